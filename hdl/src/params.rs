@@ -1,0 +1,153 @@
+//! The numbers that size the hardware. The reference model reads the same ones.
+
+use crate::rtl::prelude::index_bits;
+use std::ops::Range;
+
+/// The depth of the queue between a router and an endpoint's output; more than its credit loop.
+pub const EJECTION_FLITS: usize = 8;
+
+/// The most flits that cross the switch under one grant.
+pub const HOLD_FLITS: usize = 16;
+
+/// Up to this many words, [`MemoryChoice::Auto`] takes LUT RAM.
+const MOST_LUT_WORDS: usize = 128;
+
+/// A form of RAM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Memory {
+    /// Read in the same cycle.
+    Lut,
+    /// Read on the clock edge.
+    Block,
+}
+
+/// How buffers get their form of RAM. The fabric's timing is the same in all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryChoice {
+    /// LUT RAM for small buffers, block RAM for large ones.
+    Auto,
+    /// The same for every buffer.
+    Always(Memory),
+}
+
+impl MemoryChoice {
+    pub(crate) fn for_words(self, words: usize) -> Memory {
+        match self {
+            Self::Always(memory) => memory,
+            Self::Auto if words <= MOST_LUT_WORDS => Memory::Lut,
+            Self::Auto => Memory::Block,
+        }
+    }
+}
+
+/// What all the nodes of a fabric have in common.
+#[derive(Clone, Debug)]
+pub struct FabricParams {
+    /// The width of `tdata`.
+    pub data_bits: usize,
+    /// Virtual channels per port.
+    pub vcs: usize,
+    /// The form of the buffers.
+    pub memory: MemoryChoice,
+    /// How many endpoints the fabric has.
+    pub endpoints: usize,
+    /// The radix of each digit of an address, lowest first. Digit 0 is the port at the last router.
+    pub digits: Vec<usize>,
+    /// The digit that indexes each routing table, in the order that they are consulted.
+    pub levels: Vec<usize>,
+    /// Each endpoint's address, if that is not simply its number written in `digits`.
+    pub addresses: Option<Vec<u32>>,
+    /// The VCs of each VC class.
+    pub classes: Vec<Range<usize>>,
+}
+
+impl FabricParams {
+    /// The width of a VC number.
+    pub fn vc_bits(&self) -> usize {
+        index_bits(self.vcs)
+    }
+
+    /// The width of `tdest` and `tid`.
+    pub fn id_bits(&self) -> usize {
+        index_bits(self.endpoints).max(1)
+    }
+
+    /// The width of `tkeep`.
+    pub fn keep_bits(&self) -> usize {
+        self.data_bits / 8
+    }
+
+    /// The bits of an address that hold `digit`.
+    pub fn digit_field(&self, digit: usize) -> Range<usize> {
+        let low = self.digits[..digit].iter().map(|&radix| index_bits(radix)).sum();
+        low..low + index_bits(self.digits[digit])
+    }
+
+    /// The width of an address.
+    pub fn address_bits(&self) -> usize {
+        self.digit_field(self.digits.len() - 1).end
+    }
+
+    /// The width of the flow hash. Two spare bits even out a VC count that is no power of two.
+    pub fn hash_bits(&self) -> usize {
+        let counts = self.classes.iter().map(Range::len).chain([self.vcs]);
+        let bits = |count: usize| index_bits(count) + if count.is_power_of_two() { 0 } else { 2 };
+        counts.map(bits).max().unwrap_or(0)
+    }
+
+    /// For each bit of the flow hash, the bits of the source and of the address whose parity it is.
+    ///
+    /// The two differ, or a permutation such as bit-complement would put every flow on one VC.
+    pub fn hash_masks(&self) -> Vec<(u32, u32)> {
+        let width = self.hash_bits();
+        let every = |first: usize, step, end| (first..end).step_by(step).map(|bit| 1 << bit).sum();
+        let masks = |bit| {
+            (every(2 * bit, 2 * width, self.id_bits()), every(bit, width, self.address_bits()))
+        };
+        (0..width).map(masks).collect()
+    }
+}
+
+/// One end of a router-to-router link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LinkParams {
+    /// Flits per VC, the same at both ends.
+    pub buffer_flits: usize,
+    /// Cycles from the far router to this one; 1 is the far router's output register.
+    pub latency: usize,
+}
+
+/// The sizes of one node. Its router's endpoint ports come first, then its links.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NodeParams {
+    /// How many endpoints it has.
+    pub endpoints: usize,
+    /// Flits per VC at the input from an endpoint.
+    pub endpoint_buffer_flits: usize,
+    /// Its links.
+    pub links: Vec<LinkParams>,
+}
+
+impl NodeParams {
+    /// The router's ports.
+    pub fn radix(&self) -> usize {
+        self.endpoints + self.links.len()
+    }
+
+    /// The width of a port number.
+    pub fn port_bits(&self) -> usize {
+        index_bits(self.radix())
+    }
+
+    /// Flits per VC at an input.
+    pub fn buffer_flits(&self, port: usize) -> usize {
+        let link = port.checked_sub(self.endpoints);
+        link.map_or(self.endpoint_buffer_flits, |link| self.links[link].buffer_flits)
+    }
+
+    /// How often a flit may be passed over before the watchdog steps in. Round robin alone passes it
+    /// over fewer times than there are ports.
+    pub fn patience(&self) -> usize {
+        (2 * self.radix().next_power_of_two()).max(32) - 1
+    }
+}

@@ -1,0 +1,80 @@
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "Round-robin arbiter. Grants one request in the same cycle. Once a grant is \
+    served, the requesters above it come first, so a steady request waits for each other one at \
+    most once. Its depth grows with the logarithm of the requesters.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Arbiter {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) request: Wire<In>,
+    /// One-hot, or zero without a request.
+    pub(crate) grant: Wire<Out>,
+    /// This cycle's grant was used.
+    pub(crate) served: Bit<In>,
+    /// One-hot: puts that requester first from the next cycle on. Absent unless asked for.
+    pub(crate) favour: Wire<In>,
+    /// The requesters that come first.
+    ahead: Reg,
+    /// In steps, each request spread over all the bits above it: those ahead, and all of them.
+    spread_ahead: Vec<Wire<Local>>,
+    spread_all: Vec<Wire<Local>>,
+    /// The winner and everything above it.
+    from_winner: Wire<Local>,
+    steps: Const,
+}
+
+impl Arbiter {
+    pub(crate) fn new(requesters: usize) -> Self {
+        let steps = index_bits(requesters);
+        Self {
+            about: About::new(format!("arbiter_{requesters}"), ABOUT),
+            clock: Wire::default(),
+            request: Wire::new(requesters),
+            grant: Wire::new(requesters),
+            served: Bit::default(),
+            favour: Wire::new(0),
+            ahead: Reg::new(if requesters > 1 { requesters } else { 0 }),
+            spread_ahead: many(steps + 1, || Wire::new(requesters)),
+            spread_all: many(steps + 1, || Wire::new(requesters)),
+            from_winner: Wire::new(requesters),
+            steps: Const::new(steps),
+        }
+    }
+
+    pub(crate) fn with_favour(requesters: usize) -> Self {
+        Self {
+            about: About::new(format!("arbiter_{requesters}_with_favour"), ABOUT),
+            favour: Wire::new(requesters),
+            ..Self::new(requesters)
+        }
+    }
+}
+
+impl Logic for Arbiter {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, ahead);
+        self.spread_ahead[0].next = self.request.val() & self.ahead.q.val();
+        self.spread_all[0].next = self.request.val();
+        for k in 0..self.steps.val().index() {
+            self.spread_ahead[k + 1].next =
+                self.spread_ahead[k].val() | (self.spread_ahead[k].val() << (1 << k));
+            self.spread_all[k + 1].next =
+                self.spread_all[k].val() | (self.spread_all[k].val() << (1 << k));
+        }
+        self.from_winner.next = self.spread_all[self.steps.val().index()].val();
+        if self.spread_ahead[0].val().any() {
+            self.from_winner.next = self.spread_ahead[self.steps.val().index()].val();
+        }
+        self.grant.next = self.from_winner.val() & !(self.from_winner.val() << 1);
+
+        if self.favour.val().any() {
+            self.ahead.d.next = self.favour.val();
+        } else if self.served.val() {
+            self.ahead.d.next = self.from_winner.val() << 1;
+        }
+    }
+}

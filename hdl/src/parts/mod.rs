@@ -1,0 +1,13 @@
+//! Small modules that routers and endpoint adapters are made of.
+
+mod arbiter;
+mod credit_counter;
+mod delay;
+mod one_hot_mux;
+mod vc_hash;
+
+pub(crate) use arbiter::Arbiter;
+pub(crate) use credit_counter::CreditCounter;
+pub(crate) use delay::Delay;
+pub(crate) use one_hot_mux::OneHotMux;
+pub(crate) use vc_hash::VcHash;

@@ -1,0 +1,46 @@
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "One-hot multiplexer: a tree of ORs over the selected option. An option whose \
+    select is constant zero costs nothing.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct OneHotMux<T: Value> {
+    about: About,
+    pub(crate) select: Wire<In>,
+    pub(crate) option: Vec<Wire<In, T>>,
+    /// Zero if nothing is selected.
+    pub(crate) chosen: Wire<Out, T>,
+    /// A binary heap: `k` joins `2k + 1` and `2k + 2`, and the options are the leaves.
+    tree: Vec<Wire<Local>>,
+    joins: Const,
+}
+
+impl<T: Value> OneHotMux<T> {
+    pub(crate) fn new(name: &str, shape: &T, options: usize) -> Self {
+        Self {
+            about: About::new(format!("{name}_mux_{options}"), ABOUT),
+            select: Wire::new(options),
+            option: many(options, || Wire::like(shape)),
+            chosen: Wire::like(shape),
+            tree: many(2 * options - 1, || Wire::new(shape.bits())),
+            joins: Const::new(options - 1),
+        }
+    }
+}
+
+impl<T: Value> Logic for OneHotMux<T> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for k in 0..self.option.len() {
+            self.tree[k + self.joins.val().index()].next = 0.into();
+            if self.select.val().get_bit(k) {
+                self.tree[k + self.joins.val().index()].next = self.option[k].val().into();
+            }
+        }
+        for k in 0..self.joins.val().index() {
+            self.tree[k].next = self.tree[2 * k + 1].val() | self.tree[2 * k + 2].val();
+        }
+        self.chosen.next = bits_as(self.tree[0].val(), &self.chosen);
+    }
+}

@@ -1,0 +1,62 @@
+use crate::FabricParams;
+use crate::rtl::prelude::*;
+use std::ops::Range;
+
+const ABOUT: &str = "Chooses a VC within a class from a hash of source and destination, so that \
+    the frames of one flow share a queue and stay in order. Combinational.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct VcHash {
+    about: About,
+    pub(crate) src: Wire<In>,
+    pub(crate) dest: Wire<In>,
+    pub(crate) vc_class: Wire<In>,
+    pub(crate) vc: Wire<Out>,
+    hash: Wire<Local>,
+    parity: Vec<Bit<Local>>,
+    vc_in_class: Vec<Wire<Local>>,
+    src_mask: Vec<Const>,
+    dest_mask: Vec<Const>,
+    /// By class and hash.
+    vcs: Vec<Vec<Const>>,
+}
+
+impl VcHash {
+    pub(crate) fn new(name: &str, fabric: &FabricParams, classes: &[Range<usize>]) -> Self {
+        let (masks, hash_bits) = (fabric.hash_masks(), fabric.hash_bits());
+        let spread = |class: &Range<usize>| {
+            let vc = |hash: usize| class.start + ((hash * class.len()) >> hash_bits);
+            (0..1 << hash_bits).map(|hash| Const::new(bits(vc(hash), fabric.vc_bits()))).collect()
+        };
+        Self {
+            about: About::new(format!("{name}_vc_hash"), ABOUT),
+            src: Wire::new(fabric.id_bits()),
+            dest: Wire::new(fabric.address_bits()),
+            vc_class: Wire::new(index_bits(classes.len())),
+            vc: Wire::new(fabric.vc_bits()),
+            hash: Wire::new(hash_bits),
+            parity: many(hash_bits, Bit::default),
+            vc_in_class: many(classes.len(), || Wire::new(fabric.vc_bits())),
+            src_mask: masks.iter().map(|&(mask, _)| Const::new(mask as usize)).collect(),
+            dest_mask: masks.iter().map(|&(_, mask)| Const::new(mask as usize)).collect(),
+            vcs: classes.iter().map(spread).collect(),
+        }
+    }
+}
+
+impl Logic for VcHash {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.hash.next = 0.into();
+        for k in 0..self.src_mask.len() {
+            self.hash.next = self.parity.val();
+            self.parity[k].next = (self.src.val() & self.src_mask[k].val()).xor()
+                ^ (self.dest.val() & self.dest_mask[k].val()).xor();
+        }
+        for c in 0..self.vcs.len() {
+            self.vc_in_class[c].next = self.vcs[c][self.hash.val().index()].val();
+        }
+        self.vc.next = self.vc_in_class[self.vc_class.val().index()].val();
+    }
+}

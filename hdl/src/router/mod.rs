@@ -1,0 +1,150 @@
+//! The input-queued router.
+
+mod buffer;
+mod crossbar;
+mod input;
+mod output;
+mod picker;
+mod queue;
+mod records;
+mod route;
+mod watchdog;
+
+use crate::bundles::{Flit, Rx, Tx, route_tables};
+use crate::rtl::prelude::*;
+use crate::{FabricParams, NodeParams};
+use crossbar::Crossbar;
+use input::Input;
+use output::Output;
+use records::{Cargo, Step};
+use watchdog::Watchdog;
+
+const ABOUT: &str = "Input-queued wormhole router with virtual channels and credit flow control. \
+    A hop takes three cycles: route and store, allocate, cross the switch. Every output comes from \
+    a register. Tie the routes and turns to constants, and synthesis folds them away.";
+
+/// See [`ABOUT`]. Endpoint ports come first, then links.
+#[derive(LogicBlock)]
+pub(crate) struct Router {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) routes: Vec<Wire<In>>,
+    /// By input, then output: some route takes this turn.
+    pub(crate) turns: Vec<Wire<In>>,
+    pub(crate) rx: Vec<Rx>,
+    pub(crate) tx: Vec<Tx>,
+    inputs: Vec<Input>,
+    outputs: Vec<Output>,
+    crossbar: Crossbar,
+    /// With one VC an input has no other work, and round robin is enough.
+    watchdog: Vec<Watchdog>,
+    /// The outputs' state, gathered for the inputs.
+    may_start: Vec<Wire<Local>>,
+    may_continue: Vec<Wire<Local>>,
+    held: Vec<Bit<Local>>,
+    /// The inputs' offers, gathered for the outputs.
+    last: Vec<Bit<Local>>,
+    continues: Vec<Bit<Local>>,
+    vc_bit: Vec<Vec<Bit<Local>>>,
+    /// By input, then output.
+    grant_to: Vec<Vec<Bit<Local>>>,
+    _radix: usize,
+}
+
+impl Router {
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
+        let radix = node.radix();
+        let is_link = |port| port >= node.endpoints;
+        let sent = |port| if is_link(port) { Flit::shape(fabric) } else { Flit::ejected(fabric) };
+        let cargo_bits = |travels_on| Cargo::shape(fabric, travels_on).bits();
+        let switched: Vec<_> = (0..radix).map(|port| cargo_bits(is_link(port))).collect();
+        let vc_bits = Step::shape(fabric, node).vc.bits();
+        Self {
+            about: About::new(format!("router_{radix}"), ABOUT),
+            clock: Wire::default(),
+            routes: route_tables(fabric, node),
+            turns: many(radix, || Wire::new(radix)),
+            rx: many(radix, || Rx::new(&Flit::shape(fabric))),
+            tx: (0..radix).map(|port| Tx::new(&sent(port))).collect(),
+            inputs: (0..radix).map(|port| Input::new(fabric, node, port)).collect(),
+            outputs: (0..radix).map(|port| Output::new(fabric, node, port)).collect(),
+            crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched),
+            watchdog: optional(fabric.vcs > 1, || Watchdog::new(fabric, node)),
+            may_start: many(radix, || Wire::new(1 << vc_bits)),
+            may_continue: many(radix, || Wire::new(1 << vc_bits)),
+            held: many(radix, Bit::default),
+            last: many(radix, Bit::default),
+            continues: many(radix, Bit::default),
+            vc_bit: many(fabric.vc_bits(), || many(radix, Bit::default)),
+            grant_to: many(radix, || many(radix, Bit::default)),
+            _radix: radix,
+        }
+    }
+}
+
+impl Logic for Router {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, crossbar);
+        for i in 0..self._radix {
+            clock!(self, clock, inputs[i]);
+            Rx::link(&mut self.rx[i], &mut self.inputs[i].rx);
+            for k in 0..self.routes.len() {
+                self.inputs[i].routes[k].next = self.routes[k].val();
+            }
+            self.inputs[i].turns.next = self.turns[i].val();
+            self.inputs[i].may_start.next = self.may_start.val();
+            self.inputs[i].may_continue.next = self.may_continue.val();
+            self.inputs[i].held.next = self.held.val();
+            self.last[i].next = self.inputs[i].last.val();
+            self.continues[i].next = self.inputs[i].continues.val();
+            for k in 0..self.vc_bit.len() {
+                self.vc_bit[k][i].next = self.inputs[i].vc.val().get_bit(k);
+            }
+            for o in 0..self._radix {
+                self.outputs[o].request[i].next = self.inputs[i].request.val().get_bit(o);
+                self.grant_to[i][o].next = self.outputs[o].grant.val().get_bit(i);
+            }
+            self.inputs[i].granted.next = self.grant_to[i].val().any();
+            self.crossbar.from[i].next = self.inputs[i].cargo.val();
+
+            self.inputs[i].watched_vc.next = 0.into();
+            self.inputs[i].urgent.next = false;
+            self.inputs[i].admit.next = false;
+        }
+
+        for o in 0..self._radix {
+            clock!(self, clock, outputs[o]);
+            Tx::link(&mut self.tx[o], &mut self.outputs[o].tx);
+            self.may_start[o].next = self.outputs[o].may_start.val();
+            self.may_continue[o].next = self.outputs[o].may_continue.val();
+            self.held[o].next = self.outputs[o].held.val();
+            self.outputs[o].last.next = self.last.val();
+            self.outputs[o].continues.next = self.continues.val();
+            for k in 0..self.vc_bit.len() {
+                self.outputs[o].vc_bit[k].next = self.vc_bit[k].val();
+            }
+            self.crossbar.grant[o].next = self.outputs[o].grant.val();
+            self.outputs[o].switched.next = self.crossbar.to[o].val();
+
+            self.outputs[o].claimed.next = false;
+            self.outputs[o].claimed_vc.next = 0.into();
+        }
+
+        for _w in 0..self.watchdog.len() {
+            clock!(self, clock, watchdog[0]);
+            for p in 0..self._radix {
+                self.inputs[p].watched_vc.next = self.watchdog[0].vc.val();
+                self.watchdog[0].report[p].next = self.inputs[p].report.val();
+                if self.watchdog[0].port.val() == p {
+                    self.inputs[p].urgent.next = self.watchdog[0].claim.val().valid;
+                    self.inputs[p].admit.next = self.watchdog[0].admit.val();
+                }
+                self.outputs[p].claimed.next =
+                    self.watchdog[0].claim.val().valid && self.watchdog[0].claim.val().port == p;
+                self.outputs[p].claimed_vc.next = self.watchdog[0].claim.val().vc;
+                self.watchdog[0].claim_is_free[p].next = self.outputs[p].claim_is_free.val();
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+use super::records::Cargo;
+use crate::bundles::{Flit, Tx};
+use crate::parts::{Arbiter, CreditCounter};
+use crate::rtl::prelude::*;
+use crate::{EJECTION_FLITS, FabricParams, NodeParams};
+
+const ABOUT: &str = "One output of a router: the second half of switch allocation, the state of \
+    its VCs, and its register. A frame's first flit takes its VC by winning the switch, and its \
+    last frees it. A flit is on the link two cycles after its grant. The switch is held only if \
+    the frame's next flit and a credit are at hand, so a hold never wastes a cycle.";
+
+record! {
+    /// The flit that is crossing the switch.
+    Crossing {
+        valid: bool,
+        last: bool,
+        vc: Word,
+    }
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Output {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) tx: Tx,
+    /// By input, as are the next three. An input asks only for what `may_*` allow.
+    pub(crate) request: Vec<Bit<In>>,
+    pub(crate) last: Wire<In>,
+    pub(crate) continues: Wire<In>,
+    /// Each bit of the VC number.
+    pub(crate) vc_bit: Vec<Wire<In>>,
+    pub(crate) grant: Wire<Out>,
+    /// By VC: a new frame may take it; the frame that has it may send.
+    pub(crate) may_start: Wire<Out>,
+    pub(crate) may_continue: Wire<Out>,
+    pub(crate) held: Bit<Out>,
+    /// The watchdog claims a VC here: no frame may start on it, and the switch is not held.
+    pub(crate) claimed: Bit<In>,
+    pub(crate) claimed_vc: Wire<In>,
+    /// No frame has the claimed VC.
+    pub(crate) claim_is_free: Bit<Out>,
+    /// From the crossbar, one cycle after the grant.
+    pub(crate) switched: Wire<In>,
+    cargo: Wire<Local, Cargo>,
+    arbiter: Arbiter,
+    credits: Vec<CreditCounter>,
+    /// By VC: a frame has it.
+    busy: Vec<Reg<bool>>,
+    hold: Reg<bool>,
+    crossing: Reg<Crossing>,
+    flit: Reg<Flit>,
+    startable: Vec<Bit<Local>>,
+    usable: Vec<Bit<Local>>,
+    winner: Wire<Local, Crossing>,
+    winner_vc: Wire<Local>,
+    winner_vc_bit: Vec<Bit<Local>>,
+    may_hold: Const<bool>,
+}
+
+impl Output {
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, port: usize) -> Self {
+        let (radix, is_link) = (node.radix(), port >= node.endpoints);
+        let (name, flit, vcs, slots) = match is_link {
+            true => ("output", Flit::shape(fabric), fabric.vcs, node.buffer_flits(port)),
+            false => ("ejection", Flit::ejected(fabric), 1, EJECTION_FLITS),
+        };
+        let crossing = Crossing { valid: false, last: false, vc: flit.vc.clone() };
+        Self {
+            about: About::new(format!("{name}_{radix}"), ABOUT),
+            clock: Wire::default(),
+            tx: Tx::new(&flit),
+            request: many(radix, Bit::default),
+            last: Wire::new(radix),
+            continues: Wire::new(radix),
+            vc_bit: many(fabric.vc_bits(), || Wire::new(radix)),
+            grant: Wire::new(radix),
+            may_start: Wire::new(vcs),
+            may_continue: Wire::new(vcs),
+            held: Bit::default(),
+            claimed: Bit::default(),
+            claimed_vc: Wire::like(&flit.vc),
+            claim_is_free: Bit::default(),
+            switched: Wire::new(Cargo::shape(fabric, is_link).bits()),
+            cargo: Wire::like(&Cargo::shape(fabric, is_link)),
+            arbiter: Arbiter::new(radix),
+            credits: many(vcs, || CreditCounter::new(slots)),
+            busy: many(vcs, Reg::default),
+            hold: Reg::default(),
+            crossing: Reg::qualified(&crossing),
+            startable: many(vcs, Bit::default),
+            usable: many(vcs, Bit::default),
+            winner: Wire::like(&crossing),
+            winner_vc: Wire::like(&flit.vc),
+            winner_vc_bit: many(flit.vc.bits(), Bit::default),
+            flit: Reg::qualified(&flit),
+            may_hold: Const::new(fabric.vcs > 1),
+        }
+    }
+}
+
+impl Logic for Output {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, arbiter, hold, crossing, flit);
+        self.arbiter.request.next = self.request.val();
+        self.arbiter.served.next = self.winner.val().valid;
+        self.arbiter.favour.next = 0.into();
+        self.grant.next = self.arbiter.grant.val();
+        self.winner.next.valid = self.request.val().any();
+        self.winner.next.last = (self.grant.val() & self.last.val()).any();
+        self.winner.next.vc = 0.into();
+        for k in 0..self.winner_vc_bit.len() {
+            self.winner_vc_bit[k].next = (self.grant.val() & self.vc_bit[k].val()).any();
+            self.winner.next.vc = self.winner_vc_bit.val();
+        }
+
+        for v in 0..self.credits.len() {
+            clock!(self, clock, credits[v]);
+            dff_setup!(self, clock, busy[v]);
+            self.credits[v].spent.next = self.winner.val().valid && self.winner.val().vc == v;
+            self.credits[v].returned.next =
+                self.tx.credit.val().valid && self.tx.credit.val().vc == v;
+            if self.winner.val().valid && self.winner.val().vc == v {
+                self.busy[v].d.next = !self.winner.val().last;
+            }
+            self.usable[v].next = self.credits[v].available.val();
+            self.startable[v].next = self.usable[v].val() && !self.busy[v].q.val();
+            if self.may_hold.val() {
+                self.usable[v].next = self.credits[v].available.val() && !self.hold.q.val();
+                if self.claimed.val() && self.claimed_vc.val() == v {
+                    self.startable[v].next = false;
+                }
+            }
+        }
+        self.may_start.next = self.startable.val();
+        self.may_continue.next = self.usable.val();
+        self.winner_vc.next = self.winner.val().vc;
+        self.claim_is_free.next =
+            self.claimed.val() && !self.busy[self.claimed_vc.val().index()].q.val();
+        self.hold.d.next = (self.grant.val() & self.continues.val()).any()
+            && self.credits[self.winner_vc.val().index()].several.val()
+            && !self.claimed.val();
+        self.held.next = self.hold.q.val();
+
+        self.cargo.next = bits_as(self.switched.val(), &self.cargo);
+        self.crossing.d.next = self.winner.val();
+        self.flit.d.next.valid = self.crossing.q.val().valid;
+        self.flit.d.next.vc = self.crossing.q.val().vc;
+        self.flit.d.next.last = self.crossing.q.val().last;
+        self.flit.d.next.dest = self.cargo.val().dest;
+        self.flit.d.next.src = self.cargo.val().src;
+        self.flit.d.next.keep = self.cargo.val().keep;
+        self.flit.d.next.data = self.cargo.val().data;
+        self.tx.flit.next = self.flit.q.val();
+    }
+}

@@ -1,0 +1,131 @@
+use super::records::{Offer, Report, Step};
+use crate::Memory;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "The state of one input VC: its pointers into the port's RAM, and its head \
+    flit's route, which stays in registers so that it can ask for the switch every cycle. A flit \
+    is at the head one cycle after it arrives in an empty queue.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Queue {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    /// A flit arrives. Credits see to it that there is room.
+    pub(crate) push: Bit<In>,
+    pub(crate) arriving: Wire<In, Step>,
+    /// Where the arriving flit's step goes, and the slot after, where its cargo goes.
+    pub(crate) write_slot: Wire<Out>,
+    pub(crate) cargo_slot: Wire<Out>,
+    /// The head flit won the switch.
+    pub(crate) pop: Bit<In>,
+    /// The step at `offer.slot`: in this cycle from LUT RAM, in the next from block RAM.
+    pub(crate) stored: Wire<In, Step>,
+    /// By output VC: a new frame may take it; the frame that has it may send.
+    pub(crate) may_start: Wire<In>,
+    pub(crate) may_continue: Wire<In>,
+    /// The watchdog gives the head flit its output VC.
+    pub(crate) admit: Bit<In>,
+    pub(crate) eligible: Bit<Out>,
+    pub(crate) offer: Wire<Out, Offer>,
+    pub(crate) report: Wire<Out, Report>,
+    occupied: Reg<bool>,
+    /// The frame at the head has its output VC.
+    started: Reg<bool>,
+    just_popped: Reg<bool>,
+    /// The head's step is at the block RAM's output, not yet in `kept`.
+    fetched: Reg<bool>,
+    kept: Reg<Step>,
+    tail: Reg,
+    /// The slot after the head's. It has the next flit's step and the head's cargo.
+    second: Reg,
+    head: Wire<Local, Step>,
+    has_second: Bit<Local>,
+    target: Wire<Local>,
+    block_ram: Const<bool>,
+}
+
+impl Queue {
+    pub(crate) fn new(step: &Step, slot_bits: usize, memory: Memory) -> Self {
+        Self {
+            about: About::new(format!("queue_{}", 1 << slot_bits), ABOUT),
+            clock: Wire::default(),
+            push: Bit::default(),
+            arriving: Wire::like(step),
+            write_slot: Wire::new(slot_bits),
+            cargo_slot: Wire::new(slot_bits),
+            pop: Bit::default(),
+            stored: Wire::like(step),
+            may_start: Wire::new(step.targets()),
+            may_continue: Wire::new(step.targets()),
+            admit: Bit::default(),
+            eligible: Bit::default(),
+            offer: Wire::like(&Offer::shape(step, slot_bits)),
+            report: Wire::like(&Report::shape(step)),
+            occupied: Reg::default(),
+            started: Reg::default(),
+            just_popped: Reg::default(),
+            fetched: Reg::default(),
+            kept: Reg::data(step),
+            tail: Reg::new(slot_bits),
+            second: Reg::reset_to(&bits(1, slot_bits)),
+            head: Wire::like(step),
+            has_second: Bit::default(),
+            target: Wire::new(step.bits() - 1),
+            block_ram: Const::new(memory == Memory::Block),
+        }
+    }
+}
+
+impl Logic for Queue {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, occupied, started, just_popped, fetched, kept, tail, second);
+        self.write_slot.next = self.tail.q.val();
+        self.cargo_slot.next = self.tail.q.val() + 1;
+        if self.push.val() {
+            self.tail.d.next = self.cargo_slot.val();
+        }
+        self.has_second.next = self.occupied.q.val() && self.second.q.val() != self.tail.q.val();
+
+        self.head.next = self.kept.q.val();
+        if self.block_ram.val() && self.fetched.q.val() {
+            self.head.next = self.stored.val();
+        }
+        self.kept.d.next = self.head.val();
+        self.fetched.d.next = self.pop.val() && self.has_second.val();
+        if self.pop.val() || !self.occupied.q.val() {
+            self.occupied.d.next = self.has_second.val() || self.push.val();
+            self.kept.d.next = self.arriving.val();
+            if !self.block_ram.val() && self.has_second.val() {
+                self.kept.d.next = self.stored.val();
+            }
+        }
+
+        self.just_popped.d.next = self.pop.val();
+        if self.pop.val() {
+            self.second.d.next = self.second.q.val() + 1;
+            self.started.d.next = !self.head.val().last;
+        } else if self.admit.val() {
+            self.started.d.next = true;
+        }
+
+        self.target.next = self.head.val().to_bits().get_bits::<FIT>(1);
+        self.eligible.next =
+            self.occupied.q.val() && self.may_start.val().get_bit(self.target.val().index());
+        if self.started.q.val() {
+            self.eligible.next =
+                self.occupied.q.val() && self.may_continue.val().get_bit(self.target.val().index());
+        }
+        self.offer.next.last = self.head.val().last;
+        self.offer.next.continues = self.has_second.val() && !self.head.val().last;
+        self.offer.next.vc = self.head.val().vc;
+        self.offer.next.port = self.head.val().port;
+        self.offer.next.slot = self.second.q.val();
+
+        self.report.next.waiting = self.occupied.q.val() && !self.just_popped.q.val();
+        self.report.next.eligible = self.eligible.val();
+        self.report.next.vc = self.head.val().vc;
+        self.report.next.port = self.head.val().port;
+    }
+}

@@ -1,0 +1,86 @@
+use super::records::{Claim, Report, Step};
+use crate::rtl::prelude::*;
+use crate::{FabricParams, NodeParams};
+
+const ABOUT: &str = "Keeps any flit from starving. Round robin alone does not: an input can be \
+    busy on another VC each time that its output comes free. The watchdog visits every input VC \
+    in turn and stays until its head flit has left. If that flit is passed over too often, it \
+    claims the flit's output VC, and hands it over once it is free.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Watchdog {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    /// The input VC that it is visiting.
+    pub(crate) port: Wire<Out>,
+    pub(crate) vc: Wire<Out>,
+    /// By input: that VC's report.
+    pub(crate) report: Vec<Wire<In, Report>>,
+    pub(crate) claim: Wire<Out, Claim>,
+    /// By output.
+    pub(crate) claim_is_free: Vec<Bit<In>>,
+    /// The visited VC now has the claimed one.
+    pub(crate) admit: Bit<Out>,
+    at_port: Reg,
+    at_vc: Reg,
+    passed_over: Reg,
+    claimed: Reg<Claim>,
+    seen: Wire<Local, Report>,
+    last_port: Const,
+    last_vc: Const,
+}
+
+impl Watchdog {
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
+        let step = Step::shape(fabric, node);
+        let (report, claim) = (Report::shape(&step), Claim::shape(&step));
+        Self {
+            about: About::new(format!("watchdog_{}", node.radix()), ABOUT),
+            clock: Wire::default(),
+            port: Wire::new(node.port_bits()),
+            vc: Wire::new(fabric.vc_bits()),
+            report: many(node.radix(), || Wire::like(&report)),
+            claim: Wire::like(&claim),
+            claim_is_free: many(node.radix(), Bit::default),
+            admit: Bit::default(),
+            at_port: Reg::new(node.port_bits()),
+            at_vc: Reg::new(fabric.vc_bits()),
+            passed_over: Reg::new(index_bits(node.patience() + 1)),
+            claimed: Reg::qualified(&claim),
+            seen: Wire::like(&report),
+            last_port: Const::new(node.radix() - 1),
+            last_vc: Const::new(fabric.vcs - 1),
+        }
+    }
+}
+
+impl Logic for Watchdog {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, at_port, at_vc, passed_over, claimed);
+        self.port.next = self.at_port.q.val();
+        self.vc.next = self.at_vc.q.val();
+        self.seen.next = self.report[self.at_port.q.val().index()].val();
+
+        if !self.seen.val().waiting {
+            self.passed_over.d.next = 0.into();
+            self.at_vc.d.next = self.at_vc.q.val() + 1;
+            if self.at_vc.q.val() == self.last_vc.val() {
+                self.at_vc.d.next = 0.into();
+                self.at_port.d.next = self.at_port.q.val() + 1;
+                if self.at_port.q.val() == self.last_port.val() {
+                    self.at_port.d.next = 0.into();
+                }
+            }
+        } else if self.seen.val().eligible && !self.passed_over.q.val().all() {
+            self.passed_over.d.next = self.passed_over.q.val() + 1;
+        }
+
+        self.claimed.d.next.valid = self.seen.val().waiting && self.passed_over.q.val().all();
+        self.claimed.d.next.vc = self.seen.val().vc;
+        self.claimed.d.next.port = self.seen.val().port;
+        self.claim.next = self.claimed.q.val();
+        self.admit.next = self.seen.val().waiting && self.claim_is_free.val().any();
+    }
+}

@@ -1,0 +1,80 @@
+//! The RAM primitive, in the two forms that FPGAs have.
+
+use super::prelude::*;
+use crate::Memory;
+
+/// One write port and one read port.
+///
+/// As LUT RAM it reads in the same cycle. As block RAM it reads on the edge at which `read` is high,
+/// and the result is undefined if that edge writes the same word.
+#[derive(LogicBlock)]
+pub(crate) struct Ram {
+    about: About,
+    pub(crate) clk: Bit<In>,
+    pub(crate) write: Bit<In>,
+    pub(crate) write_address: Wire<In>,
+    pub(crate) write_data: Wire<In>,
+    /// Absent from LUT RAM.
+    pub(crate) read: Wire<In>,
+    pub(crate) read_address: Wire<In>,
+    pub(crate) read_data: Wire<Out>,
+    _memory: Memory,
+    _words: usize,
+    _written: std::collections::HashMap<usize, Word>,
+    _was_high: bool,
+}
+
+impl Ram {
+    /// At least two `words` of `width` bits.
+    pub(crate) fn new(memory: Memory, words: usize, width: usize) -> Self {
+        let (name, text) = match memory {
+            Memory::Lut => ("lut_ram", "RAM that reads in the same cycle (LUT RAM)."),
+            Memory::Block => ("block_ram", "RAM that reads on the clock edge (block RAM)."),
+        };
+        Self {
+            about: About::new(format!("{name}_{words}x{width}"), text),
+            clk: Bit::default(),
+            write: Bit::default(),
+            write_address: Wire::new(index_bits(words)),
+            write_data: Wire::new(width),
+            read: Wire::new((memory == Memory::Block).into()),
+            read_address: Wire::new(index_bits(words)),
+            read_data: Wire::new(width),
+            _memory: memory,
+            _words: words,
+            _written: Default::default(),
+            _was_high: false,
+        }
+    }
+}
+
+impl Logic for Ram {
+    fn update(&mut self) {
+        let edge = self.clk.val() && !self._was_high;
+        self._was_high = self.clk.val();
+        if self._memory == Memory::Lut || (edge && self.read.val().any()) {
+            let word = self._written.get(&self.read_address.val().index());
+            self.read_data.next = word.cloned().unwrap_or(0.into());
+        }
+        if edge && self.write.val() {
+            self._written.insert(self.write_address.val().index(), self.write_data.val());
+        }
+    }
+
+    fn hdl(&self) -> ast::Verilog {
+        let range = format!("[{}:0]", self.write_data.val().bits() - 1);
+        let words = format!("reg {range} words [0:{}];", self._words - 1);
+        let write = "always @(posedge clk) if (write) words[write_address] <= write_data;";
+        ast::Verilog::Custom(match self._memory {
+            Memory::Lut => format!(
+                "(* ram_style = \"distributed\" *) {words}\n{write}\n\
+                 assign read_data = words[read_address];"
+            ),
+            Memory::Block => format!(
+                "(* ram_style = \"block\", no_rw_check *) {words}\nreg {range} word;\n{write}\n\
+                 always @(posedge clk) if (read) word <= words[read_address];\n\
+                 assign read_data = word;"
+            ),
+        })
+    }
+}

@@ -1,0 +1,241 @@
+//! Routers, their endpoints, and the links between them.
+
+use crate::{EndpointId, NetError, Place, Port, PortSet, RouterId, limits};
+use std::ops::Range;
+
+/// What kind of cable a link is. A spec can set each class's latency and buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LinkClass {
+    /// Any link that is not of another class.
+    Local,
+    /// Between the groups of a dragonfly.
+    Global,
+}
+
+/// A link, as seen from one of its two routers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The router at the far end.
+    pub peer: RouterId,
+    /// The port that it has there.
+    pub peer_port: Port,
+    /// Its class.
+    pub class: LinkClass,
+    /// Cycles from here to the far end, if the topology sets them itself.
+    pub latency: Option<u16>,
+}
+
+/// A connected network within the [`limits`].
+#[derive(Clone, Debug)]
+pub struct Network {
+    /// By router, and one more for the total; so is `first_link`.
+    first_endpoint: Vec<u32>,
+    first_link: Vec<u32>,
+    links: Vec<Link>,
+    router_names: Vec<String>,
+    endpoint_names: Vec<String>,
+}
+
+impl Network {
+    /// How many routers it has.
+    pub fn router_count(&self) -> usize {
+        self.first_link.len() - 1
+    }
+
+    /// How many endpoints it has.
+    pub fn endpoint_count(&self) -> usize {
+        self.first_endpoint[self.router_count()] as usize
+    }
+
+    /// How many router-to-router cables it has.
+    pub fn link_count(&self) -> usize {
+        self.links.len() / 2
+    }
+
+    /// Its routers, in order.
+    pub fn routers(&self) -> impl DoubleEndedIterator<Item = RouterId> + Clone + use<> {
+        (0..self.router_count()).map(RouterId::at)
+    }
+
+    /// The numbers of a router's endpoints, which have its first ports.
+    pub fn endpoints(&self, router: RouterId) -> Range<usize> {
+        self.first_endpoint[router.index()] as usize
+            ..self.first_endpoint[router.index() + 1] as usize
+    }
+
+    /// The router that an endpoint is on.
+    pub fn router_of(&self, endpoint: EndpointId) -> RouterId {
+        RouterId::at(self.first_endpoint.partition_point(|&first| first <= endpoint.0) - 1)
+    }
+
+    /// A router's links, with their ports.
+    pub fn links(&self, router: RouterId) -> impl ExactSizeIterator<Item = (Port, &Link)> + Clone {
+        let first = self.endpoints(router).len();
+        let links = self.links[self.channels(router)].iter().enumerate();
+        links.map(move |(index, link)| (Port::at(first + index), link))
+    }
+
+    /// The link at a port, unless that is an endpoint's or the router has no such port.
+    pub fn link(&self, router: RouterId, port: Port) -> Option<&Link> {
+        let index = port.index().checked_sub(self.endpoints(router).len())?;
+        self.links[self.channels(router)].get(index)
+    }
+
+    /// The ports of `router` whose links go to `peer`.
+    pub fn ports_to(&self, router: RouterId, peer: RouterId) -> PortSet {
+        self.links(router).filter(|(_, link)| link.peer == peer).map(|(port, _)| port).collect()
+    }
+
+    /// How many ports a router has in use.
+    pub fn radix(&self, router: RouterId) -> usize {
+        self.endpoints(router).len() + self.channels(router).len()
+    }
+
+    /// The largest radix.
+    pub fn max_radix(&self) -> usize {
+        self.routers().map(|router| self.radix(router)).max().unwrap_or(0)
+    }
+
+    /// What an imported file calls a router.
+    pub fn router_name(&self, router: RouterId) -> Option<&str> {
+        self.router_names.get(router.index()).map(String::as_str)
+    }
+
+    /// What an imported file calls an endpoint.
+    pub fn endpoint_name(&self, endpoint: EndpointId) -> Option<&str> {
+        self.endpoint_names.get(endpoint.index()).map(String::as_str)
+    }
+
+    /// A channel is one direction of a link. These are the numbers of those that leave `router`.
+    pub(crate) fn channels(&self, router: RouterId) -> Range<usize> {
+        self.first_link[router.index()] as usize..self.first_link[router.index() + 1] as usize
+    }
+
+    pub(crate) fn channel(&self, router: RouterId, port: Port) -> usize {
+        self.channels(router).start + port.index() - self.endpoints(router).len()
+    }
+
+    /// Each channel's link.
+    pub(crate) fn channel_links(&self) -> &[Link] {
+        &self.links
+    }
+
+    pub(crate) fn neighbours(&self, router: RouterId) -> impl Iterator<Item = RouterId> {
+        self.links[self.channels(router)].iter().map(|link| link.peer)
+    }
+}
+
+struct Cable {
+    ends: [RouterId; 2],
+    class: LinkClass,
+    latency: [Option<u16>; 2],
+}
+
+/// Puts a [`Network`] together. A router's links get their ports in the order that they are added.
+pub struct NetworkBuilder {
+    endpoints: Vec<usize>,
+    cables: Vec<Cable>,
+    pub(crate) router_names: Vec<String>,
+    pub(crate) endpoint_names: Vec<String>,
+    /// Where a file first names each router.
+    pub(crate) places: Vec<Range<usize>>,
+}
+
+impl NetworkBuilder {
+    /// Starts with one router for each entry of `endpoints`, which has that many endpoints.
+    pub fn new(endpoints: Vec<usize>) -> Self {
+        let (router_names, endpoint_names, places) = Default::default();
+        Self { endpoints, cables: Vec::new(), router_names, endpoint_names, places }
+    }
+
+    /// Adds a link between two routers.
+    pub fn link(&mut self, a: RouterId, b: RouterId, class: LinkClass) {
+        self.cables.push(Cable { ends: [a, b], class, latency: [None; 2] });
+    }
+
+    /// Adds a local link with latencies of its own: from `a` to `b`, and back.
+    pub(crate) fn timed_link(&mut self, a: RouterId, b: RouterId, latency: [Option<u16>; 2]) {
+        self.cables.push(Cable { ends: [a, b], class: LinkClass::Local, latency });
+    }
+
+    /// The network, if it is connected and within the limits.
+    pub fn build(self) -> Result<Network, NetError> {
+        let radices = self.radices()?;
+        let endpoints = self.endpoints.iter().fold(0usize, |sum, n| sum.saturating_add(*n));
+        limits::check_size(radices.len(), endpoints, 0)?;
+        if let Some(router) = radices.iter().position(|&radix| radix > limits::RADIX) {
+            let problem = format!("has {} ports; the limit is {}", radices[router], limits::RADIX);
+            return Err(self.fault(router, &problem, "give it fewer links or endpoints"));
+        } else if endpoints < 2 {
+            let problem = format!("the network has {endpoints} endpoints and needs at least 2");
+            return Err(NetError::new(problem, "add endpoints or routers"));
+        }
+        let mut links = vec![Vec::new(); radices.len()];
+        for Cable { ends, class, latency } in &self.cables {
+            let ports = ends.map(|end| self.endpoints[end.index()] + links[end.index()].len());
+            for (near, far) in [(0, 1), (1, 0)] {
+                let (peer, peer_port) = (ends[far], Port::at(ports[far]));
+                let link = Link { peer, peer_port, class: *class, latency: latency[near] };
+                links[ends[near].index()].push(link);
+            }
+        }
+        self.check_connected(&links)?;
+        Ok(Network {
+            first_endpoint: running_totals(self.endpoints.iter().copied()),
+            first_link: running_totals(links.iter().map(Vec::len)),
+            links: links.concat(),
+            router_names: self.router_names,
+            endpoint_names: self.endpoint_names,
+        })
+    }
+
+    fn radices(&self) -> Result<Vec<usize>, NetError> {
+        let mut radices = self.endpoints.clone();
+        for &Cable { ends: [a, b], .. } in &self.cables {
+            if a == b || a.max(b).index() >= radices.len() {
+                let problem = format!("no link can join routers {a} and {b}");
+                return Err(NetError::new(problem, "join two different routers that exist"));
+            }
+            for end in [a, b] {
+                radices[end.index()] = radices[end.index()].saturating_add(1);
+            }
+        }
+        Ok(radices)
+    }
+
+    fn check_connected(&self, links: &[Vec<Link>]) -> Result<(), NetError> {
+        let (mut reached, mut pending) = (vec![false; links.len()], vec![0]);
+        while let Some(router) = pending.pop() {
+            if !std::mem::replace(&mut reached[router], true) {
+                pending.extend(links[router].iter().map(|link| link.peer.index()));
+            }
+        }
+        let Some(stranded) = reached.iter().position(|reached| !reached) else { return Ok(()) };
+        let (first, cut_off) = (self.name(0), reached.iter().filter(|r| !**r).count());
+        let problem = format!(
+            "cannot reach router {first}: the network is disconnected, with {cut_off} of {} \
+             routers cut off",
+            links.len()
+        );
+        Err(self.fault(stranded, &problem, "add a link that joins the parts, or remove one part"))
+    }
+
+    fn name(&self, router: usize) -> String {
+        self.router_names.get(router).cloned().unwrap_or_else(|| router.to_string())
+    }
+
+    fn fault(&self, router: usize, problem: &str, fix: &str) -> NetError {
+        let place = self.places.get(router).cloned().map_or(Place::Topology, Place::Text);
+        NetError::new(format!("router {} {problem}", self.name(router)), fix).at(place)
+    }
+}
+
+fn running_totals(counts: impl Iterator<Item = usize>) -> Vec<u32> {
+    let totals = counts.scan(0, |total, count| {
+        *total += count as u32;
+        Some(*total)
+    });
+    [0].into_iter().chain(totals).collect()
+}

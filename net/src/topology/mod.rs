@@ -1,0 +1,43 @@
+//! Families of networks.
+
+mod crossbar;
+mod dragonfly;
+mod grid;
+
+pub use crossbar::Crossbar;
+pub use dragonfly::Dragonfly;
+pub use grid::Grid;
+
+use crate::{Entry, Level, NetError, Network, RouterId, VcClasses};
+
+/// A family of networks with its sizes chosen.
+pub trait Topology: Sync {
+    /// Builds the network. Call [`check_size`](crate::limits::check_size) before taking memory.
+    fn network(&self) -> Result<Network, NetError>;
+
+    /// The family's own addresses and routes. Without them it is routed like any graph, with a
+    /// table entry for each destination router.
+    fn structure(&self) -> Option<&dyn Structure> {
+        None
+    }
+}
+
+/// Addresses and minimal routes that follow from a family's regularity, and keep its tables small.
+pub trait Structure: Sync {
+    /// The digits of a router's number, in the order that a route puts them right.
+    fn levels(&self) -> Vec<Level>;
+
+    /// The VC classes that [`minimal`](Self::minimal) names.
+    fn classes(&self) -> VcClasses;
+
+    /// The next hop from `router` for a destination that has `digit` at `level`, where the router
+    /// has another, and that agrees with it at all earlier levels.
+    fn minimal(&self, network: &Network, router: RouterId, level: usize, digit: usize) -> Entry;
+}
+
+/// A network that is already built, such as an imported one.
+impl Topology for Network {
+    fn network(&self) -> Result<Network, NetError> {
+        Ok(self.clone())
+    }
+}
