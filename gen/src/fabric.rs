@@ -1,0 +1,138 @@
+//! A spec, built, routed and put through the proof.
+
+use crate::hardware::Hardware;
+use crate::spec::Shape;
+use crate::{Error, ErrorKind, Progress, Spec};
+use flitsmith_net::import::import;
+use flitsmith_net::{Channel, Network, RouterId, Tables, Topology, limits, prove};
+
+/// A network with its routing tables, its hardware's parameters, and the result of the proof.
+pub struct Fabric {
+    spec: Spec,
+    network: Network,
+    tables: Tables,
+    hardware: Hardware,
+    pub(crate) longest_route: usize,
+    pub(crate) deadlock: Option<Deadlock>,
+}
+
+/// Why the proof failed.
+pub(crate) struct Deadlock {
+    pub cycle: Vec<Channel>,
+    /// The fewest VCs with which it passes, if any number does.
+    pub vcs_needed: Option<usize>,
+}
+
+impl Fabric {
+    /// Elaborates `spec`. A fabric that can deadlock is still returned, so that it can be described;
+    /// it cannot be generated or simulated.
+    pub fn new(spec: Spec, progress: &dyn Progress) -> Result<Self, Error> {
+        match spec.shape.clone() {
+            Shape::Family(family) => Self::from_topology(spec, &*family, progress),
+            Shape::File { source, endpoints_per_router } => {
+                let network = import(&source.text, endpoints_per_router);
+                let network = network.map_err(|fault| spec.network_error(fault))?;
+                Self::from_topology(spec, &network, progress)
+            }
+        }
+    }
+
+    fn from_topology(
+        mut spec: Spec,
+        topology: &dyn Topology,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let network = topology.network().map_err(|fault| spec.network_error(fault))?;
+        progress.stage("routing", 0);
+        let tables = spec.routing.tables(topology, &network, spec.vcs);
+        let tables = tables.map_err(|fault| spec.network_error(fault))?;
+        let layers = tables.classes().layers();
+        if layers > limits::VCS {
+            let problem =
+                format!("routing this network takes {layers} VCs; the limit is {}", limits::VCS);
+            return Err(Error::input(problem, "add links to shorten its paths"));
+        }
+        let vcs = spec.vcs.unwrap_or(layers);
+        spec.fix_vcs(vcs);
+        progress.stage("proving", network.router_count() as u64);
+        let proof = prove(&network, &tables, &|| progress.advance(1)).map_err(|fault| {
+            Error::new(ErrorKind::Design, fault.to_string(), "correct the routing tables")
+        })?;
+        let deadlock = proof.cycle(vcs).map(|cycle| Deadlock {
+            cycle,
+            vcs_needed: (vcs + 1..=limits::VCS).find(|&vcs| proof.cycle(vcs).is_none()),
+        });
+        let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs);
+        let longest_route = proof.longest_route();
+        Ok(Self { spec, network, tables, hardware, longest_route, deadlock })
+    }
+
+    /// The spec, with the number of VCs filled in.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// The routers, endpoints and links.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The routing tables, which are the ones that were proven and the ones that are emitted.
+    pub fn tables(&self) -> &Tables {
+        &self.tables
+    }
+
+    #[doc(hidden)]
+    pub fn hardware(&self) -> &Hardware {
+        &self.hardware
+    }
+
+    /// The most links that any packet crosses.
+    pub fn longest_route(&self) -> usize {
+        self.longest_route
+    }
+
+    /// `router 3`, with what an imported file calls it if that differs.
+    #[doc(hidden)]
+    pub fn router_label(&self, router: RouterId) -> String {
+        match self.network.router_name(router).filter(|name| *name != router.to_string()) {
+            Some(name) => format!("router {router} ({name:?})"),
+            None => format!("router {router}"),
+        }
+    }
+
+    /// Fails, showing the dependency cycle, if the fabric can deadlock.
+    pub fn check_deadlock_free(&self) -> Result<(), Error> {
+        let Some(Deadlock { cycle, vcs_needed }) = &self.deadlock else { return Ok(()) };
+        let vcs = self.hardware.fabric.vcs;
+        let mut problem = format!(
+            "the routes can deadlock with {vcs} VC{}; each channel of this dependency cycle can \
+             wait for the next, and the last for the first:",
+            if vcs == 1 { "" } else { "s" }
+        );
+        for Channel { router, port, vc, .. } in cycle {
+            let peer = self.network.link(*router, *port).map(|link| self.router_label(link.peer));
+            let from = self.router_label(*router);
+            problem += &format!("\n  {from} port {port} VC {vc} -> {}", peer.unwrap_or_default());
+        }
+        let fix = match vcs_needed {
+            Some(vcs) => {
+                format!("{vcs} VCs would do: set `router.vcs = {vcs}`, or leave the key out")
+            }
+            None => "no number of VCs helps; choose another routing algorithm".into(),
+        };
+        Err(self.spec.locate(Error::new(ErrorKind::Design, problem, fix), &["router.vcs"]))
+    }
+
+    /// Things that work, but probably not as well as the user hopes.
+    pub fn warnings(&self) -> Vec<String> {
+        let shortfall = self.hardware.worst_credit_loop(&self.network);
+        let warning = shortfall.map(|(flits, cycles)| {
+            format!(
+                "a buffer of {flits} flits is shorter than its credit loop of {cycles} cycles, so one \
+                 VC cannot fill that link; raise `buffer_flits` to {cycles} for full rate"
+            )
+        });
+        warning.into_iter().collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! `manifest.json`: what a folder holds, for programs and for Flitsmith itself.
+
+use super::wiring::Top;
+use super::{MANIFEST, TOPOLOGY_COPY};
+use crate::source::Source;
+use crate::spec::FORMAT;
+use crate::{Error, Fabric, Spec, VERSION};
+use flitsmith_net::{EndpointId, RouterId};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// The SHA-256 of `bytes`, in hexadecimal.
+pub fn digest(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+pub(super) fn text(
+    fabric: &Fabric,
+    top: &Top,
+    router_id: Option<usize>,
+    routers: Range<usize>,
+    files: &[(String, String)],
+) -> String {
+    let (network, params) = (fabric.network(), &fabric.hardware().fabric);
+    let routers = routers.map(RouterId::at);
+    let endpoints = routers.clone().flat_map(|router| {
+        network.endpoints(router).enumerate().map(move |(port, id)| {
+            let name = network.endpoint_name(EndpointId::at(id));
+            json!({ "id": id, "name": name, "router": router.0, "port": port })
+        })
+    });
+    let routers = routers.map(|router| {
+        let links = network.links(router).map(|(port, link)| {
+            json!({ "port": port.0, "peer": link.peer.0, "peer_port": link.peer_port.0 })
+        });
+        json!({ "id": router.0, "name": network.router_name(router), "links": links.collect::<Value>() })
+    });
+    let digests = files.iter().map(|(path, text)| (path, digest(text.as_bytes())));
+    let manifest = json!({
+        "generator": "flitsmith",
+        "version": VERSION,
+        "format": FORMAT,
+        "top": top.name,
+        "router_id": router_id,
+        "spec": fabric.spec().resolved(),
+        "widths": {
+            "tdata": params.data_bits,
+            "tkeep": params.keep_bits(),
+            "tdest": params.id_bits(),
+            "tid": params.id_bits(),
+        },
+        "ports": top.ports,
+        "endpoints": endpoints.collect::<Value>(),
+        "routers": routers.collect::<Value>(),
+        "sha256": digests.collect::<BTreeMap<_, _>>(),
+    });
+    format!("{manifest:#}\n")
+}
+
+#[derive(Deserialize)]
+struct Manifest {
+    generator: String,
+    format: usize,
+    router_id: Option<usize>,
+    spec: Value,
+    sha256: BTreeMap<String, String>,
+}
+
+/// A folder that `gen` wrote, as it is on the disk now.
+pub struct StoredFolder {
+    directory: PathBuf,
+    source: Arc<Source>,
+    manifest: Manifest,
+}
+
+impl StoredFolder {
+    /// Reads the manifest in `directory`.
+    pub fn open(directory: &Path) -> Result<Self, Error> {
+        let path = directory.join(MANIFEST);
+        let refuse = |why: String| {
+            let problem =
+                format!("{} is not a manifest that Flitsmith can read: {why}", path.display());
+            Error::input(problem, "name a folder that `flitsmith gen` wrote")
+        };
+        let text = std::fs::read_to_string(&path).map_err(|error| refuse(error.to_string()))?;
+        let source = Source::file(path.display().to_string(), &text);
+        let manifest: Manifest =
+            serde_json::from_str(&source.text).map_err(|e| refuse(e.to_string()))?;
+        let is_inside =
+            |file: &String| Path::new(file).components().all(|c| matches!(c, Component::Normal(_)));
+        if manifest.generator != "flitsmith" || !manifest.sha256.keys().all(is_inside) {
+            return Err(refuse("another program wrote it".into()));
+        } else if manifest.format != FORMAT {
+            return Err(refuse(format!(
+                "its format, {}, is from a newer version",
+                manifest.format
+            )));
+        }
+        Ok(Self { directory: directory.into(), source, manifest })
+    }
+
+    /// The spec that it was generated from.
+    pub fn spec(&self) -> Result<Spec, Error> {
+        let copy =
+            self.digests().contains_key(TOPOLOGY_COPY).then(|| self.directory.join(TOPOLOGY_COPY));
+        let topology = copy.map(|path| Source::read(&path)).transpose()?;
+        Spec::from_manifest(&self.source, &self.manifest.spec, topology)
+    }
+
+    /// Whether it holds a whole fabric and not one router.
+    pub fn is_whole(&self) -> bool {
+        self.manifest.router_id.is_none()
+    }
+
+    /// The path and contents of each file that `files.f` lists.
+    pub fn verilog(&self) -> Result<Vec<(String, String)>, Error> {
+        let list = Source::read(&self.directory.join("files.f"))?;
+        let lines = list.text.lines().map(str::trim);
+        let paths = lines
+            .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with('#'));
+        paths
+            .map(|path| Ok((path.into(), Source::read(&self.directory.join(path))?.text.clone())))
+            .collect()
+    }
+
+    /// By path: the digest of each file as it was written.
+    pub(super) fn digests(&self) -> &BTreeMap<String, String> {
+        &self.manifest.sha256
+    }
+}

@@ -1,0 +1,94 @@
+//! Writes files so that nothing of the user's is lost and no half-written file is left.
+
+use super::{MANIFEST, StoredFolder, digest};
+use crate::Error;
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+use tempfile::TempPath;
+
+/// Writes `bytes` to a temporary file beside `path`, which is removed unless it is persisted.
+fn stage(path: &Path, bytes: &[u8]) -> Result<TempPath, Error> {
+    let directory =
+        path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+    let write = || {
+        std::fs::create_dir_all(directory)?;
+        let create = |path: &Path| std::fs::File::create_new(path);
+        let mut file = tempfile::Builder::new().prefix(".flitsmith-").make_in(directory, create)?;
+        file.write_all(bytes)?;
+        Ok(file.into_temp_path())
+    };
+    write().map_err(|error| Error::io("write", path, &error))
+}
+
+fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
+    staged.persist(path).map_err(|failure| Error::io("write", path, &failure.error))
+}
+
+/// Replaces the file at `path` in one step.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    commit(stage(path, bytes)?, path)
+}
+
+/// Makes `directory` hold `files`, the manifest last among them, and drops those of an earlier run.
+///
+/// A file is replaced or removed only if the old manifest has its digest. `force` extends that to
+/// files that the manifest lists and that were edited since.
+pub(super) fn write_folder(
+    directory: &Path,
+    files: &[(String, String)],
+    force: bool,
+) -> Result<(), Error> {
+    let stored = StoredFolder::open(directory);
+    let none = BTreeMap::new();
+    let written = stored.as_ref().map_or(&none, StoredFolder::digests);
+    let mut changed = Vec::new();
+    for (name, text) in files {
+        let path = directory.join(name);
+        let old = read_existing(&path)?;
+        match (&old, written.get(name)) {
+            (Some(old), _) if old == text.as_bytes() => continue,
+            (None, _) => {}
+            (Some(_), _) if name == MANIFEST && stored.is_ok() => {}
+            (Some(old), Some(known)) if force || digest(old) == *known => {}
+            (Some(_), Some(_)) => {
+                let problem = format!("{} was edited after Flitsmith wrote it", path.display());
+                return Err(Error::input(
+                    problem,
+                    "move it away, or add `--force` to lose the edits",
+                ));
+            }
+            (Some(_), None) => {
+                let problem =
+                    format!("{} is in the way, and Flitsmith did not write it", path.display());
+                return Err(Error::input(problem, "move it away, or choose another folder"));
+            }
+        }
+        changed.push((path, text));
+    }
+    // Everything is on the disk before anything is replaced, so a full disk changes nothing.
+    let staged: Vec<_> = changed
+        .iter()
+        .map(|(path, text)| stage(path, text.as_bytes()))
+        .collect::<Result<_, _>>()?;
+    for (name, known) in
+        written.iter().filter(|(name, _)| files.iter().all(|(new, _)| new != *name))
+    {
+        let path = directory.join(name);
+        if read_existing(&path)?.is_some_and(|old| digest(&old) == *known) {
+            std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
+        }
+    }
+    staged.into_iter().zip(&changed).try_for_each(|(staged, (path, _))| commit(staged, path))
+}
+
+fn read_existing(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    match std::fs::symlink_metadata(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Ok(found) if !found.is_file() => {
+            let problem = format!("{} is in the way, and is no plain file", path.display());
+            Err(Error::input(problem, "move it away, or choose another folder"))
+        }
+        _ => std::fs::read(path).map(Some).map_err(|error| Error::io("write", path, &error)),
+    }
+}

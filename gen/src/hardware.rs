@@ -1,0 +1,143 @@
+//! Maps a routed network on to the parameters and constant inputs of its nodes.
+
+use crate::{Fabric, Spec};
+use flitsmith_hdl::format::{self, Route};
+use flitsmith_hdl::{FabricParams, LinkParams, NodeParams};
+use flitsmith_net::{EndpointId, Level, Network, PortSet, Proof, RouterId, Tables};
+use num_bigint::BigUint;
+use std::collections::HashMap;
+
+/// The parameters of a fabric's hardware.
+pub struct Hardware {
+    /// What all the nodes share.
+    pub fabric: FabricParams,
+    /// The distinct sizes of node.
+    pub kinds: Vec<NodeParams>,
+    /// By router: its index in `kinds`.
+    pub kind_of: Vec<usize>,
+    /// By router and input: the outputs that some route takes.
+    pub turns: Vec<Vec<PortSet>>,
+    /// The tables' levels, lowest digit first.
+    digit_levels: Vec<Level>,
+}
+
+impl Hardware {
+    pub(crate) fn new(
+        spec: &Spec,
+        network: &Network,
+        tables: &Tables,
+        proof: &Proof,
+        vcs: usize,
+    ) -> Self {
+        let mut digit_levels = tables.levels().to_vec();
+        digit_levels.sort_by_key(|level| level.stride);
+        let digit_of = |level| 1 + digit_levels.iter().take_while(|lower| *lower != level).count();
+        let most_endpoints =
+            network.routers().map(|r| network.endpoints(r).len()).max().unwrap_or(1);
+        let fabric = FabricParams {
+            data_bits: spec.data_bits,
+            vcs,
+            memory: spec.memory,
+            endpoints: network.endpoint_count(),
+            digits: [most_endpoints]
+                .into_iter()
+                .chain(digit_levels.iter().map(|l| l.radix))
+                .collect(),
+            levels: tables.levels().iter().map(digit_of).collect(),
+            addresses: None,
+            classes: tables.classes().vc_ranges(vcs),
+        };
+        let (mut kinds, mut known) = (Vec::new(), HashMap::new());
+        let kind = |router| {
+            *known.entry(node_params(spec, network, router)).or_insert_with_key(|node| {
+                kinds.push(node.clone());
+                kinds.len() - 1
+            })
+        };
+        let kind_of = network.routers().map(kind).collect();
+        let turns = network.routers().map(|router| proof.turns(router)).collect();
+        let mut hardware = Self { fabric, kinds, kind_of, turns, digit_levels };
+        let is_in_step = |router: RouterId| {
+            let endpoints = network.endpoints(router);
+            endpoints.is_empty() || endpoints.start == router.index() * most_endpoints
+        };
+        if !network.routers().all(is_in_step) {
+            let address = |endpoint| hardware.address(network, EndpointId::at(endpoint));
+            hardware.fabric.addresses = Some((0..network.endpoint_count()).map(address).collect());
+        }
+        hardware
+    }
+
+    /// The sizes of a router's node.
+    pub fn node(&self, router: RouterId) -> &NodeParams {
+        &self.kinds[self.kind_of[router.index()]]
+    }
+
+    /// An endpoint's address: its port, then the digits of its router.
+    pub fn address(&self, network: &Network, endpoint: EndpointId) -> u32 {
+        let router = network.router_of(endpoint);
+        let port = endpoint.index() - network.endpoints(router).start;
+        let digits = [port].into_iter().chain(self.digit_levels.iter().map(|l| l.digit(router)));
+        digits
+            .enumerate()
+            .map(|(k, digit)| (digit as u32) << self.fabric.digit_field(k).start)
+            .sum()
+    }
+
+    /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
+    pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
+        let ends = |router| network.links(router).zip(&self.node(router).links);
+        let links = network.routers().flat_map(ends).map(|((_, link), near)| {
+            let peer = self.node(link.peer);
+            let far = peer.links[link.peer_port.index() - peer.endpoints];
+            (near.buffer_flits, 3 + near.latency + far.latency)
+        });
+        let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, 3));
+        let short = links.chain(endpoints).filter(|(flits, cycles)| flits < cycles);
+        short.max_by_key(|&(flits, cycles)| cycles * 1024 / flits)
+    }
+}
+
+fn node_params(spec: &Spec, network: &Network, router: RouterId) -> NodeParams {
+    let links = network.links(router).map(|(_, link)| {
+        let class = spec.link(link.class);
+        let inward = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
+        LinkParams {
+            buffer_flits: class.buffer_flits,
+            latency: inward.map_or(class.latency, usize::from),
+        }
+    });
+    let endpoints = network.endpoints(router).len();
+    NodeParams { endpoints, endpoint_buffer_flits: spec.buffer_flits, links: links.collect() }
+}
+
+impl Fabric {
+    /// The inputs of a router's node that never change, by port name.
+    #[doc(hidden)]
+    pub fn node_constants(&self, router: RouterId) -> Vec<(String, BigUint)> {
+        let (hardware, tables) = (self.hardware(), self.tables());
+        let ids = self.network().endpoints(router).enumerate();
+        let ids = ids.map(|(index, endpoint)| (format!("id_{index}"), endpoint.into()));
+        let routes = tables.levels().iter().enumerate().map(|(index, level)| {
+            let routes = (0..level.radix).map(|digit| {
+                let entry = tables.entry(router, index, digit)?;
+                Some(Route { port: entry.ports.iter().next()?.index(), class: entry.class.into() })
+            });
+            (
+                format!("routes_{index}"),
+                format::table(&hardware.fabric, hardware.node(router), routes),
+            )
+        });
+        let turns = hardware.turns[router.index()].iter().enumerate();
+        let turns = turns.map(|(input, outputs)| (format!("turns_{input}"), outputs.0.into()));
+        ids.chain(routes).chain(turns).collect()
+    }
+
+    /// More cycles than a working fabric can hold a flit without delivering any.
+    #[doc(hidden)]
+    pub fn longest_silence(&self) -> usize {
+        let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
+        let slowest = links.map(|link| link.latency).max().unwrap_or(0);
+        1_000 + 4 * (self.longest_route + 1) * (slowest + 3)
+    }
+}

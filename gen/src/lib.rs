@@ -1,0 +1,40 @@
+//! Reads a spec, elaborates it into a proven [`Fabric`], and writes that as a folder of Verilog.
+//!
+//! ```
+//! use flitsmith_gen::{Fabric, Folder, Silent, Spec};
+//!
+//! let spec = Spec::from_toml("[topology]\nkind = 'mesh'\ndims = [2, 2]", &[])?;
+//! let fabric = Fabric::new(spec, &Silent)?;
+//! let directory = tempfile::tempdir()?;
+//! Folder::new(&fabric, None)?.write(directory.path(), false)?;
+//! assert!(directory.path().join("rtl/fabric.v").exists());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod fabric;
+mod folder;
+mod hardware;
+mod progress;
+mod source;
+mod spec;
+mod summary;
+
+pub use error::{Error, ErrorKind};
+pub use fabric::Fabric;
+pub use folder::Folder;
+pub use progress::{Progress, Silent};
+pub use spec::{Spec, starter_spec, topology_kinds};
+pub use summary::Summary;
+
+/// For the other Flitsmith crates; no part of the supported interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::folder::safe_write::write_atomically;
+    pub use crate::folder::{StoredFolder, digest};
+    pub use crate::hardware::Hardware;
+    pub use crate::spec::nearest;
+}
+
+/// The version that results and manifests carry.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,135 @@
+//! A spec as a flat list of dotted keys, each of which remembers where it was written.
+
+use crate::Error;
+use crate::source::Source;
+use serde_json::Value;
+use std::ops::Range;
+use std::sync::Arc;
+use toml_edit::{Document, Item, TableLike};
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    /// In lower case.
+    pub key: String,
+    /// An empty object stands for a table with no keys.
+    pub value: Value,
+    pub source: Arc<Source>,
+    pub key_span: Range<usize>,
+    pub value_span: Range<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Entries(pub Vec<Entry>);
+
+impl Entries {
+    pub fn from_toml(source: &Arc<Source>) -> Result<Self, Error> {
+        let document = Document::parse(source.text.as_str()).map_err(|error| {
+            let fix = "a spec is TOML: `key = value` under `[table]` headings, with text in quotes";
+            Error::input(error.message().trim(), fix).at(source, error.span().unwrap_or(0..0))
+        })?;
+        let mut entries = Self::default();
+        entries.add_table(source, "", document.as_table())?;
+        Ok(entries)
+    }
+
+    /// From a resolved spec, which `source` holds somewhere.
+    pub fn from_json(source: &Arc<Source>, spec: &Value) -> Self {
+        let (mut entries, mut pending) = (Self::default(), vec![(String::new(), spec)]);
+        while let Some((key, value)) = pending.pop() {
+            match value.as_object() {
+                Some(table) => {
+                    pending.extend(table.iter().map(|(name, v)| (dotted(&key, name), v)))
+                }
+                None => entries.put(source, &key, value.clone()),
+            }
+        }
+        entries
+    }
+
+    /// Sets a key that has no place of its own in `source`.
+    pub fn put(&mut self, source: &Arc<Source>, key: &str, value: Value) {
+        self.0.retain(|entry| entry.key != key);
+        let (key, source) = (key.into(), source.clone());
+        self.0.push(Entry { key, value, source, key_span: 0..0, value_span: 0..0 });
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.key == key)
+    }
+
+    fn add_table(
+        &mut self,
+        source: &Arc<Source>,
+        prefix: &str,
+        table: &dyn TableLike,
+    ) -> Result<(), Error> {
+        for (name, item) in table.iter() {
+            let key = dotted(prefix, name);
+            let key_span = table.key(name).and_then(|key| key.span()).unwrap_or(0..0);
+            if let Some(table) = item.as_table_like().filter(|table| !table.is_empty()) {
+                self.add_table(source, &key, table)?;
+                continue;
+            } else if self.get(&key).is_some() {
+                let error = Error::input(format!("`{key}` is set twice"), "remove one of them");
+                return Err(error.at(source, key_span));
+            }
+            let value = match item {
+                Item::Value(value) => json(value),
+                Item::ArrayOfTables(_) => Value::Array(Vec::new()),
+                _ => Value::Object(Default::default()),
+            };
+            let value_span = item.as_value().and_then(|v| v.span()).unwrap_or(key_span.clone());
+            self.0.push(Entry { key, value, source: source.clone(), key_span, value_span });
+        }
+        Ok(())
+    }
+
+    /// Applies `KEY=VALUE` overrides. One that changes the topology's kind drops the keys that the
+    /// file gave the old kind.
+    pub fn apply(&mut self, overrides: &[String]) -> Result<(), Error> {
+        let overrides: Vec<_> =
+            overrides.iter().map(|text| parse_override(text)).collect::<Result<_, _>>()?;
+        let kind = |entry: &Entry| entry.value.as_str().map(str::to_lowercase);
+        let new_kind = overrides.iter().rfind(|entry| entry.key == "topology.kind");
+        if new_kind
+            .is_some_and(|new| self.get("topology.kind").is_some_and(|old| kind(old) != kind(new)))
+        {
+            self.0.retain(|entry| !entry.key.starts_with("topology."));
+        }
+        for entry in overrides {
+            self.0.retain(|old| old.key != entry.key);
+            self.0.push(entry);
+        }
+        Ok(())
+    }
+}
+
+fn parse_override(text: &str) -> Result<Entry, Error> {
+    let source = Source::argument("--set", text);
+    let Some((key, value)) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
+        let error = Error::input("an override is KEY=VALUE", "write it like `--set router.vcs=4`");
+        return Err(error.at(&source, 0..text.len()));
+    };
+    let (key_span, value_span) = (0..key.len(), key.len() + 1..text.len());
+    let value = value.trim();
+    let value = value.parse().map_or_else(|_| value.into(), |value| json(&value));
+    Ok(Entry { key: key.trim().to_lowercase(), value, source, key_span, value_span })
+}
+
+fn dotted(prefix: &str, name: &str) -> String {
+    let name = name.to_lowercase();
+    if prefix.is_empty() { name } else { format!("{prefix}.{name}") }
+}
+
+fn json(value: &toml_edit::Value) -> Value {
+    use toml_edit::Value as Toml;
+    match value {
+        Toml::String(text) => text.value().as_str().into(),
+        Toml::Integer(number) => (*number.value()).into(),
+        Toml::Float(number) => (*number.value()).into(),
+        Toml::Boolean(flag) => (*flag.value()).into(),
+        Toml::Datetime(time) => time.value().to_string().into(),
+        Toml::Array(values) => values.iter().map(json).collect(),
+        Toml::InlineTable(table) => table.iter().map(|(name, value)| (name, json(value))).collect(),
+    }
+}

@@ -1,0 +1,76 @@
+//! The ways to come by a [`Spec`].
+
+use super::Spec;
+use super::entries::Entries;
+use crate::Error;
+use crate::source::Source;
+use serde_json::Value;
+use std::path::Path;
+use std::sync::Arc;
+
+const BUILT_IN: &str = "name = \"dragonfly72\"
+
+[topology]
+kind = \"dragonfly\"
+routers_per_group = 4
+global_links = 2
+endpoints_per_router = 2
+
+[router]
+vcs = 4
+";
+
+impl Spec {
+    /// Reads a TOML spec or a topology file, told apart by content. Each override is `KEY=VALUE`.
+    pub fn load(path: &Path, overrides: &[String]) -> Result<Self, Error> {
+        let source = Source::read(path)?;
+        let base = path.parent().unwrap_or(Path::new(""));
+        if is_toml(&source.text) {
+            return Self::resolve(Entries::from_toml(&source)?, overrides, base, None);
+        }
+        let mut entries = Entries::default();
+        entries.put(&source, "topology.kind", "file".into());
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        entries.put(&source, "topology.path", name.into());
+        let keeps_path = !overrides.iter().any(|text| text.trim().starts_with("topology.path"));
+        Self::resolve(entries, overrides, base, keeps_path.then_some(source))
+    }
+
+    /// Reads the text of a TOML spec. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str, overrides: &[String]) -> Result<Self, Error> {
+        Self::resolve(
+            Entries::from_toml(&Source::file("spec", text))?,
+            overrides,
+            Path::new(""),
+            None,
+        )
+    }
+
+    /// The built-in example: a dragonfly with 72 endpoints.
+    pub fn built_in(overrides: &[String]) -> Result<Self, Error> {
+        let entries = Entries::from_toml(&Source::file("the built-in spec", BUILT_IN))?;
+        Self::resolve(entries, overrides, Path::new(""), None)
+    }
+
+    /// From the resolved spec in a manifest, and the folder's copy of any topology file.
+    pub(crate) fn from_manifest(
+        manifest: &Arc<Source>,
+        spec: &Value,
+        topology: Option<Arc<Source>>,
+    ) -> Result<Self, Error> {
+        Self::resolve(Entries::from_json(manifest, spec), &[], Path::new(""), topology)
+    }
+}
+
+/// A spec has a table heading, or starts with a key that no edge list's header has.
+fn is_toml(text: &str) -> bool {
+    let mut lines =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_key = |key: &str| {
+        let key = key.trim().to_lowercase();
+        !["tors", "servers", "switches"].contains(&key.as_str())
+            && key.starts_with(|c: char| c.is_alphabetic() || c == '"')
+    };
+    let starts_with_key = lines.clone().next().and_then(|line| line.split_once('='));
+    starts_with_key.is_some_and(|(key, _)| is_key(key)) || lines.any(|line| line.starts_with('['))
+}

@@ -1,0 +1,227 @@
+//! The spec: what a user asks for, checked key by key.
+
+mod entries;
+mod load;
+mod reader;
+mod starter;
+mod topology;
+
+pub use reader::nearest;
+pub use starter::{starter_spec, topology_kinds};
+pub(crate) use topology::Shape;
+
+use crate::Error;
+use crate::source::Source;
+use entries::Entries;
+use flitsmith_hdl::{Memory, MemoryChoice, is_verilog_keyword};
+use flitsmith_net::routing::Minimal;
+use flitsmith_net::{LinkClass, NetError, Place, Routing, limits};
+use reader::Reader;
+use serde_json::Value;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The version of the spec and manifest formats.
+pub(crate) const FORMAT: usize = 1;
+const LONGEST_NAME: usize = 64;
+const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
+
+const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[("minimal", &Minimal)];
+
+/// Keys of features that Flitsmith lacks, and the value that says "off".
+const ABSENT_FEATURES: [(&str, &str); 6] = [
+    ("router.queueing", "\"vc\""),
+    ("router.message_classes", "1"),
+    ("link.retry", "false"),
+    ("management.enabled", "false"),
+    ("management.writable_tables", "false"),
+    ("collective.trees", "0"),
+];
+
+/// The settings of one class of link.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LinkSpec {
+    pub latency: usize,
+    pub buffer_flits: usize,
+}
+
+/// A spec whose every key is known and in range.
+#[derive(Clone)]
+pub struct Spec {
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    pub(crate) data_bits: usize,
+    pub(crate) vcs: Option<usize>,
+    pub(crate) buffer_flits: usize,
+    pub(crate) memory: MemoryChoice,
+    pub(crate) routing: &'static (dyn Routing + Sync),
+    local: LinkSpec,
+    global: LinkSpec,
+    resolved: Value,
+    entries: Entries,
+}
+
+impl Spec {
+    fn resolve(
+        mut entries: Entries,
+        overrides: &[String],
+        base: &Path,
+        topology_file: Option<Arc<Source>>,
+    ) -> Result<Self, Error> {
+        entries.apply(overrides)?;
+        check_has_kind(&entries)?;
+        let reader = &mut Reader::new(&entries);
+        let newer = "1, or use the newer Flitsmith that wrote this spec";
+        reader.optional("format", newer, |format| (*format == FORMAT).then_some(()));
+        reader.note("format", FORMAT);
+        reader.check()?;
+        let name = read_name(reader);
+        let shape = topology::read(reader, base, topology_file)?;
+        let data_bits = read_data_bits(reader);
+        let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
+        let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
+        let forms = [
+            ("auto", MemoryChoice::Auto),
+            ("lut", MemoryChoice::Always(Memory::Lut)),
+            ("block", MemoryChoice::Always(Memory::Block)),
+        ];
+        let memory = reader.choice("router.memory", &forms);
+        let routing = reader.choice("routing.algorithm", ALGORITHMS);
+        let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
+        let [local, global] = ["local", "global"].map(|class| LinkSpec {
+            latency: reader.number_or(
+                &format!("link.{class}.latency"),
+                1..=limits::LATENCY,
+                latency,
+            ),
+            buffer_flits: reader.number_or(
+                &format!("link.{class}.buffer_flits"),
+                BUFFER_FLITS,
+                buffer_flits,
+            ),
+        });
+        read_absent_features(reader);
+        let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
+        let shape = shape.expect("without one the reader has a fault");
+        Ok(Self {
+            name,
+            shape,
+            data_bits,
+            vcs,
+            buffer_flits,
+            memory,
+            routing,
+            local,
+            global,
+            resolved,
+            entries,
+        })
+    }
+
+    /// The top module's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Every key with its value, defaults included.
+    pub fn resolved(&self) -> &Value {
+        &self.resolved
+    }
+
+    pub(crate) fn link(&self, class: LinkClass) -> LinkSpec {
+        if class == LinkClass::Global { self.global } else { self.local }
+    }
+
+    pub(crate) fn fix_vcs(&mut self, vcs: usize) {
+        reader::insert(&mut self.resolved, "router.vcs", vcs.into());
+    }
+
+    /// Points `error` at the first of `keys` that the user wrote.
+    pub(crate) fn locate(&self, error: Error, keys: &[&str]) -> Error {
+        match keys.iter().find_map(|key| self.entries.get(key)).filter(|e| !e.value_span.is_empty())
+        {
+            Some(entry) => error.at(&entry.source, entry.value_span.clone()),
+            None => error,
+        }
+    }
+
+    /// A fault in the network, at the place in the user's files that caused it.
+    pub(crate) fn network_error(&self, fault: NetError) -> Error {
+        let error = Error::input(fault.problem, fault.fix);
+        match (fault.place, &self.shape) {
+            (Place::Text(span), Shape::File { source, .. }) => error.at(source, span),
+            (Place::Key(key), _) => self.locate(error, &[key, "topology.kind"]),
+            (_, Shape::File { source, .. }) => error.at(source, 0..0),
+            _ => {
+                let sizes = self.entries.0.iter().map(|entry| entry.key.as_str());
+                let sizes =
+                    sizes.filter(|key| key.starts_with("topology.") && *key != "topology.kind");
+                self.locate(error, &sizes.collect::<Vec<_>>())
+            }
+        }
+    }
+}
+
+fn check_has_kind(entries: &Entries) -> Result<(), Error> {
+    if entries.get("topology.kind").is_some() {
+        return Ok(());
+    }
+    let is_slip = |entry: &&entries::Entry| nearest(&entry.key, ["topology.kind"]).is_some();
+    Err(match entries.0.iter().find(is_slip) {
+        Some(entry) => {
+            Error::input(format!("unknown key `{}`", entry.key), "did you mean `topology.kind`?")
+                .at(&entry.source, entry.key_span.clone())
+        }
+        None => {
+            let fix =
+                "add `kind` under `[topology]`; `flitsmith init mesh` prints a spec to start from";
+            let error = Error::input("`topology.kind` is missing", fix);
+            let near = entries
+                .0
+                .iter()
+                .find(|entry| entry.key.starts_with("topology"))
+                .or(entries.0.first());
+            near.map_or(error.clone(), |entry| error.at(&entry.source, entry.key_span.clone()))
+        }
+    })
+}
+
+fn read_name(reader: &mut Reader) -> String {
+    let name = reader.text("name").unwrap_or("fabric".into());
+    reader.note("name", name.as_str());
+    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_port = ["clk", "rst"].contains(&name.as_str())
+        || ["s_axis_", "m_axis_"].iter().any(|prefix| name.starts_with(prefix));
+    if !is_identifier || name.len() > LONGEST_NAME {
+        let fix =
+            format!("use up to {LONGEST_NAME} letters, digits and underscores, and no digit first");
+        reader.refuse("name", format!("the name {name:?} is no Verilog identifier"), fix);
+    } else if is_verilog_keyword(&name) || is_port {
+        let problem = format!("the name {name:?} is a Verilog keyword or a port of the fabric");
+        reader.refuse("name", problem, format!("choose another, such as \"my_{name}\""));
+    }
+    name
+}
+
+fn read_data_bits(reader: &mut Reader) -> usize {
+    let bytes =
+        |value: &Value| value.as_u64().filter(|bits| (8..=512).contains(bits) && bits % 8 == 0);
+    let bits =
+        reader.optional("router.data_bits", "a multiple of 8 from 8 to 512", bytes).unwrap_or(64);
+    reader.note("router.data_bits", bits);
+    bits as usize
+}
+
+fn read_absent_features(reader: &mut Reader) {
+    for (key, off) in ABSENT_FEATURES {
+        if reader.entry(key).is_some_and(|entry| !entry.value.to_string().eq_ignore_ascii_case(off))
+        {
+            let problem = format!("this version of Flitsmith has only `{key} = {off}`");
+            reader.refuse(key, problem, "remove the key");
+        }
+    }
+    // These say nothing while there are no trees.
+    reader.entry("collective.ops");
+    reader.entry("collective.types");
+}

@@ -1,0 +1,191 @@
+//! Takes typed values from a spec's entries, and notes each, or its default, in the resolved spec.
+//!
+//! A bad value does not stop the reading, because an unknown key is reported first: a misspelt key
+//! is the likelier cause of a missing one.
+
+use super::entries::{Entries, Entry};
+use crate::Error;
+use serde_json::{Map, Value};
+use std::ops::RangeInclusive;
+
+pub(super) struct Reader<'a> {
+    entries: &'a Entries,
+    known: Vec<String>,
+    resolved: Value,
+    fault: Option<Error>,
+}
+
+/// The one of `names` that `word` most likely is a slip for.
+pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let leaf = |name: &str| name.rsplit('.').next().unwrap_or_default().to_string();
+    let score = |name: &str| {
+        let (whole, last) =
+            (strsim::osa_distance(word, name), strsim::osa_distance(&leaf(word), &leaf(name)));
+        let overlaps = leaf(word).len() > 2
+            && (leaf(name).contains(&leaf(word)) || leaf(word).contains(&leaf(name)));
+        (last <= 1 + leaf(name).len() / 4 || overlaps).then_some((last, whole))
+    };
+    names.into_iter().filter_map(|name| Some((score(name)?, name))).min().map(|(_, name)| name)
+}
+
+/// Puts `value` at a dotted key of a tree of objects.
+pub(super) fn insert(tree: &mut Value, key: &str, value: Value) {
+    *key.split('.').fold(tree, |node, name| &mut node[name]) = value;
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(entries: &'a Entries) -> Self {
+        Self { entries, known: Vec::new(), resolved: Value::Object(Map::new()), fault: None }
+    }
+
+    pub fn entry(&mut self, key: &str) -> Option<&'a Entry> {
+        self.known.push(key.into());
+        self.entries.get(key)
+    }
+
+    pub fn note(&mut self, key: &str, value: impl Into<Value>) {
+        insert(&mut self.resolved, key, value.into());
+    }
+
+    /// Reports a fault in the value of `key`, or at the topology's kind if the spec lacks the key.
+    pub fn refuse(&mut self, key: &str, problem: String, fix: impl Into<String>) {
+        let error = Error::input(problem, fix);
+        self.fault.get_or_insert(
+            match self.entries.get(key).or(self.entries.get("topology.kind")) {
+                Some(entry) => error.at(&entry.source, entry.value_span.clone()),
+                None => error,
+            },
+        );
+    }
+
+    /// The value of `key`, if it is there and `convert` takes it. `expected` says what that takes.
+    pub fn optional<T>(
+        &mut self,
+        key: &str,
+        expected: &str,
+        convert: impl Fn(&Value) -> Option<T>,
+    ) -> Option<T> {
+        let value = &self.entry(key)?.value;
+        let converted = convert(value);
+        match converted {
+            Some(_) => self.note(key, value.clone()),
+            None => {
+                self.refuse(key, format!("`{key}` cannot be {value}"), format!("give {expected}"))
+            }
+        }
+        converted
+    }
+
+    pub fn require(&mut self, key: &str, expected: &str) {
+        if self.entries.get(key).is_none() {
+            let (table, name) = key.rsplit_once('.').unwrap_or(("", key));
+            self.refuse(
+                key,
+                format!("`{key}` is missing"),
+                format!("add `{name}` under `[{table}]`: {expected}"),
+            );
+        }
+    }
+
+    pub fn optional_number(&mut self, key: &str, range: RangeInclusive<usize>) -> Option<usize> {
+        self.optional(key, &whole_number(&range), |value| within(value, &range))
+    }
+
+    pub fn number_or(&mut self, key: &str, range: RangeInclusive<usize>, default: usize) -> usize {
+        let number = self.optional_number(key, range).unwrap_or(default);
+        self.note(key, number);
+        number
+    }
+
+    pub fn number(&mut self, key: &str, range: RangeInclusive<usize>) -> usize {
+        self.require(key, &whole_number(&range));
+        self.number_or(key, range.clone(), *range.start())
+    }
+
+    pub fn optional_numbers(
+        &mut self,
+        key: &str,
+        range: RangeInclusive<usize>,
+    ) -> Option<Vec<usize>> {
+        self.optional(key, &list(&range), |value| {
+            let values = value.as_array().filter(|values| !values.is_empty())?;
+            values.iter().map(|value| within(value, &range)).collect()
+        })
+    }
+
+    pub fn numbers(&mut self, key: &str, range: RangeInclusive<usize>) -> Vec<usize> {
+        self.require(key, &list(&range));
+        self.optional_numbers(key, range).unwrap_or_default()
+    }
+
+    pub fn text(&mut self, key: &str) -> Option<String> {
+        self.optional(key, "text in quotes", |value| value.as_str().map(String::from))
+    }
+
+    /// One of `options`, by name in any letter case. The first is the default.
+    pub fn choice<T: Copy>(&mut self, key: &str, options: &[(&str, T)]) -> T {
+        let names = || options.iter().map(|(name, _)| *name);
+        let given = self.entries.get(key).and_then(|entry| entry.value.as_str());
+        let given = given.map(|name| name.trim().to_lowercase().replace('_', "-"));
+        let mut expected = format!("one of: {}", names().collect::<Vec<_>>().join(", "));
+        if let Some(name) = given.as_ref().and_then(|given| nearest(given, names())) {
+            expected = format!("\"{name}\" perhaps, or {expected}");
+        }
+        let find = |_: &Value| options.iter().find(|(name, _)| Some(*name) == given.as_deref());
+        let (name, value) = *self.optional(key, &expected, find).unwrap_or(&options[0]);
+        self.note(key, name);
+        value
+    }
+
+    /// Stops at a fault so far, for one that makes the other keys meaningless.
+    pub fn check(&mut self) -> Result<(), Error> {
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// The resolved spec, if every key was known and good.
+    pub fn finish(mut self) -> Result<Value, Error> {
+        let is_known = |entry: &&Entry| {
+            let is_table =
+                |key: &str| entry.value.is_object() && key.starts_with(&format!("{}.", entry.key));
+            self.known.iter().any(|key| *key == entry.key || is_table(key))
+        };
+        match self.entries.0.iter().find(|entry| !is_known(entry)) {
+            Some(entry) => Err(self.unknown(entry)),
+            None => self.check().map(|()| self.resolved),
+        }
+    }
+
+    fn unknown(&self, entry: &Entry) -> Error {
+        let table = |key: &str| key.rsplit_once('.').map_or("", |(table, _)| table).to_string();
+        let known = || self.known.iter().map(String::as_str);
+        let list = |mut names: Vec<String>| {
+            names.sort();
+            names.dedup();
+            names.join(", ")
+        };
+        let beside: Vec<_> =
+            known().filter(|key| table(key) == table(&entry.key)).map(String::from).collect();
+        let fix = match nearest(&entry.key, known()) {
+            Some(key) => format!("did you mean `{key}`?"),
+            None if beside.is_empty() || !entry.key.contains('.') => {
+                let tops = known().map(|key| key.split('.').next().unwrap_or(key).to_string());
+                format!("remove it; the top level has: {}", list(tops.collect()))
+            }
+            None => format!("remove it; the keys here are: {}", list(beside)),
+        };
+        Error::input(format!("unknown key `{}`", entry.key), fix)
+            .at(&entry.source, entry.key_span.clone())
+    }
+}
+
+fn within(value: &Value, range: &RangeInclusive<usize>) -> Option<usize> {
+    usize::try_from(value.as_u64()?).ok().filter(|number| range.contains(number))
+}
+
+fn whole_number(range: &RangeInclusive<usize>) -> String {
+    format!("a whole number from {} to {}", range.start(), range.end())
+}
+
+fn list(range: &RangeInclusive<usize>) -> String {
+    format!("a list such as [4, 4], each {}", whole_number(range))
+}

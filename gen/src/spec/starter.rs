@@ -1,0 +1,40 @@
+//! The commented specs that `flitsmith init` prints.
+
+use super::nearest;
+use super::topology::FAMILIES;
+use crate::Error;
+use askama::Template;
+
+#[derive(Template)]
+#[template(path = "starter.toml")]
+struct Starter<'a> {
+    kind: &'a str,
+    name: String,
+    keys: &'a str,
+}
+
+/// The kinds of topology that have a starter spec.
+pub fn topology_kinds() -> impl Iterator<Item = &'static str> {
+    FAMILIES.iter().map(|(kind, ..)| *kind)
+}
+
+/// A commented spec for a small network of this kind, which works as it is.
+pub fn starter_spec(kind: &str) -> Result<String, Error> {
+    let wanted = kind.to_lowercase().replace('_', "-");
+    match FAMILIES.iter().find(|(name, ..)| *name == wanted) {
+        Some((kind, _, keys)) => Ok(format!(
+            "{}\n",
+            Starter { kind, name: format!("my_{}", kind.replace('-', "_")), keys }
+        )),
+        None if wanted == "file" => Err(Error::input(
+            "a topology file needs no spec",
+            "give the file itself as SPEC, as in `flitsmith check network.edges`",
+        )),
+        None => {
+            let kinds = topology_kinds().collect::<Vec<_>>().join(", ");
+            let guess = nearest(&wanted, topology_kinds()).map(|k| format!("did you mean `{k}`? "));
+            let fix = format!("{}The kinds are: {kinds}", guess.unwrap_or_default());
+            Err(Error::input(format!("`{kind}` is no kind of topology"), fix))
+        }
+    }
+}
