@@ -104,12 +104,12 @@ impl StoredFolder {
         Ok(Self { directory: directory.into(), source, manifest })
     }
 
-    /// The spec that it was generated from.
-    pub fn spec(&self) -> Result<Spec, Error> {
+    /// The spec that it was generated from, with `overrides`.
+    pub fn spec(&self, overrides: &[String]) -> Result<Spec, Error> {
         let copy =
             self.digests().contains_key(TOPOLOGY_COPY).then(|| self.directory.join(TOPOLOGY_COPY));
         let topology = copy.map(|path| Source::read(&path)).transpose()?;
-        Spec::from_manifest(&self.source, &self.manifest.spec, topology)
+        Spec::from_manifest(&self.source, &self.manifest.spec, overrides, topology)
     }
 
     /// Whether it holds a whole fabric and not one router.

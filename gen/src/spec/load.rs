@@ -56,9 +56,10 @@ impl Spec {
     pub(crate) fn from_manifest(
         manifest: &Arc<Source>,
         spec: &Value,
+        overrides: &[String],
         topology: Option<Arc<Source>>,
     ) -> Result<Self, Error> {
-        Self::resolve(Entries::from_json(manifest, spec), &[], Path::new(""), topology)
+        Self::resolve(Entries::from_json(manifest, spec), overrides, Path::new(""), topology)
     }
 }
 

@@ -1,0 +1,138 @@
+//! The user's side of the streams: a source and a sink at each endpoint of a shard.
+
+use crate::driver::Driver;
+use crate::engine::{Beat, Pins};
+use crate::payload::mix;
+use crate::scoreboard::{Digest, Scoreboard, Sent};
+use crate::tally::Tally;
+use crate::traffic::{Packet, Source};
+use std::ops::Range;
+
+struct Endpoint {
+    source: Source,
+    /// The packet that is being sent, and its beats so far.
+    sending: Option<(Packet, u32)>,
+    receiving: Digest,
+}
+
+/// Times here count from the start of the run.
+pub(crate) struct Endpoints<'a> {
+    driver: &'a Driver<'a>,
+    pub range: Range<usize>,
+    endpoints: Vec<Endpoint>,
+    pub pins: Vec<Pins>,
+    pub scoreboard: Scoreboard,
+    /// Packets for the scoreboards of other shards.
+    pub outbox: Vec<Sent>,
+    pub tally: Tally,
+}
+
+impl<'a> Endpoints<'a> {
+    pub fn new(driver: &'a Driver, range: Range<usize>) -> Self {
+        let endpoint = |id| Endpoint {
+            source: Source::new(&driver.traffic, id as u32),
+            sending: None,
+            receiving: Digest::default(),
+        };
+        Self {
+            driver,
+            endpoints: range.clone().map(endpoint).collect(),
+            pins: vec![Pins::default(); range.len()],
+            scoreboard: Scoreboard::default(),
+            outbox: Vec::new(),
+            tally: Tally::new(driver.endpoint_count),
+            range,
+        }
+    }
+
+    /// Sets the inputs of the fabric for a cycle.
+    pub fn offer(&mut self, now: u64) {
+        let driver = self.driver;
+        for index in 0..self.endpoints.len() {
+            let (source_stalls, sink_stalls) = self.stalls(index, now);
+            self.pins[index].sink_ready = !sink_stalls;
+            if self.pins[index].offered.is_some() || source_stalls {
+                continue;
+            }
+            let endpoint = &self.endpoints[index];
+            let is_due = endpoint.source.next.created <= now && now < driver.measured.end;
+            if endpoint.sending.is_none() && is_due {
+                self.begin(index, now);
+            }
+            self.pins[index].offered = self.endpoints[index].sending.map(|(packet, beat)| Beat {
+                word: driver.payload.word(packet.key, beat),
+                // The fabric must not heed `tdest` after the first beat, so it changes.
+                peer: packet.dest ^ (beat & 1),
+                last: beat + 1 == packet.flits,
+                intact: true,
+            });
+        }
+    }
+
+    fn stalls(&self, index: usize, now: u64) -> (bool, bool) {
+        let run = self.driver.run;
+        if run.stall == 0.0 {
+            return (false, false);
+        }
+        let draw = mix(mix(run.seed ^ ((self.range.start + index) as u64) << 32).wrapping_add(now));
+        let threshold = (run.stall * f64::from(u32::MAX)) as u32;
+        ((draw as u32) < threshold, ((draw >> 32) as u32) < threshold)
+    }
+
+    fn begin(&mut self, index: usize, now: u64) {
+        let (driver, source) = (self.driver, (self.range.start + index) as u32);
+        let packet = self.endpoints[index].source.take(&driver.traffic);
+        self.endpoints[index].sending = Some((packet, 0));
+        self.tally.begin(&packet, now, &driver.measured);
+        if packet.dest as usize >= driver.endpoint_count {
+            self.tally.strays += 1;
+            return;
+        }
+        let digest = (0..packet.flits).fold(Digest::default(), |digest, beat| {
+            let word = driver.payload.word(packet.key, beat);
+            digest.with(Beat { word, peer: source, last: false, intact: true })
+        });
+        let measured = driver.measured.contains(&now);
+        let sent = Sent { source, dest: packet.dest, digest, created: packet.created, measured };
+        match self.range.contains(&(packet.dest as usize)) {
+            true => self.scoreboard.expect(sent),
+            false => self.outbox.push(sent),
+        }
+    }
+
+    /// Takes the outputs of the fabric in a cycle.
+    pub fn observe(&mut self, now: u64) {
+        let is_measured = self.driver.measured.contains(&now);
+        let endpoints = self.range.clone().zip(&mut self.endpoints).zip(&mut self.pins);
+        for ((id, endpoint), pins) in endpoints {
+            self.tally.drops += u64::from(pins.dropped);
+            if let Some(beat) = pins.offered.take_if(|_| pins.fabric_ready) {
+                endpoint.sending = endpoint.sending.filter(|_| !beat.last).map(|(p, n)| (p, n + 1));
+                self.tally.take_in(now);
+            }
+            let Some(beat) = pins.shown.filter(|_| pins.sink_ready) else { continue };
+            self.tally.deliver(beat.peer, now, is_measured);
+            endpoint.receiving = endpoint.receiving.with(beat);
+            if beat.last {
+                let digest = std::mem::take(&mut endpoint.receiving);
+                let sent = self.scoreboard.arrive(beat.peer, id as u32, digest);
+                if let Some(sent) = sent.filter(|sent| sent.measured) {
+                    self.tally.latencies.record(now - sent.created);
+                }
+            }
+        }
+    }
+
+    /// Counts the packets that were made and never begun.
+    pub fn close(&mut self) {
+        let Driver { traffic, measured, .. } = self.driver;
+        for endpoint in &mut self.endpoints {
+            let mut backlog = 0;
+            while endpoint.source.next.created < measured.end {
+                self.tally.create(&endpoint.source.take(traffic), measured);
+                backlog += 1;
+            }
+            self.tally.longest_backlog = self.tally.longest_backlog.max(backlog);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Runs traffic through a [`Fabric`](flitsmith_gen::Fabric): in the reference model, in Verilator,
+//! or in both in lockstep.
+//!
+//! ```
+//! use flitsmith_gen::{Fabric, Silent, Spec};
+//! use flitsmith_sim::{Run, simulate};
+//!
+//! let fabric = Fabric::new(Spec::built_in(&[])?, &Silent)?;
+//! let mut run = Run::default();
+//! run.load = 0.3;
+//! let report = simulate(&fabric, &run, &Silent)?;
+//! assert!(report.failure().is_none() && (report.accepted - 0.3).abs() < 0.01);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod driver;
+mod endpoints;
+mod engine;
+mod lockstep;
+mod model;
+mod payload;
+mod report;
+mod rtl;
+mod run;
+mod scoreboard;
+mod tally;
+mod traffic;
+mod verify;
+
+pub use lockstep::Mismatch;
+pub use report::{Latency, Packets, Report, Status};
+pub use rtl::{Assembly, Rtl};
+pub use run::Run;
+pub use verify::{Verdict, verify};
+
+/// For the `flitsmith` binary; no part of the supported interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::rtl::tools::{cache_directory, compiler_version, verilator_version};
+}
+
+use driver::Driver;
+use flitsmith_gen::{Error, Fabric, Progress};
+
+/// One run of the reference model.
+pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
+    let driver = Driver::new(fabric, run)?;
+    run.on_threads(|| {
+        let mut shards = model::Model::shards(fabric, rayon::current_num_threads());
+        driver.drive(&mut shards, 0, progress)
+    })
+}
+
+/// One run of the Verilog, in Verilator.
+pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
+    let driver = Driver::new(rtl.fabric(), run)?;
+    run.on_threads(|| driver.drive(&mut [rtl.start(None, progress)?], 0, progress))
+}

@@ -1,0 +1,42 @@
+//! The bits that test traffic carries.
+//!
+//! A beat is known by one word, the low bits of its `tdata`. The rest of `tdata`, and `tkeep`,
+//! follow from that word, so the model moves 64 bits at any width and the RTL still has every bit
+//! checked.
+
+/// Scatters the bits of `value` (the SplitMix64 finaliser).
+pub(crate) fn mix(value: u64) -> u64 {
+    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
+}
+
+/// The lowest `width` bits of `value`, for a width up to 64.
+pub(crate) fn low_bits(value: u64, width: usize) -> u64 {
+    if width >= 64 { value } else { value & ((1 << width) - 1) }
+}
+
+/// The payloads of one data width.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Payload {
+    pub data_bits: usize,
+}
+
+impl Payload {
+    /// The word of one beat of the packet that has `key`.
+    pub fn word(self, key: u64, beat: u32) -> u64 {
+        low_bits(mix(key.wrapping_add(beat.into())), self.data_bits)
+    }
+
+    /// `tdata` in lanes of up to 64 bits, lowest first: each one's lowest bit, width and value.
+    pub fn lanes(self, word: u64) -> impl Iterator<Item = (usize, usize, u64)> {
+        (0..self.data_bits).step_by(64).map(move |low| {
+            let width = (self.data_bits - low).min(64);
+            (low, width, low_bits(if low == 0 { word } else { mix(word ^ low as u64) }, width))
+        })
+    }
+
+    pub fn keep(self, word: u64) -> u64 {
+        low_bits(mix(!word), self.data_bits / 8)
+    }
+}

@@ -1,0 +1,94 @@
+//! The settings of one run.
+
+use flitsmith_gen::Error;
+use serde::Serialize;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+const MOST_CYCLES: u64 = 1_000_000_000;
+const MOST_PACKET_FLITS: u32 = 65_536;
+const MOST_THREADS: usize = 1_024;
+
+/// The traffic of a run and its length. Start from [`Run::default`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The traffic pattern, as `--traffic` names it.
+    pub traffic: String,
+    /// Flits offered per endpoint per cycle.
+    pub load: f64,
+    /// The lengths of packets; each packet takes one of them at random.
+    pub packet_flits: Vec<u32>,
+    /// The chance that a source pauses before a beat, and that a sink is not ready, in each cycle.
+    pub stall: f64,
+    /// Cycles before the measurement.
+    pub warmup: u64,
+    /// Measured cycles.
+    pub cycles: u64,
+    /// Fixes the traffic, and so every figure.
+    pub seed: u64,
+    /// The threads to use; all the cores if `None`. The figures do not depend on it.
+    #[serde(skip)]
+    pub threads: Option<usize>,
+    /// The share of packets that are sent to an endpoint that does not exist.
+    #[serde(skip)]
+    pub(crate) strays: f64,
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        Self {
+            traffic: "uniform".into(),
+            load: 0.2,
+            packet_flits: vec![4],
+            stall: 0.0,
+            warmup: 1_000,
+            cycles: 5_000,
+            seed: 1,
+            threads: None,
+            strays: 0.0,
+        }
+    }
+}
+
+impl Run {
+    /// Refuses a setting that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        within("--load", self.load, 0.0..=1.0)?;
+        within("--stall", self.stall, 0.0..=0.9)?;
+        within("--warmup", self.warmup, 0..=MOST_CYCLES)?;
+        within("--cycles", self.cycles, 1..=MOST_CYCLES)?;
+        within("--threads", self.threads.unwrap_or(1), 1..=MOST_THREADS)?;
+        let none = self.packet_flits.is_empty().then_some(&0);
+        let mut lengths = self.packet_flits.iter().chain(none);
+        lengths.try_for_each(|&flits| within("--packet-flits", flits, 1..=MOST_PACKET_FLITS))
+    }
+
+    pub(crate) fn mean_packet_flits(&self) -> f64 {
+        let total: f64 = self.packet_flits.iter().map(|&flits| f64::from(flits)).sum();
+        total / self.packet_flits.len() as f64
+    }
+
+    /// Does `work` with this run's number of threads.
+    pub(crate) fn on_threads<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
+        let refuse =
+            |error| Error::input(format!("cannot start threads: {error}"), "lower `--threads`");
+        pool.map_err(refuse)?.install(work)
+    }
+}
+
+pub(crate) fn within<T: PartialOrd + Display>(
+    flag: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let fix = format!("give a value from {} to {}", range.start(), range.end());
+    Err(Error::input(format!("`{flag}` cannot be {value}"), fix))
+}

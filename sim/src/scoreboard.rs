@@ -1,0 +1,131 @@
+//! Checks that each packet arrives once, intact, at the right place and in order. It sees only the
+//! streams, and knows nothing of routers.
+
+use crate::engine::Beat;
+use crate::payload::mix;
+use crate::report::Packets;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+/// How many delivered frames are remembered, to tell a duplicate from damage.
+const REMEMBERED: usize = 4_096;
+
+/// A hash of the beats of a frame so far, their source included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Digest(u64);
+
+impl Digest {
+    pub fn with(self, beat: Beat) -> Self {
+        let marks = u64::from(beat.peer) << 2 | u64::from(beat.intact) << 1 | 1;
+        Self(mix(self.0.wrapping_add(marks)) ^ beat.word)
+    }
+}
+
+/// A packet that a source has begun to send.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sent {
+    pub source: u32,
+    pub dest: u32,
+    pub digest: Digest,
+    pub created: u64,
+    /// It was begun in the measured cycles.
+    pub measured: bool,
+}
+
+/// The packets on their way to some of the endpoints.
+#[derive(Default)]
+pub(crate) struct Scoreboard {
+    /// By source and destination, oldest first.
+    expected: FxHashMap<(u32, u32), VecDeque<Sent>>,
+    /// Emptied queues, kept for their memory.
+    spare: Vec<VecDeque<Sent>>,
+    recent: VecDeque<Digest>,
+    /// `lost` counts those still on their way.
+    pub packets: Packets,
+}
+
+impl Scoreboard {
+    pub fn expect(&mut self, sent: Sent) {
+        let queue = self.expected.entry((sent.source, sent.dest));
+        queue.or_insert_with(|| self.spare.pop().unwrap_or_default()).push_back(sent);
+        self.packets.injected += 1;
+        self.packets.lost += 1;
+    }
+
+    /// Takes a whole frame, and gives the packet that it is, if it is a good one.
+    pub fn arrive(&mut self, source: u32, dest: u32, digest: Digest) -> Option<Sent> {
+        let queue = self.expected.get(&(source, dest));
+        let Some(place) = queue.and_then(|q| q.iter().position(|sent| sent.digest == digest))
+        else {
+            if self.recent.contains(&digest) {
+                self.packets.duplicated += 1;
+            } else {
+                self.packets.corrupted += 1;
+                self.remove(source, dest, 0);
+            }
+            return None;
+        };
+        if self.recent.len() == REMEMBERED {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(digest);
+        self.packets.delivered += 1;
+        self.packets.reordered += u64::from(place > 0);
+        self.remove(source, dest, place)
+    }
+
+    fn remove(&mut self, source: u32, dest: u32, place: usize) -> Option<Sent> {
+        let Entry::Occupied(mut queue) = self.expected.entry((source, dest)) else { return None };
+        let sent = queue.get_mut().remove(place);
+        if queue.get().is_empty() {
+            self.spare.push(queue.remove());
+        }
+        self.packets.lost -= 1;
+        sent
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Sends frames 1 and 2 from endpoint 0 to endpoint 1, and delivers `arrivals`.
+    fn counts(arrivals: &[(u32, u64)]) -> [u64; 5] {
+        let mut board = Scoreboard::default();
+        for digest in [1, 2].map(Digest) {
+            board.expect(Sent { source: 0, dest: 1, digest, created: 0, measured: true });
+        }
+        for &(dest, digest) in arrivals {
+            board.arrive(0, dest, Digest(digest));
+        }
+        let Packets { delivered, lost, duplicated, corrupted, reordered, .. } = board.packets;
+        [delivered, lost, duplicated, corrupted, reordered]
+    }
+
+    #[test]
+    fn each_fault_has_its_own_count() {
+        assert_eq!(counts(&[(1, 1), (1, 2)]), [2, 0, 0, 0, 0]);
+        assert_eq!(counts(&[(1, 1)]), [1, 1, 0, 0, 0]);
+        assert_eq!(counts(&[(1, 1), (1, 1), (1, 2)]), [2, 0, 1, 0, 0]);
+        assert_eq!(counts(&[(1, 9), (1, 2)]), [1, 0, 0, 1, 0]);
+        assert_eq!(counts(&[(1, 2), (1, 1)]), [2, 0, 0, 0, 1]);
+    }
+
+    #[test]
+    fn a_frame_at_the_wrong_endpoint_is_damage_there_and_lost_at_its_own() {
+        assert_eq!(counts(&[(1, 1), (7, 2)]), [1, 1, 0, 1, 0]);
+    }
+
+    #[test]
+    fn a_digest_covers_every_part_of_a_beat_and_their_order() {
+        let beat = Beat { word: 5, peer: 3, last: false, intact: true };
+        let of = |beats: &[Beat]| beats.iter().fold(Digest::default(), |sum, beat| sum.with(*beat));
+        let other = Beat { word: 6, ..beat };
+        for changed in [other, Beat { peer: 2, ..beat }, Beat { intact: false, ..beat }] {
+            assert_ne!(of(&[beat]), of(&[changed]));
+        }
+        assert_ne!(of(&[beat, other]), of(&[other, beat]));
+        assert_ne!(of(&[beat]), of(&[beat, beat]));
+    }
+}

@@ -1,0 +1,105 @@
+//! The counts that a run's figures come from. They are sums, so shards can be added in any order.
+
+use crate::report::Latency;
+use crate::traffic::Packet;
+use hdrhistogram::Histogram;
+use std::ops::Range;
+
+pub(crate) struct Tally {
+    /// Flits made in the measured cycles.
+    pub created: u64,
+    /// By source: flits delivered in the measured cycles.
+    pub accepted: Vec<u64>,
+    /// Flits over the whole run: in packets that were begun, taken by the fabric, and delivered.
+    pub begun: u64,
+    pub taken: u64,
+    pub delivered: u64,
+    /// Frames sent to no endpoint, and pulses of `dropped`.
+    pub strays: u64,
+    pub drops: u64,
+    /// The most packets that any source never began.
+    pub longest_backlog: u64,
+    /// One past the last cycle in which a packet was begun or a beat moved.
+    pub active_until: u64,
+    pub latencies: Latencies,
+}
+
+impl Tally {
+    pub fn new(endpoints: usize) -> Self {
+        let histogram = Histogram::new(4).expect("four figures are within its range");
+        Self {
+            created: 0,
+            accepted: vec![0; endpoints],
+            begun: 0,
+            taken: 0,
+            delivered: 0,
+            strays: 0,
+            drops: 0,
+            longest_backlog: 0,
+            active_until: 0,
+            latencies: Latencies { histogram, total: 0, max: 0 },
+        }
+    }
+
+    pub fn create(&mut self, packet: &Packet, measured: &Range<u64>) {
+        if measured.contains(&packet.created) {
+            self.created += u64::from(packet.flits);
+        }
+    }
+
+    pub fn begin(&mut self, packet: &Packet, now: u64, measured: &Range<u64>) {
+        self.create(packet, measured);
+        self.begun += u64::from(packet.flits);
+        self.active_until = now + 1;
+    }
+
+    pub fn take_in(&mut self, now: u64) {
+        self.taken += 1;
+        self.active_until = now + 1;
+    }
+
+    pub fn deliver(&mut self, source: u32, now: u64, is_measured: bool) {
+        self.delivered += 1;
+        self.active_until = now + 1;
+        if let Some(accepted) = self.accepted.get_mut(source as usize) {
+            *accepted += u64::from(is_measured);
+        }
+    }
+
+    pub fn plus(mut self, other: Self) -> Self {
+        self.created += other.created;
+        self.accepted.iter_mut().zip(other.accepted).for_each(|(sum, more)| *sum += more);
+        self.begun += other.begun;
+        self.taken += other.taken;
+        self.delivered += other.delivered;
+        self.strays += other.strays;
+        self.drops += other.drops;
+        self.longest_backlog = self.longest_backlog.max(other.longest_backlog);
+        self.active_until = self.active_until.max(other.active_until);
+        self.latencies.histogram += other.latencies.histogram;
+        self.latencies.total += other.latencies.total;
+        self.latencies.max = self.latencies.max.max(other.latencies.max);
+        self
+    }
+}
+
+/// The latencies of the measured packets. The histogram is exact up to 32,767 cycles.
+pub(crate) struct Latencies {
+    histogram: Histogram<u64>,
+    total: u128,
+    max: u64,
+}
+
+impl Latencies {
+    pub fn record(&mut self, cycles: u64) {
+        self.histogram += cycles;
+        self.total += u128::from(cycles);
+        self.max = self.max.max(cycles);
+    }
+
+    pub fn summary(&self) -> Latency {
+        let quantile = |share| self.histogram.value_at_quantile(share).min(self.max);
+        let mean = self.total as f64 / self.histogram.len().max(1) as f64;
+        Latency { mean, p50: quantile(0.5), p99: quantile(0.99), max: self.max }
+    }
+}

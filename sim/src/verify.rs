@@ -1,0 +1,144 @@
+//! A run in lockstep, followed by a burst that takes the fabric to its limits.
+
+use crate::driver::Driver;
+use crate::lockstep::{Lockstep, Mismatch, Trace};
+use crate::{Report, Rtl, Run};
+use flitsmith_gen::{Error, ErrorKind, Progress};
+use flitsmith_net::RouterId;
+use serde::Serialize;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// The cycles before a mismatch that its waveform shows.
+const WAVEFORM_CYCLES: u64 = 300;
+const STRESS_CYCLES: u64 = 1_000;
+
+/// The result of [`verify`]. Serialised, its fields are the JSON keys of `verify`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The figures of the run, as the RTL gave them. The burst is not in them.
+    #[serde(flatten)]
+    pub report: Report,
+    /// Flits on links and beats at sinks, each compared bit for bit.
+    pub flits_compared: u64,
+    /// 0 or 1, as lockstep ends at the first.
+    pub mismatches: u64,
+    /// That one.
+    pub mismatch: Option<Mismatch>,
+    /// The file that shows the cycles before it.
+    pub waveform: Option<PathBuf>,
+    #[serde(skip)]
+    stress_failure: Option<Error>,
+}
+
+/// Runs the model and the RTL in lockstep, with the scoreboard on the RTL.
+///
+/// Once `run` has drained, a burst at full load with long frames, stalls and frames for no endpoint
+/// fills the buffers, so that faults which a light load would hide show too. After a mismatch, a
+/// waveform is written to a new file in `waveform_folder`, if that is given.
+pub fn verify(
+    rtl: &Rtl,
+    run: &Run,
+    waveform_folder: Option<&Path>,
+    progress: &dyn Progress,
+) -> Result<Verdict, Error> {
+    let driver = Driver::new(rtl.fabric(), run)?;
+    run.on_threads(|| {
+        let mut verdict = compare(rtl, &driver, None, progress)?;
+        if let Some((mismatch, folder)) = verdict.mismatch.as_ref().zip(waveform_folder) {
+            verdict.waveform = write_waveform(rtl, &driver, mismatch, folder, progress).ok();
+        }
+        Ok(verdict)
+    })
+}
+
+fn compare(
+    rtl: &Rtl,
+    driver: &Driver,
+    trace: Option<Trace>,
+    progress: &dyn Progress,
+) -> Result<Verdict, Error> {
+    let engine = rtl.start(trace.as_ref().map(|trace| trace.router), progress)?;
+    let mut lockstep = [Lockstep::new(rtl.fabric(), engine)];
+    lockstep[0].trace = trace;
+    let report = driver.drive(&mut lockstep, 0, progress)?;
+    let mut stress_failure = None;
+    if report.failure().is_none() {
+        let stress = Run {
+            load: 1.0,
+            packet_flits: vec![1, 1, 1, 2, 2, 3, 4, 4, 5, 8, 17, 40],
+            stall: 0.15,
+            warmup: 0,
+            cycles: STRESS_CYCLES,
+            seed: driver.run.seed,
+            strays: 0.02,
+            ..Run::default()
+        };
+        let driver = Driver::new(rtl.fabric(), &stress)?;
+        stress_failure = driver.drive(&mut lockstep, report.next_cycle.0, progress)?.failure();
+    }
+    let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
+    let mismatches = mismatch.is_some().into();
+    Ok(Verdict { report, flits_compared, mismatches, mismatch, waveform: None, stress_failure })
+}
+
+/// Repeats the run with tracing on, and gives the waveform a name that no file has.
+fn write_waveform(
+    rtl: &Rtl,
+    driver: &Driver,
+    mismatch: &Mismatch,
+    folder: &Path,
+    progress: &dyn Progress,
+) -> Result<PathBuf, Error> {
+    let unwritable = |error| Error::io("write", folder, &error);
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let file = tempfile::Builder::new().prefix(".flitsmith-").make_in(folder, create);
+    let mut file = file.map_err(unwritable)?.into_temp_path();
+    let from_cycle = mismatch.cycle.saturating_sub(WAVEFORM_CYCLES);
+    let trace = Trace { from_cycle, router: RouterId(mismatch.router), path: file.to_path_buf() };
+    compare(rtl, driver, Some(trace), progress)?;
+    let mut path = folder.join("mismatch.vcd");
+    for number in 2.. {
+        match file.persist_noclobber(&path) {
+            Ok(()) => break,
+            Err(taken) if taken.error.kind() == std::io::ErrorKind::AlreadyExists => {
+                file = taken.path
+            }
+            Err(other) => return Err(unwritable(other.error)),
+        }
+        path.set_file_name(format!("mismatch-{number}.vcd"));
+    }
+    Ok(path)
+}
+
+impl Verdict {
+    /// The mismatch, or else what the scoreboard found wrong, if anything.
+    pub fn failure(&self) -> Option<Error> {
+        let Some(mismatch) = &self.mismatch else {
+            let failure = self.report.failure().or(self.stress_failure.clone())?;
+            let fix = "the model does the same, so the fault is in the design and not in an edit";
+            return Some(Error::new(ErrorKind::Design, failure.to_string(), fix));
+        };
+        let fix = match &self.waveform {
+            Some(path) => {
+                format!("the waveform is in {}; cycle N starts at N * 10 ns", path.display())
+            }
+            None => "no waveform was written".into(),
+        };
+        Some(Error::new(ErrorKind::Design, format!("mismatch at {mismatch}"), fix))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.mismatch.is_none() {
+            writeln!(out, "{}", self.report)?;
+        }
+        write!(
+            out,
+            "lockstep   {} flits compared, {} mismatches",
+            self.flits_compared, self.mismatches
+        )
+    }
+}

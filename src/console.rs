@@ -1,0 +1,104 @@
+//! Results to standard output; progress, notes and errors to standard error.
+
+use flitsmith_gen::{Error, ErrorKind, Progress, VERSION};
+use indicatif::{ProgressBar, ProgressStyle};
+use miette::MietteHandlerOpts;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+/// What a command has to say, in both forms, and whether it failed.
+#[derive(Default)]
+pub struct Outcome {
+    text: String,
+    json: Map<String, Value>,
+    failure: Option<Error>,
+}
+
+impl Outcome {
+    /// `fields` must serialise as an object.
+    pub fn new(text: impl Display, fields: impl Serialize) -> Self {
+        Self { text: text.to_string(), ..Self::default() }.with(fields)
+    }
+
+    pub fn with(mut self, fields: impl Serialize) -> Self {
+        if let Ok(Value::Object(fields)) = serde_json::to_value(fields) {
+            self.json.extend(fields);
+        }
+        self
+    }
+
+    pub fn failing(self, failure: Option<Error>) -> Self {
+        Self { failure, ..self }
+    }
+}
+
+pub struct Console {
+    json: bool,
+    /// Draws nothing unless standard error is a terminal.
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        let _ = miette::set_hook(Box::new(|_| {
+            Box::new(MietteHandlerOpts::new().wrap_lines(false).build())
+        }));
+        Self { json, bar: ProgressBar::no_length() }
+    }
+
+    pub fn note(&self, text: impl Display) {
+        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{text}"));
+    }
+
+    pub fn finish(&self, outcome: Result<Outcome, Error>) -> ExitCode {
+        self.bar.finish_and_clear();
+        let Outcome { text, mut json, mut failure } =
+            outcome.unwrap_or_else(|error| Outcome::default().failing(Some(error)));
+        json.insert("version".into(), VERSION.into());
+        if let Some(error) = &failure {
+            json.insert("error".into(), error.to_string().into());
+            json.insert("fix".into(), error.fix().into());
+        }
+        let text = if self.json { format!("{:#}", Value::Object(json)) } else { text };
+        let written = match text.trim_end() {
+            "" => Ok(()),
+            text => writeln!(std::io::stdout(), "{text}"),
+        };
+        if let Some(error) = written.err().filter(|e| e.kind() != std::io::ErrorKind::BrokenPipe) {
+            failure.get_or_insert(Error::io("write", "standard output".as_ref(), &error));
+        }
+        let Some(error) = failure else { return ExitCode::SUCCESS };
+        let status = match error.kind() {
+            ErrorKind::Design => 1,
+            ErrorKind::Tool => 3,
+            _ => 2,
+        };
+        let _ = write!(std::io::stderr(), "{:?}", miette::Report::new(error));
+        ExitCode::from(status)
+    }
+}
+
+impl Progress for Console {
+    fn stage(&self, name: &str, steps: u64) {
+        let template = match steps {
+            0 => "{spinner} {msg} {elapsed}",
+            _ => "{spinner} {msg} [{bar:30}] {percent}% {elapsed}",
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are valid");
+        self.bar.reset();
+        self.bar.set_style(style.progress_chars("=> "));
+        self.bar.set_length(steps);
+        self.bar.set_message(name.to_string());
+        if !self.bar.is_hidden() {
+            self.bar.enable_steady_tick(Duration::from_millis(120));
+        }
+    }
+
+    fn advance(&self, steps: u64) {
+        self.bar.inc(steps);
+    }
+}
