@@ -17,7 +17,7 @@ pub(crate) struct Ingress {
     pub(crate) id: Wire<In>,
     pub(crate) s_axis: StreamIn,
     pub(crate) tx: Tx,
-    address: Address,
+    decoder: Address,
     vc_hash: VcHash,
     credits: Vec<CreditCounter>,
     flit: Reg<Flit>,
@@ -39,7 +39,7 @@ impl Ingress {
             id: Wire::new(fabric.id_bits()),
             s_axis: StreamIn::new(fabric),
             tx: Tx::new(&flit),
-            address: Address::new(fabric),
+            decoder: Address::new(fabric),
             vc_hash: VcHash::new("ingress", fabric, &[every_vc]),
             credits: many(fabric.vcs, || CreditCounter::new(buffer_flits)),
             flit: Reg::qualified(&flit),
@@ -70,9 +70,9 @@ impl Logic for Ingress {
         self.tx.flit.next.valid = self.send.val();
         self.tx.flit.next.src = self.id.val();
 
-        self.address.number.next = self.s_axis.tdest.val();
+        self.decoder.number.next = self.s_axis.tdest.val();
         self.vc_hash.src.next = self.id.val();
-        self.vc_hash.dest.next = self.address.address.val();
+        self.vc_hash.dest.next = self.decoder.address.val();
         self.vc_hash.vc_class.next = 0.into();
 
         self.ready.next = self.send.val() || !self.flit.q.val().valid;
@@ -85,11 +85,11 @@ impl Logic for Ingress {
             self.flit.d.next.keep = self.s_axis.tkeep.val();
             self.flit.d.next.data = self.s_axis.tdata.val();
             if !self.in_frame.q.val() {
-                self.flit.d.next.valid = self.s_axis.tvalid.val() && self.address.exists.val();
-                self.flit.d.next.dest = self.address.address.val();
+                self.flit.d.next.valid = self.s_axis.tvalid.val() && self.decoder.exists.val();
+                self.flit.d.next.dest = self.decoder.address.val();
                 self.flit.d.next.vc = self.vc_hash.vc.val();
-                self.wanted.d.next = self.address.exists.val();
-                self.dropped.d.next = self.s_axis.tvalid.val() && !self.address.exists.val();
+                self.wanted.d.next = self.decoder.exists.val();
+                self.dropped.d.next = self.s_axis.tvalid.val() && !self.decoder.exists.val();
             }
             if self.s_axis.tvalid.val() {
                 self.in_frame.d.next = !self.s_axis.tlast.val();

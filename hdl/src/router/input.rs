@@ -42,8 +42,8 @@ pub(crate) struct Input {
     picker: Picker,
     credit: Reg<Credit>,
     arriving: Wire<Local, Step>,
-    arriving_vc: Wire<Local>,
-    arriving_dest: Wire<Local>,
+    input_vc: Wire<Local>,
+    dest: Wire<Local>,
     digit_low: Vec<Const>,
     _radix: usize,
 }
@@ -80,8 +80,8 @@ impl Input {
             picker: Picker::new(&Offer::shape(&step, slot_bits), fabric.vcs),
             credit: Reg::qualified(&Credit::shape(fabric.vcs)),
             arriving: Wire::like(&step),
-            arriving_vc: Wire::new(fabric.vc_bits()),
-            arriving_dest: Wire::new(fabric.address_bits()),
+            input_vc: Wire::new(fabric.vc_bits()),
+            dest: Wire::new(fabric.address_bits()),
             digit_low: fabric.levels.iter().map(digit_low).collect(),
             _radix: node.radix(),
         }
@@ -92,35 +92,35 @@ impl Logic for Input {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, buffer, picker, credit);
-        self.arriving_vc.next = self.rx.flit.val().vc;
-        self.arriving_dest.next = self.rx.flit.val().dest;
+        self.input_vc.next = self.rx.flit.val().vc;
+        self.dest.next = self.rx.flit.val().dest;
         self.route.src.next = self.rx.flit.val().src;
-        self.route.dest.next = self.arriving_dest.val();
-        self.route.endpoint_port.next = self.arriving_dest.val().get_bits::<FIT>(0);
+        self.route.dest.next = self.dest.val();
+        self.route.endpoint_port.next = self.dest.val().get_bits::<FIT>(0);
         for k in 0..self.routes.len() {
             self.route.routes[k].next = self.routes[k].val();
             self.route.digit[k].next =
-                self.arriving_dest.val().get_bits::<FIT>(self.digit_low[k].val().index());
+                self.dest.val().get_bits::<FIT>(self.digit_low[k].val().index());
         }
         self.arriving.next.last = self.rx.flit.val().last;
         self.arriving.next.vc = self.route.vc.val();
         self.arriving.next.port = self.route.port.val();
 
         self.buffer.write.next = self.rx.flit.val().valid;
-        self.buffer.step_to.next.vc = self.arriving_vc.val();
-        self.buffer.step_to.next.slot = self.queue[self.arriving_vc.val().index()].write_slot.val();
+        self.buffer.step_to.next.vc = self.input_vc.val();
+        self.buffer.step_to.next.slot = self.queue[self.input_vc.val().index()].write_slot.val();
         self.buffer.step_in.next = self.arriving.val();
-        self.buffer.cargo_to.next.vc = self.arriving_vc.val();
+        self.buffer.cargo_to.next.vc = self.input_vc.val();
         self.buffer.cargo_to.next.slot =
-            self.queue[self.arriving_vc.val().index()].cargo_slot.val();
+            self.queue[self.input_vc.val().index()].cargo_slot.val();
         self.buffer.cargo_in.next.data = self.rx.flit.val().data;
         self.buffer.cargo_in.next.keep = self.rx.flit.val().keep;
         self.buffer.cargo_in.next.src = self.rx.flit.val().src;
-        self.buffer.cargo_in.next.dest = self.arriving_dest.val();
+        self.buffer.cargo_in.next.dest = self.dest.val();
 
         for v in 0..self.queue.len() {
             clock!(self, clock, queue[v]);
-            self.queue[v].push.next = self.rx.flit.val().valid && self.arriving_vc.val() == v;
+            self.queue[v].push.next = self.rx.flit.val().valid && self.input_vc.val() == v;
             self.queue[v].arriving.next = self.arriving.val();
             self.queue[v].pop.next = self.granted.val() && self.picker.pick.val().get_bit(v);
             self.queue[v].stored.next = self.buffer.step.val();

@@ -53,7 +53,7 @@ pub(crate) struct Output {
     startable: Vec<Bit<Local>>,
     usable: Vec<Bit<Local>>,
     winner: Wire<Local, Crossing>,
-    winner_vc: Wire<Local>,
+    taken_vc: Wire<Local>,
     winner_vc_bit: Vec<Bit<Local>>,
     may_hold: Const<bool>,
 }
@@ -91,7 +91,7 @@ impl Output {
             startable: many(vcs, Bit::default),
             usable: many(vcs, Bit::default),
             winner: Wire::like(&crossing),
-            winner_vc: Wire::like(&flit.vc),
+            taken_vc: Wire::like(&flit.vc),
             winner_vc_bit: many(flit.vc.bits(), Bit::default),
             flit: Reg::qualified(&flit),
             may_hold: Const::new(fabric.vcs > 1),
@@ -135,11 +135,11 @@ impl Logic for Output {
         }
         self.may_start.next = self.startable.val();
         self.may_continue.next = self.usable.val();
-        self.winner_vc.next = self.winner.val().vc;
+        self.taken_vc.next = self.winner.val().vc;
         self.claim_is_free.next =
             self.claimed.val() && !self.busy[self.claimed_vc.val().index()].q.val();
         self.hold.d.next = (self.grant.val() & self.continues.val()).any()
-            && self.credits[self.winner_vc.val().index()].several.val()
+            && self.credits[self.taken_vc.val().index()].several.val()
             && !self.claimed.val();
         self.held.next = self.hold.q.val();
 
