@@ -87,7 +87,8 @@ struct Divider {
     shift: Const,
     is_shift: Const<bool>,
     steps: Const,
-    goes_in: Vec<Bit<Local>>,
+    /// Words, not bits: as one vector they would look like a loop to Verilator.
+    goes_in: Vec<Wire<Local>>,
 }
 
 impl Divider {
@@ -106,7 +107,7 @@ impl Divider {
             shift: Const::new(remainder_bits),
             is_shift: Const::new(steps == 0),
             steps: Const::new(steps),
-            goes_in: many(steps, Bit::default),
+            goes_in: many(steps, || Wire::new(1)),
         }
     }
 }
@@ -118,9 +119,9 @@ impl Logic for Divider {
         for k in 0..self.trial.len() {
             self.trial[k].next =
                 ((self.left[k + 1].val() | self.blank.val()) << 1) | self.dividend.val().get_bit(k);
-            self.goes_in[k].next = self.trial[k].val() >= self.divisor.val();
+            self.goes_in[k].next = (self.trial[k].val() >= self.divisor.val()).into();
             self.left[k].next = self.trial[k].val().get_bits::<FIT>(0);
-            if self.goes_in[k].val() {
+            if self.goes_in[k].val().any() {
                 self.left[k].next = (self.trial[k].val() - self.divisor.val()).get_bits::<FIT>(0);
             }
         }

@@ -135,8 +135,11 @@ impl Logic for Input {
 
         self.picker.held.next = self.held.val();
         self.picker.granted.next = self.granted.val();
-        self.request.next = self.turns.val()
-            & (bits(self.picker.pick.val().any(), self._radix) << self.picker.offer.val().port);
+        self.request.next = 0.into();
+        if self.picker.pick.val().any() {
+            self.request.next =
+                self.turns.val() & (bits(1, self._radix) << self.picker.offer.val().port);
+        }
         self.last.next = self.picker.offer.val().last;
         self.continues.next = self.picker.offer.val().continues;
         self.vc.next = self.picker.offer.val().vc;

@@ -16,7 +16,7 @@ use crate::{FabricParams, NodeParams};
 use crossbar::Crossbar;
 use input::Input;
 use output::Output;
-use records::{Cargo, Step};
+use records::{Cargo, Claim, Step};
 use watchdog::Watchdog;
 
 const ABOUT: &str = "Input-queued wormhole router with virtual channels and credit flow control. \
@@ -38,6 +38,7 @@ pub(crate) struct Router {
     crossbar: Crossbar,
     /// With one VC an input has no other work, and round robin is enough.
     watchdog: Vec<Watchdog>,
+    claim: Wire<Local, Claim>,
     /// The outputs' state, gathered for the inputs.
     may_start: Vec<Wire<Local>>,
     may_continue: Vec<Wire<Local>>,
@@ -70,6 +71,7 @@ impl Router {
             outputs: (0..radix).map(|port| Output::new(fabric, node, port)).collect(),
             crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched),
             watchdog: optional(fabric.vcs > 1, || Watchdog::new(fabric, node)),
+            claim: Wire::like(&Claim::shape(&Step::shape(fabric, node))),
             may_start: many(radix, || Wire::new(1 << vc_bits)),
             may_continue: many(radix, || Wire::new(1 << vc_bits)),
             held: many(radix, Bit::default),
@@ -86,6 +88,7 @@ impl Logic for Router {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, crossbar);
+        self.claim.next = bits_as(0, &self.claim);
         for i in 0..self._radix {
             clock!(self, clock, inputs[i]);
             Rx::link(&mut self.rx[i], &mut self.inputs[i].rx);
@@ -133,16 +136,17 @@ impl Logic for Router {
 
         for _w in 0..self.watchdog.len() {
             clock!(self, clock, watchdog[0]);
+            self.claim.next = self.watchdog[0].claim.val();
             for p in 0..self._radix {
                 self.inputs[p].watched_vc.next = self.watchdog[0].vc.val();
                 self.watchdog[0].report[p].next = self.inputs[p].report.val();
                 if self.watchdog[0].port.val() == p {
-                    self.inputs[p].urgent.next = self.watchdog[0].claim.val().valid;
+                    self.inputs[p].urgent.next = self.claim.val().valid;
                     self.inputs[p].admit.next = self.watchdog[0].admit.val();
                 }
                 self.outputs[p].claimed.next =
-                    self.watchdog[0].claim.val().valid && self.watchdog[0].claim.val().port == p;
-                self.outputs[p].claimed_vc.next = self.watchdog[0].claim.val().vc;
+                    self.claim.val().valid && self.claim.val().port == p;
+                self.outputs[p].claimed_vc.next = self.claim.val().vc;
                 self.watchdog[0].claim_is_free[p].next = self.outputs[p].claim_is_free.val();
             }
         }
