@@ -45,11 +45,19 @@ impl Level {
 
 /// Where a packet may go next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Entry {
     /// The candidate ports; at least one.
     pub ports: PortSet,
     /// The VC class that it takes there.
     pub class: u8,
+}
+
+impl Entry {
+    /// Any of `ports`, in `class`.
+    pub fn new(ports: PortSet, class: u8) -> Self {
+        Self { ports, class }
+    }
 }
 
 /// The VC classes of a routing.

@@ -111,8 +111,7 @@ impl Logic for Input {
         self.buffer.step_to.next.slot = self.queue[self.input_vc.val().index()].write_slot.val();
         self.buffer.step_in.next = self.arriving.val();
         self.buffer.cargo_to.next.vc = self.input_vc.val();
-        self.buffer.cargo_to.next.slot =
-            self.queue[self.input_vc.val().index()].cargo_slot.val();
+        self.buffer.cargo_to.next.slot = self.queue[self.input_vc.val().index()].cargo_slot.val();
         self.buffer.cargo_in.next.data = self.rx.flit.val().data;
         self.buffer.cargo_in.next.keep = self.rx.flit.val().keep;
         self.buffer.cargo_in.next.src = self.rx.flit.val().src;

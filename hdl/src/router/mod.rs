@@ -144,8 +144,7 @@ impl Logic for Router {
                     self.inputs[p].urgent.next = self.claim.val().valid;
                     self.inputs[p].admit.next = self.watchdog[0].admit.val();
                 }
-                self.outputs[p].claimed.next =
-                    self.claim.val().valid && self.claim.val().port == p;
+                self.outputs[p].claimed.next = self.claim.val().valid && self.claim.val().port == p;
                 self.outputs[p].claimed_vc.next = self.claim.val().vc;
                 self.watchdog[0].claim_is_free[p].next = self.outputs[p].claim_is_free.val();
             }

@@ -157,6 +157,7 @@ fn constant(text: &str) -> Option<(usize, BigUint)> {
         let (width, digits) = piece.trim().split_once("'h")?;
         let (width, bits) =
             (width.parse::<u16>().ok()?, BigUint::parse_bytes(digits.as_bytes(), 16)?);
-        (bits.bits() <= u64::from(width)).then(|| (total + usize::from(width), value << width | bits))
+        (bits.bits() <= u64::from(width))
+            .then(|| (total + usize::from(width), value << width | bits))
     })
 }

@@ -18,19 +18,21 @@ pub(super) fn body(
     children: &[Child],
 ) -> (Vec<ModulePort>, String) {
     let nets = &netlist.nets;
-    let mut syntax = Syntax::new(nets);
-    let mut driver = |net: usize| nets[net].driver.as_ref().map(|expr| syntax.text(expr));
-    let (mut ports, mut declarations) = (Vec::new(), Vec::new());
+    let mut syntax = Syntax::new(nets, &live.nets);
+    let cut = |expr: &Expr, net: usize| expr.slice(live.nets[net].start, live.nets[net].len());
+    let mut driver = |net: usize| nets[net].driver.as_ref().map(|all| syntax.text(&cut(all, net)));
+    let (mut ports, mut list, mut declarations) = (Vec::new(), Vec::new(), Vec::new());
     let (mut assigns, mut registers, mut instances) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, net) in nets.iter().enumerate().filter(|(index, _)| live.nets[*index]) {
-        let (name, range) = (&net.name, range(net.width));
+    for (index, net) in nets.iter().enumerate().filter(|(index, _)| !live.nets[*index].is_empty()) {
+        let (name, range) = (&net.name, range(&live.nets[index]));
         match &net.kind {
             Kind::Argument => continue,
-            Kind::Input | Kind::Output => {
+            _ if live.is_port[index] => {
                 let is_input = net.kind == Kind::Input;
+                let direction = if is_input { "input " } else { "output" };
+                list.push(format!("    {direction} wire {range}{name}"));
                 ports.push(ModulePort { name: name.clone(), width: net.width, is_input });
             }
-            Kind::Local | Kind::Result(_) => declarations.push(format!("wire {range}{name};")),
             Kind::Register { clk, d, reset } => {
                 declarations.push(format!("reg  {range}{name};"));
                 let mut text = |net| driver(net).unwrap_or_default();
@@ -38,19 +40,20 @@ pub(super) fn body(
                 match reset {
                     None => registers.push(format!("{edge} {name} <= {next};")),
                     Some((rst, value)) => {
-                        let value = Syntax::new(nets).text(&Expr::constant(value));
+                        let value = Syntax::new(&[], &[]).text(&cut(&Expr::constant(value), index));
                         let clear = format!("    if ({}) {name} <= {value};", text(*rst));
                         registers.extend([edge, clear, format!("    else {name} <= {next};")]);
                     }
                 }
             }
+            _ => declarations.push(format!("wire {range}{name};")),
         }
         assigns.extend(driver(index).map(|value| format!("assign {name} = {value};")));
     }
     for (instance, child) in netlist.instances.iter().zip(children) {
         let Some((module, (inner, kept))) = child else { continue };
         let mut lines = vec![format!("{module} {} (", instance.name)];
-        for &(port, net) in instance.ports.iter().filter(|(port, _)| kept.nets[*port]) {
+        for &(port, net) in instance.ports.iter().filter(|(port, _)| kept.is_port[*port]) {
             let value = driver(net).unwrap_or_else(|| nets[net].name.clone());
             lines.push(format!("    .{}({value}),", inner.nets[port].name));
         }
@@ -64,11 +67,6 @@ pub(super) fn body(
     let sections: Vec<String> = sections
         .map(|lines| lines.iter().map(|line| wrap(line, "    ", "        ")).collect())
         .collect();
-    let port = |port: &ModulePort| {
-        let direction = if port.is_input { "input " } else { "output" };
-        format!("    {direction} wire {}{}", range(port.width), port.name)
-    };
-    let list: Vec<_> = ports.iter().map(port).collect();
     (ports, format!("(\n{}\n);\n{}endmodule\n", list.join(",\n"), sections.join("\n")))
 }
 

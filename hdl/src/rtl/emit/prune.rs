@@ -1,15 +1,22 @@
-//! Finds what a module needs for the outputs that its parent reads.
+//! Finds the bits that a module needs for the outputs that its parent reads.
 //!
 //! The rest is not written, so a feature that is off leaves no net, port or module behind.
 
 use super::expr::{Expr, Node};
 use super::scope::{Kind, Netlist};
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+/// A net, and some of its bits.
+type Bits = (usize, Range<usize>);
 
 /// The part of a module that a set of its outputs depends on.
 pub(super) struct Live {
     module: usize,
-    pub nets: Vec<bool>,
+    /// By net: from its lowest bit that is needed to its highest; empty if none is.
+    pub nets: Vec<Range<usize>>,
+    /// By net: it is a port. An output that only the module itself reads is not.
+    pub is_port: Vec<bool>,
     /// For each instance that is needed, its variant.
     pub children: Vec<Option<usize>>,
 }
@@ -17,7 +24,7 @@ pub(super) struct Live {
 pub(super) struct Pruner<'a> {
     netlists: &'a [Netlist],
     variants: Vec<Live>,
-    known: HashMap<(usize, Vec<usize>), usize>,
+    known: HashMap<(usize, Vec<Bits>), usize>,
 }
 
 impl<'a> Pruner<'a> {
@@ -30,61 +37,84 @@ impl<'a> Pruner<'a> {
         (&self.netlists[live.module], live)
     }
 
-    /// The variant of `module` with all of its outputs.
+    /// The variant of `module` with all of its outputs, and with whole ports.
     pub fn whole(&mut self, module: usize) -> usize {
-        let nets = &self.netlists[module].nets;
-        self.keep(module, (0..nets.len()).filter(|&net| nets[net].kind == Kind::Output).collect())
+        let nets = || self.netlists[module].nets.iter().enumerate();
+        let outputs = nets().filter(|(_, net)| net.kind == Kind::Output);
+        let widths: Vec<_> = nets().map(|(_, net)| net.width).collect();
+        let variant = self.keep(module, outputs.map(|(net, _)| (net, 0..widths[net])).collect());
+        let live = &mut self.variants[variant];
+        for net in (0..widths.len()).filter(|&net| live.is_port[net]) {
+            live.nets[net] = 0..widths[net];
+        }
+        variant
     }
 
-    fn keep(&mut self, module: usize, outputs: Vec<usize>) -> usize {
+    fn keep(&mut self, module: usize, outputs: Vec<Bits>) -> usize {
         let key = (module, outputs);
         if let Some(&variant) = self.known.get(&key) {
             return variant;
         }
         let netlist = &self.netlists[module];
-        let mut nets = vec![netlist.literal.is_some(); netlist.nets.len()];
+        let is_literal = netlist.literal.is_some();
+        let mut nets: Vec<_> =
+            netlist.nets.iter().map(|net| 0..if is_literal { net.width } else { 0 }).collect();
         let mut children = vec![None; netlist.instances.len()];
         let mut pending = key.1.clone();
         // Each round may read more of a child, which may then need more of its inputs.
         while !pending.is_empty() {
             for index in mark(netlist, &mut nets, &mut pending) {
                 let instance = &netlist.instances[index];
-                let is_result = |net: usize| netlist.nets[net].kind != Kind::Argument;
-                let read = instance.ports.iter().filter(|(_, net)| nets[*net] && is_result(*net));
-                let child = self.keep(instance.module, read.map(|(port, _)| *port).collect());
-                let needed = instance.ports.iter().filter(|p| self.variants[child].nets[p.0]);
-                pending.extend(needed.map(|(_, net)| *net).filter(|&net| !nets[net]));
+                let is_read =
+                    |net: usize| !nets[net].is_empty() && netlist.nets[net].kind != Kind::Argument;
+                let read = instance.ports.iter().filter(|(_, net)| is_read(*net));
+                let read = read.map(|&(port, net)| (port, nets[net].clone())).collect();
+                let child = self.keep(instance.module, read);
+                let inner = &self.variants[child];
+                let needed = instance.ports.iter().filter(|(port, _)| inner.is_port[*port]);
+                let needed = needed.map(|&(port, net)| (net, inner.nets[port].clone()));
+                pending.extend(needed.filter(|(net, bits)| nets[*net] != *bits));
                 children[index] = Some(child);
             }
         }
-        self.variants.push(Live { module, nets, children });
+        let is_input = |(net, bits): (&super::scope::Net, &Range<usize>)| {
+            net.kind == Kind::Input && !bits.is_empty()
+        };
+        let mut is_port: Vec<_> = netlist.nets.iter().zip(&nets).map(is_input).collect();
+        key.1.iter().for_each(|(net, _)| is_port[*net] = true);
+        self.variants.push(Live { module, nets, is_port, children });
         self.known.insert(key, self.variants.len() - 1);
         self.variants.len() - 1
     }
 }
 
 /// Marks `pending` and all that it depends on in this module. Returns the instances reached.
-fn mark(netlist: &Netlist, live: &mut [bool], pending: &mut Vec<usize>) -> BTreeSet<usize> {
+fn mark(netlist: &Netlist, live: &mut [Range<usize>], pending: &mut Vec<Bits>) -> BTreeSet<usize> {
     let mut instances = BTreeSet::new();
-    while let Some(index) = pending.pop() {
-        if std::mem::replace(&mut live[index], true) {
+    while let Some((index, mut bits)) = pending.pop() {
+        if !live[index].is_empty() {
+            bits = bits.start.min(live[index].start)..bits.end.max(live[index].end);
+        }
+        if std::mem::replace(&mut live[index], bits.clone()) == bits {
             continue;
         }
         let net = &netlist.nets[index];
-        match &net.kind {
-            Kind::Result(instance) => drop(instances.insert(*instance)),
-            Kind::Register { clk, d, reset } => {
-                pending.extend([*clk, *d].into_iter().chain(reset.iter().map(|(rst, _)| *rst)));
+        match (&net.kind, &net.driver) {
+            (Kind::Result(instance), _) => drop(instances.insert(*instance)),
+            (Kind::Register { clk, d, reset }, _) => {
+                pending.extend([(*clk, 0..1), (*d, bits)]);
+                pending.extend(reset.iter().map(|(rst, _)| (*rst, 0..1)));
             }
-            _ => net.driver.iter().for_each(|driver| nets_of(driver, pending)),
+            (_, Some(driver)) => bits_of(&driver.slice(bits.start, bits.len()), pending),
+            (_, None) => {}
         }
     }
     instances
 }
 
-fn nets_of(expr: &Expr, nets: &mut Vec<usize>) {
-    match &*expr.node {
-        Node::Net(net, _) => nets.push(*net),
-        _ => expr.operands().into_iter().for_each(|operand| nets_of(operand, nets)),
+fn bits_of(expr: &Expr, bits: &mut Vec<Bits>) {
+    match *expr.node {
+        Node::Net(net, low) => bits.push((net, low..low + expr.width)),
+        _ => expr.operands().into_iter().for_each(|operand| bits_of(operand, bits)),
     }
 }

@@ -5,22 +5,25 @@ use super::expr::{Expr, Node, Op};
 use super::scope::Net;
 use crate::rtl::word::index_bits;
 use std::collections::HashMap;
+use std::ops::Range;
 
-/// `[n:0] `, or nothing for one bit.
-pub(super) fn range(width: usize) -> String {
-    if width == 1 { String::new() } else { format!("[{}:0] ", width - 1) }
+/// `[high:low] `, or nothing for one bit.
+pub(super) fn range(bits: &Range<usize>) -> String {
+    if bits.len() == 1 { String::new() } else { format!("[{}:{}] ", bits.end - 1, bits.start) }
 }
 
 pub(super) struct Syntax<'a> {
     nets: &'a [Net],
+    /// By net: the bits that are declared.
+    declared: &'a [Range<usize>],
     /// Wires and arrays made for values that Verilog can only index by name.
     pub helpers: Vec<String>,
     named: HashMap<String, String>,
 }
 
 impl<'a> Syntax<'a> {
-    pub fn new(nets: &'a [Net]) -> Self {
-        Self { nets, helpers: Vec::new(), named: HashMap::new() }
+    pub fn new(nets: &'a [Net], declared: &'a [Range<usize>]) -> Self {
+        Self { nets, declared, helpers: Vec::new(), named: HashMap::new() }
     }
 
     pub fn text(&mut self, expr: &Expr) -> String {
@@ -29,7 +32,7 @@ impl<'a> Syntax<'a> {
             Node::Const(value) if width == 1 => format!("1'b{value}"),
             Node::Const(value) if value.bits() <= 10 => format!("{width}'d{value}"),
             Node::Const(value) => format!("{width}'h{value:x}"),
-            &Node::Net(net, _) if width == self.nets[net].width => self.nets[net].name.clone(),
+            &Node::Net(net, _) if width == self.declared[net].len() => self.nets[net].name.clone(),
             &Node::Net(net, low) => select(&self.nets[net].name, low, width),
             Node::Concat(parts) => {
                 let parts: Vec<_> = parts.iter().rev().map(|part| self.text(part)).collect();
@@ -89,9 +92,9 @@ impl<'a> Syntax<'a> {
     fn wire(&mut self, expr: &Expr) -> String {
         let text = self.text(expr);
         match &*expr.node {
-            Node::Net(net, _) if self.nets[*net].width == expr.width => text,
+            Node::Net(net, _) if self.declared[*net] == (0..expr.width) => text,
             _ => self.helper("value", text.clone(), |name| {
-                vec![format!("wire {}{name} = {text};", range(expr.width))]
+                vec![format!("wire {}{name} = {text};", range(&(0..expr.width)))]
             }),
         }
     }
@@ -99,7 +102,8 @@ impl<'a> Syntax<'a> {
     fn array(&mut self, elements: &[Expr]) -> String {
         let texts: Vec<_> = elements.iter().map(|element| self.text(element)).collect();
         self.helper("array", texts.join(";"), |name| {
-            let head = format!("wire {}{name} [0:{}];", range(elements[0].width), texts.len() - 1);
+            let head =
+                format!("wire {}{name} [0:{}];", range(&(0..elements[0].width)), texts.len() - 1);
             let each =
                 texts.iter().enumerate().map(|(n, text)| format!("assign {name}[{n}] = {text};"));
             [head].into_iter().chain(each).collect()

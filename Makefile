@@ -1,0 +1,22 @@
+# `make demo` and `make test` install what is missing first; see scripts/install-tools.
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+PYTHON_FILES := tests/cocotb
+
+.PHONY: demo test tools
+
+demo:
+	scripts/install-tools demo
+	cargo run --release --locked -- gen -o build/dragonfly72
+	cargo run --release --locked -- verify --rtl build/dragonfly72
+
+tools:
+	scripts/install-tools test
+
+test: tools
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo check --workspace --locked
+	ruff format --check $(PYTHON_FILES)
+	ruff check $(PYTHON_FILES)
+	cargo test --workspace --locked

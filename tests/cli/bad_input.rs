@@ -1,0 +1,52 @@
+//! Bad input exits 2, with the place and the fix.
+
+use crate::user::{User, cases};
+
+const MESH: &str = "[topology]\nkind = 'mesh'\ndims = [2, 2]\n";
+
+/// The text of a file, the place in it, and the fix.
+fn is_refused((text, place, fix): (&str, &str, &str)) {
+    let user = User::new();
+    user.write("in", text.replace("MESH", MESH));
+    let result = user.exits(2, "gen in -o out");
+    assert!(result["error"].as_str().unwrap().starts_with(place), "{result}");
+    assert!(result["fix"].as_str().unwrap().contains(fix), "{result}");
+    assert!(!user.path("out").exists());
+}
+
+cases! { is_refused:
+    a_misspelt_key => ("MESH[router]\nbufer_flits = 4", "in:5:1: unknown key", "`router.buffer_flits`"),
+    a_misspelt_kind => ("[topology]\nkind = 'tours'", "in:2:8", "\"torus\" perhaps"),
+    a_missing_key => ("[topology]\nkind = 'ring'", "in:2:8: `topology.routers` is missing", "add `routers`"),
+    a_value_out_of_range => ("MESH[router]\nvcs = 17", "in:5:7", "from 1 to 16"),
+    a_width_that_is_no_bytes => ("MESH[router]\ndata_bits = 12", "in:5:13", "a multiple of 8"),
+    broken_toml => ("[topology\nkind = 1", "in:1:", "a spec is TOML"),
+    a_newer_format => ("format = 2\nMESH", "in:1:10", "newer Flitsmith"),
+    a_name_with_a_space => ("name = 'a b'\nMESH", "in:1:8", "letters, digits and underscores"),
+    a_name_that_is_a_keyword => ("name = 'wire'\nMESH", "in:1:8", "my_wire"),
+    a_disconnected_graph => ("0 1\n2 3\n", "in:2:1: router 2 cannot reach", "add a link"),
+    too_many_routers => ("[topology]\nkind = 'mesh'\ndims = [999, 999, 999]", "in:3:8", "smaller"),
+    too_many_ports => ("MESHendpoints_per_router = 128", "in:3:8", "fewer links or endpoints"),
+    a_missing_topology_file => ("[topology]\nkind = 'file'\npath = 'no'", "in:3:8", "relative to the spec"),
+    an_empty_file => ("", "in:1:1", "one link a line"),
+}
+
+#[test]
+fn bad_arguments() {
+    let rows = [
+        ("check router.vc=2", "did you mean `router.vcs`?"),
+        ("check --set router.vcs", "KEY=VALUE"),
+        ("check nothing.toml", "cannot read nothing.toml"),
+        ("sim --load 1.5", "from 0 to 1"),
+        ("sim --load NaN", "from 0 to 1"),
+        ("sim --packet-flits 0", "from 1 to"),
+        ("sim --traffic uniforn", "did you mean `uniform`?"),
+        ("gen -o out --router-id 36", "from 0 to 35"),
+        ("verify --rtl .", "a folder that `flitsmith gen` wrote"),
+        ("init mseh", "did you mean `mesh`?"),
+    ];
+    for (line, fix) in rows {
+        let complaint = User::new().complaint(2, line);
+        assert!(complaint.contains(fix), "{line}: {complaint}");
+    }
+}

@@ -1,0 +1,70 @@
+//! The RTL against the model. A new case is a row.
+
+use crate::user::{User, cases, number};
+
+fn passes(arguments: &str) {
+    let verdict = User::new().json(&format!("verify --warmup 200 --cycles 1000 {arguments}"));
+    assert_eq!(verdict["mismatches"], 0);
+    assert_eq!(verdict["drained"], true);
+    assert_eq!(verdict["packets"]["injected"], verdict["packets"]["delivered"]);
+    assert!(number(&verdict, "/flits_compared") > 1000.0);
+}
+
+cases! { passes:
+    built_in_at_light_load => "--load 0.05",
+    built_in_at_saturation => "--load 1",
+    smallest_crossbar => "topology.kind=crossbar topology.ports=2 router.vcs=1 router.data_bits=8 \
+        router.buffer_flits=2 --load 1",
+    widest_flits_and_most_vcs => "topology.kind=crossbar topology.ports=3 router.vcs=16 \
+        router.data_bits=512 router.buffer_flits=5 --load 1 --packet-flits 1,30",
+    high_radix => "topology.kind=crossbar topology.ports=18 router.vcs=2 router.data_bits=16 --load 1",
+    block_ram_and_odd_sizes => "topology.kind=torus topology.dims=[3,5] router.vcs=3 \
+        topology.endpoints_per_router=3 router.memory=block router.buffer_flits=5 link.latency=3 \
+        --load 0.7 --stall 0.3",
+    a_ring_as_its_top_level => "topology.kind=ring topology.routers=5 router.vcs=2 --assembly top --load 1",
+    an_irregular_graph => "examples/campus.anynet --load 1",
+}
+
+/// A file of the generated folder, a piece of it, and what that becomes.
+fn is_caught((file, old, new): (&str, &str, &str)) {
+    let user = User::new();
+    user.json("gen -o out name=f topology.kind=ring topology.routers=4 router.vcs=2");
+    user.edit(&format!("out/rtl/{file}.v"), old, new);
+    let verdict = user.exits(1, "verify --rtl out --assembly nodes");
+    assert_eq!(verdict["mismatches"], 1);
+    let mismatch = &verdict["mismatch"];
+    assert_ne!(mismatch["model"], mismatch["rtl"]);
+    let [cycle, router, port] = ["cycle", "router", "port"].map(|key| &mismatch[key]);
+    let place = format!("cycle {cycle}, router {router}, port {port}, field ");
+    assert!(verdict["error"].as_str().unwrap().contains(&place));
+    assert!(verdict["repeat"].as_str().unwrap().contains("verify --rtl out"));
+    assert!(user.read("mismatch.vcd").contains("$enddefinitions"));
+}
+
+cases! { is_caught:
+    an_edit_to_the_arbiter => ("f_arbiter_3", "request & ahead", "request | ahead"),
+    an_edit_to_the_credit_counter => ("f_credit_counter_16", "spare - 5'd1", "spare + 5'd1"),
+}
+
+#[test]
+fn a_folder_is_verified_against_its_own_spec_and_topology() {
+    let user = User::new();
+    user.write("net.txt", "0 1\n");
+    user.json("gen net.txt -o out router.data_bits=8");
+    std::fs::remove_file(user.path("net.txt")).unwrap();
+    let verdict = user.json("verify --rtl out");
+    assert_eq!(
+        (&verdict["mismatches"], &verdict["spec"]["router"]["data_bits"]),
+        (&0.into(), &8.into())
+    );
+}
+
+#[test]
+fn a_missing_verilator_exits_3_and_says_how_to_get_it() {
+    let user = User::new().with("PATH", "");
+    assert!(user.complaint(3, "verify").contains("apt install verilator"));
+    assert_eq!(user.json("doctor")["tools"][0]["found"], false);
+    for needs_no_tool in ["check", "sim", "gen -o out"] {
+        user.json(needs_no_tool);
+    }
+}

@@ -1,0 +1,16 @@
+//! The fabric under cocotb's AXI drivers; the benches are in `tests/cocotb`.
+
+use crate::user::{REPOSITORY, User, cases};
+
+/// The bench, and the arguments of `gen`.
+fn passes((bench, arguments): (&str, &str)) {
+    let user = User::new().with("PYTHONDONTWRITEBYTECODE", "1");
+    user.json(&format!("gen -o out {arguments}"));
+    let runner =
+        shlex::try_quote(&format!("{REPOSITORY}/tests/cocotb/run.py")).unwrap().into_owned();
+    assert!(user.tool("out", &format!("python3 {runner} {bench}")).contains("FAIL=0"));
+}
+
+cases! { passes:
+    frames_cross_a_mesh => ("frames", "topology.kind=mesh topology.dims=[3,2] router.vcs=2"),
+}

@@ -1,0 +1,48 @@
+//! The Verilog in other people's tools.
+
+use crate::user::{User, cases, files_in};
+
+fn is_clean(arguments: &str) {
+    let user = User::new();
+    let top = user.json(&format!("gen -o out {arguments}"))["top"].as_str().unwrap().to_string();
+    let files = user.read("out/files.f");
+    for file in files.lines() {
+        assert!(!user.read(&format!("out/{file}")).contains("lint_off"));
+    }
+    let lint = user.tool("out", "verilator --lint-only -Wall -f files.f");
+    assert!(!lint.contains("%Warning"), "{lint}");
+    assert_eq!(user.tool("out", &format!("iverilog -g2005 -Wall -f files.f tb/{top}_tb.v")), "");
+    assert!(user.tool("out", "vvp a.out").starts_with("PASS"));
+    let script = format!(
+        "read_verilog {}; hierarchy -check -top {top}; proc; check -assert; \
+         select -assert-none t:$dlatch t:$adlatch t:$sr",
+        files.replace('\n', " ")
+    );
+    assert_eq!(user.tool("out", &format!("yosys -q -p '{script}'")), "");
+}
+
+cases! { is_clean:
+    radix_2 => "topology.kind=crossbar topology.ports=2 router.vcs=1 router.data_bits=8 router.buffer_flits=2",
+    radix_33 => "topology.kind=crossbar topology.ports=33 router.vcs=2 router.buffer_flits=5",
+    radix_64 => "topology.kind=crossbar topology.ports=64 router.vcs=1 router.data_bits=8",
+    most_vcs_and_bits => "topology.kind=ring topology.routers=4 router.vcs=16 router.data_bits=512 router.buffer_flits=5",
+    block_ram => "topology.kind=mesh topology.dims=[3,2] topology.endpoints_per_router=3 router.vcs=1 \
+        router.memory=block router.buffer_flits=2 link.latency=4",
+    one_router => "--router-id 7",
+}
+
+#[test]
+fn every_example() {
+    for example in files_in("examples") {
+        is_clean(&example);
+    }
+}
+
+#[test]
+fn the_test_bench_fails_on_a_broken_fabric() {
+    let user = User::new();
+    user.json("gen -o out name=f topology.kind=crossbar topology.ports=3");
+    user.edit("out/rtl/f_egress.v", "m_axis_tlast = beat_last", "m_axis_tlast = ~beat_last");
+    user.tool("out", "iverilog -g2005 -f files.f tb/f_tb.v");
+    assert!(user.tool("out", "sh -c '! vvp a.out'").contains("FAIL"));
+}
