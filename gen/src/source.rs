@@ -14,7 +14,7 @@ const LONGEST_SHOWN_LINE: usize = 400;
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
-    is_file: bool,
+    pub is_file: bool,
 }
 
 impl Source {

@@ -153,7 +153,9 @@ impl Spec {
             (Place::Key(key), _) => self.locate(error, &[key, "topology.kind"]),
             (_, Shape::File { source, .. }) => error.at(source, 0..0),
             _ => {
-                let sizes = self.entries.0.iter().map(|entry| entry.key.as_str());
+                // An override is the likelier cause.
+                let overrides = self.entries.0.iter().filter(|entry| !entry.source.is_file);
+                let sizes = overrides.chain(&self.entries.0).map(|entry| entry.key.as_str());
                 let sizes =
                     sizes.filter(|key| key.starts_with("topology.") && *key != "topology.kind");
                 self.locate(error, &sizes.collect::<Vec<_>>())

@@ -62,11 +62,11 @@ fn match_and_fields_and_bundles_agree_on_every_input() {
         vec![("io_a", bits(n, 3)), ("io_b_valid", bits(n >> 3, 1)), ("io_b_vc", bits(n >> 4, 2))]
     };
     let verilog = in_icarus(&block, &(0..64).map(vector).collect::<Vec<_>>());
-    for n in 0..64 {
+    for (n, verilog) in verilog.iter().enumerate() {
         block.io.a.next = bits(n, 3);
         block.io.b.next = bits_as(n >> 3, &block.io.b);
         settle(&mut block);
-        assert_eq!(block.io.result.val(), verilog[n], "input {n}");
+        assert_eq!(block.io.result.val(), *verilog, "input {n}");
     }
     assert_eq!([7, 23, 39, 63].map(|n| verilog[n].index()), [0, 0, 1, 8]);
 }
