@@ -19,7 +19,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// `fields` must serialise as an object.
+    /// `fields` must serialise as an object, or as null for none.
     pub fn new(text: impl Display, fields: impl Serialize) -> Self {
         Self { text: text.to_string(), ..Self::default() }.with(fields)
     }
@@ -29,6 +29,10 @@ impl Outcome {
             self.json.extend(fields);
         }
         self
+    }
+
+    pub fn json(&self) -> Value {
+        self.json.clone().into()
     }
 
     pub fn failing(self, failure: Option<Error>) -> Self {

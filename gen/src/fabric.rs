@@ -4,7 +4,7 @@ use crate::hardware::Hardware;
 use crate::spec::Shape;
 use crate::{Error, ErrorKind, Progress, Spec};
 use flitsmith_net::import::import;
-use flitsmith_net::{Channel, Network, RouterId, Tables, Topology, limits, prove};
+use flitsmith_net::{Channel, Level, Network, RouterId, Tables, Topology, limits, prove};
 
 /// A network with its routing tables, its hardware's parameters, and the result of the proof.
 pub struct Fabric {
@@ -12,6 +12,8 @@ pub struct Fabric {
     network: Network,
     tables: Tables,
     hardware: Hardware,
+    /// The digits of a router's number in its family, which the tables need not follow.
+    coordinates: Vec<Level>,
     pub(crate) longest_route: usize,
     pub(crate) deadlock: Option<Deadlock>,
 }
@@ -46,7 +48,7 @@ impl Fabric {
         progress.stage("routing", 0);
         let tables = spec.routing.tables(topology, &network, spec.vcs);
         let tables = tables.map_err(|fault| spec.network_error(fault))?;
-        let layers = tables.classes().layers();
+        let layers = tables.layers();
         if layers > limits::VCS {
             let problem =
                 format!("routing this network takes {layers} VCs; the limit is {}", limits::VCS);
@@ -64,7 +66,8 @@ impl Fabric {
         });
         let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs);
         let longest_route = proof.longest_route();
-        Ok(Self { spec, network, tables, hardware, longest_route, deadlock })
+        let coordinates = topology.structure().map_or(Vec::new(), |family| family.levels());
+        Ok(Self { spec, network, tables, hardware, coordinates, longest_route, deadlock })
     }
 
     /// The spec, with the number of VCs filled in.
@@ -87,7 +90,12 @@ impl Fabric {
         &self.hardware
     }
 
-    /// The most links that any packet crosses.
+    #[doc(hidden)]
+    pub fn coordinates(&self) -> &[Level] {
+        &self.coordinates
+    }
+
+    /// The most links that any packet crosses; with detours, a bound on that.
     pub fn longest_route(&self) -> usize {
         self.longest_route
     }
@@ -129,8 +137,8 @@ impl Fabric {
         let shortfall = self.hardware.worst_credit_loop(&self.network);
         let warning = shortfall.map(|(flits, cycles)| {
             format!(
-                "a buffer of {flits} flits is shorter than its credit loop of {cycles} cycles, so one \
-                 VC cannot fill that link; raise `buffer_flits` to {cycles} for full rate"
+                "a VC has {flits} slots for a credit loop of {cycles} cycles, so it cannot fill its \
+                 link alone; raise `buffer_flits` for full rate"
             )
         });
         warning.into_iter().collect()

@@ -1,10 +1,12 @@
 //! Maps a routed network on to the parameters and constant inputs of its nodes.
 
+use crate::routing_params::routing_params;
 use crate::{Fabric, Spec};
 use flitsmith_hdl::format::{self, Route};
 use flitsmith_hdl::{FabricParams, LinkParams, NodeParams};
-use flitsmith_net::{EndpointId, Level, Network, PortSet, Proof, RouterId, Tables};
+use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
 use num_bigint::BigUint;
+use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 
 /// The parameters of a fabric's hardware.
@@ -34,25 +36,28 @@ impl Hardware {
         let digit_of = |level| 1 + digit_levels.iter().take_while(|lower| *lower != level).count();
         let most_endpoints =
             network.routers().map(|r| network.endpoints(r).len()).max().unwrap_or(1);
+        let levels = tables.levels().iter().map(digit_of).collect();
         let fabric = FabricParams {
             data_bits: spec.data_bits,
             vcs,
+            voq: spec.voq,
             memory: spec.memory,
             endpoints: network.endpoint_count(),
             digits: [most_endpoints]
                 .into_iter()
                 .chain(digit_levels.iter().map(|l| l.radix))
                 .collect(),
-            levels: tables.levels().iter().map(digit_of).collect(),
             addresses: None,
-            classes: tables.classes().vc_ranges(vcs),
+            routing: routing_params(spec, network, tables, levels, vcs),
         };
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let kind = |router| {
-            *known.entry(node_params(spec, network, router)).or_insert_with_key(|node| {
-                kinds.push(node.clone());
-                kinds.len() - 1
-            })
+            *known
+                .entry(node_params(spec, network, router, fabric.hint_bits() > 0))
+                .or_insert_with_key(|node| {
+                    kinds.push(node.clone());
+                    kinds.len() - 1
+                })
         };
         let kind_of = network.routers().map(kind).collect();
         let turns = network.routers().map(|router| proof.turns(router)).collect();
@@ -71,6 +76,12 @@ impl Hardware {
     /// The sizes of a router's node.
     pub fn node(&self, router: RouterId) -> &NodeParams {
         &self.kinds[self.kind_of[router.index()]]
+    }
+
+    /// What keys a router's flow hash and starts its random numbers.
+    pub fn seed(router: RouterId) -> u64 {
+        let digest = Sha256::digest(router.0.to_le_bytes());
+        digest[..8].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte))
     }
 
     /// An endpoint's address: its port, then the digits of its router.
@@ -93,18 +104,21 @@ impl Hardware {
             (near.buffer_flits, 3 + near.latency + far.latency)
         });
         let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, 3));
-        let short = links.chain(endpoints).filter(|(flits, cycles)| flits < cycles);
+        let pooled = if self.fabric.voq { self.fabric.vcs + 1 } else { 2 };
+        let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
+        let short = usable.filter(|(flits, cycles)| flits < cycles);
         short.max_by_key(|&(flits, cycles)| cycles * 1024 / flits)
     }
 }
 
-fn node_params(spec: &Spec, network: &Network, router: RouterId) -> NodeParams {
+fn node_params(spec: &Spec, network: &Network, router: RouterId, has_hints: bool) -> NodeParams {
     let links = network.links(router).map(|(_, link)| {
         let class = spec.link(link.class);
         let inward = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
         LinkParams {
             buffer_flits: class.buffer_flits,
             latency: inward.map_or(class.latency, usize::from),
+            reports: has_hints && !network.endpoints(link.peer).is_empty(),
         }
     });
     let endpoints = network.endpoints(router).len();
@@ -121,7 +135,13 @@ impl Fabric {
         let routes = tables.levels().iter().enumerate().map(|(index, level)| {
             let routes = (0..level.radix).map(|digit| {
                 let entry = tables.entry(router, index, digit)?;
-                Some(Route { port: entry.ports.iter().next()?.index(), class: entry.class.into() })
+                Some(Route {
+                    ports: entry.ports.0,
+                    class: entry.class.into(),
+                    hops: entry.hops.into(),
+                    onward: entry.onward.map(Port::index),
+                    guide: tables.guide(router, digit).map_or(0, RouterId::index),
+                })
             });
             (
                 format!("routes_{index}"),
@@ -130,7 +150,8 @@ impl Fabric {
         });
         let turns = hardware.turns[router.index()].iter().enumerate();
         let turns = turns.map(|(input, outputs)| (format!("turns_{input}"), outputs.0.into()));
-        ids.chain(routes).chain(turns).collect()
+        let seed = ("seed".into(), Hardware::seed(router).into());
+        ids.chain(routes).chain(turns).chain([seed]).collect()
     }
 
     /// More cycles than a working fabric can hold a flit without delivering any.

@@ -16,6 +16,8 @@ mod fabric;
 mod folder;
 mod hardware;
 mod progress;
+mod routing_params;
+mod sheet;
 mod source;
 mod spec;
 mod summary;
@@ -30,10 +32,11 @@ pub use summary::Summary;
 /// For the other Flitsmith crates; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::folder::safe_write::write_atomically;
+    pub use crate::folder::results::write_results;
     pub use crate::folder::{StoredFolder, digest};
     pub use crate::hardware::Hardware;
-    pub use crate::spec::nearest;
+    pub use crate::sheet::Sheet;
+    pub use crate::spec::{BookSim, nearest};
 }
 
 /// The version that results and manifests carry.

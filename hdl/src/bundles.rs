@@ -10,6 +10,11 @@ record! {
         vc: Word,
         /// Ends its frame.
         last: bool,
+        /// Its frame takes the one route of its flow. Only adaptive routing has this.
+        ordered: Word,
+        /// In a frame's first flit: whether it is before, on or after a detour, and by way of where.
+        leg: Word,
+        via: Word,
         /// The destination's address.
         dest: Word,
         /// The source's endpoint number.
@@ -25,6 +30,9 @@ impl Flit {
             valid: false,
             vc: Word::zero(fabric.vc_bits()),
             last: false,
+            ordered: Word::zero(fabric.routing.is_adaptive.into()),
+            leg: Word::zero(fabric.routing.leg_bits()),
+            via: Word::zero(if fabric.carries_via() { fabric.via_bits() } else { 0 }),
             dest: Word::zero(fabric.address_bits()),
             src: Word::zero(fabric.id_bits()),
             keep: Word::zero(fabric.keep_bits()),
@@ -32,9 +40,10 @@ impl Flit {
         }
     }
 
-    /// A flit on its way to an endpoint, which has one VC and needs no address.
+    /// A flit on its way to an endpoint, which has one VC and needs no route.
     pub(crate) fn ejected(fabric: &FabricParams) -> Self {
-        Self { vc: Word::zero(0), dest: Word::zero(0), ..Self::shape(fabric) }
+        let [vc, ordered, leg, via, dest] = [0; 5].map(Word::zero);
+        Self { vc, ordered, leg, via, dest, ..Self::shape(fabric) }
     }
 }
 
@@ -62,15 +71,31 @@ record! {
     Entry {
         /// False where this digit of the address is the router's own.
         leaves: bool,
-        port: Word,
+        /// A bit for each candidate, or a number if no entry of the fabric has two.
+        ports: Word,
         class: Word,
+        /// The rest is for weighing detours: the hops left, the output at the next router if that
+        /// is certain, and a via that is worth trying.
+        hops: Word,
+        has_onward: Word,
+        onward: Word,
+        guide: Word,
     }
 }
 
 impl Entry {
     pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let class = Word::zero(index_bits(fabric.classes.len()));
-        Self { leaves: false, port: Word::zero(node.port_bits()), class }
+        let (routing, weighing) = (&fabric.routing, fabric.routing.weighing());
+        let has_guides = weighing.is_some_and(|weighing| weighing.has_guides);
+        Self {
+            leaves: false,
+            ports: Word::zero(routing.selection.map_or(node.port_bits(), |_| node.radix())),
+            class: Word::zero(index_bits(routing.classes[0].len())),
+            hops: Word::zero(weighing.map_or(0, |weighing| weighing.hop_bits)),
+            has_onward: Word::zero(routing.hint_ports().min(1)),
+            onward: Word::zero(index_bits(routing.hint_ports())),
+            guide: Word::zero(if has_guides { fabric.via_bits() } else { 0 }),
+        }
     }
 
     /// The distance between entries: a power of two, so that finding one takes no multiplier.
@@ -82,11 +107,25 @@ impl Entry {
 /// The routing tables of a router, one for each level.
 pub(crate) fn route_tables(fabric: &FabricParams, node: &NodeParams) -> Vec<Wire<In>> {
     let stride = Entry::shape(fabric, node).stride();
-    fabric
-        .levels
-        .iter()
-        .map(|&digit| Wire::new(stride << fabric.digit_field(digit).len()))
-        .collect()
+    let table = |&digit: &usize| Wire::new(stride << fabric.digit_field(digit).len());
+    fabric.routing.levels.iter().map(table).collect()
+}
+
+/// What a router knows of congestion, as two words that hold a field for each link.
+#[derive(LogicInterface)]
+pub(crate) struct Congestion {
+    /// Each link's load.
+    pub(crate) loads: Wire<In>,
+    /// What the router beyond each link has reported of its own.
+    pub(crate) heard: Wire<In>,
+}
+
+impl Congestion {
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
+        let load_bits = if fabric.routing.counts_loads() { fabric.routing.load_bits } else { 0 };
+        let each = |bits| Wire::new(node.links.len() * bits);
+        Self { loads: each(load_bits), heard: each(fabric.hint_bits()) }
+    }
 }
 
 /// The receiving end of a channel. It takes a flit in any cycle, and later returns a credit for it.
@@ -124,8 +163,10 @@ pub(crate) struct StreamIn {
     pub(crate) tvalid: Bit<In>,
     pub(crate) tready: Bit<Out>,
     pub(crate) tlast: Bit<In>,
-    /// Sampled on a frame's first beat.
+    /// Sampled on a frame's first beat, as is `ordered`.
     pub(crate) tdest: Wire<In>,
+    /// Asks for the in-order minimal route. Only adaptive routing has this.
+    pub(crate) ordered: Wire<In>,
     /// High for one cycle after the first beat of a frame for no endpoint.
     pub(crate) dropped: Bit<Out>,
 }
@@ -139,6 +180,7 @@ impl StreamIn {
             tready: Bit::default(),
             tlast: Bit::default(),
             tdest: Wire::new(fabric.id_bits()),
+            ordered: Wire::new(fabric.routing.is_adaptive.into()),
             dropped: Bit::default(),
         }
     }

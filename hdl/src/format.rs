@@ -38,10 +38,16 @@ pub fn credit(fabric: &FabricParams) -> Vec<Field> {
 /// Where a table sends a flit that has to leave by a link.
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
-    /// The output port.
-    pub port: usize,
-    /// The VC class on that port.
+    /// A bit for each output that it may take.
+    pub ports: u128,
+    /// The VC class there.
     pub class: usize,
+    /// About how many hops are left.
+    pub hops: usize,
+    /// The output that it takes at the next router.
+    pub onward: Option<usize>,
+    /// A via that is worth trying.
+    pub guide: usize,
 }
 
 /// The value of one routing table's port. `None` passes the flit on to the next table.
@@ -53,9 +59,18 @@ pub fn table(
     let shape = Entry::shape(fabric, node);
     let mut table = BigUint::ZERO;
     for (index, route) in routes.enumerate() {
-        let Some(Route { port, class }) = route else { continue };
-        let entry = shape.adopt(&Entry { leaves: true, port: port.into(), class: class.into() });
-        let entry = entry.word();
+        let Some(Route { ports, class, hops, onward, guide }) = route else { continue };
+        let ports = if fabric.routing.selection.is_some() { ports } else { ports.ilog2().into() };
+        let entry = Entry {
+            leaves: true,
+            ports: BigUint::from(ports).into(),
+            class: class.into(),
+            hops: hops.into(),
+            has_onward: onward.is_some().into(),
+            onward: onward.unwrap_or(0).into(),
+            guide: guide.into(),
+        };
+        let entry = shape.adopt(&entry).word();
         for bit in (0..entry.bits()).filter(|&bit| entry.get_bit(bit)) {
             table.set_bit((index * shape.stride() + bit) as u64, true);
         }

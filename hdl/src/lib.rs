@@ -11,11 +11,10 @@ mod node;
 mod params;
 mod parts;
 mod router;
+mod routing;
 mod rtl;
 
-pub use params::{
-    EJECTION_FLITS, FabricParams, HOLD_FLITS, LinkParams, Memory, MemoryChoice, NodeParams,
-};
+pub use params::*;
 pub use rtl::emit::{ElaborationError, Emitter, Module, ModulePort, is_verilog_keyword};
 
 impl Emitter {

@@ -56,9 +56,14 @@ impl Network {
 
     /// The routers, nearest to `origin` first, and each one's hops from it.
     pub fn breadth_first(&self, origin: RouterId) -> (Vec<RouterId>, Vec<u32>) {
+        self.breadth_first_from(vec![origin])
+    }
+
+    /// The same, from the nearest of several routers.
+    pub(crate) fn breadth_first_from(&self, origins: Vec<RouterId>) -> (Vec<RouterId>, Vec<u32>) {
         let mut hops = vec![u32::MAX; self.router_count()];
-        hops[origin.index()] = 0;
-        let (mut order, mut next) = (vec![origin], 0);
+        origins.iter().for_each(|origin| hops[origin.index()] = 0);
+        let (mut order, mut next) = (origins, 0);
         while let Some(&router) = order.get(next) {
             for peer in self.neighbours(router) {
                 if hops[peer.index()] == u32::MAX {

@@ -9,7 +9,7 @@ use std::ops::Range;
 pub enum LinkClass {
     /// Any link that is not of another class.
     Local,
-    /// Between the groups of a dragonfly.
+    /// Between the groups of a dragonfly, or the halves of a Slim Fly.
     Global,
 }
 

@@ -1,6 +1,7 @@
 //! Routing tables, as the routers hold them.
 
-use crate::{NetError, Network, Port, PortSet, RouterId, limits};
+use crate::{Detours, NetError, Network, Port, PortSet, RouterId, Selection, Sensing, VcClasses};
+use crate::{limits, policy, survey};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -51,42 +52,16 @@ pub struct Entry {
     pub ports: PortSet,
     /// The VC class that it takes there.
     pub class: u8,
+    /// About how many hops are left, this one included; 0 unless detours are weighed.
+    pub hops: u8,
+    /// The link that it takes at the next router, if detours are weighed and that is certain.
+    pub onward: Option<Port>,
 }
 
 impl Entry {
     /// Any of `ports`, in `class`.
     pub fn new(ports: PortSet, class: u8) -> Self {
-        Self { ports, class }
-    }
-}
-
-/// The VC classes of a routing.
-///
-/// A port's VCs are cut into equal *layers*, and a class is a run of layers. With fewer VCs than
-/// layers, layers share a VC; the proof decides whether that is safe.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct VcClasses {
-    /// The layers of each class.
-    pub classes: Vec<Range<usize>>,
-}
-
-impl VcClasses {
-    /// One class for each of `layers`.
-    pub fn layered(layers: usize) -> Self {
-        Self { classes: (0..layers).map(|layer| layer..layer + 1).collect() }
-    }
-
-    /// How many layers there are: the VCs that keep them all apart.
-    pub fn layers(&self) -> usize {
-        self.classes.iter().map(|class| class.end).max().unwrap_or(1)
-    }
-
-    /// The VCs of each class, on a port with `vcs`.
-    pub fn vc_ranges(&self, vcs: usize) -> Vec<Range<usize>> {
-        let edge = |layer| layer * vcs / self.layers();
-        let range =
-            |class: &Range<usize>| edge(class.start)..edge(class.end).max(edge(class.start) + 1);
-        self.classes.iter().map(range).collect()
+        Self { ports, class, hops: 0, onward: None }
     }
 }
 
@@ -97,15 +72,20 @@ impl VcClasses {
 #[derive(Clone, Debug)]
 pub struct Tables {
     levels: Vec<Level>,
-    classes: VcClasses,
-    /// By level, digit and router: [`NONE`], a port and a class, or [`SHARED`] and an index.
+    pub(crate) classes: VcClasses,
+    selection: Selection,
+    detours: Option<Detours>,
+    /// By level, digit and router: [`NONE`], a packed entry, or [`SHARED`] and an index.
     cells: Vec<Vec<Vec<u32>>>,
     /// The entries that have several ports.
     shared: Vec<Entry>,
+    /// By router and destination; empty unless detours have guides.
+    guides: Vec<Vec<u16>>,
 }
 
 const NONE: u32 = u32::MAX;
 const SHARED: u32 = 1 << 31;
+const NO_PORT: u8 = u8::MAX;
 
 impl Tables {
     /// Fills the tables. `column(level, digit)` gives that entry of every router, in order.
@@ -119,8 +99,9 @@ impl Tables {
         let shared = Mutex::new(HashMap::new());
         let cell = |entry: Option<Entry>| match entry {
             None => NONE,
-            Some(Entry { ports, class }) if ports.len() == 1 => {
-                ports.0.trailing_zeros() << 8 | u32::from(class)
+            Some(Entry { ports, class, hops, onward }) if ports.len() == 1 => {
+                let onward = onward.map_or(NO_PORT, |port| port.0);
+                u32::from_be_bytes([ports.0.trailing_zeros() as u8, class, hops, onward])
             }
             Some(entry) => {
                 let mut shared = shared.lock().expect("no holder panics");
@@ -139,7 +120,31 @@ impl Tables {
         let mut shared: Vec<_> =
             shared.into_inner().expect("no holder panics").into_iter().collect();
         shared.sort_by_key(|(_, index)| *index);
-        Ok(Self { levels, classes, cells, shared: shared.into_iter().map(|(e, _)| e).collect() })
+        let shared = shared.into_iter().map(|(entry, _)| entry).collect();
+        Ok(Self {
+            levels,
+            classes,
+            selection: Selection::Flow,
+            detours: None,
+            cells,
+            shared,
+            guides: Vec::new(),
+        })
+    }
+
+    /// The same tables, with another choice among an entry's ports.
+    pub fn with_selection(self, selection: Selection) -> Self {
+        Self { selection, ..self }
+    }
+
+    /// The same tables, with detours, whose classes replace the tables' own.
+    pub fn with_detours(self, network: &Network, detours: Detours) -> Result<Self, NetError> {
+        let selection = self.selection;
+        let tables =
+            if detours.sensing == Sensing::Blind { self } else { survey::survey(network, &self)? };
+        let looks_far = detours.sensing == Sensing::Far;
+        let guides = if looks_far { survey::guides(network, &tables) } else { Vec::new() };
+        Ok(Self { selection, detours: Some(detours), guides, ..tables })
     }
 
     pub(crate) fn check_size(network: &Network, levels: &[Level]) -> Result<(), NetError> {
@@ -160,25 +165,61 @@ impl Tables {
         &self.levels
     }
 
-    /// The VC classes that entries name.
-    pub fn classes(&self) -> &VcClasses {
-        &self.classes
+    /// How routers choose among an entry's ports.
+    pub fn selection(&self) -> Selection {
+        self.selection
     }
 
-    /// Renames the classes, for a routing that knows them only once its tables are full.
-    pub(crate) fn set_classes(&mut self, classes: VcClasses) {
-        self.classes = classes;
+    /// The detours that packets may take.
+    pub fn detours(&self) -> Option<&Detours> {
+        self.detours.as_ref()
     }
 
-    /// The highest class that any entry names.
-    pub(crate) fn highest_class(&self) -> u8 {
-        let cells = self.cells.par_iter().flatten();
-        let highest =
-            |column: &Vec<u32>| column.iter().filter_map(|&c| Some(self.decode(c)?.class)).max();
-        cells.filter_map(highest).max().unwrap_or(0)
+    /// Whether entries have a [`guide`](Self::guide).
+    pub fn has_guides(&self) -> bool {
+        !self.guides.is_empty()
+    }
+
+    /// The via of the shortest detour from `router` to the router `dest` that starts on another link
+    /// than the minimal route; `dest` itself if there is none.
+    #[inline]
+    pub fn guide(&self, router: RouterId, dest: usize) -> Option<RouterId> {
+        Some(RouterId(self.guides.get(router.index())?[dest].into()))
+    }
+
+    /// Whether all frames between two endpoints take one route.
+    pub fn keeps_order(&self) -> bool {
+        self.levels.is_empty() || (self.selection == Selection::Flow && self.detours.is_none())
+    }
+
+    /// Whether some entry has more than one port.
+    pub fn has_choices(&self) -> bool {
+        !self.shared.is_empty()
+    }
+
+    pub(crate) fn legs(&self) -> &[VcClasses] {
+        self.detours.as_ref().map_or(std::slice::from_ref(&self.classes), |detours| &detours.legs)
+    }
+
+    /// The VCs that keep all the layers apart.
+    pub fn layers(&self) -> usize {
+        self.legs().iter().map(VcClasses::layers).max().unwrap_or(1)
+    }
+
+    /// The VCs of each class of each leg, on a port with `vcs`. Without detours there is one leg.
+    pub fn vc_ranges(&self, vcs: usize) -> Vec<Vec<Range<usize>>> {
+        policy::vc_ranges(self.legs(), vcs)
+    }
+
+    /// All the entries of one level.
+    pub fn entries(&self, level: usize) -> impl ParallelIterator<Item = Entry> {
+        self.cells[level]
+            .par_iter()
+            .flat_map_iter(|cells| cells.iter().filter_map(|&c| self.decode(c)))
     }
 
     /// One entry of one router's table.
+    #[inline]
     pub fn entry(&self, router: RouterId, level: usize, digit: usize) -> Option<Entry> {
         self.decode(self.cells[level][digit][router.index()])
     }
@@ -190,11 +231,16 @@ impl Tables {
         move |router| columns.iter().find_map(|column| self.decode(column[router.index()]))
     }
 
+    #[inline]
     fn decode(&self, cell: u32) -> Option<Entry> {
         match cell {
             NONE => None,
             SHARED.. => Some(self.shared[(cell - SHARED) as usize]),
-            _ => Some(Entry { ports: Port((cell >> 8) as u8).into(), class: cell as u8 }),
+            _ => {
+                let [port, class, hops, onward] = cell.to_be_bytes();
+                let onward = (onward != NO_PORT).then_some(Port(onward));
+                Some(Entry { ports: Port(port).into(), class, hops, onward })
+            }
         }
     }
 }

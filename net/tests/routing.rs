@@ -1,24 +1,28 @@
 //! Sizes, routes and the proof, on the families and on random graphs.
 
-use flitsmith_net::routing::Minimal;
-use flitsmith_net::topology::{Crossbar, Dragonfly, Grid};
+use flitsmith_net::routing::{Dal, Minimal, Multipath, Valiant};
+use flitsmith_net::topology::{Crossbar, Dragonfly, FatTree, Grid, HyperX, SlimFly};
 use flitsmith_net::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 /// The fewest VCs that the proof accepts, and the longest route.
 fn minimal(topology: &dyn Topology) -> (usize, usize) {
+    routed(topology, &Minimal, None)
+}
+
+fn routed(topology: &dyn Topology, routing: &dyn Routing, vcs: Option<usize>) -> (usize, usize) {
     let network = topology.network().unwrap();
-    let tables = Minimal.tables(topology, &network, None).unwrap();
+    let tables = routing.tables(topology, &network, vcs).unwrap();
     let proof = prove(&network, &tables, &|| ()).unwrap();
-    assert_eq!(proof.cycle(tables.classes().layers()), None);
+    assert_eq!(proof.cycle(tables.layers()), None);
     ((1..).find(|&vcs| proof.cycle(vcs).is_none()).unwrap(), proof.longest_route())
 }
 
 #[test]
 fn families_have_their_closed_form_sizes() {
     // Routers, endpoints, links, radix, diameter, VCs.
-    let rows: [(&dyn Topology, [usize; 6]); 7] = [
+    let rows: [(&dyn Topology, [usize; 6]); 14] = [
         (&Crossbar::new(16), [1, 16, 0, 16, 0, 1]),
         (&Grid::torus(vec![3], 1), [3, 3, 3, 3, 1, 1]),
         (&Grid::torus(vec![9], 2), [9, 18, 9, 4, 4, 2]),
@@ -26,6 +30,13 @@ fn families_have_their_closed_form_sizes() {
         (&Grid::torus(vec![8, 2, 5], 1), [80, 80, 200, 6, 7, 2]),
         (&Dragonfly::new(4, 2, 9, 2), [36, 72, 90, 7, 3, 2]),
         (&Dragonfly::new(8, 4, 33, 4), [264, 1056, 1452, 15, 3, 2]),
+        (&HyperX::new(vec![4, 3], vec![1, 2], 4), [12, 48, 42, 11, 2, 1]),
+        (&FatTree::new(4, 3, vec![4, 4], 4), [48, 64, 128, 8, 4, 1]),
+        (&FatTree::new(4, 3, vec![2, 3], 4), [30, 64, 56, 7, 4, 1]),
+        (&SlimFly::new(5, 4), [50, 200, 175, 11, 2, 2]),
+        (&SlimFly::new(7, 6), [98, 588, 539, 17, 2, 2]),
+        (&SlimFly::new(11, 9), [242, 2178, 2057, 26, 2, 2]),
+        (&SlimFly::new(19, 15), [722, 10830, 10469, 44, 2, 2]),
     ];
     for (topology, expected) in rows {
         let n = topology.network().unwrap();
@@ -34,6 +45,52 @@ fn families_have_their_closed_form_sizes() {
         assert_eq!([&sizes[..], &[diameter, vcs]].concat(), expected);
         assert_eq!(longest, diameter);
     }
+}
+
+#[test]
+fn a_slim_fly_has_diameter_2_at_every_prime_power() {
+    let built = |q| Some((q, SlimFly::new(q, 1).network().ok()?));
+    let networks: Vec<_> = (0..=32).filter_map(built).collect();
+    let orders: Vec<_> = networks.iter().map(|(q, _)| *q).collect();
+    assert_eq!(orders, [3, 4, 5, 7, 8, 9, 11, 13, 16, 17, 19, 23, 25, 27, 29, 31, 32]);
+    for (q, network) in networks {
+        assert_eq!(network.distances().diameter, 2, "q = {q}");
+        assert!(network.routers().all(|router| network.links(router).len() == SlimFly::degree(q)));
+    }
+}
+
+#[test]
+fn detours_take_the_vcs_of_the_literature() {
+    let (dragonfly, hyperx) =
+        (Dragonfly::new(4, 2, 9, 2), HyperX::new(vec![4, 3, 3], vec![1; 3], 1));
+    let rows: [(&dyn Topology, &dyn Routing, usize); 7] = [
+        (&dragonfly, &Valiant::ALWAYS, 3),
+        (&dragonfly, &Valiant::UGAL, 3),
+        (&dragonfly, &Valiant::PAR, 4),
+        (&hyperx, &Valiant::UGAL, 2),
+        (&hyperx, &Dal, 2),
+        (&Grid::torus(vec![8], 1), &Valiant::UGAL_L, 4),
+        (&SlimFly::new(5, 1), &Valiant::UGAL, 4),
+    ];
+    for (index, (topology, routing, vcs)) in rows.into_iter().enumerate() {
+        assert_eq!(routed(topology, routing, None).0, vcs, "row {index}");
+    }
+}
+
+#[test]
+fn a_local_a_global_and_a_local_hop_on_one_class_are_refused() {
+    let dragonfly = Dragonfly::new(4, 2, 9, 2);
+    let network = dragonfly.network().unwrap();
+    // The classes are: local before the global hop, local after it, and global.
+    let cycle = |outbound: [usize; 3], onward: [usize; 3]| {
+        let leg = |layers: [usize; 3]| VcClasses { classes: layers.map(|l| l..l + 1).into() };
+        let through_a_router = Detours::new(2, [onward, outbound, onward].map(leg));
+        let tables = Minimal.tables(&dragonfly, &network, None).unwrap();
+        let tables = tables.with_detours(&network, through_a_router).unwrap();
+        prove(&network, &tables, &|| ()).unwrap().cycle(tables.layers())
+    };
+    assert_eq!(cycle([0, 1, 0], [2, 3, 2]), None);
+    assert!(cycle([0, 0, 0], [1, 2, 1]).unwrap().iter().all(|channel| channel.vc == Vc(0)));
 }
 
 #[test]
@@ -102,5 +159,14 @@ proptest! {
         let (vcs, longest) = minimal(&network);
         prop_assert_eq!(longest, diameter);
         prop_assert!(vcs <= 1 + diameter / 2);
+    }
+
+    #[test]
+    fn more_paths_and_detours_stay_within_their_vcs(network in graph(), spare in 0..3usize) {
+        let layers = Minimal.tables(&network, &network, None).unwrap().layers();
+        let (vcs, longest) = routed(&network, &Multipath(Selection::Random), Some(layers + spare));
+        prop_assert!(vcs <= layers + spare);
+        prop_assert_eq!(longest, network.distances().diameter);
+        prop_assert!(routed(&network, &Valiant::UGAL, None).0 <= 2 * layers);
     }
 }

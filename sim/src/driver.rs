@@ -2,7 +2,7 @@
 
 use crate::Run;
 use crate::endpoints::Endpoints;
-use crate::engine::Engine;
+use crate::engine::{Engine, LinkCounts};
 use crate::payload::Payload;
 use crate::report::{Ending, Packets, Report};
 use crate::tally::Tally;
@@ -22,6 +22,8 @@ pub(crate) struct Driver<'a> {
     pub payload: Payload,
     pub endpoint_count: usize,
     pub measured: Range<u64>,
+    /// No packet is begun from this cycle on. A trace is sent to its end.
+    pub closing: u64,
 }
 
 impl<'a> Driver<'a> {
@@ -36,6 +38,7 @@ impl<'a> Driver<'a> {
             payload: Payload { data_bits: fabric.hardware().fabric.data_bits },
             endpoint_count: fabric.network().endpoint_count(),
             measured: run.warmup..run.warmup + run.cycles,
+            closing: if run.trace.is_some() { u64::MAX } else { run.warmup + run.cycles },
         })
     }
 
@@ -50,6 +53,10 @@ impl<'a> Driver<'a> {
             shards.iter().map(|s| Endpoints::new(self, s.endpoints())).collect();
         let stride = shards.iter().map(E::lookahead).fold(LONGEST_STRIDE, u64::min);
         let (mut now, mut was_drained) = (0, false);
+        for counts in shards.iter_mut().map(E::counts) {
+            let measured = start + self.measured.start..start + self.measured.end;
+            *counts = LinkCounts { measured, ..LinkCounts::new(counts.flits.len()) };
+        }
         progress.stage("simulating", self.measured.end);
         let ending = loop {
             let cycles = now..now + stride;
@@ -76,7 +83,7 @@ impl<'a> Driver<'a> {
         let packets = sides.iter().map(|side| side.scoreboard.packets).reduce(Packets::plus);
         let tally = sides.into_iter().map(|side| side.tally).reduce(Tally::plus);
         let (packets, tally) = packets.zip(tally).expect("there is a shard");
-        let links: Vec<_> = shards.iter_mut().map(E::take_counts).collect();
+        let links: Vec<_> = shards.iter_mut().map(|shard| shard.counts().clone()).collect();
         Ok(Report::new(self, ending, packets, &tally, &links, start + now))
     }
 
@@ -89,7 +96,9 @@ impl<'a> Driver<'a> {
         if sum(|side| side.tally.delivered) > taken {
             Some(Ending::Stopped)
         } else if is_empty {
-            (now >= self.measured.end).then_some(Ending::Drained)
+            let is_over = now >= self.closing
+                || (now >= self.measured.end && sides.iter().all(Endpoints::is_spent));
+            is_over.then_some(Ending::Drained)
         } else {
             (now > active_until + self.fabric.longest_silence() as u64).then_some(Ending::Stuck)
         }

@@ -55,13 +55,15 @@ impl<'a> Endpoints<'a> {
                 continue;
             }
             let endpoint = &self.endpoints[index];
-            let is_due = endpoint.source.next.created <= now && now < driver.measured.end;
+            let is_due = endpoint.source.next.created <= now && now < driver.closing;
             if endpoint.sending.is_none() && is_due {
                 self.begin(index, now);
             }
-            self.pins[index].offered = self.endpoints[index].sending.map(|(packet, beat)| Beat {
+            let sending = self.endpoints[index].sending;
+            // The fabric must not heed `ordered` or `tdest` after the first beat, so they change.
+            self.pins[index].ordered = sending.is_some_and(|(p, beat)| p.ordered == (beat == 0));
+            self.pins[index].offered = sending.map(|(packet, beat)| Beat {
                 word: driver.payload.word(packet.key, beat),
-                // The fabric must not heed `tdest` after the first beat, so it changes.
                 peer: packet.dest ^ (beat & 1),
                 last: beat + 1 == packet.flits,
                 intact: true,
@@ -92,8 +94,10 @@ impl<'a> Endpoints<'a> {
             let word = driver.payload.word(packet.key, beat);
             digest.with(Beat { word, peer: source, last: false, intact: true })
         });
-        let measured = driver.measured.contains(&now);
-        let sent = Sent { source, dest: packet.dest, digest, created: packet.created, measured };
+        let from_trace = driver.run.trace.is_some();
+        let measured = driver.measured.contains(if from_trace { &packet.created } else { &now });
+        let Packet { dest, created, ordered, .. } = packet;
+        let sent = Sent { source, dest, digest, created, ordered, measured };
         match self.range.contains(&(packet.dest as usize)) {
             true => self.scoreboard.expect(sent),
             false => self.outbox.push(sent),
@@ -121,6 +125,11 @@ impl<'a> Endpoints<'a> {
                 }
             }
         }
+    }
+
+    /// Whether its sources have no more packets.
+    pub fn is_spent(&self) -> bool {
+        self.endpoints.iter().all(|endpoint| endpoint.source.is_spent())
     }
 
     /// Counts the packets that were made and never begun.

@@ -18,8 +18,9 @@ pub(crate) struct Beat {
 /// One endpoint's two streams in one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pins {
-    /// Into the fabric: the beat on `s_axis`, and `m_axis_tready`.
+    /// Into the fabric: the beat on `s_axis`, `s_axis_ordered`, and `m_axis_tready`.
     pub offered: Option<Beat>,
+    pub ordered: bool,
     pub sink_ready: bool,
     /// Out of it: `s_axis_tready`, `s_axis_dropped`, and the beat on `m_axis`.
     pub fabric_ready: bool,
@@ -32,6 +33,24 @@ pub(crate) struct Pins {
 pub(crate) struct LinkCounts {
     /// The last flits of frames.
     pub tails: u64,
+    /// Frames that reached their last router after a detour.
+    pub detours: u64,
+    /// The cycles in which `flits` are counted.
+    pub measured: Range<u64>,
+    /// By router and port, endpoints' ports included.
+    pub flits: Vec<u64>,
+}
+
+impl LinkCounts {
+    pub fn new(ports: usize) -> Self {
+        Self { flits: vec![0; ports], ..Self::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, port: usize, cycle: u64, is_last: bool) {
+        self.tails += u64::from(is_last);
+        self.flits[port] += u64::from(self.measured.contains(&cycle));
+    }
 }
 
 /// A fabric, or a shard of one that can run for some cycles without the others.
@@ -42,8 +61,7 @@ pub(crate) trait Engine: Send + Sized {
     /// Runs one cycle: reads the inputs in `pins`, writes the outputs there, and takes the clock edge.
     fn step(&mut self, cycle: u64, pins: &mut [Pins]) -> Result<(), Error>;
 
-    /// The counts since this was last called.
-    fn take_counts(&mut self) -> LinkCounts;
+    fn counts(&mut self) -> &mut LinkCounts;
 
     /// How many cycles it can run between two calls of [`exchange`](Self::exchange).
     fn lookahead(&self) -> u64 {

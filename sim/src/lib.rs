@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod details;
 mod driver;
 mod endpoints;
 mod engine;
@@ -23,20 +24,26 @@ mod report;
 mod rtl;
 mod run;
 mod scoreboard;
+mod sweep;
 mod tally;
 mod traffic;
 mod verify;
 
+pub use details::{Details, LinkLoad};
 pub use lockstep::Mismatch;
 pub use report::{Latency, Packets, Report, Status};
 pub use rtl::{Assembly, Rtl};
 pub use run::Run;
+pub use sweep::{Curve, Point, Sweep};
+pub use traffic::Trace;
 pub use verify::{Verdict, verify};
 
 /// For the `flitsmith` binary; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::rtl::tools::{cache_directory, compiler_version, verilator_version};
+    pub use crate::sweep::buffers::{equal_buffers, slots_per_port};
+    pub use crate::sweep::files::{csv, svg};
 }
 
 use driver::Driver;

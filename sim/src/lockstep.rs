@@ -3,8 +3,9 @@
 use crate::engine::{Engine, LinkCounts, Pins};
 use crate::model::{Flit, Model, Wires};
 use crate::payload::Payload;
-use crate::rtl::{Net, RtlEngine, bits};
+use crate::rtl::{LinkNets, Net, RtlEngine, bits};
 use flitsmith_gen::{Error, Fabric};
+use flitsmith_hdl::HINT_BITS;
 use flitsmith_hdl::format::{self, Field};
 use flitsmith_net::{EndpointId, Port, RouterId};
 use serde::Serialize;
@@ -42,7 +43,7 @@ impl fmt::Display for Mismatch {
 type Difference = (String, u64, u64);
 
 /// When to start a waveform, of which router, and where.
-pub(crate) struct Trace {
+pub(crate) struct Recording {
     pub from_cycle: u64,
     pub router: RouterId,
     pub path: PathBuf,
@@ -57,7 +58,7 @@ pub(crate) struct Lockstep<'a> {
     flit_fields: Vec<Field>,
     credit_fields: Vec<Field>,
     payload: Payload,
-    pub trace: Option<Trace>,
+    pub trace: Option<Recording>,
     pub flits_compared: u64,
     pub mismatch: Option<Mismatch>,
 }
@@ -65,7 +66,7 @@ pub(crate) struct Lockstep<'a> {
 impl<'a> Lockstep<'a> {
     pub fn new(fabric: &'a Fabric, rtl: RtlEngine) -> Self {
         let params = &fabric.hardware().fabric;
-        let mut model = Model::cut(fabric, 1).remove(0);
+        let mut model = Model::shards(fabric, 1).remove(0);
         model.wires = Some(Wires::new(fabric.network()));
         Self {
             fabric,
@@ -87,8 +88,10 @@ impl<'a> Lockstep<'a> {
             let wires = self.model.wires.as_mut().expect("`new` asked for them");
             let wire = std::mem::take(wires.at(cycle, link.router, link.port));
             self.flits_compared += u64::from(wire.flit.is_some());
-            let compared =
-                self.flit(link.flit, wire.flit).and(self.credit(link.credit, wire.credit));
+            let compared = self
+                .flit(link.flit, wire.flit)
+                .and(self.credit(link.credit, wire.credit))
+                .and(self.hints(link));
             compared.map_err(|difference| (link.router, link.port, difference))?;
         }
         for (id, pins) in self.model_pins.iter().enumerate() {
@@ -132,6 +135,9 @@ impl<'a> Lockstep<'a> {
                 "valid" => 1,
                 "vc" => flit.vc.into(),
                 "last" => flit.last.into(),
+                "ordered" => flit.ordered.into(),
+                "leg" => flit.leg.into(),
+                "via" => flit.via.into(),
                 "dest" => flit.dest.into(),
                 "src" => flit.src.into(),
                 "keep" => self.payload.keep(flit.word),
@@ -147,6 +153,18 @@ impl<'a> Lockstep<'a> {
         let mut fields = self.credit_fields.iter().zip([1, vc.into()]);
         fields.try_for_each(|(&Field { name, low, width }, value)| {
             self.same(format_args!("credit.{name}"), net, (low, width), value)
+        })
+    }
+
+    fn hints(&self, link: &LinkNets) -> Result<(), Difference> {
+        let Some(net) = link.hints else { return Ok(()) };
+        self.model.hints(link.router).enumerate().try_for_each(|(port, level)| {
+            self.same(
+                format_args!("hints[{port}]"),
+                net,
+                (port * HINT_BITS, HINT_BITS),
+                level.into(),
+            )
         })
     }
 
@@ -177,7 +195,7 @@ impl Engine for Lockstep<'_> {
         self.model_pins.clear();
         self.model_pins.extend_from_slice(pins);
         self.model.step(cycle, &mut self.model_pins)?;
-        self.rtl.sample(pins);
+        self.rtl.sample(cycle, pins);
         if let Err((router, port, (field, model, rtl))) = self.compare(cycle) {
             self.mismatch =
                 Some(Mismatch { cycle, router: router.0, port: port.0, field, model, rtl });
@@ -185,8 +203,8 @@ impl Engine for Lockstep<'_> {
         self.rtl.clock(cycle, pins)
     }
 
-    fn take_counts(&mut self) -> LinkCounts {
-        self.rtl.take_counts()
+    fn counts(&mut self) -> &mut LinkCounts {
+        self.rtl.counts()
     }
 
     fn has_stopped(&self) -> bool {

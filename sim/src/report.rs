@@ -1,5 +1,6 @@
 //! The figures of a run.
 
+use crate::Details;
 use crate::driver::Driver;
 use crate::engine::LinkCounts;
 use crate::tally::Tally;
@@ -51,6 +52,8 @@ pub struct Packets {
     pub corrupted: u64,
     /// Overtook an earlier packet between the same two endpoints.
     pub reordered: u64,
+    /// Did so although both were promised order. Only this kind of overtaking is a fault.
+    pub misordered: u64,
 }
 
 impl Packets {
@@ -62,6 +65,7 @@ impl Packets {
             duplicated: self.duplicated + other.duplicated,
             corrupted: self.corrupted + other.corrupted,
             reordered: self.reordered + other.reordered,
+            misordered: self.misordered + other.misordered,
         }
     }
 }
@@ -85,6 +89,8 @@ pub struct Report {
     pub accepted: f64,
     /// The same for the source that got least through.
     pub accepted_min_source: f64,
+    /// And for the one that got most.
+    pub accepted_max_source: f64,
     /// Whether the fabric kept up.
     pub status: Status,
     /// See [`Latency`].
@@ -101,6 +107,9 @@ pub struct Report {
     pub total_cycles: u64,
     /// Whether the fabric was empty at the end.
     pub drained: bool,
+    /// See [`Details`].
+    #[serde(skip)]
+    pub details: Details,
     #[serde(skip)]
     problem: Option<String>,
     /// The cycle that the engine takes next.
@@ -129,23 +138,34 @@ impl Report {
     ) -> Self {
         let (cycles, accepted) = (driver.run.cycles as f64, tally.accepted.iter().sum::<u64>());
         let tails: u64 = links.iter().map(|counts| counts.tails).sum();
+        let detours: u64 = links.iter().map(|counts| counts.detours).sum();
+        let senders = || {
+            let sources = tally.accepted.iter().enumerate();
+            sources.filter(|(source, _)| driver.traffic.sends(*source)).map(|(_, flits)| *flits)
+        };
+        let endpoint_cycles = cycles * driver.endpoint_count as f64;
         let status = match ending {
             Ending::Stuck => Status::Deadlock,
             _ if is_saturated(driver, tally, accepted) => Status::Saturated,
             _ => Status::Stable,
         };
         Self {
-            offered: driver.run.load,
-            accepted: accepted as f64 / cycles / driver.endpoint_count as f64,
-            accepted_min_source: tally.accepted.iter().copied().min().unwrap_or(0) as f64 / cycles,
+            offered: match driver.run.trace {
+                Some(_) => tally.created as f64 / endpoint_cycles,
+                None => driver.run.load,
+            },
+            accepted: accepted as f64 / endpoint_cycles,
+            accepted_min_source: senders().min().unwrap_or(0) as f64 / cycles,
+            accepted_max_source: senders().max().unwrap_or(0) as f64 / cycles,
             status,
             latency: tally.latencies.summary(),
             mean_hops: tails as f64 / packets.injected.max(1) as f64,
-            nonminimal_fraction: 0.0,
+            nonminimal_fraction: detours as f64 / packets.injected.max(1) as f64,
             packets,
             retries: 0,
             total_cycles: tally.active_until.max(driver.measured.end),
             drained: ending == Ending::Drained,
+            details: Details::new(driver, tally, links),
             problem: problem(ending, packets, tally),
             next_cycle: NextCycle(next_cycle),
         }
@@ -163,24 +183,25 @@ fn is_saturated(driver: &Driver, tally: &Tally, accepted: u64) -> bool {
     let (endpoints, flits) = (driver.endpoint_count as f64, driver.run.mean_packet_flits());
     let created = tally.created as f64;
     let packets_each = created / flits / endpoints;
-    created - accepted as f64 > 0.015 * created + 4.0 * flits * endpoints.sqrt()
-        || tally.longest_backlog as f64 > 50.0 + 0.1 * packets_each
+    let burst = driver.run.burst;
+    created - accepted as f64 > 0.015 * created + 4.0 * burst * flits * endpoints.sqrt()
+        || tally.longest_backlog as f64 > 50.0 * burst + 0.1 * packets_each
 }
 
 fn problem(ending: Ending, packets: Packets, tally: &Tally) -> Option<String> {
-    let Packets { lost, duplicated, corrupted, reordered, .. } = packets;
+    let Packets { lost, duplicated, corrupted, misordered, .. } = packets;
     let counts = [
         (lost, "lost"),
         (duplicated, "duplicated"),
         (corrupted, "corrupted"),
-        (reordered, "reordered"),
+        (misordered, "out of order"),
     ];
     let faults = counts.iter().filter(|(count, _)| *count > 0);
     let faults: Vec<_> = faults.map(|(count, what)| format!("{count} {what}")).collect();
     let faults = format!("packets: {}", faults.join(", "));
     if ending == Ending::Stuck {
         Some(format!("nothing has moved since cycle {}; {faults}", tally.active_until))
-    } else if lost + duplicated + corrupted + reordered > 0 {
+    } else if lost + duplicated + corrupted + misordered > 0 {
         Some(format!("the scoreboard found faulty {faults}"))
     } else if ending == Ending::Stopped {
         Some("the run ended before the fabric had drained".into())
@@ -194,7 +215,8 @@ fn problem(ending: Ending, packets: Packets, tally: &Tally) -> Option<String> {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Latency { mean, p50, p99, max } = self.latency;
-        let Packets { injected, delivered, lost, duplicated, corrupted, reordered } = self.packets;
+        let Packets { injected, delivered, lost, duplicated, corrupted, reordered, misordered } =
+            self.packets;
         writeln!(out, "status     {}", format!("{:?}", self.status).to_lowercase())?;
         writeln!(out, "offered    {:.3} flits per endpoint per cycle", self.offered)?;
         writeln!(
@@ -203,11 +225,19 @@ impl fmt::Display for Report {
             self.accepted, self.accepted_min_source
         )?;
         writeln!(out, "latency    mean {mean:.1}, median {p50}, p99 {p99}, max {max} cycles")?;
-        writeln!(out, "hops       {:.2}", self.mean_hops)?;
-        writeln!(out, "packets    {injected} injected, {delivered} delivered")?;
         writeln!(
             out,
-            "faults     {lost} lost, {duplicated} duplicated, {corrupted} corrupted, {reordered} reordered"
+            "hops       {:.2}, {:.1}% of packets by a detour",
+            self.mean_hops,
+            100.0 * self.nonminimal_fraction
+        )?;
+        writeln!(
+            out,
+            "packets    {injected} injected, {delivered} delivered, {reordered} overtook another"
+        )?;
+        writeln!(
+            out,
+            "faults     {lost} lost, {duplicated} duplicated, {corrupted} corrupted, {misordered} out of order"
         )?;
         let drained = if self.drained { "drained" } else { "not drained" };
         write!(out, "cycles     {}, {drained}", self.total_cycles)

@@ -1,12 +1,13 @@
 //! The settings of one run.
 
+use crate::Trace;
 use flitsmith_gen::Error;
 use serde::Serialize;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-const MOST_CYCLES: u64 = 1_000_000_000;
-const MOST_PACKET_FLITS: u32 = 65_536;
+pub(crate) const MOST_CYCLES: u64 = 1_000_000_000;
+pub(crate) const MOST_PACKET_FLITS: u32 = 65_536;
 const MOST_THREADS: usize = 1_024;
 
 /// The traffic of a run and its length. Start from [`Run::default`].
@@ -19,6 +20,12 @@ pub struct Run {
     pub load: f64,
     /// The lengths of packets; each packet takes one of them at random.
     pub packet_flits: Vec<u32>,
+    /// The mean number of packets that a source sends back to back to one destination.
+    pub burst: f64,
+    /// Packets that replace the pattern, the load, the lengths and the bursts.
+    pub trace: Option<Trace>,
+    /// The share of packets that ask adaptive routing for the in-order route.
+    pub ordered: f64,
     /// The chance that a source pauses before a beat, and that a sink is not ready, in each cycle.
     pub stall: f64,
     /// Cycles before the measurement.
@@ -41,6 +48,9 @@ impl Default for Run {
             traffic: "uniform".into(),
             load: 0.2,
             packet_flits: vec![4],
+            burst: 1.0,
+            trace: None,
+            ordered: 0.0,
             stall: 0.0,
             warmup: 1_000,
             cycles: 5_000,
@@ -55,6 +65,8 @@ impl Run {
     /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
         within("--load", self.load, 0.0..=1.0)?;
+        within("--burst", self.burst, 1.0..=1e6)?;
+        within("--ordered", self.ordered, 0.0..=1.0)?;
         within("--stall", self.stall, 0.0..=0.9)?;
         within("--warmup", self.warmup, 0..=MOST_CYCLES)?;
         within("--cycles", self.cycles, 1..=MOST_CYCLES)?;
@@ -70,7 +82,8 @@ impl Run {
     }
 
     /// Does `work` with this run's number of threads.
-    pub(crate) fn on_threads<T: Send>(
+    #[doc(hidden)]
+    pub fn on_threads<T: Send>(
         &self,
         work: impl FnOnce() -> Result<T, Error> + Send,
     ) -> Result<T, Error> {

@@ -29,6 +29,8 @@ pub(crate) struct Sent {
     pub dest: u32,
     pub digest: Digest,
     pub created: u64,
+    /// It may not overtake another that is ordered.
+    pub ordered: bool,
     /// It was begun in the measured cycles.
     pub measured: bool,
 }
@@ -56,8 +58,7 @@ impl Scoreboard {
     /// Takes a whole frame, and gives the packet that it is, if it is a good one.
     pub fn arrive(&mut self, source: u32, dest: u32, digest: Digest) -> Option<Sent> {
         let queue = self.expected.get(&(source, dest));
-        let Some(place) = queue.and_then(|q| q.iter().position(|sent| sent.digest == digest))
-        else {
+        let Some((place, breaks_order)) = queue.and_then(|queue| identify(queue, digest)) else {
             if self.recent.contains(&digest) {
                 self.packets.duplicated += 1;
             } else {
@@ -72,6 +73,7 @@ impl Scoreboard {
         self.recent.push_back(digest);
         self.packets.delivered += 1;
         self.packets.reordered += u64::from(place > 0);
+        self.packets.misordered += u64::from(breaks_order);
         self.remove(source, dest, place)
     }
 
@@ -86,6 +88,17 @@ impl Scoreboard {
     }
 }
 
+/// Which packet has this digest, and whether it broke a promise of order. Short packets can look
+/// alike, so one that broke none is preferred.
+fn identify(queue: &VecDeque<Sent>, digest: Digest) -> Option<(usize, bool)> {
+    let oldest = queue.iter().position(|sent| sent.ordered);
+    let find = |ordered| queue.iter().position(|s| s.digest == digest && s.ordered == ordered);
+    match oldest.filter(|&place| queue[place].digest == digest).or_else(|| find(false)) {
+        Some(place) => Some((place, false)),
+        None => Some((find(true)?, true)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -94,7 +107,14 @@ mod tests {
     fn counts(arrivals: &[(u32, u64)]) -> [u64; 5] {
         let mut board = Scoreboard::default();
         for digest in [1, 2].map(Digest) {
-            board.expect(Sent { source: 0, dest: 1, digest, created: 0, measured: true });
+            board.expect(Sent {
+                source: 0,
+                dest: 1,
+                digest,
+                created: 0,
+                ordered: true,
+                measured: true,
+            });
         }
         for &(dest, digest) in arrivals {
             board.arrive(0, dest, Digest(digest));
@@ -110,6 +130,25 @@ mod tests {
         assert_eq!(counts(&[(1, 1), (1, 1), (1, 2)]), [2, 0, 1, 0, 0]);
         assert_eq!(counts(&[(1, 9), (1, 2)]), [1, 0, 0, 1, 0]);
         assert_eq!(counts(&[(1, 2), (1, 1)]), [2, 0, 0, 0, 1]);
+    }
+
+    #[test]
+    fn only_an_ordered_packet_that_passes_another_is_misordered() {
+        for (first, second, misordered) in [(true, true, 1), (true, false, 0), (false, true, 0)] {
+            let mut board = Scoreboard::default();
+            for (digest, ordered) in [(Digest(1), first), (Digest(2), second)] {
+                board.expect(Sent {
+                    source: 0,
+                    dest: 1,
+                    digest,
+                    created: 0,
+                    ordered,
+                    measured: true,
+                });
+            }
+            board.arrive(0, 1, Digest(2));
+            assert_eq!((board.packets.reordered, board.packets.misordered), (1, misordered));
+        }
     }
 
     #[test]

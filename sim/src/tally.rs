@@ -97,6 +97,11 @@ impl Latencies {
         self.max = self.max.max(cycles);
     }
 
+    pub fn counts(&self) -> Vec<(u64, u64)> {
+        let bins = self.histogram.iter_recorded();
+        bins.map(|bin| (bin.value_iterated_to().min(self.max), bin.count_at_value())).collect()
+    }
+
     pub fn summary(&self) -> Latency {
         let quantile = |share| self.histogram.value_at_quantile(share).min(self.max);
         let mean = self.total as f64 / self.histogram.len().max(1) as f64;

@@ -1,7 +1,7 @@
 //! A run in lockstep, followed by a burst that takes the fabric to its limits.
 
 use crate::driver::Driver;
-use crate::lockstep::{Lockstep, Mismatch, Trace};
+use crate::lockstep::{Lockstep, Mismatch, Recording};
 use crate::{Report, Rtl, Run};
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use flitsmith_net::RouterId;
@@ -56,7 +56,7 @@ pub fn verify(
 fn compare(
     rtl: &Rtl,
     driver: &Driver,
-    trace: Option<Trace>,
+    trace: Option<Recording>,
     progress: &dyn Progress,
 ) -> Result<Verdict, Error> {
     let engine = rtl.start(trace.as_ref().map(|trace| trace.router), progress)?;
@@ -68,6 +68,7 @@ fn compare(
         let stress = Run {
             load: 1.0,
             packet_flits: vec![1, 1, 1, 2, 2, 3, 4, 4, 5, 8, 17, 40],
+            ordered: 0.3,
             stall: 0.15,
             warmup: 0,
             cycles: STRESS_CYCLES,
@@ -96,7 +97,8 @@ fn write_waveform(
     let file = tempfile::Builder::new().prefix(".flitsmith-").make_in(folder, create);
     let mut file = file.map_err(unwritable)?.into_temp_path();
     let from_cycle = mismatch.cycle.saturating_sub(WAVEFORM_CYCLES);
-    let trace = Trace { from_cycle, router: RouterId(mismatch.router), path: file.to_path_buf() };
+    let trace =
+        Recording { from_cycle, router: RouterId(mismatch.router), path: file.to_path_buf() };
     compare(rtl, driver, Some(trace), progress)?;
     let mut path = folder.join("mismatch.vcd");
     for number in 2.. {

@@ -3,11 +3,13 @@
 mod doctor;
 mod generate;
 mod simulate;
+mod sweep;
 
 use crate::arguments::{Command, SpecArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::{Error, Fabric, Spec, starter_spec};
 use serde_json::json;
+use std::path::Path;
 
 pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
     match command {
@@ -20,16 +22,30 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Gen(arguments) => generate::generate(arguments, console),
         Command::Sim(arguments) => simulate::sim(arguments, console),
         Command::Verify(arguments) => simulate::verify(arguments, console),
+        Command::Sweep(arguments) => sweep::sweep(arguments, console),
         Command::Doctor => Ok(doctor::doctor()),
     }
 }
 
 fn load(arguments: &SpecArgs, console: &Console) -> Result<Spec, Error> {
-    let Some(path) = &arguments.spec else {
+    let spec = read(arguments.spec.as_deref(), &arguments.set)?;
+    introduce(arguments.spec.as_deref(), &spec, console);
+    Ok(spec)
+}
+
+fn read(path: Option<&Path>, overrides: &[String]) -> Result<Spec, Error> {
+    path.map_or_else(|| Spec::built_in(overrides), |path| Spec::load(path, overrides))
+}
+
+/// Says what a user may not expect of a spec.
+fn introduce(path: Option<&Path>, spec: &Spec, console: &Console) {
+    if path.is_none() {
         console.note("No SPEC given: using the built-in example, a 72-endpoint dragonfly.");
-        return Spec::built_in(&arguments.set);
-    };
-    Spec::load(path, &arguments.set)
+    }
+    if let Some(booksim) = spec.booksim().filter(|booksim| !booksim.no_equivalent.is_empty()) {
+        let keys = booksim.no_equivalent.join(", ");
+        console.note(format_args!("warning: these BookSim settings have no equivalent: {keys}"));
+    }
 }
 
 fn describe(fabric: &Fabric) -> Outcome {
@@ -49,5 +65,6 @@ fn on_fabric(
         Ok(()) => work(&fabric)?,
         Err(deadlock) => describe(&fabric).failing(Some(deadlock)),
     };
-    Ok(outcome.with(json!({ "spec": fabric.spec().resolved() })))
+    let booksim = fabric.spec().booksim().map(|booksim| json!({ "booksim": booksim }));
+    Ok(outcome.with(json!({ "spec": fabric.spec().resolved() })).with(booksim))
 }

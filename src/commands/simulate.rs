@@ -1,34 +1,48 @@
 use super::{load, on_fabric};
-use crate::arguments::{Engine, SimArgs, SpecArgs, VerifyArgs};
+use crate::arguments::{DetailArgs, Engine, SimArgs, SpecArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::StoredFolder;
-use flitsmith_gen::{Error, Spec};
-use flitsmith_sim::{Rtl, simulate, simulate_rtl};
+use flitsmith_gen::internal::{StoredFolder, write_results};
+use flitsmith_gen::{Error, Fabric, Spec};
+use flitsmith_sim::{Report, Rtl, simulate, simulate_rtl};
 use serde_json::json;
 use std::path::Path;
 
 pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
-    let run = arguments.run.run();
-    run.check()?;
-    on_fabric(load(&arguments.spec, console)?, console, |fabric| {
-        let (engine, report) = match arguments.engine {
-            Engine::Model => ("model", simulate(fabric, &run, console)?),
+    let spec = load(&arguments.spec, console)?;
+    let run = arguments.run.run(&spec)?;
+    on_fabric(spec, console, |fabric| {
+        let report = match arguments.engine {
+            Engine::Model => simulate(fabric, &run, console)?,
             Engine::Rtl => {
-                ("rtl", simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, &run, console)?)
+                simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, &run, console)?
             }
         };
         let outcome = Outcome::new(&report, &report).failing(report.failure());
-        Ok(outcome.with(json!({ "engine": engine, "run": run })))
+        let outcome = outcome.with(json!({ "engine": arguments.engine, "run": run }));
+        with_details(outcome, &arguments.details, fabric, &report)
     })
 }
 
+fn with_details(
+    outcome: Outcome,
+    arguments: &DetailArgs,
+    fabric: &Fabric,
+    report: &Report,
+) -> Result<Outcome, Error> {
+    if let Some(folder) = &arguments.output {
+        let mut result = outcome.json();
+        result["spec"] = fabric.spec().resolved().clone();
+        write_results(folder, "run.json", result, report.details.files(), arguments.force)?;
+    }
+    Ok(outcome.with(arguments.details.then_some(&report.details)))
+}
+
 pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Error> {
-    let run = arguments.run.run();
-    run.check()?;
     let (spec, files) = match &arguments.rtl {
         Some(folder) => stored(folder, &arguments.spec, console).map(|(s, f)| (s, Some(f)))?,
         None => (load(&arguments.spec, console)?, None),
     };
+    let run = arguments.run.run(&spec)?;
     on_fabric(spec, console, |fabric| {
         let rtl = Rtl::with_files(fabric, files, arguments.run.assembly())?;
         let verdict = flitsmith_sim::verify(&rtl, &run, Some(Path::new(".")), console)?;
@@ -38,7 +52,8 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
             Error::new(failure.kind(), failure.to_string(), fix)
         });
         let outcome = Outcome::new(&verdict, &verdict).failing(failure);
-        Ok(outcome.with(json!({ "repeat": repeat, "run": run })))
+        let outcome = outcome.with(json!({ "repeat": repeat, "run": run }));
+        with_details(outcome, &arguments.details, fabric, &verdict.report)
     })
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The SHA-256 of `bytes`, in hexadecimal.
@@ -91,9 +91,7 @@ impl StoredFolder {
         let source = Source::file(path.display().to_string(), &text);
         let manifest: Manifest =
             serde_json::from_str(&source.text).map_err(|e| refuse(e.to_string()))?;
-        let is_inside =
-            |file: &String| Path::new(file).components().all(|c| matches!(c, Component::Normal(_)));
-        if manifest.generator != "flitsmith" || !manifest.sha256.keys().all(is_inside) {
+        if manifest.generator != "flitsmith" {
             return Err(refuse("another program wrote it".into()));
         } else if manifest.format != FORMAT {
             return Err(refuse(format!(

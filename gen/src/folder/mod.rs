@@ -2,7 +2,8 @@
 
 mod companions;
 mod manifest;
-pub(crate) mod safe_write;
+pub(crate) mod results;
+mod safe_write;
 mod wiring;
 
 pub use manifest::{StoredFolder, digest};
@@ -79,6 +80,12 @@ impl Folder {
     /// Writes the folder, replacing what an earlier run left there and touching nothing else.
     /// Generated files that were edited since are replaced only with `force`.
     pub fn write(&self, directory: &Path, force: bool) -> Result<(), Error> {
-        safe_write::write_folder(directory, &self.files, force)
+        let stored = StoredFolder::open(directory).ok();
+        safe_write::write_folder(
+            directory,
+            &self.files,
+            stored.as_ref().map(|s| s.digests()),
+            force,
+        )
     }
 }

@@ -1,10 +1,10 @@
 //! Writes files so that nothing of the user's is lost and no half-written file is left.
 
-use super::{MANIFEST, StoredFolder, digest};
+use super::digest;
 use crate::Error;
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Component, Path};
 use tempfile::TempPath;
 
 /// Writes `bytes` to a temporary file beside `path`, which is removed unless it is persisted.
@@ -25,23 +25,19 @@ fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
     staged.persist(path).map_err(|failure| Error::io("write", path, &failure.error))
 }
 
-/// Replaces the file at `path` in one step.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    commit(stage(path, bytes)?, path)
-}
-
-/// Makes `directory` hold `files`, the manifest last among them, and drops those of an earlier run.
+/// Makes `directory` hold `files`, and drops those of an earlier run. The last file is the index,
+/// which lists the others' digests; `written` has those of the index that is there, if one is.
 ///
-/// A file is replaced or removed only if the old manifest has its digest. `force` extends that to
-/// files that the manifest lists and that were edited since.
+/// A file is replaced or removed only if the old index has its digest. `force` extends that to
+/// files that the index lists and that were edited since.
 pub(super) fn write_folder(
     directory: &Path,
     files: &[(String, String)],
+    written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<(), Error> {
-    let stored = StoredFolder::open(directory);
-    let none = BTreeMap::new();
-    let written = stored.as_ref().map_or(&none, StoredFolder::digests);
+    let (index, none) = (files.last().filter(|_| written.is_some()), BTreeMap::new());
+    let written = written.unwrap_or(&none);
     let mut changed = Vec::new();
     for (name, text) in files {
         let path = directory.join(name);
@@ -49,7 +45,7 @@ pub(super) fn write_folder(
         match (&old, written.get(name)) {
             (Some(old), _) if old == text.as_bytes() => continue,
             (None, _) => {}
-            (Some(_), _) if name == MANIFEST && stored.is_ok() => {}
+            (Some(_), _) if index.is_some_and(|(index, _)| index == name) => {}
             (Some(old), Some(known)) if force || digest(old) == *known => {}
             (Some(_), Some(_)) => {
                 let problem = format!("{} was edited after Flitsmith wrote it", path.display());
@@ -71,9 +67,10 @@ pub(super) fn write_folder(
         .iter()
         .map(|(path, text)| stage(path, text.as_bytes()))
         .collect::<Result<_, _>>()?;
-    for (name, known) in
-        written.iter().filter(|(name, _)| files.iter().all(|(new, _)| new != *name))
-    {
+    let is_inside =
+        |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
+    let is_old = |name: &str| is_inside(name) && files.iter().all(|(new, _)| new != name);
+    for (name, known) in written.iter().filter(|(name, _)| is_old(name)) {
         let path = directory.join(name);
         if read_existing(&path)?.is_some_and(|old| digest(&old) == *known) {
             std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;

@@ -124,6 +124,7 @@ fn split_port(name: &str) -> Option<(&str, usize, &str)> {
 
 fn literal(value: &BigUint, width: usize) -> String {
     let mask = (BigUint::from(1u8) << PIECE_BITS) - 1u8;
+    let value = &(value % (BigUint::from(1u8) << width));
     let piece = |low: usize| format!("{}'h{:x}", PIECE_BITS.min(width - low), value >> low & &mask);
     match &(0..width).step_by(PIECE_BITS).rev().map(piece).collect::<Vec<_>>()[..] {
         [only] => only.clone(),

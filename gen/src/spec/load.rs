@@ -1,7 +1,7 @@
 //! The ways to come by a [`Spec`].
 
-use super::Spec;
 use super::entries::Entries;
+use super::{Spec, booksim};
 use crate::Error;
 use crate::source::Source;
 use serde_json::Value;
@@ -21,11 +21,18 @@ vcs = 4
 ";
 
 impl Spec {
-    /// Reads a TOML spec or a topology file, told apart by content. Each override is `KEY=VALUE`.
+    /// Reads a TOML spec, a topology file or a BookSim configuration, told apart by content. Each
+    /// override is `KEY=VALUE`.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self, Error> {
         let source = Source::read(path)?;
         let base = path.parent().unwrap_or(Path::new(""));
-        if is_toml(&source.text) {
+        if booksim::is_booksim(&source.text) {
+            let (entries, book) = booksim::translate(&source)?;
+            return Ok(Self {
+                booksim: Some(book),
+                ..Self::resolve(entries, overrides, base, None)?
+            });
+        } else if is_toml(&source.text) {
             return Self::resolve(Entries::from_toml(&source)?, overrides, base, None);
         }
         let mut entries = Entries::default();

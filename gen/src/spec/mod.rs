@@ -1,11 +1,13 @@
 //! The spec: what a user asks for, checked key by key.
 
+mod booksim;
 mod entries;
 mod load;
 mod reader;
 mod starter;
 mod topology;
 
+pub use booksim::BookSim;
 pub use reader::nearest;
 pub use starter::{starter_spec, topology_kinds};
 pub(crate) use topology::Shape;
@@ -14,8 +16,8 @@ use crate::Error;
 use crate::source::Source;
 use entries::Entries;
 use flitsmith_hdl::{Memory, MemoryChoice, is_verilog_keyword};
-use flitsmith_net::routing::Minimal;
-use flitsmith_net::{LinkClass, NetError, Place, Routing, limits};
+use flitsmith_net::routing::{Dal, Minimal, Multipath, Valiant};
+use flitsmith_net::{LinkClass, NetError, Place, Routing, Selection, limits};
 use reader::Reader;
 use serde_json::Value;
 use std::path::Path;
@@ -26,11 +28,20 @@ pub(crate) const FORMAT: usize = 1;
 const LONGEST_NAME: usize = 64;
 const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
 
-const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[("minimal", &Minimal)];
+const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[
+    ("minimal", &Minimal),
+    ("ecmp", &Multipath(Selection::Flow)),
+    ("spray", &Multipath(Selection::Random)),
+    ("minimal-adaptive", &Multipath(Selection::LeastLoaded)),
+    ("valiant", &Valiant::ALWAYS),
+    ("ugal-l", &Valiant::UGAL_L),
+    ("ugal", &Valiant::UGAL),
+    ("par", &Valiant::PAR),
+    ("dal", &Dal),
+];
 
 /// Keys of features that Flitsmith lacks, and the value that says "off".
-const ABSENT_FEATURES: [(&str, &str); 6] = [
-    ("router.queueing", "\"vc\""),
+const ABSENT_FEATURES: [(&str, &str); 5] = [
     ("router.message_classes", "1"),
     ("link.retry", "false"),
     ("management.enabled", "false"),
@@ -53,12 +64,15 @@ pub struct Spec {
     pub(crate) data_bits: usize,
     pub(crate) vcs: Option<usize>,
     pub(crate) buffer_flits: usize,
+    pub(crate) voq: bool,
     pub(crate) memory: MemoryChoice,
+    pub(crate) bias: usize,
     pub(crate) routing: &'static (dyn Routing + Sync),
     local: LinkSpec,
     global: LinkSpec,
     resolved: Value,
     entries: Entries,
+    booksim: Option<BookSim>,
 }
 
 impl Spec {
@@ -80,6 +94,7 @@ impl Spec {
         let data_bits = read_data_bits(reader);
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
+        let voq = reader.choice("router.queueing", &[("vc", false), ("voq", true)]);
         let forms = [
             ("auto", MemoryChoice::Auto),
             ("lut", MemoryChoice::Always(Memory::Lut)),
@@ -87,6 +102,7 @@ impl Spec {
         ];
         let memory = reader.choice("router.memory", &forms);
         let routing = reader.choice("routing.algorithm", ALGORITHMS);
+        let bias = reader.number_or("routing.bias", 0..=65_535, 16 + buffer_flits / 2);
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
         let [local, global] = ["local", "global"].map(|class| LinkSpec {
             latency: reader.number_or(
@@ -109,12 +125,15 @@ impl Spec {
             data_bits,
             vcs,
             buffer_flits,
+            voq,
             memory,
+            bias,
             routing,
             local,
             global,
             resolved,
             entries,
+            booksim: None,
         })
     }
 
@@ -128,8 +147,23 @@ impl Spec {
         &self.resolved
     }
 
+    #[doc(hidden)]
+    pub fn booksim(&self) -> Option<&BookSim> {
+        self.booksim.as_ref()
+    }
+
+    /// The flits per VC at an input from an endpoint, from a local link, and from a global one.
+    #[doc(hidden)]
+    pub fn buffer_flits(&self) -> [usize; 3] {
+        [self.buffer_flits, self.local.buffer_flits, self.global.buffer_flits]
+    }
+
     pub(crate) fn link(&self, class: LinkClass) -> LinkSpec {
         if class == LinkClass::Global { self.global } else { self.local }
+    }
+
+    pub(crate) fn deepest_buffer(&self) -> usize {
+        self.buffer_flits().into_iter().fold(0, usize::max)
     }
 
     pub(crate) fn fix_vcs(&mut self, vcs: usize) {

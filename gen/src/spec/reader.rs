@@ -118,6 +118,21 @@ impl<'a> Reader<'a> {
         self.optional_numbers(key, range).unwrap_or_default()
     }
 
+    /// A list that may be empty only if its default is.
+    pub fn numbers_or(
+        &mut self,
+        key: &str,
+        range: RangeInclusive<usize>,
+        default: Vec<usize>,
+    ) -> Vec<usize> {
+        let is_default =
+            self.entry(key).is_none_or(|entry| entry.value == Value::from(&default[..]));
+        let given = if is_default { None } else { self.optional_numbers(key, range) };
+        let numbers = given.unwrap_or(default);
+        self.note(key, numbers.clone());
+        numbers
+    }
+
     pub fn text(&mut self, key: &str) -> Option<String> {
         self.optional(key, "text in quotes", |value| value.as_str().map(String::from))
     }

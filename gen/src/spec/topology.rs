@@ -5,7 +5,7 @@ use crate::Error;
 use crate::source::Source;
 use flitsmith_net::Topology;
 use flitsmith_net::limits::{RADIX, ROUTERS};
-use flitsmith_net::topology::{Crossbar, Dragonfly, Grid};
+use flitsmith_net::topology::{Crossbar, Dragonfly, FatTree, Grid, HyperX, SlimFly};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,6 +31,28 @@ pub(super) const FAMILIES: &[(&str, Read, &str)] = &[
          global_links = 2             # per router\n\
          endpoints_per_router = 2\n\
          # groups = 9                 # default: the most that the global links can join",
+    ),
+    ("hypercube", hypercube, "dimensions = 4\nendpoints_per_router = 1"),
+    (
+        "slimfly",
+        slimfly,
+        "q = 5                        # a prime power; there are 2 * q * q routers\n\
+         endpoints_per_router = 4",
+    ),
+    (
+        "hyperx",
+        hyperx,
+        "dims = [4, 3]                # routers along each dimension, fully connected\n\
+         trunks = [1, 2]              # links between two routers, by dimension\n\
+         endpoints_per_router = 4",
+    ),
+    ("flattened-butterfly", flattened_butterfly, "dims = [4, 4]\nendpoints_per_router = 4"),
+    (
+        "fat-tree",
+        fat_tree,
+        "arity = 4                    # links down from each router\n\
+         levels = 3\n\
+         # uplinks = [2, 2]           # links up from a router, leaves first; default: the arity",
     ),
 ];
 
@@ -66,6 +88,40 @@ fn dragonfly(reader: &mut Reader) -> Arc<dyn Topology + Send> {
         Dragonfly::most_groups(size, global_links),
     );
     Arc::new(Dragonfly::new(size, global_links, groups, endpoints(reader, global_links)))
+}
+
+fn hypercube(reader: &mut Reader) -> Arc<dyn Topology + Send> {
+    let dimensions = reader.number("topology.dimensions", 1..=ROUTERS.ilog2() as usize);
+    Arc::new(Grid::mesh(vec![2; dimensions], endpoints(reader, 1)))
+}
+
+fn slimfly(reader: &mut Reader) -> Arc<dyn Topology + Send> {
+    let q = reader.number("topology.q", 3..=RADIX);
+    Arc::new(SlimFly::new(q, endpoints(reader, SlimFly::degree(q).div_ceil(2))))
+}
+
+fn hyperx(reader: &mut Reader) -> Arc<dyn Topology + Send> {
+    let dims = dims(reader);
+    let trunks = reader.numbers_or("topology.trunks", 1..=RADIX, vec![1; dims.len()]);
+    trunked(reader, dims, trunks)
+}
+
+fn flattened_butterfly(reader: &mut Reader) -> Arc<dyn Topology + Send> {
+    let dims = dims(reader);
+    let trunks = vec![1; dims.len()];
+    trunked(reader, dims, trunks)
+}
+
+fn trunked(reader: &mut Reader, dims: Vec<usize>, trunks: Vec<usize>) -> Arc<dyn Topology + Send> {
+    let endpoints = endpoints(reader, HyperX::balanced_endpoints(&dims, &trunks));
+    Arc::new(HyperX::new(dims, trunks, endpoints))
+}
+
+fn fat_tree(reader: &mut Reader) -> Arc<dyn Topology + Send> {
+    let arity = reader.number("topology.arity", 2..=RADIX);
+    let levels = reader.number("topology.levels", 1..=ROUTERS.ilog2() as usize);
+    let uplinks = reader.numbers_or("topology.uplinks", 1..=RADIX, vec![arity; levels - 1]);
+    Arc::new(FatTree::new(arity, levels, uplinks, endpoints(reader, arity)))
 }
 
 fn dims(reader: &mut Reader) -> Vec<usize> {

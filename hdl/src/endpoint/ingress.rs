@@ -1,12 +1,13 @@
 use super::address::Address;
 use crate::FabricParams;
 use crate::bundles::{Flit, StreamIn, Tx};
-use crate::parts::{CreditCounter, VcHash};
+use crate::parts::{Arbiter, CreditCounter, VcHash};
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "Turns an AXI4-Stream into flits, one for each beat, through one register. \
-    The first beat's tdest sets the address and VC of the whole frame. A frame for an endpoint \
-    that does not exist is taken and dropped. tready depends on registers only.";
+    The first beat's tdest sets the address and VC of the whole frame; one that needs no order \
+    takes the next VC that has room. A frame for an endpoint that does not exist is taken and \
+    dropped. tready depends on registers only.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -19,20 +20,25 @@ pub(crate) struct Ingress {
     pub(crate) tx: Tx,
     decoder: Address,
     vc_hash: VcHash,
+    any_vc: Arbiter,
     credits: Vec<CreditCounter>,
+    has_room: Vec<Bit<Local>>,
     flit: Reg<Flit>,
     in_frame: Reg<bool>,
     /// The frame that has begun is for an endpoint that exists.
     wanted: Reg<bool>,
     dropped: Reg<bool>,
     vc: Wire<Local>,
+    returned_vc: Wire<Local>,
     send: Bit<Local>,
     ready: Bit<Local>,
+    is_adaptive: Const<bool>,
 }
 
 impl Ingress {
     pub(crate) fn new(fabric: &FabricParams, buffer_flits: usize) -> Self {
-        let (flit, every_vc) = (Flit::shape(fabric), 0..fabric.vcs);
+        let (flit, slots) = (Flit::shape(fabric), fabric.slots(buffer_flits, false));
+        let every_vc = 0..slots.vcs;
         Self {
             about: About::new("ingress", ABOUT),
             clock: Wire::default(),
@@ -40,15 +46,19 @@ impl Ingress {
             s_axis: StreamIn::new(fabric),
             tx: Tx::new(&flit),
             decoder: Address::new(fabric),
-            vc_hash: VcHash::new("ingress", fabric, &[every_vc]),
-            credits: many(fabric.vcs, || CreditCounter::new(buffer_flits)),
+            vc_hash: VcHash::new("ingress", fabric, &[vec![every_vc]]),
+            any_vc: Arbiter::new(slots.vcs),
+            credits: many(slots.vcs, || CreditCounter::new(slots.own)),
+            has_room: many(slots.vcs, Bit::default),
             flit: Reg::qualified(&flit),
             in_frame: Reg::default(),
             wanted: Reg::default(),
             dropped: Reg::default(),
-            vc: Wire::new(fabric.vc_bits()),
+            vc: Wire::new(index_bits(slots.vcs)),
+            returned_vc: Wire::new(index_bits(slots.vcs)),
             send: Bit::default(),
             ready: Bit::default(),
+            is_adaptive: Const::new(fabric.routing.is_adaptive),
         }
     }
 }
@@ -58,22 +68,33 @@ impl Logic for Ingress {
     fn update(&mut self) {
         dff_setup!(self, clock, flit, in_frame, wanted, dropped);
         self.vc.next = self.flit.q.val().vc;
+        self.returned_vc.next = self.tx.credit.val().vc;
         self.send.next =
             self.flit.q.val().valid && self.credits[self.vc.val().index()].available.val();
         for v in 0..self.credits.len() {
             clock!(self, clock, credits[v]);
             self.credits[v].spent.next = self.send.val() && self.vc.val() == v;
             self.credits[v].returned.next =
-                self.tx.credit.val().valid && self.tx.credit.val().vc == v;
+                self.tx.credit.val().valid && self.returned_vc.val() == v;
+            self.has_room[v].next = self.credits[v].available.val();
         }
         self.tx.flit.next = self.flit.q.val();
         self.tx.flit.next.valid = self.send.val();
+        self.tx.flit.next.leg = 0.into();
+        self.tx.flit.next.via = 0.into();
         self.tx.flit.next.src = self.id.val();
 
         self.decoder.number.next = self.s_axis.tdest.val();
         self.vc_hash.src.next = self.id.val();
         self.vc_hash.dest.next = self.decoder.address.val();
+        self.vc_hash.takes_any.next = false;
+        self.vc_hash.random.next = 0.into();
+        self.vc_hash.leg.next = 0.into();
         self.vc_hash.vc_class.next = 0.into();
+        clock!(self, clock, any_vc);
+        self.any_vc.request.next = self.has_room.val();
+        self.any_vc.favour.next = 0.into();
+        self.any_vc.served.next = false;
 
         self.ready.next = self.send.val() || !self.flit.q.val().valid;
         self.s_axis.tready.next = self.ready.val();
@@ -88,6 +109,18 @@ impl Logic for Ingress {
                 self.flit.d.next.valid = self.s_axis.tvalid.val() && self.decoder.exists.val();
                 self.flit.d.next.dest = self.decoder.address.val();
                 self.flit.d.next.vc = self.vc_hash.vc.val();
+                self.flit.d.next.ordered = self.s_axis.ordered.val();
+                if self.is_adaptive.val() && !self.s_axis.ordered.val().any() {
+                    self.any_vc.served.next = self.s_axis.tvalid.val()
+                        && self.decoder.exists.val()
+                        && self.has_room.val().any();
+                    self.flit.d.next.vc = 0.into();
+                    for v in 0..self.credits.len() {
+                        if self.any_vc.grant.val().get_bit(v) {
+                            self.flit.d.next.vc = v.into();
+                        }
+                    }
+                }
                 self.wanted.d.next = self.decoder.exists.val();
                 self.dropped.d.next = self.s_axis.tvalid.val() && !self.decoder.exists.val();
             }

@@ -1,6 +1,6 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Counts the free slots of one VC's buffer at the far end of a channel. A \
+const ABOUT: &str = "Counts the free slots of a buffer at the far end of a channel. A \
     credit that is spent or returned shows in the next cycle.";
 
 /// See [`ABOUT`].
@@ -15,9 +15,12 @@ pub(crate) struct CreditCounter {
     pub(crate) available: Bit<Out>,
     /// There are at least two.
     pub(crate) several: Bit<Out>,
+    /// None is out.
+    pub(crate) full: Bit<Out>,
     /// One less than the credits, so that its sign says that none is left.
     spare: Reg,
     sign: Const,
+    most_spare: Const,
 }
 
 impl CreditCounter {
@@ -30,6 +33,8 @@ impl CreditCounter {
             returned: Bit::default(),
             available: Bit::default(),
             several: Bit::default(),
+            full: Bit::default(),
+            most_spare: Const::new(slots - 1),
             spare: Reg::reset_to(&bits(slots - 1, sign + 1)),
             sign: Const::new(sign),
         }
@@ -42,6 +47,7 @@ impl Logic for CreditCounter {
         dff_setup!(self, clock, spare);
         self.available.next = !self.spare.q.val().get_bit(self.sign.val().index());
         self.several.next = self.available.val() && self.spare.q.val().any();
+        self.full.next = self.spare.q.val() == self.most_spare.val();
         // `spent` comes late, so it only enables the register.
         if self.spent.val() != self.returned.val() {
             if self.returned.val() {

@@ -1,8 +1,9 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Unpacks what arrives on a link, and adds any pipeline stages. Reset clears the valid bits only.";
+const ABOUT: &str = "Unpacks what arrives on a link, and adds any pipeline stages. Reset clears \
+    only the valid bits of a record.";
 
-/// See [`ABOUT`]. The record's first field is its valid bit.
+/// See [`ABOUT`]. A record's first field is its valid bit.
 #[derive(LogicBlock)]
 pub(crate) struct Delay<T: Value> {
     about: About,
@@ -17,12 +18,15 @@ pub(crate) struct Delay<T: Value> {
 
 impl<T: Value> Delay<T> {
     pub(crate) fn new(name: &str, shape: &T, cycles: usize) -> Self {
+        let is_record = !shape.fields().is_empty();
         Self {
             about: About::new(format!("{name}_delay_{cycles}"), ABOUT),
             clock: Wire::default(),
             near: Wire::like(shape),
             far: Wire::new(shape.bits()),
-            stage: many(cycles, || Reg::qualified(shape)),
+            stage: many(cycles, || {
+                if is_record { Reg::qualified(shape) } else { Reg::reset_to(shape) }
+            }),
             tap: many(cycles + 1, || Wire::like(shape)),
             cycles: Const::new(cycles),
         }

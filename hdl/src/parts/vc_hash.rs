@@ -3,7 +3,8 @@ use crate::rtl::prelude::*;
 use std::ops::Range;
 
 const ABOUT: &str = "Chooses a VC within a class from a hash of source and destination, so that \
-    the frames of one flow share a queue and stay in order. Combinational.";
+    the frames of one flow share a queue and stay in order. A frame that needs no order \
+    gets one at random. Combinational.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -11,19 +12,24 @@ pub(crate) struct VcHash {
     about: About,
     pub(crate) src: Wire<In>,
     pub(crate) dest: Wire<In>,
+    pub(crate) takes_any: Bit<In>,
+    pub(crate) random: Wire<In>,
+    pub(crate) leg: Wire<In>,
     pub(crate) vc_class: Wire<In>,
     pub(crate) vc: Wire<Out>,
     hash: Wire<Local>,
     parity: Vec<Bit<Local>>,
-    vc_in_class: Vec<Wire<Local>>,
+    vc_in_class: Vec<Vec<Wire<Local>>>,
+    vc_on_leg: Vec<Wire<Local>>,
     src_mask: Vec<Const>,
     dest_mask: Vec<Const>,
-    /// By class and hash.
-    vcs: Vec<Vec<Const>>,
+    /// By leg, class and hash.
+    vcs: Vec<Vec<Vec<Const>>>,
+    is_adaptive: Const<bool>,
 }
 
 impl VcHash {
-    pub(crate) fn new(name: &str, fabric: &FabricParams, classes: &[Range<usize>]) -> Self {
+    pub(crate) fn new(name: &str, fabric: &FabricParams, legs: &[Vec<Range<usize>>]) -> Self {
         let (masks, hash_bits) = (fabric.hash_masks(), fabric.hash_bits());
         let spread = |class: &Range<usize>| {
             let vc = |hash: usize| class.start + ((hash * class.len()) >> hash_bits);
@@ -33,14 +39,19 @@ impl VcHash {
             about: About::new(format!("{name}_vc_hash"), ABOUT),
             src: Wire::new(fabric.id_bits()),
             dest: Wire::new(fabric.address_bits()),
-            vc_class: Wire::new(index_bits(classes.len())),
+            takes_any: Bit::default(),
+            random: Wire::new(hash_bits),
+            leg: Wire::new(index_bits(legs.len())),
+            vc_class: Wire::new(index_bits(legs[0].len())),
             vc: Wire::new(fabric.vc_bits()),
             hash: Wire::new(hash_bits),
             parity: many(hash_bits, Bit::default),
-            vc_in_class: many(classes.len(), || Wire::new(fabric.vc_bits())),
+            vc_in_class: many(legs.len(), || many(legs[0].len(), || Wire::new(fabric.vc_bits()))),
+            vc_on_leg: many(legs.len(), || Wire::new(fabric.vc_bits())),
             src_mask: masks.iter().map(|&(mask, _)| Const::new(mask as usize)).collect(),
             dest_mask: masks.iter().map(|&(_, mask)| Const::new(mask as usize)).collect(),
-            vcs: classes.iter().map(spread).collect(),
+            vcs: legs.iter().map(|classes| classes.iter().map(spread).collect()).collect(),
+            is_adaptive: Const::new(fabric.routing.is_adaptive),
         }
     }
 }
@@ -54,9 +65,15 @@ impl Logic for VcHash {
             self.parity[k].next = (self.src.val() & self.src_mask[k].val()).xor()
                 ^ (self.dest.val() & self.dest_mask[k].val()).xor();
         }
-        for c in 0..self.vcs.len() {
-            self.vc_in_class[c].next = self.vcs[c][self.hash.val().index()].val();
+        if self.is_adaptive.val() && self.takes_any.val() {
+            self.hash.next = self.random.val();
         }
-        self.vc.next = self.vc_in_class[self.vc_class.val().index()].val();
+        for l in 0..self.vcs.len() {
+            for c in 0..self.vcs[0].len() {
+                self.vc_in_class[l][c].next = self.vcs[l][c][self.hash.val().index()].val();
+            }
+            self.vc_on_leg[l].next = self.vc_in_class[l][self.vc_class.val().index()].val();
+        }
+        self.vc.next = self.vc_on_leg[self.leg.val().index()].val();
     }
 }

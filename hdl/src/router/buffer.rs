@@ -2,7 +2,7 @@ use super::records::{Cargo, Step};
 use crate::Memory;
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "The RAM that all the VCs of one input share: a narrow one for routes, read \
+const ABOUT: &str = "The RAM that all the queues of one input share: a narrow one for routes, read \
     one flit ahead, and a wide one for the rest. Cargo comes out one cycle after its address, in \
     both forms of RAM.";
 
@@ -19,6 +19,7 @@ record! {
 pub(crate) struct Buffer {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    pub(crate) write_step: Bit<In>,
     pub(crate) write: Bit<In>,
     pub(crate) step_to: Wire<In, Address>,
     pub(crate) step_in: Wire<In, Step>,
@@ -47,6 +48,7 @@ impl Buffer {
         Self {
             about: About::new(format!("buffer_{vcs}x{}", 1 << slot_bits), ABOUT),
             clock: Wire::default(),
+            write_step: Bit::default(),
             write: Bit::default(),
             step_to: Wire::like(&address),
             step_in: Wire::like(step),
@@ -68,7 +70,7 @@ impl Logic for Buffer {
     fn update(&mut self) {
         clock!(self, clock, was_read);
         self.steps.clk.next = self.clock.val().clk;
-        self.steps.write.next = self.write.val();
+        self.steps.write.next = self.write_step.val();
         self.steps.write_address.next = self.step_to.val().into();
         self.steps.write_data.next = self.step_in.val().into();
         self.steps.read.next = 1.into();

@@ -1,15 +1,17 @@
 use super::buffer::Buffer;
+use super::free_list::FreeList;
 use super::picker::Picker;
 use super::queue::Queue;
 use super::records::{Cargo, Offer, Report, Step};
-use super::route::Route;
-use crate::bundles::{Credit, Flit, Rx, route_tables};
+use crate::bundles::{Congestion, Credit, Flit, Rx, route_tables};
+use crate::routing::{Exit, Route};
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
+use crate::{FabricParams, NodeParams, SEED_BITS};
 
 const ABOUT: &str = "One input of a router. A flit is routed and stored in the cycle that it \
     arrives, and can ask for its output in the next. One cycle after the grant its cargo is at \
-    the crossbar and its credit is on the link.";
+    the crossbar and its credit is on the link. It has a queue for each VC or, if its buffer is \
+    pooled, for each VC and output.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -18,6 +20,11 @@ pub(crate) struct Input {
     pub(crate) clock: Wire<In, Clock>,
     pub(crate) rx: Rx,
     pub(crate) routes: Vec<Wire<In>>,
+    pub(crate) seed: Wire<In>,
+    pub(crate) salt: Wire<In>,
+    pub(crate) congestion: Congestion,
+    /// One-hot: the output for which a flit was stored a cycle ago.
+    pub(crate) stored: Wire<Out>,
     /// By output: some route turns there from this input.
     pub(crate) turns: Wire<In>,
     pub(crate) may_start: Wire<In>,
@@ -30,60 +37,85 @@ pub(crate) struct Input {
     pub(crate) vc: Wire<Out>,
     pub(crate) granted: Bit<In>,
     pub(crate) cargo: Wire<Out>,
-    /// The VC that the watchdog looks at, and what it sees.
-    pub(crate) watched_vc: Wire<In>,
+    /// The queue that the watchdog looks at, which this input may lack, and what it sees.
+    pub(crate) watched: Wire<In>,
     pub(crate) report: Wire<Out, Report>,
-    /// The watchdog has a claim for that VC; the claimed output VC is now its own.
+    /// The watchdog has a claim for that queue; the claimed output VC is now its own.
     pub(crate) urgent: Bit<In>,
     pub(crate) admit: Bit<In>,
     route: Route,
     queue: Vec<Queue>,
     buffer: Buffer,
+    free_list: Vec<FreeList>,
     picker: Picker,
     credit: Reg<Credit>,
+    stored_for: Reg,
     arriving: Wire<Local, Step>,
     input_vc: Wire<Local>,
-    dest: Wire<Local>,
-    digit_low: Vec<Const>,
+    /// The queue of the arriving flit, and the watched one among those that exist.
+    into: Wire<Local>,
+    reported: Wire<Local>,
+    queue_vc: Vec<Const>,
+    queue_port: Vec<Const>,
+    /// As wide as `into`.
+    queues_per_vc: Const,
+    last_queue: Const,
+    is_pooled: Const<bool>,
+    lacks_queues: Const<bool>,
     _radix: usize,
 }
 
 impl Input {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, port: usize) -> Self {
-        let step = Step::shape(fabric, node);
+        let (is_link, radix) = (port >= node.endpoints, node.radix());
+        let slots = fabric.slots(node.buffer_flits(port), is_link);
+        let (rings, per_vc) = if fabric.voq { (1, radix) } else { (slots.vcs, 1) };
+        let (slot_bits, queues) = (index_bits(slots.total() / rings), slots.vcs * per_vc);
+        let (exit, step) = (Exit::shape(fabric, node), Step::shape(fabric, node, slot_bits));
+        let offer = Offer::shape(&exit, slots.vcs, slot_bits);
         let cargo = Cargo::shape(fabric, !node.links.is_empty());
-        let slot_bits = index_bits(node.buffer_flits(port));
-        let memory = fabric.memory.for_words(fabric.vcs << slot_bits);
-        let digit_low = |&digit: &usize| Const::new(fabric.digit_field(digit).start);
+        let memory = fabric.memory.for_words(rings << slot_bits);
         Self {
-            about: About::new(format!("input_{}", node.radix()), ABOUT),
+            about: About::new(format!("input_{radix}"), ABOUT),
             clock: Wire::default(),
             rx: Rx::new(&Flit::shape(fabric)),
             routes: route_tables(fabric, node),
-            turns: Wire::new(node.radix()),
-            may_start: Wire::new(step.targets()),
-            may_continue: Wire::new(step.targets()),
+            seed: Wire::new(SEED_BITS),
+            salt: Wire::new(SEED_BITS),
+            congestion: Congestion::new(fabric, node),
+            stored: Wire::new(radix),
+            turns: Wire::new(radix),
+            may_start: Wire::new(1 << exit.bits()),
+            may_continue: Wire::new(1 << exit.bits()),
             held: Wire::new(1 << node.port_bits()),
-            request: Wire::new(node.radix()),
+            request: Wire::new(radix),
             last: Bit::default(),
             continues: Bit::default(),
-            vc: Wire::like(&step.vc),
+            vc: Wire::like(&exit.vc),
             granted: Bit::default(),
             cargo: Wire::new(cargo.bits()),
-            watched_vc: Wire::new(fabric.vc_bits()),
-            report: Wire::like(&Report::shape(&step)),
+            watched: Wire::new(index_bits(fabric.queues(node))),
+            report: Wire::like(&Report::shape(&exit.vc, &exit.port)),
             urgent: Bit::default(),
             admit: Bit::default(),
-            route: Route::new(fabric, node),
-            queue: many(fabric.vcs, || Queue::new(&step, slot_bits, memory)),
-            buffer: Buffer::new(&step, &cargo, fabric.vcs, slot_bits, memory),
-            picker: Picker::new(&Offer::shape(&step, slot_bits), fabric.vcs),
-            credit: Reg::qualified(&Credit::shape(fabric.vcs)),
+            route: Route::new(fabric, node, is_link),
+            queue: many(queues, || Queue::new(&step, &offer, memory)),
+            buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory),
+            free_list: optional(fabric.voq, || FreeList::new(slot_bits, memory)),
+            picker: Picker::new(&offer, queues),
+            credit: Reg::qualified(&Credit::shape(slots.vcs)),
+            stored_for: Reg::new(radix),
             arriving: Wire::like(&step),
-            input_vc: Wire::new(fabric.vc_bits()),
-            dest: Wire::new(fabric.address_bits()),
-            digit_low: fabric.levels.iter().map(digit_low).collect(),
-            _radix: node.radix(),
+            input_vc: Wire::like(&offer.input_vc),
+            into: Wire::new(index_bits(queues)),
+            reported: Wire::new(index_bits(queues)),
+            queue_vc: (0..queues).map(|queue| Const::new(queue / per_vc)).collect(),
+            queue_port: (0..queues).map(|queue| Const::new(queue % per_vc)).collect(),
+            queues_per_vc: Const::new(bits(per_vc, index_bits(queues))),
+            last_queue: Const::new(queues - 1),
+            is_pooled: Const::new(fabric.voq),
+            lacks_queues: Const::new(queues < fabric.queues(node)),
+            _radix: radix,
         }
     }
 }
@@ -91,46 +123,76 @@ impl Input {
 impl Logic for Input {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, buffer, picker, credit);
-        self.input_vc.next = self.rx.flit.val().vc;
-        self.dest.next = self.rx.flit.val().dest;
-        self.route.src.next = self.rx.flit.val().src;
-        self.route.dest.next = self.dest.val();
-        self.route.endpoint_port.next = self.dest.val().get_bits::<FIT>(0);
+        clock!(self, clock, route, buffer, picker, credit, stored_for);
         for k in 0..self.routes.len() {
             self.route.routes[k].next = self.routes[k].val();
-            self.route.digit[k].next =
-                self.dest.val().get_bits::<FIT>(self.digit_low[k].val().index());
         }
-        self.arriving.next.last = self.rx.flit.val().last;
-        self.arriving.next.vc = self.route.vc.val();
-        self.arriving.next.port = self.route.port.val();
+        self.route.seed.next = self.seed.val();
+        self.route.salt.next = self.salt.val();
+        Congestion::link(&mut self.congestion, &mut self.route.congestion);
+        self.route.flit.next = self.rx.flit.val();
+        self.stored.next = self.stored_for.q.val();
+        self.stored_for.d.next = 0.into();
+        if self.rx.flit.val().valid {
+            self.stored_for.d.next = bits(1, self._radix) << self.route.exit.val().port;
+        }
 
+        self.input_vc.next = self.rx.flit.val().vc;
+        self.into.next = self.input_vc.val();
+        self.arriving.next.last = self.rx.flit.val().last;
+        self.arriving.next.vc = self.route.exit.val().vc;
+        self.arriving.next.port = self.route.exit.val().port;
+        self.arriving.next.slot = 0.into();
         self.buffer.write.next = self.rx.flit.val().valid;
+        self.buffer.write_step.next = self.rx.flit.val().valid;
         self.buffer.step_to.next.vc = self.input_vc.val();
-        self.buffer.step_to.next.slot = self.queue[self.input_vc.val().index()].write_slot.val();
+        self.buffer.step_to.next.slot = self.queue[self.into.val().index()].write_slot.val();
         self.buffer.step_in.next = self.arriving.val();
         self.buffer.cargo_to.next.vc = self.input_vc.val();
-        self.buffer.cargo_to.next.slot = self.queue[self.input_vc.val().index()].cargo_slot.val();
+        self.buffer.cargo_to.next.slot = self.queue[self.into.val().index()].cargo_slot.val();
+        for _f in 0..self.free_list.len() {
+            clock!(self, clock, free_list[0]);
+            self.into.next =
+                self.queues_per_vc.val() * self.input_vc.val() + self.route.exit.val().port;
+            self.arriving.next.slot = self.free_list[0].slot.val();
+            self.buffer.cargo_to.next.slot = self.free_list[0].slot.val();
+            self.buffer.write_step.next =
+                self.rx.flit.val().valid && self.queue[self.into.val().index()].has_flit.val();
+            self.free_list[0].take.next = self.rx.flit.val().valid;
+            self.free_list[0].free.next = self.granted.val();
+            self.free_list[0].freed_slot.next = self.picker.offer.val().slot;
+        }
         self.buffer.cargo_in.next.data = self.rx.flit.val().data;
         self.buffer.cargo_in.next.keep = self.rx.flit.val().keep;
         self.buffer.cargo_in.next.src = self.rx.flit.val().src;
-        self.buffer.cargo_in.next.dest = self.dest.val();
+        self.buffer.cargo_in.next.dest = self.rx.flit.val().dest;
+        self.buffer.cargo_in.next.ordered = self.rx.flit.val().ordered;
+        self.buffer.cargo_in.next.leg = self.route.leg.val();
+        self.buffer.cargo_in.next.via = self.route.via.val();
 
-        for v in 0..self.queue.len() {
-            clock!(self, clock, queue[v]);
-            self.queue[v].push.next = self.rx.flit.val().valid && self.input_vc.val() == v;
-            self.queue[v].arriving.next = self.arriving.val();
-            self.queue[v].pop.next = self.granted.val() && self.picker.pick.val().get_bit(v);
-            self.queue[v].stored.next = self.buffer.step.val();
-            self.queue[v].may_start.next = self.may_start.val();
-            self.queue[v].may_continue.next = self.may_continue.val();
-            self.queue[v].admit.next = self.admit.val() && self.watched_vc.val() == v;
-            self.picker.eligible[v].next = self.queue[v].eligible.val();
-            self.picker.offers[v].next = self.queue[v].offer.val();
-            self.picker.favour[v].next = self.urgent.val() && self.watched_vc.val() == v;
+        for q in 0..self.queue.len() {
+            clock!(self, clock, queue[q]);
+            self.queue[q].input_vc.next = self.queue_vc[q].val();
+            self.queue[q].port.next = self.queue_port[q].val();
+            self.queue[q].push.next = self.rx.flit.val().valid && self.into.val() == q;
+            if self.is_pooled.val() && !self.turns.val().get_bit(self.queue_port[q].val().index()) {
+                self.queue[q].push.next = false;
+            }
+            self.queue[q].arriving.next = self.arriving.val();
+            self.queue[q].pop.next = self.granted.val() && self.picker.pick.val().get_bit(q);
+            self.queue[q].stored.next = self.buffer.step.val();
+            self.queue[q].may_start.next = self.may_start.val();
+            self.queue[q].may_continue.next = self.may_continue.val();
+            self.queue[q].admit.next = self.admit.val() && self.watched.val() == q;
+            self.picker.eligible[q].next = self.queue[q].eligible.val();
+            self.picker.offers[q].next = self.queue[q].offer.val();
+            self.picker.favour[q].next = self.urgent.val() && self.watched.val() == q;
         }
-        self.report.next = self.queue[self.watched_vc.val().index()].report.val();
+        self.reported.next = self.watched.val().get_bits::<FIT>(0);
+        self.report.next = self.queue[self.reported.val().index()].report.val();
+        if self.lacks_queues.val() && self.watched.val() > self.last_queue.val() {
+            self.report.next.waiting = false;
+        }
 
         self.picker.held.next = self.held.val();
         self.picker.granted.next = self.granted.val();
@@ -143,11 +205,12 @@ impl Logic for Input {
         self.continues.next = self.picker.offer.val().continues;
         self.vc.next = self.picker.offer.val().vc;
 
-        self.buffer.read_from.next.vc = self.picker.pick_vc.val();
+        self.buffer.read_from.next.vc = self.picker.offer.val().input_vc;
         self.buffer.read_from.next.slot = self.picker.offer.val().slot;
         self.cargo.next = self.buffer.cargo.val();
         self.credit.d.next.valid = self.granted.val();
-        self.credit.d.next.vc = self.picker.pick_vc.val();
-        self.rx.credit.next = self.credit.q.val();
+        self.credit.d.next.vc = self.picker.offer.val().input_vc;
+        self.rx.credit.next.valid = self.credit.q.val().valid;
+        self.rx.credit.next.vc = self.credit.q.val().vc;
     }
 }

@@ -1,22 +1,26 @@
 //! The input-queued router.
 
 mod buffer;
+mod credits;
 mod crossbar;
+mod free_list;
 mod input;
 mod output;
 mod picker;
 mod queue;
 mod records;
-mod route;
+mod transit_first;
 mod watchdog;
 
 use crate::bundles::{Flit, Rx, Tx, route_tables};
+use crate::routing::{Exit, Sensor};
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
+use crate::{FabricParams, NodeParams, SEED_BITS, input_salt};
 use crossbar::Crossbar;
 use input::Input;
+use num_bigint::BigUint;
 use output::Output;
-use records::{Cargo, Claim, Step};
+use records::{Cargo, Claim};
 use watchdog::Watchdog;
 
 const ABOUT: &str = "Input-queued wormhole router with virtual channels and credit flow control. \
@@ -31,12 +35,19 @@ pub(crate) struct Router {
     pub(crate) routes: Vec<Wire<In>>,
     /// By input, then output: some route takes this turn.
     pub(crate) turns: Vec<Wire<In>>,
+    pub(crate) seed: Wire<In>,
     pub(crate) rx: Vec<Rx>,
     pub(crate) tx: Vec<Tx>,
+    /// By link: the neighbour's loads. The router's own go to them all.
+    pub(crate) hints_in: Vec<Wire<In>>,
+    pub(crate) hints_out: Wire<Out>,
+    sensor: Sensor,
+    salt: Vec<Const>,
+    first_link: Const,
     inputs: Vec<Input>,
     outputs: Vec<Output>,
     crossbar: Crossbar,
-    /// With one VC an input has no other work, and round robin is enough.
+    /// With one queue an input has no other work, and round robin is enough.
     watchdog: Vec<Watchdog>,
     claim: Wire<Local, Claim>,
     /// The outputs' state, gathered for the inputs.
@@ -59,19 +70,25 @@ impl Router {
         let sent = |port| if is_link(port) { Flit::shape(fabric) } else { Flit::ejected(fabric) };
         let cargo_bits = |travels_on| Cargo::shape(fabric, travels_on).bits();
         let switched: Vec<_> = (0..radix).map(|port| cargo_bits(is_link(port))).collect();
-        let vc_bits = Step::shape(fabric, node).vc.bits();
+        let vc_bits = Exit::shape(fabric, node).vc.bits();
         Self {
             about: About::new(format!("router_{radix}"), ABOUT),
             clock: Wire::default(),
             routes: route_tables(fabric, node),
             turns: many(radix, || Wire::new(radix)),
+            seed: Wire::new(SEED_BITS),
+            hints_in: many(node.links.len(), || Wire::new(fabric.hint_bits())),
+            hints_out: Wire::new(fabric.hint_bits()),
+            sensor: Sensor::new(fabric, node),
+            salt: (0..radix).map(|port| Const::new(BigUint::from(input_salt(port)))).collect(),
+            first_link: Const::new(node.endpoints),
             rx: many(radix, || Rx::new(&Flit::shape(fabric))),
             tx: (0..radix).map(|port| Tx::new(&sent(port))).collect(),
             inputs: (0..radix).map(|port| Input::new(fabric, node, port)).collect(),
             outputs: (0..radix).map(|port| Output::new(fabric, node, port)).collect(),
             crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched),
-            watchdog: optional(fabric.vcs > 1, || Watchdog::new(fabric, node)),
-            claim: Wire::like(&Claim::shape(&Step::shape(fabric, node))),
+            watchdog: optional(fabric.queues(node) > 1, || Watchdog::new(fabric, node)),
+            claim: Wire::like(&Claim::shape(&Exit::shape(fabric, node))),
             may_start: many(radix, || Wire::new(1 << vc_bits)),
             may_continue: many(radix, || Wire::new(1 << vc_bits)),
             held: many(radix, Bit::default),
@@ -87,7 +104,7 @@ impl Router {
 impl Logic for Router {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, crossbar);
+        clock!(self, clock, crossbar, sensor);
         self.claim.next = bits_as(0, &self.claim);
         for i in 0..self._radix {
             clock!(self, clock, inputs[i]);
@@ -95,6 +112,11 @@ impl Logic for Router {
             for k in 0..self.routes.len() {
                 self.inputs[i].routes[k].next = self.routes[k].val();
             }
+            self.inputs[i].seed.next = self.seed.val();
+            self.inputs[i].salt.next = self.salt[i].val();
+            self.inputs[i].congestion.loads.next = self.sensor.loads.val();
+            self.inputs[i].congestion.heard.next = self.sensor.heard.val();
+            self.sensor.stored[i].next = self.inputs[i].stored.val();
             self.inputs[i].turns.next = self.turns[i].val();
             self.inputs[i].may_start.next = self.may_start.val();
             self.inputs[i].may_continue.next = self.may_continue.val();
@@ -111,7 +133,7 @@ impl Logic for Router {
             self.inputs[i].granted.next = self.grant_to[i].val().any();
             self.crossbar.from[i].next = self.inputs[i].cargo.val();
 
-            self.inputs[i].watched_vc.next = 0.into();
+            self.inputs[i].watched.next = 0.into();
             self.inputs[i].urgent.next = false;
             self.inputs[i].admit.next = false;
         }
@@ -134,11 +156,18 @@ impl Logic for Router {
             self.outputs[o].claimed_vc.next = 0.into();
         }
 
+        self.hints_out.next = self.sensor.hints_out.val();
+        for l in 0..self.hints_in.len() {
+            self.sensor.hints_in[l].next = self.hints_in[l].val();
+            self.sensor.returned[l].next =
+                self.tx[l + self.first_link.val().index()].credit.val().to_bits().get_bit(0);
+        }
+
         for _w in 0..self.watchdog.len() {
             clock!(self, clock, watchdog[0]);
             self.claim.next = self.watchdog[0].claim.val();
             for p in 0..self._radix {
-                self.inputs[p].watched_vc.next = self.watchdog[0].vc.val();
+                self.inputs[p].watched.next = self.watchdog[0].queue.val();
                 self.watchdog[0].report[p].next = self.inputs[p].report.val();
                 if self.watchdog[0].port.val() == p {
                     self.inputs[p].urgent.next = self.claim.val().valid;

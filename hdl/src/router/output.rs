@@ -1,8 +1,9 @@
+use super::credits::Credits;
 use super::records::Cargo;
+use super::transit_first::TransitFirst;
 use crate::bundles::{Flit, Tx};
-use crate::parts::{Arbiter, CreditCounter};
 use crate::rtl::prelude::*;
-use crate::{EJECTION_FLITS, FabricParams, NodeParams};
+use crate::{FabricParams, NodeParams};
 
 const ABOUT: &str = "One output of a router: the second half of switch allocation, the state of \
     its VCs, and its register. A frame's first flit takes its VC by winning the switch, and its \
@@ -43,8 +44,8 @@ pub(crate) struct Output {
     /// From the crossbar, one cycle after the grant.
     pub(crate) switched: Wire<In>,
     cargo: Wire<Local, Cargo>,
-    arbiter: Arbiter,
-    credits: Vec<CreditCounter>,
+    arbiter: TransitFirst,
+    credits: Credits,
     /// By VC: a frame has it.
     busy: Vec<Reg<bool>>,
     hold: Reg<bool>,
@@ -61,10 +62,12 @@ pub(crate) struct Output {
 impl Output {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, port: usize) -> Self {
         let (radix, is_link) = (node.radix(), port >= node.endpoints);
-        let (name, flit, vcs, slots) = match is_link {
-            true => ("output", Flit::shape(fabric), fabric.vcs, node.buffer_flits(port)),
-            false => ("ejection", Flit::ejected(fabric), 1, EJECTION_FLITS),
+        let (name, flit) = match is_link {
+            true => ("output", Flit::shape(fabric)),
+            false => ("ejection", Flit::ejected(fabric)),
         };
+        let slots = fabric.output_slots(node, port);
+        let vcs = slots.vcs;
         let crossing = Crossing { valid: false, last: false, vc: flit.vc.clone() };
         Self {
             about: About::new(format!("{name}_{radix}"), ABOUT),
@@ -83,8 +86,8 @@ impl Output {
             claim_is_free: Bit::default(),
             switched: Wire::new(Cargo::shape(fabric, is_link).bits()),
             cargo: Wire::like(&Cargo::shape(fabric, is_link)),
-            arbiter: Arbiter::new(radix),
-            credits: many(vcs, || CreditCounter::new(slots)),
+            arbiter: TransitFirst::new(node),
+            credits: Credits::new(slots),
             busy: many(vcs, Reg::default),
             hold: Reg::default(),
             crossing: Reg::qualified(&crossing),
@@ -94,7 +97,7 @@ impl Output {
             taken_vc: Wire::like(&flit.vc),
             winner_vc_bit: many(flit.vc.bits(), Bit::default),
             flit: Reg::qualified(&flit),
-            may_hold: Const::new(fabric.vcs > 1),
+            may_hold: Const::new(fabric.queues(node) > 1),
         }
     }
 }
@@ -102,10 +105,9 @@ impl Output {
 impl Logic for Output {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, arbiter, hold, crossing, flit);
+        clock!(self, clock, arbiter, credits, hold, crossing, flit);
         self.arbiter.request.next = self.request.val();
-        self.arbiter.served.next = self.winner.val().valid;
-        self.arbiter.favour.next = 0.into();
+        self.credits.returned.next = self.tx.credit.val();
         self.grant.next = self.arbiter.grant.val();
         self.winner.next.valid = self.request.val().any();
         self.winner.next.last = (self.grant.val() & self.last.val()).any();
@@ -115,19 +117,16 @@ impl Logic for Output {
             self.winner.next.vc = self.winner_vc_bit.val();
         }
 
-        for v in 0..self.credits.len() {
-            clock!(self, clock, credits[v]);
+        for v in 0..self.busy.len() {
             dff_setup!(self, clock, busy[v]);
-            self.credits[v].spent.next = self.winner.val().valid && self.winner.val().vc == v;
-            self.credits[v].returned.next =
-                self.tx.credit.val().valid && self.tx.credit.val().vc == v;
+            self.credits.spent[v].next = self.winner.val().valid && self.winner.val().vc == v;
             if self.winner.val().valid && self.winner.val().vc == v {
                 self.busy[v].d.next = !self.winner.val().last;
             }
-            self.usable[v].next = self.credits[v].available.val();
+            self.usable[v].next = self.credits.available[v].val();
             self.startable[v].next = self.usable[v].val() && !self.busy[v].q.val();
             if self.may_hold.val() {
-                self.usable[v].next = self.credits[v].available.val() && !self.hold.q.val();
+                self.usable[v].next = self.credits.available[v].val() && !self.hold.q.val();
                 if self.claimed.val() && self.claimed_vc.val() == v {
                     self.startable[v].next = false;
                 }
@@ -139,7 +138,7 @@ impl Logic for Output {
         self.claim_is_free.next =
             self.claimed.val() && !self.busy[self.claimed_vc.val().index()].q.val();
         self.hold.d.next = (self.grant.val() & self.continues.val()).any()
-            && self.credits[self.taken_vc.val().index()].several.val()
+            && self.credits.several[self.taken_vc.val().index()].val()
             && !self.claimed.val();
         self.held.next = self.hold.q.val();
 
@@ -149,6 +148,9 @@ impl Logic for Output {
         self.flit.d.next.vc = self.crossing.q.val().vc;
         self.flit.d.next.last = self.crossing.q.val().last;
         self.flit.d.next.dest = self.cargo.val().dest;
+        self.flit.d.next.ordered = self.cargo.val().ordered;
+        self.flit.d.next.leg = self.cargo.val().leg;
+        self.flit.d.next.via = self.cargo.val().via;
         self.flit.d.next.src = self.cargo.val().src;
         self.flit.d.next.keep = self.cargo.val().keep;
         self.flit.d.next.data = self.cargo.val().data;

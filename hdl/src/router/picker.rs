@@ -3,9 +3,9 @@ use crate::HOLD_FLITS;
 use crate::parts::{Arbiter, OneHotMux};
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "The first half of switch allocation: picks the VC that an input offers in \
+const ABOUT: &str = "The first half of switch allocation: picks the queue that an input offers in \
     this cycle, by round robin among those that could go. While an output holds the switch for \
-    this input, it stays with the same VC.";
+    this input, it stays with the same queue.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -14,14 +14,13 @@ pub(crate) struct Picker {
     pub(crate) clock: Wire<In, Clock>,
     pub(crate) eligible: Vec<Bit<In>>,
     pub(crate) offers: Vec<Wire<In, Offer>>,
-    /// One-hot: the VC that the watchdog wants first.
+    /// One-hot: the queue that the watchdog wants first.
     pub(crate) favour: Vec<Bit<In>>,
     /// By output: it holds the switch for the input that it granted last.
     pub(crate) held: Wire<In>,
     pub(crate) granted: Bit<In>,
     /// One-hot, or zero if there is nothing to offer.
     pub(crate) pick: Wire<Out>,
-    pub(crate) pick_vc: Wire<Out>,
     pub(crate) offer: Wire<Out, Offer>,
     arbiter: Arbiter,
     mux: OneHotMux<Offer>,
@@ -31,32 +30,31 @@ pub(crate) struct Picker {
     /// Flits sent under this grant, not counting the first.
     run: Reg,
     holding: Bit<Local>,
-    several_vcs: Const<bool>,
+    several_queues: Const<bool>,
     /// The value of `run` in the cycle of the last flit that one grant allows.
     longest_run: Const,
 }
 
 impl Picker {
-    pub(crate) fn new(offer: &Offer, vcs: usize) -> Self {
+    pub(crate) fn new(offer: &Offer, queues: usize) -> Self {
         Self {
-            about: About::new(format!("picker_{vcs}"), ABOUT),
+            about: About::new(format!("picker_{queues}"), ABOUT),
             clock: Wire::default(),
-            eligible: many(vcs, Bit::default),
-            offers: many(vcs, || Wire::like(offer)),
-            favour: many(vcs, Bit::default),
+            eligible: many(queues, Bit::default),
+            offers: many(queues, || Wire::like(offer)),
+            favour: many(queues, Bit::default),
             held: Wire::new(1 << offer.port.bits()),
             granted: Bit::default(),
-            pick: Wire::new(vcs),
-            pick_vc: Wire::new(index_bits(vcs)),
+            pick: Wire::new(queues),
             offer: Wire::like(offer),
-            arbiter: Arbiter::with_favour(vcs),
-            mux: OneHotMux::new("offer", offer, vcs),
+            arbiter: Arbiter::with_favour(queues),
+            mux: OneHotMux::new("offer", offer, queues),
             was_granted: Reg::default(),
-            last_pick: Reg::data(&Word::zero(vcs)),
+            last_pick: Reg::data(&Word::zero(queues)),
             last_port: Reg::data(&offer.port),
             run: Reg::new(index_bits(HOLD_FLITS)),
             holding: Bit::default(),
-            several_vcs: Const::new(vcs > 1),
+            several_queues: Const::new(queues > 1),
             longest_run: Const::new(HOLD_FLITS - 2),
         }
     }
@@ -74,16 +72,12 @@ impl Logic for Picker {
 
         self.pick.next = self.arbiter.grant.val();
         self.mux.select.next = self.pick.val();
-        self.pick_vc.next = 0.into();
         for v in 0..self.offers.len() {
             self.mux.option[v].next = self.offers[v].val();
-            if self.pick.val().get_bit(v) {
-                self.pick_vc.next = v.into();
-            }
         }
         self.offer.next = self.offers[0].val();
         self.run.d.next = 0.into();
-        if self.several_vcs.val() {
+        if self.several_queues.val() {
             self.offer.next = self.mux.chosen.val();
             if self.holding.val() {
                 self.pick.next = self.last_pick.q.val();

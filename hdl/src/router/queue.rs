@@ -2,19 +2,24 @@ use super::records::{Offer, Report, Step};
 use crate::Memory;
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "The state of one input VC: its pointers into the port's RAM, and its head \
+const ABOUT: &str = "The state of one queue: its pointers into the port's RAM, and its head \
     flit's route, which stays in registers so that it can ask for the switch every cycle. A flit \
-    is at the head one cycle after it arrives in an empty queue.";
+    is at the head one cycle after it arrives in an empty queue. The queue of a VC is a ring; in a \
+    pooled buffer, a queue is a linked list.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
 pub(crate) struct Queue {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// Its VC, and its output if it is for one.
+    pub(crate) input_vc: Wire<In>,
+    pub(crate) port: Wire<In>,
     /// A flit arrives. Credits see to it that there is room.
     pub(crate) push: Bit<In>,
     pub(crate) arriving: Wire<In, Step>,
-    /// Where the arriving flit's step goes, and the slot after, where its cargo goes.
+    /// An arriving flit's step goes beside the cargo of the flit before it, if there is one.
+    pub(crate) has_flit: Bit<Out>,
     pub(crate) write_slot: Wire<Out>,
     pub(crate) cargo_slot: Wire<Out>,
     /// The head flit won the switch.
@@ -36,43 +41,55 @@ pub(crate) struct Queue {
     /// The head's step is at the block RAM's output, not yet in `kept`.
     fetched: Reg<bool>,
     kept: Reg<Step>,
+    /// The slots of the last flit's cargo and, in a ring, of the head's.
     tail: Reg,
-    /// The slot after the head's. It has the next flit's step and the head's cargo.
-    second: Reg,
+    front: Reg,
+    head_slot: Wire<Local>,
     head: Wire<Local, Step>,
     has_second: Bit<Local>,
     target: Wire<Local>,
     block_ram: Const<bool>,
+    is_list: Const<bool>,
+    vc_bits: Const,
+    _target_bits: usize,
 }
 
 impl Queue {
-    pub(crate) fn new(step: &Step, slot_bits: usize, memory: Memory) -> Self {
+    pub(crate) fn new(step: &Step, offer: &Offer, memory: Memory) -> Self {
+        let (slot_bits, target_bits) = (offer.slot.bits(), offer.port.bits() + offer.vc.bits());
         Self {
             about: About::new(format!("queue_{}", 1 << slot_bits), ABOUT),
             clock: Wire::default(),
+            input_vc: Wire::like(&offer.input_vc),
+            port: Wire::like(&offer.port),
+            has_flit: Bit::default(),
             push: Bit::default(),
             arriving: Wire::like(step),
             write_slot: Wire::new(slot_bits),
             cargo_slot: Wire::new(slot_bits),
             pop: Bit::default(),
             stored: Wire::like(step),
-            may_start: Wire::new(step.targets()),
-            may_continue: Wire::new(step.targets()),
+            may_start: Wire::new(1 << target_bits),
+            may_continue: Wire::new(1 << target_bits),
             admit: Bit::default(),
             eligible: Bit::default(),
-            offer: Wire::like(&Offer::shape(step, slot_bits)),
-            report: Wire::like(&Report::shape(step)),
+            offer: Wire::like(offer),
+            report: Wire::like(&Report::shape(&offer.vc, &offer.port)),
             occupied: Reg::default(),
             started: Reg::default(),
             just_popped: Reg::default(),
             fetched: Reg::default(),
             kept: Reg::data(step),
             tail: Reg::new(slot_bits),
-            second: Reg::reset_to(&bits(1, slot_bits)),
+            front: Reg::reset_to(&bits(1, slot_bits)),
+            head_slot: Wire::new(slot_bits),
             head: Wire::like(step),
             has_second: Bit::default(),
-            target: Wire::new(step.bits() - 1),
+            target: Wire::new(target_bits),
             block_ram: Const::new(memory == Memory::Block),
+            is_list: Const::new(step.slot.bits() > 0),
+            vc_bits: Const::new(offer.vc.bits()),
+            _target_bits: target_bits,
         }
     }
 }
@@ -80,13 +97,19 @@ impl Queue {
 impl Logic for Queue {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, occupied, started, just_popped, fetched, kept, tail, second);
+        dff_setup!(self, clock, occupied, started, just_popped, fetched, kept, tail, front);
         self.write_slot.next = self.tail.q.val();
+        self.has_flit.next = self.occupied.q.val();
         self.cargo_slot.next = self.tail.q.val() + 1;
+        self.head_slot.next = self.front.q.val();
+        if self.is_list.val() {
+            self.cargo_slot.next = self.arriving.val().slot;
+            self.head_slot.next = self.head.val().slot;
+        }
         if self.push.val() {
             self.tail.d.next = self.cargo_slot.val();
         }
-        self.has_second.next = self.occupied.q.val() && self.second.q.val() != self.tail.q.val();
+        self.has_second.next = self.occupied.q.val() && self.head_slot.val() != self.tail.q.val();
 
         self.head.next = self.kept.q.val();
         if self.block_ram.val() && self.fetched.q.val() {
@@ -104,13 +127,14 @@ impl Logic for Queue {
 
         self.just_popped.d.next = self.pop.val();
         if self.pop.val() {
-            self.second.d.next = self.second.q.val() + 1;
+            self.front.d.next = self.front.q.val() + 1;
             self.started.d.next = !self.head.val().last;
         } else if self.admit.val() {
             self.started.d.next = true;
         }
 
-        self.target.next = self.head.val().to_bits().get_bits::<FIT>(1);
+        self.target.next = (bits(self.offer.val().port, self._target_bits) << self.vc_bits.val())
+            | self.head.val().vc;
         self.eligible.next =
             self.occupied.q.val() && self.may_start.val().get_bit(self.target.val().index());
         if self.started.q.val() {
@@ -121,11 +145,15 @@ impl Logic for Queue {
         self.offer.next.continues = self.has_second.val() && !self.head.val().last;
         self.offer.next.vc = self.head.val().vc;
         self.offer.next.port = self.head.val().port;
-        self.offer.next.slot = self.second.q.val();
+        if self.is_list.val() {
+            self.offer.next.port = self.port.val();
+        }
+        self.offer.next.input_vc = self.input_vc.val();
+        self.offer.next.slot = self.head_slot.val();
 
         self.report.next.waiting = self.occupied.q.val() && !self.just_popped.q.val();
         self.report.next.eligible = self.eligible.val();
         self.report.next.vc = self.head.val().vc;
-        self.report.next.port = self.head.val().port;
+        self.report.next.port = self.offer.val().port;
     }
 }

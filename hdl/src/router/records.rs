@@ -1,49 +1,50 @@
 //! The records that pass between the parts of a router.
 
+use crate::bundles::Flit;
+use crate::routing::Exit;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams};
 
 record! {
-    /// What allocation needs to know of a flit. It is worked out as the flit arrives.
+    /// What a queue keeps of a flit beside its cargo. It is worked out as the flit arrives.
     Step {
         last: bool,
         /// The output VC.
         vc: Word,
-        /// The output.
+        /// The output, unless the queue is for one output.
         port: Word,
+        /// Where its cargo is, if the buffer is pooled.
+        slot: Word,
     }
 }
 
 impl Step {
-    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let vc = Word::zero(if node.links.is_empty() { 0 } else { fabric.vc_bits() });
-        Self { last: false, vc, port: Word::zero(node.port_bits()) }
-    }
-
-    /// The width of a vector with a bit for each output VC, indexed by port and then VC.
-    pub(crate) fn targets(&self) -> usize {
-        1 << (self.port.bits() + self.vc.bits())
+    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams, slot_bits: usize) -> Self {
+        let Exit { vc, port } = Exit::shape(fabric, node);
+        let [port, slot] =
+            if fabric.voq { [0, slot_bits] } else { [port.bits(), 0] }.map(Word::zero);
+        Self { last: false, vc, port, slot }
     }
 }
 
 record! {
-    /// The rest of a flit, which waits in RAM. An ejection port takes all but the top field.
+    /// The rest of a flit, which waits in RAM. An ejection port takes the lowest three fields.
     Cargo {
         data: Word,
         keep: Word,
         src: Word,
         dest: Word,
+        ordered: Word,
+        leg: Word,
+        via: Word,
     }
 }
 
 impl Cargo {
     pub(crate) fn shape(fabric: &FabricParams, travels_on: bool) -> Self {
-        Self {
-            data: Word::zero(fabric.data_bits),
-            keep: Word::zero(fabric.keep_bits()),
-            src: Word::zero(fabric.id_bits()),
-            dest: Word::zero(if travels_on { fabric.address_bits() } else { 0 }),
-        }
+        let flit = if travels_on { Flit::shape(fabric) } else { Flit::ejected(fabric) };
+        let Flit { data, keep, src, dest, ordered, leg, via, .. } = flit;
+        Self { data, keep, src, dest, ordered, leg, via }
     }
 }
 
@@ -55,15 +56,17 @@ record! {
         continues: bool,
         vc: Word,
         port: Word,
-        /// Its place in the queue's part of the RAM.
+        /// The VC that it came by, and its place in the RAM.
+        input_vc: Word,
         slot: Word,
     }
 }
 
 impl Offer {
-    pub(crate) fn shape(step: &Step, slot_bits: usize) -> Self {
-        let Step { vc, port, .. } = step.clone();
-        Self { last: false, continues: false, vc, port, slot: Word::zero(slot_bits) }
+    pub(crate) fn shape(exit: &Exit, vcs: usize, slot_bits: usize) -> Self {
+        let Exit { vc, port } = exit.clone();
+        let [input_vc, slot] = [index_bits(vcs), slot_bits].map(Word::zero);
+        Self { last: false, continues: false, vc, port, input_vc, slot }
     }
 }
 
@@ -80,8 +83,8 @@ record! {
 }
 
 impl Report {
-    pub(crate) fn shape(step: &Step) -> Self {
-        Self { waiting: false, eligible: false, vc: step.vc.clone(), port: step.port.clone() }
+    pub(crate) fn shape(vc: &Word, port: &Word) -> Self {
+        Self { waiting: false, eligible: false, vc: vc.clone(), port: port.clone() }
     }
 }
 
@@ -95,7 +98,7 @@ record! {
 }
 
 impl Claim {
-    pub(crate) fn shape(step: &Step) -> Self {
-        Self { valid: false, vc: step.vc.clone(), port: step.port.clone() }
+    pub(crate) fn shape(exit: &Exit) -> Self {
+        Self { valid: false, vc: exit.vc.clone(), port: exit.port.clone() }
     }
 }

@@ -1,9 +1,10 @@
-use super::records::{Claim, Report, Step};
+use super::records::{Claim, Report};
+use crate::routing::Exit;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams};
 
 const ABOUT: &str = "Keeps any flit from starving. Round robin alone does not: an input can be \
-    busy on another VC each time that its output comes free. The watchdog visits every input VC \
+    busy on another queue each time that its output comes free. The watchdog visits every queue \
     in turn and stays until its head flit has left. If that flit is passed over too often, it \
     claims the flit's output VC, and hands it over once it is free.";
 
@@ -12,45 +13,45 @@ const ABOUT: &str = "Keeps any flit from starving. Round robin alone does not: a
 pub(crate) struct Watchdog {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// The input VC that it is visiting.
+    /// The queue that it is visiting.
     pub(crate) port: Wire<Out>,
-    pub(crate) vc: Wire<Out>,
-    /// By input: that VC's report.
+    pub(crate) queue: Wire<Out>,
+    /// By input: that queue's report.
     pub(crate) report: Vec<Wire<In, Report>>,
     pub(crate) claim: Wire<Out, Claim>,
     /// By output.
     pub(crate) claim_is_free: Vec<Bit<In>>,
-    /// The visited VC now has the claimed one.
+    /// The visited queue now has the claimed VC.
     pub(crate) admit: Bit<Out>,
     at_port: Reg,
-    at_vc: Reg,
+    at_queue: Reg,
     passed_over: Reg,
     claimed: Reg<Claim>,
     seen: Wire<Local, Report>,
     last_port: Const,
-    last_vc: Const,
+    last_queue: Const,
 }
 
 impl Watchdog {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let step = Step::shape(fabric, node);
-        let (report, claim) = (Report::shape(&step), Claim::shape(&step));
+        let (exit, queues) = (Exit::shape(fabric, node), fabric.queues(node));
+        let (report, claim) = (Report::shape(&exit.vc, &exit.port), Claim::shape(&exit));
         Self {
             about: About::new(format!("watchdog_{}", node.radix()), ABOUT),
             clock: Wire::default(),
             port: Wire::new(node.port_bits()),
-            vc: Wire::new(fabric.vc_bits()),
+            queue: Wire::new(index_bits(queues)),
             report: many(node.radix(), || Wire::like(&report)),
             claim: Wire::like(&claim),
             claim_is_free: many(node.radix(), Bit::default),
             admit: Bit::default(),
             at_port: Reg::new(node.port_bits()),
-            at_vc: Reg::new(fabric.vc_bits()),
+            at_queue: Reg::new(index_bits(queues)),
             passed_over: Reg::new(index_bits(node.patience() + 1)),
             claimed: Reg::qualified(&claim),
             seen: Wire::like(&report),
             last_port: Const::new(node.radix() - 1),
-            last_vc: Const::new(fabric.vcs - 1),
+            last_queue: Const::new(queues - 1),
         }
     }
 }
@@ -58,16 +59,16 @@ impl Watchdog {
 impl Logic for Watchdog {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, at_port, at_vc, passed_over, claimed);
+        dff_setup!(self, clock, at_port, at_queue, passed_over, claimed);
         self.port.next = self.at_port.q.val();
-        self.vc.next = self.at_vc.q.val();
+        self.queue.next = self.at_queue.q.val();
         self.seen.next = self.report[self.at_port.q.val().index()].val();
 
         if !self.seen.val().waiting {
             self.passed_over.d.next = 0.into();
-            self.at_vc.d.next = self.at_vc.q.val() + 1;
-            if self.at_vc.q.val() == self.last_vc.val() {
-                self.at_vc.d.next = 0.into();
+            self.at_queue.d.next = self.at_queue.q.val() + 1;
+            if self.at_queue.q.val() == self.last_queue.val() {
+                self.at_queue.d.next = 0.into();
                 self.at_port.d.next = self.at_port.q.val() + 1;
                 if self.at_port.q.val() == self.last_port.val() {
                     self.at_port.d.next = 0.into();

@@ -1,7 +1,7 @@
 //! Looks for a cycle in the channel dependency graph.
 
 use super::Channel;
-use super::walk::Dependencies;
+use super::waits::Waits;
 use crate::{Network, Vc};
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
@@ -9,26 +9,26 @@ use std::ops::Range;
 /// The graph's nodes are the *bands* of each channel: runs of VCs that are in the same classes.
 struct Graph<'a> {
     network: &'a Network,
-    dependencies: &'a Dependencies,
+    waits: &'a Waits<'a>,
     /// Each band's first VC.
     bands: Vec<usize>,
-    /// Each class's bands.
-    classes: Vec<Range<usize>>,
+    /// By leg and class: its bands.
+    classes: Vec<Vec<Range<usize>>>,
 }
 
-/// A short cycle, if there is any. `classes` gives the VCs of each class.
-pub(super) fn find(
-    network: &Network,
-    dependencies: &Dependencies,
-    classes: &[Range<usize>],
-) -> Option<Vec<Channel>> {
-    let mut bands: Vec<_> = classes.iter().flat_map(|class| [class.start, class.end]).collect();
+/// A short cycle, if there is any when each port has `vcs`.
+pub(super) fn find(waits: &Waits, vcs: usize) -> Option<Vec<Channel>> {
+    let legs = waits.tables.vc_ranges(vcs);
+    let mut bands: Vec<_> = legs.iter().flatten().flat_map(|vcs| [vcs.start, vcs.end]).collect();
     bands.sort_unstable();
     bands.dedup();
     let band = |vc| bands.partition_point(|&first| first < vc);
-    let classes = classes.iter().map(|class| band(class.start)..band(class.end)).collect();
+    let leg = |leg: &Vec<Range<usize>>| {
+        leg[..waits.routes.classes].iter().map(|vcs| band(vcs.start)..band(vcs.end)).collect()
+    };
+    let classes = legs.iter().map(leg).collect();
     bands.pop();
-    let graph = Graph { network, dependencies, bands, classes };
+    let graph = Graph { network: waits.network, waits, bands, classes };
     let cycle = graph.shortest_cycle_through(graph.node_on_cycle()?);
     Some(cycle.into_iter().map(|node| graph.describe(node)).collect())
 }
@@ -37,12 +37,14 @@ impl Graph<'_> {
     fn successors(&self, node: usize, mut visit: impl FnMut(usize)) {
         let (channel, band) = (node / self.bands.len(), node % self.bands.len());
         let router = self.network.channel_links()[channel].peer;
-        for class in (0..self.classes.len()).filter(|&class| self.classes[class].contains(&band)) {
-            for (next_class, bands) in self.classes.iter().enumerate() {
-                for port in self.dependencies.next(channel, class, next_class).iter() {
-                    let first = self.network.channel(router, port) * self.bands.len();
-                    bands.clone().for_each(|band| visit(first + band));
-                }
+        for (leg, classes) in self.classes.iter().enumerate() {
+            for class in (0..classes.len()).filter(|&class| classes[class].contains(&band)) {
+                self.waits.after(channel, (leg, class), |(leg, class), ports| {
+                    for port in ports.iter() {
+                        let first = self.network.channel(router, port) * self.bands.len();
+                        self.classes[leg][class].clone().for_each(|band| visit(first + band));
+                    }
+                });
             }
         }
     }

@@ -1,13 +1,17 @@
 //! The proof that a set of tables delivers every packet and cannot deadlock.
 //!
 //! [`walk`] follows the tables towards each destination router, which shows that it is reached and
-//! collects which channels wait for which. [`cycle`] then looks for a circle among those waits.
+//! collects which channel follows which. [`waits`] adds what detours make of that, and [`cycle`]
+//! looks for a circle of waits.
 
 mod cycle;
+mod waits;
 mod walk;
 
-use crate::{Network, Port, PortSet, RouterId, Tables, Vc};
-use walk::Dependencies;
+pub(crate) use waits::indirect_entry;
+
+use crate::{Network, Port, PortSet, RouterId, Scope, Tables, Vc};
+use waits::Waits;
 
 /// One VC of the link that leaves a router by a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,9 +58,7 @@ pub enum RouteFault {
 
 /// What following the tables showed: every endpoint reaches every other in a bounded number of hops.
 pub struct Proof<'a> {
-    network: &'a Network,
-    tables: &'a Tables,
-    dependencies: Dependencies,
+    waits: Waits<'a>,
     longest_route: usize,
 }
 
@@ -66,12 +68,21 @@ pub fn prove<'a>(
     tables: &'a Tables,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Proof<'a>, RouteFault> {
-    let (dependencies, longest_route) = walk::walk(network, tables, progress)?;
-    Ok(Proof { network, tables, dependencies, longest_route })
+    let (routes, longest) = walk::walk(network, tables, progress)?;
+    let longest_route = match tables.detours().map(|detours| detours.scope) {
+        None => longest,
+        Some(Scope::Source) => 2 * longest,
+        Some(Scope::SourceGroup) => 3 * longest,
+        Some(Scope::EachLevel) => match indirect_entry(network, tables) {
+            Some((router, dest)) => return Err(RouteFault::Invalid { router, dest }),
+            None => 2 * longest,
+        },
+    };
+    Ok(Proof { waits: Waits::new(network, tables, routes), longest_route })
 }
 
 impl Proof<'_> {
-    /// The most links that any packet crosses.
+    /// The most links that any packet crosses; with detours, a bound on that.
     pub fn longest_route(&self) -> usize {
         self.longest_route
     }
@@ -79,19 +90,25 @@ impl Proof<'_> {
     /// A circle of channels, each of which can wait for the next, if each port has `vcs`. With none,
     /// the network cannot deadlock.
     pub fn cycle(&self, vcs: usize) -> Option<Vec<Channel>> {
-        cycle::find(self.network, &self.dependencies, &self.tables.classes().vc_ranges(vcs))
+        cycle::find(&self.waits, vcs)
     }
 
     /// For each input of a router, the outputs that some route takes from it.
     pub fn turns(&self, router: RouterId) -> Vec<PortSet> {
-        let endpoints = self.network.endpoints(router).len();
+        let Waits { network, tables, routes, .. } = &self.waits;
+        let endpoints = network.endpoints(router).len();
         let local: PortSet = (0..endpoints).map(Port::at).collect();
-        let from_endpoint = PortSet(local.0 | self.dependencies.first_hops(router).0);
-        let from_link = self.network.links(router).map(|(_, link)| {
-            let channel = self.network.channel(link.peer, link.peer_port);
-            let mut turns = self.dependencies.onward(channel);
-            if self.dependencies.ends_route(channel) {
-                turns |= local;
+        let mut from_endpoint = local;
+        (0..routes.classes).for_each(|class| from_endpoint |= routes.first_hops(router, class));
+        let from_link = network.links(router).map(|(_, link)| {
+            let (channel, mut turns) = (network.channel(link.peer, link.peer_port), PortSet(0));
+            for class in (0..routes.classes).filter(|&class| routes.is_used(channel, class)) {
+                for leg in 0..tables.legs().len() {
+                    self.waits.after(channel, (leg, class), |_, ports| turns |= ports);
+                }
+                if routes.ends_route(channel, class) || self.waits.leads_to_via(class) {
+                    turns |= local;
+                }
             }
             turns
         });

@@ -3,7 +3,7 @@
 use super::RouteFault;
 use crate::{Entry, Network, PortSet, RouterId, Tables};
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// Port sets that many threads add to.
 struct SharedSets {
@@ -33,15 +33,15 @@ impl SharedSets {
     }
 }
 
-/// What packets on each channel go on to.
+/// What packets on each channel go on to, if they follow the tables to one place.
 pub(super) struct Dependencies {
-    classes: usize,
+    pub classes: usize,
     /// By channel, class on it, and next class: the ports taken at the far router.
     next: SharedSets,
-    /// By router: the ports that its own endpoints' packets take.
+    /// By router and class: the ports that a route which starts there takes.
     first: SharedSets,
-    /// By channel: some packet leaves the network at its far end.
-    last: Vec<AtomicBool>,
+    /// By channel, a bit for each class: some route ends at its far end.
+    last: Vec<AtomicU32>,
 }
 
 impl Dependencies {
@@ -53,18 +53,17 @@ impl Dependencies {
         self.next.get(self.index(channel, class, next_class))
     }
 
-    /// The ports taken after `channel`, in any class.
-    pub fn onward(&self, channel: usize) -> PortSet {
-        let sets = self.index(channel, 0, 0)..self.index(channel + 1, 0, 0);
-        PortSet(sets.fold(0, |ports, index| ports | self.next.get(index).0))
+    pub fn first_hops(&self, router: RouterId, class: usize) -> PortSet {
+        self.first.get(router.index() * self.classes + class)
     }
 
-    pub fn first_hops(&self, router: RouterId) -> PortSet {
-        self.first.get(router.index())
+    pub fn ends_route(&self, channel: usize, class: usize) -> bool {
+        self.last[channel].load(Relaxed) >> class & 1 == 1
     }
 
-    pub fn ends_route(&self, channel: usize) -> bool {
-        self.last[channel].load(Relaxed)
+    pub fn is_used(&self, channel: usize, class: usize) -> bool {
+        self.ends_route(channel, class)
+            || (0..self.classes).any(|next| !self.next(channel, class, next).is_empty())
     }
 }
 
@@ -75,22 +74,36 @@ pub(super) fn walk(
     progress: &(dyn Fn() + Sync),
 ) -> Result<(Dependencies, usize), RouteFault> {
     let (channels, radix) = (2 * network.link_count(), network.max_radix());
-    let classes = tables.classes().classes.len();
+    let classes = tables.legs().iter().map(|leg| leg.classes.len()).min().unwrap_or(0);
+    let classes = classes.min(u32::BITS as usize);
     let dependencies = Dependencies {
         classes,
         next: SharedSets::new(channels * classes * classes, radix),
-        first: SharedSets::new(network.router_count(), radix),
-        last: (0..channels).map(|_| AtomicBool::new(false)).collect(),
+        first: SharedSets::new(network.router_count() * classes, radix),
+        last: (0..channels).map(|_| AtomicU32::new(0)).collect(),
     };
-    let towards = |dest| {
+    // A detour can end, and so a route can start, at a router without endpoints.
+    let has_detours = tables.detours().is_some();
+    let is_source = |router: &RouterId| has_detours || !network.endpoints(*router).is_empty();
+    let sources: Vec<_> = network.routers().filter(is_source).collect();
+    let addresses: usize = tables.levels().iter().map(|level| level.radix).product();
+    let towards = |dest: RouterId| {
         progress();
-        if network.endpoints(dest).is_empty() {
+        if dest.index() >= addresses || !is_source(&dest) {
             return Ok(0);
         }
-        let entries = network.routers().map(tables.towards(dest)).collect();
+        let entries: Vec<_> = network.routers().map(tables.towards(dest)).collect();
+        if network.endpoints(dest).is_empty() && entries.iter().all(Option::is_none) {
+            return Ok(0);
+        }
         let hops = vec![UNSEEN; network.router_count()];
-        Walk { network, dependencies: &dependencies, dest, entries, hops }.run()
+        Walk { network, dependencies: &dependencies, dest, entries, hops }.run(&sources)
     };
+    let unnamed =
+        sources.iter().find(|r| r.index() >= addresses && !network.endpoints(**r).is_empty());
+    if let Some(&dest) = unnamed {
+        return Err(RouteFault::Missing { router: RouterId(0), dest });
+    }
     let results: Vec<_> =
         (0..network.router_count()).into_par_iter().map(RouterId::at).map(towards).collect();
     let longest = results.into_iter().try_fold(0, |longest, hops| Ok(hops?.max(longest)))?;
@@ -111,14 +124,14 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn run(mut self) -> Result<u32, RouteFault> {
-        let (network, dest) = (self.network, self.dest);
+    fn run(mut self, sources: &[RouterId]) -> Result<u32, RouteFault> {
+        let dest = self.dest;
         if self.entries[dest.index()].is_some() {
             return Err(RouteFault::Invalid { router: dest, dest });
         }
         self.hops[dest.index()] = 0;
         let (mut stack, mut longest) = (Vec::new(), 0);
-        for source in network.routers().filter(|&r| r != dest && !network.endpoints(r).is_empty()) {
+        for &source in sources.iter().filter(|&&source| source != dest) {
             stack.push(source);
             while let Some(&router) = stack.last() {
                 match self.hops[router.index()] {
@@ -127,7 +140,9 @@ impl Walk<'_> {
                     _ => drop(stack.pop()),
                 }
             }
-            self.dependencies.first.add(source.index(), self.entry(source).ports);
+            let Entry { ports, class, .. } = self.entry(source);
+            let index = source.index() * self.dependencies.classes + usize::from(class);
+            self.dependencies.first.add(index, ports);
             longest = longest.max(self.hops[source.index()]);
         }
         Ok(longest)
@@ -163,7 +178,7 @@ impl Walk<'_> {
             let peer = self.network.channel_links()[channel].peer;
             most = most.max(self.hops[peer.index()]);
             match self.entries[peer.index()] {
-                None => self.dependencies.last[channel].store(true, Relaxed),
+                None => drop(self.dependencies.last[channel].fetch_or(1 << entry.class, Relaxed)),
                 Some(next) => {
                     let index =
                         self.dependencies.index(channel, entry.class.into(), next.class.into());

@@ -1,4 +1,5 @@
-use super::shortest;
+use super::shortest::{self, Paths};
+use super::{one_port, structured};
 use crate::{NetError, Network, Routing, Tables, Topology};
 
 /// One shortest path for each pair of routers: the family's own, or else one that needs few VCs.
@@ -12,14 +13,10 @@ impl Routing for Minimal {
         network: &Network,
         _vcs: Option<usize>,
     ) -> Result<Tables, NetError> {
-        let Some(structure) = topology.structure() else { return shortest::tables(network) };
-        let levels = structure.levels();
-        Tables::new(network, levels.clone(), structure.classes(), |level, digit| {
-            let entry = |router| {
-                let differs = levels[level].digit(router) != digit;
-                differs.then(|| structure.minimal(network, router, level, digit))
-            };
-            network.routers().map(entry).collect()
-        })
+        let Some(structure) = topology.structure() else {
+            return shortest::tables(network, Paths::One);
+        };
+        let choose = |entry, router, _, digit| one_port(entry, router, digit);
+        structured(structure, network, structure.classes(), choose)
     }
 }

@@ -1,11 +1,17 @@
 //! Routing algorithms: each fills the tables of a network.
 
+mod dal;
 mod minimal;
+mod multipath;
 mod shortest;
+mod valiant;
 
+pub use dal::Dal;
 pub use minimal::Minimal;
+pub use multipath::Multipath;
+pub use valiant::Valiant;
 
-use crate::{NetError, Network, Tables, Topology};
+use crate::{Entry, NetError, Network, RouterId, Structure, Tables, Topology, VcClasses};
 
 /// A routing algorithm. Its tables are proven before they are used, so it cannot cause a deadlock.
 pub trait Routing {
@@ -17,4 +23,29 @@ pub trait Routing {
         network: &Network,
         vcs: Option<usize>,
     ) -> Result<Tables, NetError>;
+}
+
+/// A family's own routes. `change` may alter each entry, given its router, level and digit.
+fn structured(
+    structure: &dyn Structure,
+    network: &Network,
+    classes: VcClasses,
+    change: impl Fn(Entry, RouterId, usize, usize) -> Entry + Sync,
+) -> Result<Tables, NetError> {
+    let levels = structure.levels();
+    Tables::new(network, levels.clone(), classes, |level, digit| {
+        let entry = |router| {
+            let differs = levels[level].digit(router) != digit;
+            let entry = differs.then(|| structure.minimal(network, router, level, digit))?;
+            Some(change(entry, router, level, digit))
+        };
+        network.routers().map(entry).collect()
+    })
+}
+
+/// One of an entry's ports. Successive destinations take them in turn, from a start of the router's.
+fn one_port(entry: Entry, router: RouterId, dest: usize) -> Entry {
+    let start = (u64::from(router.0).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+    let port = entry.ports.iter().nth((start + dest) % entry.ports.len().max(1));
+    Entry { ports: port.into_iter().collect(), ..entry }
 }

@@ -1,68 +1,89 @@
 //! Shortest paths on any graph, in few VC layers.
 //!
-//! Routers are ranked by their distance from a central one, so that each hop goes up or down. Routes
-//! that never turn from down to up cannot deadlock; a packet moves to the next layer at each such
-//! turn. A path of `n` hops has at most `n / 2` of them.
+//! Routers are ranked, so that each hop goes up or down. Routes that never turn from down to up
+//! cannot deadlock; a packet moves to the next layer at each such turn. A path of `n` hops has at
+//! most `n / 2` of them.
+//!
+//! A route's *stage* counts what is still to come: 0 for only hops down, 1 for up and then down, 2
+//! for down, up and down, and so on. Its class is half of that.
 
-use crate::{Entry, Level, NetError, Network, Port, RouterId, Tables, VcClasses};
+use super::one_port;
+use crate::{Entry, Level, NetError, Network, PortSet, RouterId, Tables, VcClasses};
+use rayon::prelude::*;
 
-pub(super) fn tables(network: &Network) -> Result<Tables, NetError> {
+/// Which of the shortest paths are wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Paths {
+    One,
+    /// Those that take at most this many layers more than the best.
+    Many {
+        spare_layers: usize,
+    },
+}
+
+pub(super) fn tables(network: &Network, paths: Paths) -> Result<Tables, NetError> {
     let level = Level::flat(network);
     let levels = if network.router_count() > 1 { vec![level] } else { Vec::new() };
     Tables::check_size(network, &levels)?;
     let rank = ranks(network);
-    let column = |_, dest| column(network, &rank, RouterId::at(dest));
+    let column = |_, dest| column(network, &rank, RouterId::at(dest), paths);
     let mut tables = Tables::new(network, levels, VcClasses::layered(1), column)?;
-    // An entry's class is the turns still to come, which fall as the layers rise.
-    let mut classes = VcClasses::layered(usize::from(tables.highest_class()) + 1);
-    classes.classes.reverse();
-    tables.set_classes(classes);
+    let highest = |level| tables.entries(level).map(|entry| entry.class).max();
+    let highest = (0..tables.levels().len()).filter_map(highest).max().unwrap_or(0);
+    // A packet's class falls as its layer rises.
+    tables.classes = VcClasses::layered(usize::from(highest) + 1);
+    tables.classes.classes.reverse();
     Ok(tables)
 }
 
-/// Each router's place in a breadth-first order from the middle of a long shortest path.
+/// Each router's place from the top. Routers far from any endpoint come first, as in a tree, and
+/// then those near the middle of a long shortest path.
 fn ranks(network: &Network) -> Vec<usize> {
     let far_from = |router| *network.breadth_first(router).0.last().expect("it has a router");
     let one_end = far_from(RouterId(0));
     let [a, b] = [one_end, far_from(one_end)].map(|end| network.breadth_first(end).1);
     let centre = network.routers().min_by_key(|router| a[router.index()].max(b[router.index()]));
+    let leaves = network.routers().filter(|&router| !network.endpoints(router).is_empty());
+    let height = network.breadth_first_from(leaves.collect()).1;
+    let mut order = network.breadth_first(centre.unwrap_or_default()).0;
+    order.sort_by_key(|router| std::cmp::Reverse(height[router.index()]));
     let mut rank = vec![0; network.router_count()];
-    for (place, router) in network.breadth_first(centre.unwrap_or_default()).0.iter().enumerate() {
-        rank[router.index()] = place;
-    }
+    order.iter().enumerate().for_each(|(place, router)| rank[router.index()] = place);
     rank
 }
 
-fn column(network: &Network, rank: &[usize], dest: RouterId) -> Vec<Option<Entry>> {
-    let mut entries: Vec<Option<Entry>> = vec![None; network.router_count()];
+fn column(network: &Network, rank: &[usize], dest: RouterId, paths: Paths) -> Vec<Option<Entry>> {
+    let mut entries = vec![None; network.router_count()];
     if network.endpoints(dest).is_empty() {
         return entries;
     }
     let (order, hops) = network.breadth_first(dest);
-    let mut goes_up = vec![false; network.router_count()];
+    // By router: the stage of its best route, and the stage of its entry.
+    let (mut best, mut stages) = (vec![0; entries.len()], vec![0; entries.len()]);
+    let spare = if let Paths::Many { spare_layers } = paths { 2 * spare_layers } else { 0 };
+    let mut nearer = Vec::new();
     for router in order.into_iter().skip(1) {
         let here = router.index();
-        let nearer = network.links(router).filter(|(_, link)| hops[link.peer.index()] < hops[here]);
-        let choices = nearer.map(|(port, link)| {
-            let next = link.peer.index();
-            let up = rank[next] < rank[here];
-            let turns = entries[next].map_or(0, |entry| entry.class);
-            (
-                turns.saturating_add(u8::from(!up && goes_up[next])),
-                scatter(router, dest, port),
-                port,
-                up,
-            )
+        let links = network.links(router).map(|(port, link)| (port, link.peer.index()));
+        nearer.clear();
+        nearer.extend(links.filter(|&(_, next)| hops[next] < hops[here]));
+        let is_up = |next: usize| rank[next] < rank[here];
+        let by_way_of =
+            |next: usize, of: &[usize]| of[next] + (of[next] + usize::from(is_up(next))) % 2;
+        let least = nearer.iter().map(|&(_, next)| by_way_of(next, &best)).min().unwrap_or(0);
+        let limit = least + spare;
+        nearer.retain(|&(_, next)| by_way_of(next, &stages) <= limit);
+        let class = nearer.iter().map(|&(_, next)| by_way_of(next, &stages) / 2).max().unwrap_or(0);
+        // All of an entry's ports share its class, which may leave no room for a hop up.
+        nearer.retain(|&(_, next)| 2 * class < limit || !is_up(next));
+        let goes_up = nearer.iter().any(|&(_, next)| is_up(next));
+        (best[here], stages[here]) = (least, 2 * class + usize::from(goes_up));
+        let ports: PortSet = nearer.iter().map(|&(port, _)| port).collect();
+        let entry = Entry::new(ports, u8::try_from(class).unwrap_or(u8::MAX));
+        entries[here] = Some(match paths {
+            Paths::One => one_port(entry, router, dest.index()),
+            Paths::Many { .. } => entry,
         });
-        let (class, _, port, up) = choices.min().expect("the network is connected");
-        (entries[here], goes_up[here]) = (Some(Entry { ports: port.into(), class }), up);
     }
     entries
-}
-
-/// Breaks ties, so that equal routes spread over the links.
-fn scatter(router: RouterId, dest: RouterId, port: Port) -> u64 {
-    let key = u64::from(router.0) << 40 | u64::from(dest.0) << 8 | u64::from(port.0);
-    let mixed = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }

@@ -1,5 +1,5 @@
-use crate::{Entry, Level, LinkClass, NetError, Network, NetworkBuilder, Place, Port, RouterId};
-use crate::{Structure, Topology, VcClasses, limits};
+use crate::{Detours, PortSet, Scope, Structure, Topology, VcClasses, limits};
+use crate::{Entry, Level, LinkClass, NetError, Network, NetworkBuilder, Place, RouterId};
 
 /// Fully connected groups of routers, with a global link between every two groups.
 ///
@@ -93,20 +93,35 @@ impl Structure for Dragonfly {
     /// At most a local hop, the global hop, and a local hop.
     fn minimal(&self, network: &Network, router: RouterId, level: usize, digit: usize) -> Entry {
         let size = self.routers_per_group;
-        let (group, member) = (router.index() / size, router.index() % size);
+        let group = router.index() / size;
         if level == 1 {
             let ports = network.ports_to(router, RouterId::at(group * size + digit));
-            return Entry { ports, class: AFTER_GLOBAL };
+            return Entry::new(ports, AFTER_GLOBAL);
         }
-        let leads_there = |(port, link): (Port, &crate::Link)| {
-            (link.peer.index() / size == digit).then_some(port)
+        let direct = network.links(router).filter(|(_, link)| link.peer.index() / size == digit);
+        let mut ports: PortSet = direct.map(|(port, _)| port).collect();
+        if !ports.is_empty() {
+            return Entry::new(ports, GLOBAL);
+        }
+        for copy in 0..self.copies() {
+            ports |= network.ports_to(router, self.gateway(group, digit, copy));
+        }
+        Entry::new(ports, BEFORE_GLOBAL)
+    }
+
+    /// A route of two global hops may be as short, but takes the scarcer links twice.
+    fn has_every_minimal_route(&self) -> bool {
+        true
+    }
+
+    /// A via is a group. Each local hop of the longest route has a layer of its own, and its two
+    /// global hops lie between those.
+    fn detours(&self, scope: Scope) -> Option<Detours> {
+        let legs = match scope {
+            Scope::Source => [[0..2, 2..3, 1..3], [0..1, 0..1, 0..1], [1..2, 2..3, 1..3]],
+            Scope::SourceGroup => [[0..1, 3..4, 0..4], [1..2, 1..2, 0..2], [2..3, 3..4, 2..4]],
+            Scope::EachLevel => return None,
         };
-        match network.links(router).find_map(leads_there) {
-            Some(port) => Entry { ports: port.into(), class: GLOBAL },
-            None => {
-                let gateway = self.gateway(group, digit, member % self.copies());
-                Entry { ports: network.ports_to(router, gateway), class: BEFORE_GLOBAL }
-            }
-        }
+        Some(Detours::new(1, legs.map(|classes| VcClasses { classes: classes.into() })))
     }
 }

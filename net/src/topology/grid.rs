@@ -71,6 +71,6 @@ impl Structure for Grid {
         let passes_zero =
             if upwards { 0 < digit && digit < here } else { 0 < here && here < digit };
         let class = u8::from(self.classes().layers() > 1 && !passes_zero);
-        Entry { ports: network.ports_to(router, level.with(router, next)), class }
+        Entry::new(network.ports_to(router, level.with(router, next)), class)
     }
 }

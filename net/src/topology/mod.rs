@@ -2,13 +2,20 @@
 
 mod crossbar;
 mod dragonfly;
+mod fat_tree;
+mod field;
 mod grid;
+mod hyperx;
+mod slimfly;
 
 pub use crossbar::Crossbar;
 pub use dragonfly::Dragonfly;
+pub use fat_tree::FatTree;
 pub use grid::Grid;
+pub use hyperx::HyperX;
+pub use slimfly::SlimFly;
 
-use crate::{Entry, Level, NetError, Network, RouterId, VcClasses};
+use crate::{Detours, Entry, Level, NetError, Network, RouterId, Scope, VcClasses};
 
 /// A family of networks with its sizes chosen.
 pub trait Topology: Sync {
@@ -33,6 +40,16 @@ pub trait Structure: Sync {
     /// The next hop from `router` for a destination that has `digit` at `level`, where the router
     /// has another, and that agrees with it at all earlier levels.
     fn minimal(&self, network: &Network, router: RouterId, level: usize, digit: usize) -> Entry;
+
+    /// Whether [`minimal`](Self::minimal) lists every route that multipath routing is to use.
+    fn has_every_minimal_route(&self) -> bool {
+        false
+    }
+
+    /// The family's own form of detour. Without one, a via is a router, and layers double.
+    fn detours(&self, _scope: Scope) -> Option<Detours> {
+        None
+    }
 }
 
 /// A network that is already built, such as an imported one.

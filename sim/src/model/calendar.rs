@@ -1,45 +1,45 @@
-//! Flits and credits on their way, filed under the cycle in which their receiver first sees them.
+//! Things on their way, filed under the cycle in which their receiver first sees them.
 
-use super::Flit;
-use flitsmith_net::{Port, RouterId};
-
-/// A port of a router.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    pub router: RouterId,
-    pub port: Port,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Event {
-    /// For an input.
-    Flit(Place, Flit),
-    /// For a VC of an output.
-    Credit(Place, u8),
-    /// For a VC of an endpoint, by its index in the shard.
-    IngressCredit(u32, u8),
-}
-
-pub(super) struct Calendar {
+pub(super) struct Calendar<T> {
     /// A ring whose length is a power of two.
-    days: Vec<Vec<Event>>,
+    days: Vec<Vec<T>>,
+    shard: u32,
+    /// By shard: what is for it, with its cycle.
+    outboxes: Vec<Vec<(u64, T)>>,
 }
 
-impl Calendar {
-    /// For events up to `reach` cycles ahead.
-    pub fn new(reach: usize) -> Self {
-        Self { days: vec![Vec::new(); (reach + 1).next_power_of_two()] }
+impl<T> Calendar<T> {
+    /// For things up to `reach` cycles ahead, in one of `shards`.
+    pub fn new(reach: usize, shard: usize, shards: usize) -> Self {
+        let days = (0..(reach + 1).next_power_of_two()).map(|_| Vec::new()).collect();
+        Self { days, shard: shard as u32, outboxes: (0..shards).map(|_| Vec::new()).collect() }
     }
 
-    pub fn add(&mut self, cycle: u64, event: Event) {
-        self.day(cycle).push(event);
+    #[inline]
+    pub fn add(&mut self, cycle: u64, thing: T) {
+        self.day(cycle).push(thing);
     }
 
-    pub fn take(&mut self, cycle: u64) -> impl Iterator<Item = Event> {
+    #[inline]
+    pub fn post(&mut self, shard: u32, cycle: u64, thing: T) {
+        match shard == self.shard {
+            true => self.add(cycle, thing),
+            false => self.outboxes[shard as usize].push((cycle, thing)),
+        }
+    }
+
+    pub fn take(&mut self, cycle: u64) -> impl Iterator<Item = T> {
         self.day(cycle).drain(..)
     }
 
-    fn day(&mut self, cycle: u64) -> &mut Vec<Event> {
+    /// Takes what `other` has posted to this shard.
+    pub fn collect(&mut self, other: &mut Self) {
+        let posted = other.outboxes[self.shard as usize].drain(..);
+        posted.for_each(|(cycle, thing)| self.add(cycle, thing));
+    }
+
+    #[inline]
+    fn day(&mut self, cycle: u64) -> &mut Vec<T> {
         let index = cycle as usize & (self.days.len() - 1);
         &mut self.days[index]
     }

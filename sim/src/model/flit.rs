@@ -9,9 +9,14 @@ pub(crate) struct Flit {
     /// The destination's address.
     pub dest: u32,
     pub src: u32,
+    /// Zero unless `leg` is outbound.
+    pub via: u32,
+    /// Zero in all but a frame's first flit.
+    pub leg: u8,
+    pub ordered: bool,
     pub vc: u8,
     pub last: bool,
-    /// The flow hash of `src` and `dest`, which hardware works out again at each hop.
+    /// The VC hash of `src` and `dest`, which hardware works out again at each hop.
     pub hash: u8,
 }
 

@@ -6,22 +6,31 @@
 mod adapter;
 mod calendar;
 mod flit;
+mod loads;
+mod queues;
 mod router;
 mod routing;
 mod watchdog;
 mod wires;
+mod wiring;
 
 pub(crate) use flit::Flit;
 pub(crate) use wires::Wires;
 
 use crate::engine::{Engine, LinkCounts, Pins};
+use crate::payload::low_bits;
 use adapter::{Egress, Ingress};
-use calendar::{Calendar, Event, Place};
+use calendar::Calendar;
+use flit::Step;
+use flitsmith_gen::internal::Hardware;
 use flitsmith_gen::{Error, Fabric};
+use flitsmith_hdl::{FabricParams, HINT_PERIOD, input_salt};
 use flitsmith_net::{Port, RouterId};
+use loads::{Hint, Loads};
 use router::{Departure, Router};
-use routing::Routing;
+use routing::{Arrival, Routing};
 use std::ops::Range;
+use wiring::{FarEnd, Place};
 
 /// A shard is worth a thread from this many router ports on.
 const PORTS_PER_SHARD: usize = 1_000;
@@ -30,32 +39,34 @@ const PORTS_PER_SHARD: usize = 1_000;
 const GRANT_TO_FLIT: u64 = 2;
 const GRANT_TO_CREDIT: u64 = 1;
 
-/// What a router's port is wired to.
-#[derive(Clone, Copy)]
-enum FarEnd {
-    /// By its index in the shard.
-    Endpoint(u32),
-    Router {
-        place: Place,
-        latency: u64,
-        shard: u32,
-    },
+/// A router, and what routing needs to know of it.
+struct Site {
+    router: Router,
+    seed: u64,
+    endpoints: usize,
+    /// Its ports, numbered through the shard.
+    ports: Range<usize>,
 }
 
 /// The routers of one shard, with their endpoints' adapters.
 pub(crate) struct Model<'a> {
+    params: &'a FabricParams,
     routing: Routing<'a>,
     shard: u32,
     first_router: usize,
     endpoints: Range<usize>,
-    routers: Vec<Router>,
-    /// By router and port.
-    far_ends: Vec<Vec<FarEnd>>,
+    sites: Vec<Site>,
+    /// By port, as are the next two.
+    far_ends: Vec<FarEnd>,
+    randoms: Vec<u64>,
+    /// Then by VC: the step of the frame that has begun to arrive.
+    frames: Vec<Option<Step>>,
+    loads: Loads,
     adapters: Vec<(Ingress, Egress, Place)>,
-    calendar: Calendar,
-    /// By shard: events for it, with their cycles.
-    outboxes: Vec<Vec<(u64, Event)>>,
-    departures: Vec<Departure>,
+    flits: Calendar<(Place, Flit)>,
+    credits: Calendar<(Place, u8)>,
+    ingress_credits: Calendar<(u32, u8)>,
+    hints: Calendar<(Place, u8, u8)>,
     counts: LinkCounts,
     /// The links cycle by cycle, kept only for lockstep.
     pub wires: Option<Wires>,
@@ -66,120 +77,173 @@ impl<'a> Model<'a> {
     pub fn shards(fabric: &'a Fabric, threads: usize) -> Vec<Self> {
         let network = fabric.network();
         let ports = network.endpoint_count() + 2 * network.link_count();
-        Self::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, threads))
+        let shards = wiring::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, threads));
+        (0..shards.len()).map(|shard| Self::new(fabric, &shards, shard)).collect()
     }
 
-    /// Cuts along the top digit of the routers' numbers, where the links are fewest or longest.
-    pub fn cut(fabric: &'a Fabric, count: usize) -> Vec<Self> {
-        let routers = fabric.network().router_count();
-        let strides = fabric.tables().levels().iter().map(|level| level.stride);
-        let unit = strides.filter(|stride| routers / stride >= count).max().unwrap_or(1);
-        let count = count.min(routers);
-        let mut edges: Vec<_> = (0..count).map(|k| routers / unit * k / count * unit).collect();
-        edges.push(routers);
-        (0..count).map(|shard| Self::new(fabric, &edges, shard)).collect()
-    }
-
-    fn new(fabric: &'a Fabric, edges: &[usize], shard: usize) -> Self {
+    fn new(fabric: &'a Fabric, shards: &[Range<usize>], shard: usize) -> Self {
         let (network, hardware) = (fabric.network(), fabric.hardware());
-        let routers = || (edges[shard]..edges[shard + 1]).map(RouterId::at);
-        let first_endpoint = network.endpoints(RouterId::at(edges[shard])).start;
-        let far_ends = |router| {
-            let endpoints = network.endpoints(router);
-            let endpoints = endpoints.map(|id| FarEnd::Endpoint((id - first_endpoint) as u32));
-            let links = network.links(router).map(|(_, link)| {
-                let peer = hardware.node(link.peer);
-                FarEnd::Router {
-                    place: Place { router: link.peer, port: link.peer_port },
-                    latency: peer.links[link.peer_port.index() - peer.endpoints].latency as u64,
-                    shard: edges.partition_point(|&edge| edge <= link.peer.index()) as u32 - 1,
-                }
-            });
-            endpoints.chain(links).collect()
-        };
-        let adapters = routers().flat_map(|router| {
-            network.endpoints(router).enumerate().map(move |(port, id)| {
-                let depth = hardware.node(router).endpoint_buffer_flits;
-                let ingress = Ingress::new(id as u32, hardware.fabric.vcs, depth);
-                (ingress, Egress::default(), Place { router, port: Port::at(port) })
-            })
-        });
-        let adapters: Vec<_> = adapters.collect();
+        let (params, routers) = (&hardware.fabric, shards[shard].clone().map(RouterId::at));
+        let first_endpoint = network.endpoints(RouterId::at(shards[shard].start)).start;
+        let (mut sites, mut far_ends, mut randoms) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut adapters, mut in_flight) = (Vec::new(), Vec::new());
+        for id in routers {
+            let (node, seed, first) = (hardware.node(id), Hardware::seed(id), far_ends.len());
+            far_ends.extend(wiring::far_ends(fabric, shards, first_endpoint, id));
+            randoms.extend((0..node.radix()).map(|port| (seed ^ input_salt(port)) | 1));
+            in_flight.resize(first + node.endpoints, 0);
+            in_flight.extend(node.links.iter().map(|link| link.in_flight()));
+            for (port, endpoint) in network.endpoints(id).enumerate() {
+                let slots = params.slots(node.endpoint_buffer_flits, false);
+                let place = Place { router: sites.len() as u32, port: Port::at(port) };
+                adapters.push((Ingress::new(endpoint as u32, slots), Egress::default(), place));
+            }
+            let (router, ports) = (Router::new(params, node), first..far_ends.len());
+            sites.push(Site { router, seed, endpoints: node.endpoints, ports });
+        }
         let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
+        let reach = latencies.max().unwrap_or(1) + GRANT_TO_FLIT as usize;
         Self {
+            params,
             routing: Routing::new(fabric),
             shard: shard as u32,
-            first_router: edges[shard],
+            first_router: shards[shard].start,
             endpoints: first_endpoint..first_endpoint + adapters.len(),
-            routers: routers().map(|id| Router::new(&hardware.fabric, hardware.node(id))).collect(),
-            far_ends: routers().map(far_ends).collect(),
+            sites,
+            frames: vec![None; far_ends.len() * params.vcs],
+            counts: LinkCounts::new(far_ends.len()),
+            far_ends,
+            randoms,
+            loads: Loads::new(&params.routing, in_flight.into_iter()),
             adapters,
-            calendar: Calendar::new(latencies.max().unwrap_or(1) + GRANT_TO_FLIT as usize),
-            outboxes: vec![Vec::new(); edges.len() - 1],
-            departures: Vec::new(),
-            counts: LinkCounts::default(),
+            flits: Calendar::new(reach, shard, shards.len()),
+            credits: Calendar::new(reach, shard, shards.len()),
+            ingress_credits: Calendar::new(2, shard, 0),
+            hints: Calendar::new(reach, shard, shards.len()),
             wires: None,
         }
     }
 
-    fn deliver_events(&mut self, now: u64) {
-        for event in self.calendar.take(now) {
-            match event {
-                Event::Flit(Place { router, port }, flit) => {
-                    let step = self.routing.step(router, &flit);
-                    self.routers[router.index() - self.first_router].store(port, flit, step);
+    /// The levels that a router reports on its links in the cycle of the last step.
+    pub fn hints(&self, router: RouterId) -> impl Iterator<Item = u8> {
+        self.sites[router.index()].ports.clone().map(|port| self.loads.reported(port))
+    }
+
+    /// Brings loads up to date, and passes on those that have changed since they were last sampled.
+    fn update_loads(&mut self, now: u64) {
+        self.loads.settle(now);
+        for (place, far_port, level) in self.hints.take(now) {
+            let port = self.sites[place.router as usize].ports.start + place.port.index();
+            self.loads.hear(Hint { port: port as u32, far_port, level });
+        }
+        if self.params.routing.hint_ports() == 0 || now % HINT_PERIOD as u64 != 1 {
+            return;
+        }
+        for site in &self.sites {
+            for (index, port) in site.ports.clone().enumerate().skip(site.endpoints) {
+                let Some(level) = self.loads.report(port) else { continue };
+                for far_end in &self.far_ends[site.ports.clone()] {
+                    let FarEnd::Router { place, latency, shard } = *far_end else { continue };
+                    self.hints.post(
+                        shard,
+                        now + u64::from(latency) + 1,
+                        (place, index as u8, level),
+                    );
                 }
-                Event::Credit(Place { router, port }, vc) => {
-                    self.routers[router.index() - self.first_router].refund(port, vc);
-                }
-                Event::IngressCredit(endpoint, vc) => self.adapters[endpoint as usize].0.refund(vc),
+            }
+        }
+    }
+
+    /// Routes and stores the flits that were on the input links a cycle ago, and counts the credits.
+    fn receive(&mut self, now: u64) {
+        let counts_loads = self.params.routing.counts_loads();
+        for (Place { router, port }, mut flit) in self.flits.take(now) {
+            let site = &mut self.sites[router as usize];
+            let input = site.ports.start + port.index();
+            let frame = &mut self.frames[input * self.params.vcs + usize::from(flit.vc)];
+            let step = frame.unwrap_or_else(|| {
+                let is_link = port.index() >= site.endpoints;
+                let at = Arrival {
+                    router: RouterId::at(self.first_router + router as usize),
+                    seed: site.seed,
+                    is_from_endpoint: !is_link,
+                    random: next_random(&mut self.randoms[input], self.params.xorshift(is_link)),
+                    loads: &self.loads,
+                    first_port: site.ports.start,
+                };
+                self.routing.step(&at, &mut flit)
+            });
+            *frame = (!flit.last).then_some(step);
+            if counts_loads && step.port.index() >= site.endpoints {
+                self.loads.change(now, site.ports.start + step.port.index(), 1);
+            }
+            site.router.store(port, flit, step);
+        }
+        for (Place { router, port }, vc) in self.credits.take(now) {
+            let site = &mut self.sites[router as usize];
+            site.router.refund(port, vc);
+            if counts_loads && port.index() >= site.endpoints {
+                self.loads.change(now, site.ports.start + port.index(), -1);
             }
         }
     }
 
     fn step_adapters(&mut self, now: u64, pins: &mut [Pins]) {
+        for (endpoint, vc) in self.ingress_credits.take(now) {
+            self.adapters[endpoint as usize].0.refund(vc);
+        }
         for ((ingress, egress, place), pins) in self.adapters.iter_mut().zip(pins) {
             if let Some(flit) = ingress.step(pins, &self.routing) {
-                self.calendar.add(now + 1, Event::Flit(*place, flit));
+                self.flits.add(now + 1, (*place, flit));
             }
             if egress.step(now, pins) {
-                self.calendar.add(now + 2, Event::Credit(*place, 0));
+                self.credits.add(now + 2, (*place, 0));
             }
         }
     }
 
-    /// Sends a granted flit on, and its credit back.
-    fn depart(&mut self, now: u64, index: usize, departure: Departure) {
-        let Departure { input, input_vc, output, flit } = departure;
+    /// Allocates each switch, and sends each granted flit on and its credit back.
+    fn step_routers(&mut self, now: u64) {
         let (flit_cycle, credit_cycle) = (now + GRANT_TO_FLIT, now + GRANT_TO_CREDIT);
-        match self.far_ends[index][output.index()] {
-            FarEnd::Endpoint(at) => self.adapters[at as usize].1.store(flit_cycle + 1, flit),
-            FarEnd::Router { place, latency, shard } => {
-                self.counts.tails += u64::from(flit.last);
-                self.post(shard, flit_cycle + latency, Event::Flit(place, flit));
-            }
-        }
-        match self.far_ends[index][input.index()] {
-            FarEnd::Endpoint(at) => {
-                self.calendar.add(credit_cycle + 1, Event::IngressCredit(at, input_vc));
-            }
-            FarEnd::Router { place, latency, shard } => {
-                self.post(shard, credit_cycle + latency, Event::Credit(place, input_vc));
-            }
-        }
-        if let Some(wires) = &mut self.wires {
-            let router = RouterId::at(self.first_router + index);
-            wires.at(flit_cycle, router, output).flit = Some(flit);
-            wires.at(credit_cycle, router, input).credit = Some(input_vc);
+        for (index, Site { router, ports, .. }) in self.sites.iter_mut().enumerate() {
+            router.step(now, |Departure { input, input_vc, output, flit }| {
+                match self.far_ends[ports.start + output.index()] {
+                    FarEnd::Endpoint(at) => {
+                        self.counts.detours += u64::from(flit.leg != 0);
+                        self.adapters[at as usize].1.store(flit_cycle + 1, flit);
+                    }
+                    FarEnd::Router { place, latency, shard } => {
+                        self.counts.add(ports.start + output.index(), flit_cycle, flit.last);
+                        self.flits.post(shard, flit_cycle + u64::from(latency), (place, flit));
+                    }
+                }
+                match self.far_ends[ports.start + input.index()] {
+                    FarEnd::Endpoint(at) => {
+                        self.ingress_credits.add(credit_cycle + 1, (at, input_vc))
+                    }
+                    FarEnd::Router { place, latency, shard } => {
+                        self.credits.post(
+                            shard,
+                            credit_cycle + u64::from(latency),
+                            (place, input_vc),
+                        );
+                    }
+                }
+                if let Some(wires) = &mut self.wires {
+                    wires.at(flit_cycle, RouterId::at(index), output).flit = Some(flit);
+                    wires.at(credit_cycle, RouterId::at(index), input).credit = Some(input_vc);
+                }
+            });
         }
     }
+}
 
-    fn post(&mut self, shard: u32, cycle: u64, event: Event) {
-        match shard == self.shard {
-            true => self.calendar.add(cycle, event),
-            false => self.outboxes[shard as usize].push((cycle, event)),
-        }
-    }
+/// Gives the state of one of Marsaglia's xorshift generators, and steps it.
+fn next_random(state: &mut u64, (bits, [a, b, c]): (usize, [usize; 3])) -> u64 {
+    let random = low_bits(*state, bits);
+    let mixed = low_bits(random ^ random << a, bits);
+    *state = (mixed ^ mixed >> b) ^ (mixed ^ mixed >> b) << c;
+    random
 }
 
 impl Engine for Model<'_> {
@@ -188,35 +252,32 @@ impl Engine for Model<'_> {
     }
 
     fn step(&mut self, now: u64, pins: &mut [Pins]) -> Result<(), Error> {
-        self.deliver_events(now);
+        self.update_loads(now);
+        self.receive(now);
         self.step_adapters(now, pins);
-        let mut departures = std::mem::take(&mut self.departures);
-        for index in 0..self.routers.len() {
-            self.routers[index].step(now, &mut departures);
-            departures.drain(..).for_each(|departure| self.depart(now, index, departure));
-        }
-        self.departures = departures;
+        self.step_routers(now);
         Ok(())
     }
 
-    fn take_counts(&mut self) -> LinkCounts {
-        std::mem::take(&mut self.counts)
+    fn counts(&mut self) -> &mut LinkCounts {
+        &mut self.counts
     }
 
     fn lookahead(&self) -> u64 {
-        let crossing = self.far_ends.iter().flatten().filter_map(|far| match far {
+        let crossing = self.far_ends.iter().filter_map(|far| match far {
             FarEnd::Router { latency, shard, .. } if *shard != self.shard => Some(*latency),
             _ => None,
         });
-        crossing.min().map_or(u64::MAX, |latency| latency + GRANT_TO_CREDIT)
+        crossing.min().map_or(u64::MAX, |latency| u64::from(latency) + GRANT_TO_CREDIT)
     }
 
     fn exchange(shards: &mut [Self]) {
         let count = shards.len();
-        for (from, to) in (0..count).flat_map(|from| (0..count).map(move |to| (from, to))) {
-            let mut events = std::mem::take(&mut shards[from].outboxes[to]);
-            events.drain(..).for_each(|(cycle, event)| shards[to].calendar.add(cycle, event));
-            shards[from].outboxes[to] = events;
+        for pair in (0..count).flat_map(|to| (0..count).map(move |from| [to, from])) {
+            let Ok([to, from]) = shards.get_disjoint_mut(pair) else { continue };
+            to.flits.collect(&mut from.flits);
+            to.credits.collect(&mut from.credits);
+            to.hints.collect(&mut from.hints);
         }
     }
 }

@@ -1,20 +1,40 @@
-//! Addresses, the flow hash, and the table lookup.
+//! Addresses, hashes, and the choice of a frame's next hop.
 
 use super::flit::{Flit, Step};
+use super::loads::Loads;
 use flitsmith_gen::Fabric;
-use flitsmith_net::{EndpointId, Port, RouterId, Tables};
+use flitsmith_hdl::{DRAW_BITS, DetourParams, FabricParams, Scope, Selection, leg};
+use flitsmith_net::{EndpointId, Entry, Port, RouterId, Tables};
 use std::ops::Range;
+
+/// The input at which a frame arrives.
+pub(super) struct Arrival<'a> {
+    pub router: RouterId,
+    pub seed: u64,
+    pub is_from_endpoint: bool,
+    /// The input's random number for this frame.
+    pub random: u64,
+    pub loads: &'a Loads,
+    /// Where the router's ports start in `loads`.
+    pub first_port: usize,
+}
 
 pub(super) struct Routing<'a> {
     tables: &'a Tables,
+    params: &'a FabricParams,
     /// By endpoint.
     addresses: Vec<u32>,
     /// The bits of an address that index each table, and those that give the last port.
     level_fields: Vec<Range<usize>>,
     port_field: Range<usize>,
+    address_bits: usize,
+    via_digits: Vec<(usize, Range<usize>)>,
+    via_draw_bits: usize,
     hash_masks: Vec<(u32, u32)>,
-    classes: &'a [Range<usize>],
-    vcs: usize,
+}
+
+fn field(word: u32, bits: &Range<usize>) -> usize {
+    (word as usize & ((1 << bits.end) - 1)) >> bits.start
 }
 
 impl<'a> Routing<'a> {
@@ -24,36 +44,140 @@ impl<'a> Routing<'a> {
         let address = |endpoint| hardware.address(network, EndpointId::at(endpoint));
         Self {
             tables: fabric.tables(),
+            params,
             addresses: (0..params.endpoints).map(address).collect(),
-            level_fields: params.levels.iter().map(|&digit| params.digit_field(digit)).collect(),
+            level_fields: params.routing.levels.iter().map(|&d| params.digit_field(d)).collect(),
             port_field: params.digit_field(0),
+            address_bits: params.address_bits(),
+            via_digits: params.via_digits(),
+            via_draw_bits: params.via_draw_bits(),
             hash_masks: params.hash_masks(),
-            classes: &params.classes,
-            vcs: params.vcs,
         }
+    }
+
+    pub fn is_adaptive(&self) -> bool {
+        self.params.routing.is_adaptive
     }
 
     /// The header of a frame from `src` to the endpoint `dest`, if there is one.
-    pub fn header(&self, src: u32, dest: u32) -> Option<Flit> {
+    pub fn header(&self, src: u32, dest: u32, ordered: bool) -> Option<Flit> {
         let dest = *self.addresses.get(dest as usize)?;
-        let parity = |(of_src, of_dest): &(u32, u32)| {
-            ((src & of_src).count_ones() + (dest & of_dest).count_ones()) as u8 & 1
-        };
-        let hash = self.hash_masks.iter().rev().fold(0, |hash, masks| hash << 1 | parity(masks));
-        Some(Flit { dest, src, hash, vc: self.hashed_vc(hash, &(0..self.vcs)), ..Flit::default() })
+        let parity =
+            |(of_src, of_dest): &(u32, u32)| ((src & of_src) ^ (dest & of_dest)).count_ones();
+        let hash = self.hash_masks.iter().rev().fold(0, |hash, m| hash << 1 | parity(m) as u8 & 1);
+        let vc = self.hashed_vc(hash, &(0..self.params.ingress_vcs()));
+        let ordered = ordered && self.params.routing.is_adaptive;
+        Some(Flit { dest, src, hash, vc, ordered, ..Flit::default() })
     }
 
-    pub fn step(&self, router: RouterId, flit: &Flit) -> Step {
-        let digit =
-            |field: &Range<usize>| (flit.dest as usize & ((1 << field.end) - 1)) >> field.start;
+    /// Routes a frame by its first flit, whose leg and via it may change.
+    pub fn step(&self, at: &Arrival, flit: &mut Flit) -> Step {
         let mut levels = self.level_fields.iter().enumerate();
-        match levels.find_map(|(level, field)| self.tables.entry(router, level, digit(field))) {
-            None => Step { port: Port::at(digit(&self.port_field)), vc: 0 },
-            Some(entry) => Step {
-                port: Port(entry.ports.0.trailing_zeros() as u8),
-                vc: self.hashed_vc(flit.hash, &self.classes[usize::from(entry.class)]),
-            },
+        let found = levels.find_map(|(level, bits)| {
+            Some((level, self.tables.entry(at.router, level, field(flit.dest, bits))?))
+        });
+        let Some((level, entry)) = found else {
+            return Step { port: Port::at(field(flit.dest, &self.port_field)), vc: 0 };
+        };
+        let mut hop = (self.select(at, flit, entry), entry);
+        if let Some(detours) = &self.params.routing.detours {
+            match self.detour(at, flit, detours, level, hop) {
+                Some(instead) => (hop, flit.leg) = (instead, leg::OUTBOUND),
+                None if flit.leg == leg::OUTBOUND => (flit.leg, flit.via) = (leg::ONWARD, 0),
+                None => {}
+            }
         }
+        let drawn = (at.random >> DRAW_BITS) as u8 & ((1 << self.hash_masks.len()) - 1);
+        let hash = if self.is_adaptive() && !flit.ordered { drawn } else { flit.hash };
+        let class = &self.params.routing.classes[usize::from(flit.leg)][usize::from(hop.1.class)];
+        Step { port: hop.0, vc: self.hashed_vc(hash, class) }
+    }
+
+    /// The hop towards a via, if the frame takes that and not `minimal`, which `level` gave.
+    fn detour(
+        &self,
+        at: &Arrival,
+        flit: &mut Flit,
+        detours: &DetourParams,
+        level: usize,
+        minimal: (Port, Entry),
+    ) -> Option<(Port, Entry)> {
+        let is_open = match detours.scope {
+            Scope::Source => at.is_from_endpoint,
+            Scope::SourceGroup => flit.leg == leg::DIRECT,
+            Scope::EachLevel => flit.leg != leg::OUTBOUND,
+        };
+        let (decides, by_level) = (is_open && !flit.ordered, detours.scope == Scope::EachLevel);
+        if level >= detours.levels || !(decides || (flit.leg == leg::OUTBOUND && !by_level)) {
+            return None;
+        }
+        let levels = if by_level { level..level + 1 } else { 0..detours.levels };
+        let towards = |via| {
+            let entry_at =
+                |k: usize| self.tables.entry(at.router, k, field(via, &self.via_digits[k].1));
+            levels
+                .clone()
+                .find_map(entry_at)
+                .map(|entry| (via, (self.select(at, flit, entry), entry)))
+        };
+        let mut best = towards(if decides { self.draw_via(at.random, 0) } else { flit.via });
+        if let Some(weighing) = detours.weighing.as_ref().filter(|_| decides) {
+            let load = |(port, entry): (Port, Entry)| {
+                let port = at.first_port + port.index();
+                at.loads.of(port)
+                    + entry.onward.map_or(0, |next| at.loads.beyond(port, next.index()))
+            };
+            if weighing.tries_two {
+                let guide = self.tables.guide(at.router, field(flit.dest, &self.level_fields[0]));
+                let rival = towards(guide.map_or_else(|| self.draw_via(at.random, 1), |via| via.0));
+                best = match [best, rival].map(|it| it.filter(|(_, hop)| hop.0 != minimal.0)) {
+                    [Some(a), Some(b)] if a.1.0 != b.1.0 && load(a.1) < load(b.1) => Some(a),
+                    [drawn, rival] => rival.or(drawn),
+                };
+            }
+            let cost = |hop: (Port, Entry), more| load(hop) * (u64::from(hop.1.hops) + more as u64);
+            let saves =
+                |hop| cost(minimal, 0) > cost(hop, weighing.hops_after_via) + weighing.bias as u64;
+            best = best.filter(|&(_, hop)| saves(hop));
+        }
+        let (via, hop) = best?;
+        flit.via = if by_level { 0 } else { via };
+        Some(hop)
+    }
+
+    /// Reads one of two parts of `random` as a fraction, and writes that in the via's digits.
+    fn draw_via(&self, random: u64, part: usize) -> u32 {
+        let (one, mut via) = (1 << self.via_draw_bits, 0);
+        let mut fraction = (random >> (2 * DRAW_BITS + part * self.via_draw_bits)) as usize % one;
+        for (radix, bits) in &self.via_digits {
+            via |= (fraction * radix / one) << bits.start;
+            fraction = fraction * radix % one;
+        }
+        via as u32
+    }
+
+    fn select(&self, at: &Arrival, flit: &Flit, entry: Entry) -> Port {
+        let lowest = Port(entry.ports.0.trailing_zeros() as u8);
+        let selection = match self.params.routing.selection {
+            Some(selection) if entry.ports.len() > 1 => selection,
+            _ => return lowest,
+        };
+        let by_flow = selection == Selection::Flow || flit.ordered;
+        let draw = match by_flow {
+            true => self.flow_hash(at.seed, flit),
+            false => at.random as usize % (1 << DRAW_BITS),
+        };
+        let mut ports = entry.ports.iter().skip((draw * entry.ports.len()) >> DRAW_BITS);
+        let (first, second) = (ports.next().unwrap_or(lowest), ports.next().unwrap_or(lowest));
+        let load = |port: Port| at.loads.of(at.first_port + port.index());
+        let weighs = selection == Selection::LeastLoaded && !by_flow;
+        if weighs && load(second) < load(first) { second } else { first }
+    }
+
+    /// A Toeplitz hash, keyed by the router, so that successive routers choose independently.
+    fn flow_hash(&self, seed: u64, flit: &Flit) -> usize {
+        let flow = u64::from(flit.src) << self.address_bits | u64::from(flit.dest);
+        (0..DRAW_BITS).map(|bit| ((flow & seed >> bit).count_ones() as usize & 1) << bit).sum()
     }
 
     fn hashed_vc(&self, hash: u8, class: &Range<usize>) -> u8 {

@@ -70,6 +70,11 @@ impl Circuit {
         self.nets[name]
     }
 
+    /// One that only some fabrics have.
+    pub fn optional_net(&self, name: &str) -> Option<Net> {
+        self.nets.get(name).copied()
+    }
+
     pub fn read(&self, net: Net) -> &[u8] {
         self.instances[net.cell].pin(net.pin)
     }

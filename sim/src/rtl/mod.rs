@@ -9,7 +9,7 @@ mod streams;
 pub(crate) mod tools;
 
 pub(crate) use circuit::Net;
-pub(crate) use streams::RtlEngine;
+pub(crate) use streams::{LinkNets, RtlEngine};
 
 use circuit::Circuit;
 use compile::Toolchain;
@@ -76,6 +76,11 @@ impl<'a> Rtl<'a> {
         let nodes = read(&files).filter(|given| by_nodes && given.is_like(&reference));
         files.retain(|file| nodes.is_none() || !is_top(file));
         Ok(Self { fabric, toolchain, files, netlist: nodes.unwrap_or_else(|| reference.whole()) })
+    }
+
+    /// Fills the cache now, so that runs in parallel do not each compile.
+    pub fn compiled(self, progress: &dyn Progress) -> Result<Self, Error> {
+        self.start(None, progress).map(|_| self)
     }
 
     pub(crate) fn fabric(&self) -> &'a Fabric {

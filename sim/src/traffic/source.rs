@@ -2,22 +2,27 @@
 //! that it would have had, so a backlog takes no memory.
 
 use super::Traffic;
+use crate::payload::mix;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Packet {
     pub created: u64,
     /// Decides its payload.
     pub key: u64,
     pub dest: u32,
     pub flits: u32,
+    /// It asks for the in-order route.
+    pub ordered: bool,
 }
 
 pub(crate) struct Source {
     /// The oldest packet that has not been taken.
     pub next: Packet,
     id: u32,
+    /// How many packets it has made.
+    made: usize,
     random: Box<ChaCha8Rng>,
 }
 
@@ -28,27 +33,42 @@ impl Source {
     pub fn new(traffic: &Traffic, id: u32) -> Self {
         let mut random = Box::new(ChaCha8Rng::seed_from_u64(traffic.seed));
         random.set_stream(id.into());
-        let mut source =
-            Self { next: Packet { created: 0, key: 0, dest: 0, flits: 0 }, id, random };
-        source.make(traffic, 0);
+        let mut source = Self { next: Packet::default(), id, made: 0, random };
+        source.take(traffic);
         source
     }
 
-    pub fn take(&mut self, traffic: &Traffic) -> Packet {
-        let packet = self.next;
-        self.make(traffic, packet.created + 1);
-        packet
+    pub fn is_spent(&self) -> bool {
+        self.next.created == NEVER
     }
 
-    fn make(&mut self, traffic: &Traffic, earliest: u64) {
-        let random = &mut *self.random;
-        let created = earliest.saturating_add(failures(traffic.rate, random)).min(NEVER);
+    pub fn take(&mut self, traffic: &Traffic) -> Packet {
+        let packet = match &traffic.trace {
+            Some(trace) => trace[self.id as usize].get(self.made).copied(),
+            None => traffic.pattern.sends(self.id).then(|| self.invent(traffic)),
+        };
+        let key: u64 = self.random.random();
+        let ordered = (mix(!key) as f64) < traffic.ordered * u64::MAX as f64;
+        let packet = packet.unwrap_or(Packet { created: NEVER, ..Packet::default() });
+        self.made += 1;
+        std::mem::replace(&mut self.next, Packet { key, ordered, ..packet })
+    }
+
+    fn invent(&mut self, traffic: &Traffic) -> Packet {
+        let (random, before) = (&mut *self.random, self.next);
+        let goes_on =
+            traffic.burst > 1.0 && self.made > 0 && !random.random_bool(1.0 / traffic.burst);
+        let wait = if goes_on { 0 } else { failures(traffic.chance, random) };
+        // In a burst, a packet follows the last flit of the one before.
+        let spacing = if traffic.burst > 1.0 { before.flits } else { before.flits.min(1) };
+        let created = (before.created + u64::from(spacing)).saturating_add(wait).min(NEVER);
         let dest = match traffic.strays {
+            _ if goes_on => before.dest,
             Some((share, nowhere)) if random.random_bool(share) => nowhere,
             _ => traffic.pattern.destination(self.id, random),
         };
         let flits = traffic.lengths[random.random_range(0..traffic.lengths.len() as u32) as usize];
-        self.next = Packet { created, key: random.random(), dest, flits };
+        Packet { created, dest, flits, ..Packet::default() }
     }
 }
 

@@ -31,7 +31,11 @@ pub(super) fn body(
                 let is_input = net.kind == Kind::Input;
                 let direction = if is_input { "input " } else { "output" };
                 list.push(format!("    {direction} wire {range}{name}"));
-                ports.push(ModulePort { name: name.clone(), width: net.width, is_input });
+                ports.push(ModulePort {
+                    name: name.clone(),
+                    width: live.nets[index].len(),
+                    is_input,
+                });
             }
             Kind::Register { clk, d, reset } => {
                 declarations.push(format!("reg  {range}{name};"));

@@ -37,7 +37,7 @@ impl<'a> Pruner<'a> {
         (&self.netlists[live.module], live)
     }
 
-    /// The variant of `module` with all of its outputs, and with whole ports.
+    /// The variant of `module` with all of its outputs, and with ports that start at bit 0.
     pub fn whole(&mut self, module: usize) -> usize {
         let nets = || self.netlists[module].nets.iter().enumerate();
         let outputs = nets().filter(|(_, net)| net.kind == Kind::Output);
@@ -45,7 +45,7 @@ impl<'a> Pruner<'a> {
         let variant = self.keep(module, outputs.map(|(net, _)| (net, 0..widths[net])).collect());
         let live = &mut self.variants[variant];
         for net in (0..widths.len()).filter(|&net| live.is_port[net]) {
-            live.nets[net] = 0..widths[net];
+            live.nets[net].start = 0;
         }
         variant
     }

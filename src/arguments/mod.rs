@@ -1,13 +1,17 @@
 //! The command line.
 
+mod run;
+
+pub use run::RunArgs;
+
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use flitsmith_sim::{Assembly, Run};
 use std::path::PathBuf;
 
 /// Generates deadlock-free router Verilog for any topology, and verifies it against a model.
 #[derive(Parser)]
 #[command(
     version,
+    args_override_self = true,
     after_help = "Exit status: 0 done; 1 the design failed a check; 2 bad input; \
     3 an outside tool is missing or failed."
 )]
@@ -34,13 +38,15 @@ pub enum Command {
     Sim(SimArgs),
     /// Run the RTL and the model in lockstep, comparing every cycle
     Verify(VerifyArgs),
+    /// Measure latency against load, find saturation, and write CSV and SVG
+    Sweep(SweepArgs),
     /// Say which outside tools are found, and how to get the rest
     Doctor,
 }
 
 #[derive(Args)]
 pub struct SpecArgs {
-    /// A TOML spec or a topology file [default: the built-in 72-endpoint dragonfly]
+    /// A TOML spec, a topology file or a BookSim configuration [default: the built-in 72-endpoint dragonfly]
     pub spec: Option<PathBuf>,
     /// Override one spec key, as in --set router.vcs=4
     #[arg(long, value_name = "KEY=VALUE")]
@@ -70,6 +76,8 @@ pub struct SimArgs {
     #[arg(long, value_enum, ignore_case = true, default_value = "model")]
     pub engine: Engine,
     #[command(flatten)]
+    pub details: DetailArgs,
+    #[command(flatten)]
     pub run: RunArgs,
 }
 
@@ -81,73 +89,60 @@ pub struct VerifyArgs {
     #[arg(long, value_name = "DIR")]
     pub rtl: Option<PathBuf>,
     #[command(flatten)]
+    pub details: DetailArgs,
+    #[command(flatten)]
     pub run: RunArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Engine {
-    Model,
-    Rtl,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum AssemblyArg {
-    Auto,
-    Top,
-    Nodes,
+#[derive(Args)]
+pub struct DetailArgs {
+    /// Write each link's load, each source's share and the latency histogram to this folder, as CSV
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Add those three to the JSON
+    #[arg(long, requires = "json")]
+    pub details: bool,
+    /// Replace earlier results even if they were edited since
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Run", allow_negative_numbers = true)]
-pub struct RunArgs {
-    /// The traffic pattern
-    #[arg(long, value_name = "PATTERN", default_value = "uniform")]
-    traffic: String,
-    /// Flits offered per endpoint per cycle, from 0 to 1
-    #[arg(long, default_value_t = 0.2)]
-    load: f64,
-    /// Flits in a packet; with a list such as 1,1,8 each packet takes one at random
-    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "4")]
-    packet_flits: Vec<u32>,
-    /// The chance in each cycle that a source pauses, and that a sink is not ready
-    #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
-    stall: f64,
-    /// Cycles before the measurement
-    #[arg(long, value_name = "CYCLES", default_value_t = 1_000)]
-    warmup: u64,
-    /// Measured cycles
-    #[arg(long, default_value_t = 5_000)]
-    cycles: u64,
-    /// Fixes the traffic, and so every figure
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// Threads to use; the figures do not depend on it [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-    /// Whether Verilator compiles the top level whole, or each kind of node once
-    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
-    assembly: AssemblyArg,
+pub struct SweepArgs {
+    /// One or more specs, topology files or BookSim configurations [default: the built-in dragonfly]
+    #[arg(value_name = "SPEC")]
+    pub specs: Vec<PathBuf>,
+    /// Override one key of every spec, as in --set router.vcs=4
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// The folder for sweep.csv, sweep.svg and sweep.json
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// A curve for each of these routing algorithms, such as minimal,ugal [default: the spec's own]
+    #[arg(long, alias = "algorithm", value_name = "NAMES", value_delimiter = ',')]
+    pub algorithms: Vec<String>,
+    /// Run only these loads, and do not search for saturation
+    #[arg(long, value_delimiter = ',')]
+    pub loads: Vec<f64>,
+    /// Runs at each load, which give the confidence intervals
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    pub seeds: u32,
+    /// Leave each curve its own buffers, instead of giving all the same slots per port
+    #[arg(long)]
+    pub own_buffers: bool,
+    /// The Rust model, or the Verilog in Verilator; both give the same figures
+    #[arg(long, value_enum, ignore_case = true, default_value = "model")]
+    pub engine: Engine,
+    /// Replace earlier results even if they were edited since
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
-impl RunArgs {
-    pub fn run(&self) -> Run {
-        let mut run = Run::default();
-        run.traffic = self.traffic.clone();
-        run.load = self.load;
-        run.packet_flits = self.packet_flits.clone();
-        run.stall = self.stall;
-        run.warmup = self.warmup;
-        run.cycles = self.cycles;
-        run.seed = self.seed;
-        run.threads = self.threads;
-        run
-    }
-
-    pub fn assembly(&self) -> Assembly {
-        match self.assembly {
-            AssemblyArg::Auto => Assembly::Auto,
-            AssemblyArg::Top => Assembly::Top,
-            AssemblyArg::Nodes => Assembly::Nodes,
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Model,
+    Rtl,
 }

@@ -1,5 +1,9 @@
 //! The numbers that size the hardware. The reference model reads the same ones.
 
+mod routing;
+
+pub use routing::*;
+
 use crate::rtl::prelude::index_bits;
 use std::ops::Range;
 
@@ -8,6 +12,10 @@ pub const EJECTION_FLITS: usize = 8;
 
 /// The most flits that cross the switch under one grant.
 pub const HOLD_FLITS: usize = 16;
+
+/// How often flits from links may pass a flit from an endpoint at an output; one less than a power
+/// of two.
+pub const TRANSIT_PASSES: usize = 7;
 
 /// Up to this many words, [`MemoryChoice::Auto`] takes LUT RAM.
 const MOST_LUT_WORDS: usize = 128;
@@ -47,24 +55,92 @@ pub struct FabricParams {
     pub data_bits: usize,
     /// Virtual channels per port.
     pub vcs: usize,
+    /// An input's VCs share their slots, and have a queue for each output.
+    pub voq: bool,
     /// The form of the buffers.
     pub memory: MemoryChoice,
     /// How many endpoints the fabric has.
     pub endpoints: usize,
     /// The radix of each digit of an address, lowest first. Digit 0 is the port at the last router.
     pub digits: Vec<usize>,
-    /// The digit that indexes each routing table, in the order that they are consulted.
-    pub levels: Vec<usize>,
     /// Each endpoint's address, if that is not simply its number written in `digits`.
     pub addresses: Option<Vec<u32>>,
-    /// The VCs of each VC class.
-    pub classes: Vec<Range<usize>>,
+    /// See [`RoutingParams`].
+    pub routing: RoutingParams,
 }
 
 impl FabricParams {
     /// The width of a VC number.
     pub fn vc_bits(&self) -> usize {
         index_bits(self.vcs)
+    }
+
+    /// The VCs of an input from an endpoint. Queues by output leave no use for a second.
+    pub fn ingress_vcs(&self) -> usize {
+        if self.voq { 1 } else { self.vcs }
+    }
+
+    /// The queues of an input from a link.
+    pub fn queues(&self, node: &NodeParams) -> usize {
+        let vcs = if node.links.is_empty() { self.ingress_vcs() } else { self.vcs };
+        if self.voq { vcs * node.radix() } else { vcs }
+    }
+
+    /// How the slots of an input are divided, if the spec gives each VC `flits`.
+    pub fn slots(&self, flits: usize, is_link: bool) -> Slots {
+        let (vcs, total) = (if is_link { self.vcs } else { self.ingress_vcs() }, self.vcs * flits);
+        let own = if self.voq && vcs > 1 { flits / 2 } else { total / vcs };
+        Slots { vcs, own, shared: total - vcs * own }
+    }
+
+    /// The slots that an output sends into.
+    pub fn output_slots(&self, node: &NodeParams, port: usize) -> Slots {
+        match port < node.endpoints {
+            true => Slots { vcs: 1, own: EJECTION_FLITS, shared: 0 },
+            false => self.slots(node.buffer_flits(port), true),
+        }
+    }
+
+    /// The radix of each digit of a via, and the bits that hold it.
+    pub fn via_digits(&self) -> Vec<(usize, Range<usize>)> {
+        let levels = self.routing.detours.as_ref().map_or(0, |detours| detours.levels);
+        let mut end = 0;
+        let place = |&digit: &usize| {
+            let low = end;
+            end += index_bits(self.digits[digit]);
+            (self.digits[digit], low..end)
+        };
+        self.routing.levels[..levels].iter().map(place).collect()
+    }
+
+    /// The width of a via.
+    pub fn via_bits(&self) -> usize {
+        self.via_digits().last().map_or(0, |(_, field)| field.end)
+    }
+
+    /// The random bits that a via is drawn from. The spare ones even out the odds.
+    pub fn via_draw_bits(&self) -> usize {
+        (self.via_bits() + 6).min((SEED_BITS - 2 * DRAW_BITS) / 2)
+    }
+
+    /// Whether a frame can begin a detour at an input from an endpoint, or at one from a link.
+    pub fn decides_detours(&self, is_link: bool) -> bool {
+        self.routing.detours.as_ref().is_some_and(|it| !is_link || it.scope != Scope::Source)
+    }
+
+    /// The width of an input's xorshift generator, and its shifts: left, right, left.
+    pub fn xorshift(&self, is_link: bool) -> (usize, [usize; 3]) {
+        if self.decides_detours(is_link) { (SEED_BITS, [13, 7, 17]) } else { (16, [7, 9, 8]) }
+    }
+
+    /// The width of the loads that a router reports on a link.
+    pub fn hint_bits(&self) -> usize {
+        self.routing.hint_ports() * HINT_BITS
+    }
+
+    /// Whether flits carry their via; a detour of one hop needs none.
+    pub fn carries_via(&self) -> bool {
+        self.routing.detours.as_ref().is_some_and(|detours| detours.scope != Scope::EachLevel)
     }
 
     /// The width of `tdest` and `tid`.
@@ -90,7 +166,8 @@ impl FabricParams {
 
     /// The width of the flow hash. Two spare bits even out a VC count that is no power of two.
     pub fn hash_bits(&self) -> usize {
-        let counts = self.classes.iter().map(Range::len).chain([self.vcs]);
+        let counts =
+            self.routing.classes.iter().flatten().map(Range::len).chain([self.ingress_vcs()]);
         let bits = |count: usize| index_bits(count) + if count.is_power_of_two() { 0 } else { 2 };
         counts.map(bits).max().unwrap_or(0)
     }
@@ -108,6 +185,24 @@ impl FabricParams {
     }
 }
 
+/// The slots of one input's buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots {
+    /// Its VCs.
+    pub vcs: usize,
+    /// Those that each VC has to itself.
+    pub own: usize,
+    /// Those that any VC may take once its own are full.
+    pub shared: usize,
+}
+
+impl Slots {
+    /// All of them.
+    pub fn total(self) -> usize {
+        self.vcs * self.own + self.shared
+    }
+}
+
 /// One end of a router-to-router link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LinkParams {
@@ -115,6 +210,15 @@ pub struct LinkParams {
     pub buffer_flits: usize,
     /// Cycles from the far router to this one; 1 is the far router's output register.
     pub latency: usize,
+    /// The far router wants to hear of this one's loads.
+    pub reports: bool,
+}
+
+impl LinkParams {
+    /// The credits that a busy link has out although nothing waits at its far end.
+    pub fn in_flight(self) -> usize {
+        (2 * self.latency + 5).min(self.buffer_flits)
+    }
 }
 
 /// The sizes of one node. Its router's endpoint ports come first, then its links.

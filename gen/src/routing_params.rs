@@ -1,0 +1,61 @@
+//! Sizes route selection for a set of tables.
+
+use crate::Spec;
+use flitsmith_hdl::{self as hdl, DetourParams, HINT_BITS, RoutingParams, Weighing};
+use flitsmith_net::{Detours, Network, Scope, Selection, Sensing, Tables};
+use rayon::prelude::*;
+
+/// `levels` gives the digit of the address that indexes each table.
+pub(crate) fn routing_params(
+    spec: &Spec,
+    network: &Network,
+    tables: &Tables,
+    levels: Vec<usize>,
+    vcs: usize,
+) -> RoutingParams {
+    let selection = match tables.selection() {
+        Selection::Random => hdl::Selection::Random,
+        Selection::LeastLoaded => hdl::Selection::LeastLoaded,
+        _ => hdl::Selection::Flow,
+    };
+    let detours = tables.detours().map(|detours| DetourParams {
+        levels: detours.levels,
+        scope: match detours.scope {
+            Scope::SourceGroup => hdl::Scope::SourceGroup,
+            Scope::EachLevel => hdl::Scope::EachLevel,
+            _ => hdl::Scope::Source,
+        },
+        weighing: (detours.sensing != Sensing::Blind)
+            .then(|| weighing(spec, network, tables, detours)),
+    });
+    RoutingParams {
+        levels,
+        classes: tables.vc_ranges(vcs),
+        is_adaptive: !tables.keeps_order(),
+        selection: tables.has_choices().then_some(selection),
+        detours,
+        load_bits: bits_for(4 * vcs * spec.deepest_buffer() - 1),
+    }
+}
+
+fn weighing(spec: &Spec, network: &Network, tables: &Tables, detours: &Detours) -> Weighing {
+    let hops = |level| tables.entries(level).map(|entry| usize::from(entry.hops));
+    let most = (0..tables.levels().len()).filter_map(|level| hops(level).max()).max();
+    let mean = hops(0).sum::<usize>() as f64 / hops(0).count().max(1) as f64;
+    let onward = |level| tables.entries(level).filter_map(|entry| entry.onward).max();
+    let furthest = (0..tables.levels().len()).filter_map(onward).max();
+    let looks_ahead = detours.sensing == Sensing::Far && furthest.is_some();
+    Weighing {
+        hop_bits: bits_for(most.unwrap_or(1)),
+        hops_after_via: if detours.scope == Scope::EachLevel { 1 } else { mean.round() as usize },
+        bias: spec.bias,
+        tries_two: detours.sensing == Sensing::Far,
+        has_guides: tables.has_guides(),
+        hint_ports: if looks_ahead { network.max_radix() } else { 0 },
+        hint_shift: bits_for(8 * spec.deepest_buffer() - 1).saturating_sub((1 << HINT_BITS) - 2),
+    }
+}
+
+fn bits_for(value: usize) -> usize {
+    (usize::BITS - value.leading_zeros()) as usize
+}

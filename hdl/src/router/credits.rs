@@ -1,0 +1,79 @@
+use crate::Slots;
+use crate::bundles::Credit;
+use crate::parts::CreditCounter;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "The credits of one output. Each VC has slots of its own, and spends those \
+    first; a pooled buffer also has slots that any VC may take. A credit refills its VC's own \
+    slots first, so a frame that is under way always has one coming.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Credits {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    /// By VC, as are the outputs. At most one, and only while it is `available`.
+    pub(crate) spent: Vec<Bit<In>>,
+    pub(crate) returned: Wire<In, Credit>,
+    pub(crate) available: Vec<Bit<Out>>,
+    pub(crate) several: Vec<Bit<Out>>,
+    own: Vec<CreditCounter>,
+    shared: Vec<CreditCounter>,
+    borrows: Vec<Bit<Local>>,
+    overflows: Vec<Bit<Local>>,
+}
+
+impl Credits {
+    pub(crate) fn new(Slots { vcs, own, shared }: Slots) -> Self {
+        let each = || many(vcs, Bit::default);
+        Self {
+            about: About::new(
+                format!("credits_{vcs}x{own}_and_{shared}").replace("_and_0", ""),
+                ABOUT,
+            ),
+            clock: Wire::default(),
+            spent: many(vcs, Bit::default),
+            returned: Wire::like(&Credit::shape(vcs)),
+            available: many(vcs, Bit::default),
+            several: many(vcs, Bit::default),
+            own: many(vcs, || CreditCounter::new(own)),
+            shared: optional(shared > 0, || CreditCounter::new(shared)),
+            borrows: each(),
+            overflows: each(),
+        }
+    }
+}
+
+impl Logic for Credits {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for v in 0..self.own.len() {
+            clock!(self, clock, own[v]);
+            self.own[v].spent.next = self.spent[v].val();
+            self.own[v].returned.next = self.returned.val().valid && self.returned.val().vc == v;
+            self.available[v].next = self.own[v].available.val();
+            self.several[v].next = self.own[v].several.val();
+            self.borrows[v].next = self.spent[v].val() && !self.own[v].available.val();
+            self.overflows[v].next = self.returned.val().valid
+                && self.returned.val().vc == v
+                && self.own[v].full.val()
+                && !self.spent[v].val();
+            for _s in 0..self.shared.len() {
+                self.own[v].spent.next = self.spent[v].val() && !self.borrows[v].val();
+                if self.overflows[v].val() {
+                    self.own[v].returned.next = false;
+                }
+                self.available[v].next =
+                    self.own[v].available.val() || self.shared[0].available.val();
+                self.several[v].next = self.own[v].several.val()
+                    || self.shared[0].several.val()
+                    || (self.own[v].available.val() && self.shared[0].available.val());
+            }
+        }
+        for _s in 0..self.shared.len() {
+            clock!(self, clock, shared[0]);
+            self.shared[0].spent.next = self.borrows.val().any();
+            self.shared[0].returned.next = self.overflows.val().any();
+        }
+    }
+}

@@ -1,0 +1,67 @@
+use crate::Memory;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "The free slots of a pooled buffer, as a queue. On its first lap a slot is its \
+    own place in the queue, so the RAM needs no reset. A freed slot can be taken two cycles later.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct FreeList {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) slot: Wire<Out>,
+    pub(crate) take: Bit<In>,
+    pub(crate) free: Bit<In>,
+    pub(crate) freed_slot: Wire<In>,
+    ram: Ram,
+    taken: Reg,
+    freed: Reg,
+    lapped: Reg<bool>,
+    block_ram: Const<bool>,
+}
+
+impl FreeList {
+    pub(crate) fn new(slot_bits: usize, memory: Memory) -> Self {
+        Self {
+            about: About::new(format!("free_list_{}", 1 << slot_bits), ABOUT),
+            clock: Wire::default(),
+            slot: Wire::new(slot_bits),
+            take: Bit::default(),
+            free: Bit::default(),
+            freed_slot: Wire::new(slot_bits),
+            ram: Ram::new(memory, 1 << slot_bits, slot_bits),
+            taken: Reg::new(slot_bits),
+            freed: Reg::new(slot_bits),
+            lapped: Reg::default(),
+            block_ram: Const::new(memory == Memory::Block),
+        }
+    }
+}
+
+impl Logic for FreeList {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, taken, freed, lapped);
+        self.ram.clk.next = self.clock.val().clk;
+        self.ram.write.next = self.free.val();
+        self.ram.write_address.next = self.freed.q.val();
+        self.ram.write_data.next = self.freed_slot.val();
+        if self.free.val() {
+            self.freed.d.next = self.freed.q.val() + 1;
+        }
+
+        self.ram.read.next = 1.into();
+        self.ram.read_address.next = self.taken.q.val();
+        if self.take.val() {
+            self.taken.d.next = self.taken.q.val() + 1;
+            self.lapped.d.next = self.lapped.q.val() || self.taken.q.val().all();
+            if self.block_ram.val() {
+                self.ram.read_address.next = self.taken.q.val() + 1;
+            }
+        }
+        self.slot.next = self.taken.q.val();
+        if self.lapped.q.val() {
+            self.slot.next = self.ram.read_data.val();
+        }
+    }
+}

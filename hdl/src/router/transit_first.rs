@@ -1,0 +1,78 @@
+use crate::parts::Arbiter;
+use crate::rtl::prelude::*;
+use crate::{NodeParams, TRANSIT_PASSES};
+
+const ABOUT: &str = "The arbiter of one output. Links take turns, and so do endpoints. Links go \
+    first, which keeps an overloaded network moving, but pass a waiting endpoint only seven times.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct TransitFirst {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    /// By input. Every grant is used.
+    pub(crate) request: Wire<In>,
+    pub(crate) grant: Wire<Out>,
+    endpoints: Arbiter,
+    links: Arbiter,
+    passed: Reg,
+    from_endpoints: Wire<Local>,
+    from_links: Wire<Local>,
+    /// The endpoints' grants, then the links'.
+    grants: Vec<Wire<Local>>,
+    first_link: Const,
+    has_endpoints: Const<bool>,
+    has_links: Const<bool>,
+}
+
+impl TransitFirst {
+    pub(crate) fn new(node: &NodeParams) -> Self {
+        let (endpoints, links) = (node.endpoints, node.links.len());
+        Self {
+            about: About::new(format!("transit_first_{endpoints}_{links}"), ABOUT),
+            clock: Wire::default(),
+            request: Wire::new(node.radix()),
+            grant: Wire::new(node.radix()),
+            endpoints: Arbiter::new(endpoints),
+            links: Arbiter::new(links),
+            passed: Reg::new(index_bits(TRANSIT_PASSES + 1)),
+            from_endpoints: Wire::new(endpoints),
+            from_links: Wire::new(links),
+            grants: [endpoints, links].map(Wire::new).into(),
+            first_link: Const::new(endpoints),
+            has_endpoints: Const::new(endpoints > 0),
+            has_links: Const::new(links > 0),
+        }
+    }
+}
+
+impl Logic for TransitFirst {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, endpoints, links);
+        dff_setup!(self, clock, passed);
+        self.from_endpoints.next = self.request.val().get_bits::<FIT>(0);
+        self.from_links.next = self.request.val().get_bits::<FIT>(self.first_link.val().index());
+        self.endpoints.request.next = self.from_endpoints.val();
+        self.links.request.next = self.from_links.val();
+        self.endpoints.favour.next = 0.into();
+        self.links.favour.next = 0.into();
+
+        self.grants[0].next = self.endpoints.grant.val();
+        self.grants[1].next = self.links.grant.val();
+        self.endpoints.served.next = self.from_endpoints.val().any();
+        self.links.served.next = self.from_links.val().any();
+        if self.has_endpoints.val() && self.has_links.val() && self.from_endpoints.val().any() {
+            if self.from_links.val().any() && !self.passed.q.val().all() {
+                self.grants[0].next = 0.into();
+                self.endpoints.served.next = false;
+                self.passed.d.next = self.passed.q.val() + 1;
+            } else {
+                self.grants[1].next = 0.into();
+                self.links.served.next = false;
+                self.passed.d.next = 0.into();
+            }
+        }
+        self.grant.next = self.grants.val();
+    }
+}

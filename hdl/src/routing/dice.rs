@@ -1,0 +1,75 @@
+use crate::rtl::prelude::*;
+use crate::{DRAW_BITS, FabricParams, SEED_BITS};
+
+const ABOUT: &str = "An input's random numbers, from a xorshift generator that steps once a \
+    frame, and the hash of a flow. Both are keyed by the router's seed.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(super) struct Dice {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    pub(super) seed: Wire<In>,
+    /// Sets this input's numbers apart from the others'.
+    pub(super) salt: Wire<In>,
+    pub(super) used: Bit<In>,
+    pub(super) random: Wire<Out>,
+    pub(super) src: Wire<In>,
+    pub(super) dest: Wire<In>,
+    pub(super) flow_hash: Vec<Bit<Out>>,
+    state: Reg,
+    /// After the first shift, and the second.
+    mixed: Vec<Wire<Local>>,
+    flow: Wire<Local>,
+    key: Vec<Wire<Local>>,
+    shift: Vec<Const>,
+    dest_bits: Const,
+    _flow_bits: usize,
+}
+
+impl Dice {
+    pub(super) fn new(fabric: &FabricParams, is_link: bool) -> Self {
+        let (width, shifts) = fabric.xorshift(is_link);
+        let flow_bits = fabric.id_bits() + fabric.address_bits();
+        Self {
+            about: About::new(format!("dice_{width}"), ABOUT),
+            clock: Wire::default(),
+            seed: Wire::new(SEED_BITS),
+            salt: Wire::new(SEED_BITS),
+            used: Bit::default(),
+            random: Wire::new(width),
+            src: Wire::new(fabric.id_bits()),
+            dest: Wire::new(fabric.address_bits()),
+            flow_hash: many(DRAW_BITS, Bit::default),
+            state: Reg::data(&Word::zero(width)),
+            mixed: many(2, || Wire::new(width)),
+            flow: Wire::new(flow_bits),
+            key: many(DRAW_BITS, || Wire::new(flow_bits)),
+            shift: shifts.map(Const::new).into(),
+            dest_bits: Const::new(fabric.address_bits()),
+            _flow_bits: flow_bits,
+        }
+    }
+}
+
+impl Logic for Dice {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, state);
+        self.random.next = self.state.q.val();
+        self.mixed[0].next = self.state.q.val() ^ (self.state.q.val() << self.shift[0].val());
+        self.mixed[1].next = self.mixed[0].val() ^ (self.mixed[0].val() >> self.shift[1].val());
+        if self.clock.val().rst {
+            self.state.d.next = ((self.seed.val() ^ self.salt.val()) | 1).get_bits::<FIT>(0);
+        } else if self.used.val() {
+            self.state.d.next = self.mixed[1].val() ^ (self.mixed[1].val() << self.shift[2].val());
+        }
+
+        self.flow.next =
+            (bits(self.src.val(), self._flow_bits) << self.dest_bits.val()) | self.dest.val();
+        for k in 0..self.flow_hash.len() {
+            self.key[k].next = self.seed.val().get_bits::<FIT>(k);
+            self.flow_hash[k].next = (self.flow.val() & self.key[k].val()).xor();
+        }
+    }
+}

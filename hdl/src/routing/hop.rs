@@ -1,0 +1,191 @@
+use super::lookup::Lookup;
+use super::select::Select;
+use crate::bundles::{Congestion, Entry, route_tables};
+use crate::rtl::prelude::*;
+use crate::{DRAW_BITS, FabricParams, HINT_BITS, NodeParams, Selection};
+
+const ABOUT: &str = "Finds the next hop towards one place. Each table is indexed by one digit, \
+    and the first whose entry leaves by a link decides. Combinational.";
+
+record! {
+    /// A way to go.
+    Way {
+        /// False if no table leaves: this is the place.
+        leaves: bool,
+        port: Word,
+        class: Word,
+        hops: Word,
+        /// Of the output, and of the one that the route takes at the next router.
+        load: Word,
+    }
+}
+
+impl Way {
+    pub(super) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
+        let Entry { class, hops, .. } = Entry::shape(fabric, node);
+        let most_heard = |shift| shift + (1 << HINT_BITS) - 1;
+        let weighing = fabric.routing.weighing();
+        let load =
+            weighing.map_or(0, |w| 1 + fabric.routing.load_bits.max(most_heard(w.hint_shift)));
+        Self {
+            leaves: false,
+            port: Word::zero(node.port_bits()),
+            class,
+            hops,
+            load: Word::zero(load),
+        }
+    }
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(super) struct Hop {
+    about: About,
+    pub(super) routes: Vec<Wire<In>>,
+    pub(super) congestion: Congestion,
+    /// The place's digits, and the tables that count.
+    pub(super) place: Wire<In>,
+    pub(super) consulted: Wire<In>,
+    /// Chooses among an entry's ports; with `weighs`, the next one wins if its load is lower.
+    pub(super) draw: Wire<In>,
+    pub(super) weighs: Bit<In>,
+    pub(super) way: Wire<Out, Way>,
+    pub(super) guide: Wire<Out>,
+    /// By table: its entry leaves.
+    pub(super) leaving: Vec<Bit<Out>>,
+    lookup: Vec<Lookup>,
+    /// The decision of the tables from each one on.
+    from: Vec<Wire<Local, Entry>>,
+    entry: Wire<Local, Entry>,
+    select: Vec<Select>,
+    /// By port; zero for an endpoint's.
+    loads: Vec<Wire<Local>>,
+    heard: Vec<Wire<Local>>,
+    /// What the router beyond `port` has reported, whole and by its outputs.
+    report: Wire<Local>,
+    levels: Vec<Wire<Local>>,
+    port: Wire<Local>,
+    first: Wire<Local>,
+    second: Wire<Local>,
+    onward: Wire<Local>,
+    digit_low: Vec<Const>,
+    tables: Const,
+    endpoints: Const,
+    links: Const,
+    load_bits: Const,
+    hint_bits: Const,
+    report_bits: Const,
+    /// The load that a report of level 1 stands for.
+    lowest_report: Const,
+    least_loaded: Const<bool>,
+}
+
+impl Hop {
+    /// `fields` are the bits of a place that index each table, from the first on.
+    pub(super) fn new(
+        name: &str,
+        fabric: &FabricParams,
+        node: &NodeParams,
+        fields: &[std::ops::Range<usize>],
+    ) -> Self {
+        let (entry, way, routing) =
+            (Entry::shape(fabric, node), Way::shape(fabric, node), &fabric.routing);
+        let hint_shift = routing.weighing().map_or(0, |weighing| weighing.hint_shift);
+        let port = || Wire::new(node.port_bits());
+        Self {
+            about: About::new(format!("hop_to_{name}_{}", node.radix()), ABOUT),
+            routes: route_tables(fabric, node),
+            congestion: Congestion::new(fabric, node),
+            place: Wire::new(fields.iter().map(|field| field.end).max().unwrap_or(0)),
+            consulted: Wire::new(fields.len()),
+            draw: Wire::new(DRAW_BITS),
+            weighs: Bit::default(),
+            guide: Wire::like(&entry.guide),
+            leaving: many(fields.len(), Bit::default),
+            lookup: fields.iter().map(|field| Lookup::new(&entry, field.len())).collect(),
+            from: many(fields.len() + 1, || Wire::like(&entry)),
+            select: optional(routing.selection.is_some(), || Select::new(node)),
+            loads: many(node.radix(), || Wire::new(routing.load_bits)),
+            heard: many(node.radix(), || Wire::new(fabric.hint_bits())),
+            report: Wire::new(fabric.hint_bits()),
+            levels: many(routing.hint_ports().max(1), || Wire::new(HINT_BITS)),
+            port: port(),
+            first: port(),
+            second: port(),
+            onward: Wire::like(&entry.onward),
+            digit_low: fields.iter().map(|field| Const::new(field.start)).collect(),
+            tables: Const::new(fields.len()),
+            endpoints: Const::new(node.endpoints),
+            links: Const::new(node.links.len()),
+            load_bits: Const::new(routing.load_bits),
+            hint_bits: Const::new(HINT_BITS),
+            report_bits: Const::new(fabric.hint_bits()),
+            lowest_report: Const::new(bits(1usize << hint_shift, way.load.bits())),
+            least_loaded: Const::new(routing.selection == Some(Selection::LeastLoaded)),
+            way: Wire::like(&way),
+            entry: Wire::like(&entry),
+        }
+    }
+}
+
+impl Logic for Hop {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.from[self.tables.val().index()].next = bits_as(0, &self.entry);
+        for k in 0..self.lookup.len() {
+            self.lookup[k].routes.next = self.routes[k].val();
+            self.lookup[k].digit.next =
+                self.place.val().get_bits::<FIT>(self.digit_low[k].val().index());
+            self.lookup[k].consulted.next = self.consulted.val().get_bit(k);
+            self.lookup[k].otherwise.next = self.from[k + 1].val();
+            self.from[k].next = self.lookup[k].decision.val();
+            self.leaving[k].next = self.lookup[k].leaves.val();
+        }
+        self.entry.next = self.from[0].val();
+
+        for p in 0..self.endpoints.val().index() {
+            self.loads[p].next = 0.into();
+            self.heard[p].next = 0.into();
+        }
+        for l in 0..self.links.val().index() {
+            self.loads[l + self.endpoints.val().index()].next =
+                self.congestion.loads.val().get_bits::<FIT>(l * self.load_bits.val().index());
+            self.heard[l + self.endpoints.val().index()].next =
+                self.congestion.heard.val().get_bits::<FIT>(l * self.report_bits.val().index());
+        }
+
+        self.first.next = self.entry.val().ports.get_bits::<FIT>(0);
+        self.second.next = 0.into();
+        for _s in 0..self.select.len() {
+            self.select[0].ports.next = self.entry.val().ports;
+            self.select[0].draw.next = self.draw.val();
+            self.first.next = self.select[0].first.val();
+            self.second.next = self.select[0].second.val();
+        }
+        self.port.next = self.first.val();
+        if self.least_loaded.val()
+            && self.weighs.val()
+            && self.loads[self.second.val().index()].val()
+                < self.loads[self.first.val().index()].val()
+        {
+            self.port.next = self.second.val();
+        }
+
+        self.report.next = self.heard[self.port.val().index()].val();
+        for p in 0..self.levels.len() {
+            self.levels[p].next =
+                self.report.val().get_bits::<FIT>(p * self.hint_bits.val().index());
+        }
+        self.onward.next = self.entry.val().onward;
+        self.way.next.load = self.loads[self.port.val().index()].val();
+        if self.entry.val().has_onward.any() && self.levels[self.onward.val().index()].val().any() {
+            self.way.next.load = self.loads[self.port.val().index()].val()
+                + (self.lowest_report.val() << (self.levels[self.onward.val().index()].val() - 1));
+        }
+        self.way.next.leaves = self.entry.val().leaves;
+        self.way.next.port = self.port.val();
+        self.way.next.class = self.entry.val().class;
+        self.way.next.hops = self.entry.val().hops;
+        self.guide.next = self.entry.val().guide;
+    }
+}

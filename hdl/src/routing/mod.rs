@@ -1,0 +1,209 @@
+//! Route computation, and the sensing of congestion that adaptive routes need.
+
+mod detour;
+mod dice;
+mod draw;
+mod hop;
+mod loads;
+mod lookup;
+mod select;
+mod sensor;
+
+pub(crate) use sensor::Sensor;
+
+use crate::bundles::{Congestion, Flit, route_tables};
+use crate::parts::VcHash;
+use crate::rtl::prelude::*;
+use crate::{DRAW_BITS, FabricParams, NodeParams, SEED_BITS, Selection, leg};
+use detour::Detour;
+use dice::Dice;
+use hop::{Hop, Way};
+
+const ABOUT: &str = "Chooses the output and VC of the flit that is arriving at an input, in the \
+    same cycle. If no table leaves, the lowest digit of the address is the endpoint's port. An \
+    adaptive choice is made for a frame's first flit and kept for the rest.";
+
+record! {
+    /// An output and a VC there.
+    Exit {
+        vc: Word,
+        port: Word,
+    }
+}
+
+impl Exit {
+    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
+        let vc = Word::zero(if node.links.is_empty() { 0 } else { fabric.vc_bits() });
+        Self { vc, port: Word::zero(node.port_bits()) }
+    }
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Route {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) routes: Vec<Wire<In>>,
+    pub(crate) seed: Wire<In>,
+    pub(crate) salt: Wire<In>,
+    pub(crate) congestion: Congestion,
+    pub(crate) flit: Wire<In, Flit>,
+    pub(crate) exit: Wire<Out, Exit>,
+    /// What the flit carries on.
+    pub(crate) leg: Wire<Out>,
+    pub(crate) via: Wire<Out>,
+    dice: Dice,
+    to_dest: Hop,
+    detour: Vec<Detour>,
+    vc_hash: VcHash,
+    /// By VC: a frame has begun to arrive, and where it goes.
+    in_frame: Vec<Reg<bool>>,
+    kept: Vec<Reg<Exit>>,
+    input_vc: Wire<Local>,
+    is_first: Bit<Local>,
+    by_flow: Bit<Local>,
+    way: Wire<Local, Way>,
+    old_leg: Wire<Local>,
+    new_leg: Wire<Local>,
+    chosen: Wire<Local, Exit>,
+    is_adaptive: Const<bool>,
+    is_link: Const<bool>,
+    always_by_flow: Const<bool>,
+    every_level: Const,
+    draw_bits: Const,
+    outbound: Const,
+    onward: Const,
+    _endpoint_bits: usize,
+}
+
+impl Route {
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, is_link: bool) -> Self {
+        let (routing, flit, exit) =
+            (&fabric.routing, Flit::shape(fabric), Exit::shape(fabric, node));
+        let fields: Vec<_> =
+            routing.levels.iter().map(|&digit| fabric.digit_field(digit)).collect();
+        // An endpoint sends one frame at a time.
+        let frames = if is_link { fabric.vcs } else { 1 };
+        let detour = |detours| Detour::new(fabric, node, detours, is_link);
+        Self {
+            about: About::new(format!("route_{}", node.radix()), ABOUT),
+            clock: Wire::default(),
+            routes: route_tables(fabric, node),
+            seed: Wire::new(SEED_BITS),
+            salt: Wire::new(SEED_BITS),
+            congestion: Congestion::new(fabric, node),
+            leg: Wire::like(&flit.leg),
+            via: Wire::like(&flit.via),
+            dice: Dice::new(fabric, is_link),
+            to_dest: Hop::new("dest", fabric, node, &fields),
+            detour: routing.detours.iter().map(detour).collect(),
+            vc_hash: VcHash::new("link", fabric, &routing.classes),
+            in_frame: many(frames, Reg::default),
+            kept: many(frames, || Reg::data(&exit)),
+            input_vc: Wire::new(index_bits(frames)),
+            is_first: Bit::default(),
+            by_flow: Bit::default(),
+            way: Wire::like(&Way::shape(fabric, node)),
+            old_leg: Wire::like(&flit.leg),
+            new_leg: Wire::like(&flit.leg),
+            chosen: Wire::like(&exit),
+            exit: Wire::like(&exit),
+            flit: Wire::like(&flit),
+            is_adaptive: Const::new(routing.is_adaptive),
+            is_link: Const::new(is_link),
+            always_by_flow: Const::new(routing.selection == Some(Selection::Flow)),
+            every_level: Const::new(!Word::zero(fields.len())),
+            draw_bits: Const::new(DRAW_BITS),
+            outbound: Const::new(usize::from(leg::OUTBOUND)),
+            onward: Const::new(usize::from(leg::ONWARD)),
+            _endpoint_bits: index_bits(node.endpoints),
+        }
+    }
+}
+
+impl Logic for Route {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, dice);
+        self.input_vc.next = self.flit.val().vc;
+        self.is_first.next = !self.in_frame[self.input_vc.val().index()].q.val();
+        self.dice.seed.next = self.seed.val();
+        self.dice.salt.next = self.salt.val();
+        self.dice.used.next = self.flit.val().valid && self.is_first.val();
+        self.dice.src.next = self.flit.val().src;
+        self.dice.dest.next = self.flit.val().dest;
+
+        self.by_flow.next = self.flit.val().ordered.any();
+        for k in 0..self.routes.len() {
+            self.to_dest.routes[k].next = self.routes[k].val();
+        }
+        Congestion::link(&mut self.congestion, &mut self.to_dest.congestion);
+        self.to_dest.place.next = self.flit.val().dest.get_bits::<FIT>(0);
+        self.to_dest.consulted.next = self.every_level.val();
+        self.to_dest.weighs.next = !self.by_flow.val();
+        self.to_dest.draw.next = self.dice.random.val().get_bits::<FIT>(0);
+        if self.always_by_flow.val() || self.by_flow.val() {
+            self.to_dest.draw.next = self.dice.flow_hash.val();
+        }
+
+        self.old_leg.next = 0.into();
+        if self.is_link.val() {
+            self.old_leg.next = self.flit.val().leg;
+        }
+        self.way.next = self.to_dest.way.val();
+        self.new_leg.next = self.old_leg.val();
+        self.via.next = 0.into();
+        for _d in 0..self.detour.len() {
+            for k in 0..self.routes.len() {
+                self.detour[0].routes[k].next = self.routes[k].val();
+            }
+            Congestion::link(&mut self.congestion, &mut self.detour[0].congestion);
+            self.detour[0].ordered.next = self.by_flow.val();
+            self.detour[0].leg.next = self.old_leg.val();
+            self.detour[0].carried_via.next = self.flit.val().via;
+            self.detour[0].minimal.next = self.to_dest.way.val();
+            self.detour[0].guide.next = self.to_dest.guide.val();
+            self.detour[0].leaving.next = self.to_dest.leaving.val().get_bits::<FIT>(0);
+            self.detour[0].draw.next = self.dice.random.val().get_bits::<FIT>(0);
+            self.detour[0].fractions.next =
+                self.dice.random.val().get_bits::<FIT>(2 * self.draw_bits.val().index());
+            if self.detour[0].taken.val() {
+                self.way.next = self.detour[0].way.val();
+                self.new_leg.next = self.outbound.val();
+                if self.is_first.val() {
+                    self.via.next = self.detour[0].via.val();
+                }
+            } else if self.old_leg.val() == self.outbound.val() {
+                self.new_leg.next = self.onward.val();
+            }
+        }
+
+        self.vc_hash.src.next = self.flit.val().src;
+        self.vc_hash.dest.next = self.flit.val().dest;
+        self.vc_hash.takes_any.next = self.is_adaptive.val() && !self.by_flow.val();
+        self.vc_hash.random.next =
+            self.dice.random.val().get_bits::<FIT>(self.draw_bits.val().index());
+        self.vc_hash.leg.next = self.new_leg.val();
+        self.vc_hash.vc_class.next = self.way.val().class;
+        self.chosen.next.port = bits(self.flit.val().dest, self._endpoint_bits);
+        self.chosen.next.vc = 0.into();
+        if self.way.val().leaves {
+            self.chosen.next.port = self.way.val().port;
+            self.chosen.next.vc = self.vc_hash.vc.val();
+        }
+
+        self.exit.next = self.chosen.val();
+        self.leg.next = self.new_leg.val();
+        if self.is_adaptive.val() && !self.is_first.val() {
+            self.exit.next = self.kept[self.input_vc.val().index()].q.val();
+            self.leg.next = 0.into();
+        }
+        for v in 0..self.kept.len() {
+            dff_setup!(self, clock, in_frame[v], kept[v]);
+            if self.flit.val().valid && self.input_vc.val() == v {
+                self.in_frame[v].d.next = !self.flit.val().last;
+                self.kept[v].d.next = self.exit.val();
+            }
+        }
+    }
+}

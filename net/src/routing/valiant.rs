@@ -1,0 +1,64 @@
+use super::shortest::{self, Paths};
+use super::structured;
+use crate::{Detours, Level, NetError, Network, Place, RouterId, Routing, Scope, Selection};
+use crate::{Sensing, Tables, Topology};
+
+/// Up to this many routers, tables that look ahead are flat, and so see past a change of dimension.
+const MOST_FLATTENED: usize = 256;
+
+/// Minimal routes with a detour through a random router, or a random group of a dragonfly.
+#[derive(Clone, Copy, Debug)]
+pub struct Valiant {
+    sensing: Sensing,
+    scope: Scope,
+}
+
+impl Valiant {
+    /// Every packet takes a detour.
+    pub const ALWAYS: Self = Self { sensing: Sensing::Blind, scope: Scope::Source };
+    /// UGAL-L: the first router weighs its own queues.
+    pub const UGAL_L: Self = Self { sensing: Sensing::Local, scope: Scope::Source };
+    /// UGAL that also weighs the queues of the second router.
+    pub const UGAL: Self = Self { sensing: Sensing::Far, scope: Scope::Source };
+    /// Progressive adaptive routing: UGAL-L, revisited inside a dragonfly's source group.
+    pub const PAR: Self = Self { sensing: Sensing::Local, scope: Scope::SourceGroup };
+}
+
+impl Routing for Valiant {
+    fn tables(
+        &self,
+        topology: &dyn Topology,
+        network: &Network,
+        _vcs: Option<usize>,
+    ) -> Result<Tables, NetError> {
+        let own = topology.structure().and_then(|structure| structure.detours(self.scope));
+        if own.is_none() && self.scope != Scope::Source {
+            let error = NetError::new("`par` needs a dragonfly", "use `ugal` on this topology");
+            return Err(error.at(Place::Key("routing.algorithm")));
+        }
+        let mut tables = match topology.structure() {
+            Some(family) => structured(family, network, family.classes(), |entry, _, _, _| entry)?,
+            None => shortest::tables(network, Paths::Many { spare_layers: 0 })?,
+        };
+        let flattens = own.is_none() && self.sensing == Sensing::Far && tables.levels().len() > 1;
+        if flattens && network.router_count() <= MOST_FLATTENED {
+            let column =
+                |_, dest| network.routers().map(tables.towards(RouterId::at(dest))).collect();
+            tables =
+                Tables::new(network, vec![Level::flat(network)], tables.classes.clone(), column)?;
+        } else if tables.levels().is_empty() {
+            return Ok(tables);
+        }
+        let mut detours = own.unwrap_or_else(|| {
+            let (outbound, onward) =
+                (tables.classes.clone(), tables.classes.raised(tables.layers()));
+            Detours::new(tables.levels().len(), [onward.clone(), outbound, onward])
+        });
+        (detours.sensing, detours.scope) = (self.sensing, self.scope);
+        let selection = match self.sensing {
+            Sensing::Blind => Selection::Random,
+            _ => Selection::LeastLoaded,
+        };
+        tables.with_selection(selection).with_detours(network, detours)
+    }
+}

@@ -1,0 +1,76 @@
+//! The figures of a run link by link, source by source and latency by latency.
+
+use crate::driver::Driver;
+use crate::engine::LinkCounts;
+use crate::tally::Tally;
+use flitsmith_net::Port;
+use serde::Serialize;
+
+/// One direction of a link.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LinkLoad {
+    /// The router that it leaves.
+    pub router: u32,
+    /// The port there.
+    pub port: u8,
+    /// The router that it reaches.
+    pub peer: u32,
+    /// The share of the measured cycles in which it carried a flit.
+    pub load: f64,
+}
+
+/// What is too long for a summary.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Details {
+    /// See [`LinkLoad`].
+    pub link_load: Vec<LinkLoad>,
+    /// Each latency that occurred, and how many measured packets had it.
+    pub latency_histogram: Vec<(u64, u64)>,
+    /// By source: its flits that were delivered in each measured cycle.
+    pub accepted_by_source: Vec<f64>,
+}
+
+impl Details {
+    pub(crate) fn new(driver: &Driver, tally: &Tally, links: &[LinkCounts]) -> Self {
+        let (network, rate) =
+            (driver.fabric.network(), |n: &u64| *n as f64 / driver.run.cycles as f64);
+        let ports =
+            network.routers().flat_map(|r| (0..network.radix(r)).map(move |p| (r, Port::at(p))));
+        let flits = links.iter().flat_map(|counts| &counts.flits);
+        let link_load = ports.zip(flits).filter_map(|((router, port), flits)| {
+            let peer = network.link(router, port)?.peer.0;
+            Some(LinkLoad { router: router.0, port: port.0, peer, load: rate(flits) })
+        });
+        Self {
+            link_load: link_load.collect(),
+            latency_histogram: tally.latencies.counts(),
+            accepted_by_source: tally.accepted.iter().map(rate).collect(),
+        }
+    }
+
+    /// The names and contents of three CSV files.
+    #[doc(hidden)]
+    pub fn files(&self) -> Vec<(String, String)> {
+        let table = |name: &str, header: &str, rows: Vec<String>| {
+            (format!("{name}.csv"), format!("{header}\n{}", rows.concat()))
+        };
+        let link = |l: &LinkLoad| format!("{},{},{},{:.6}\n", l.router, l.port, l.peer, l.load);
+        let latency = |(cycles, packets): &(u64, u64)| format!("{cycles},{packets}\n");
+        let source = |(source, accepted)| format!("{source},{accepted:.6}\n");
+        vec![
+            table("links", "router,port,peer,load", self.link_load.iter().map(link).collect()),
+            table(
+                "latency",
+                "cycles,packets",
+                self.latency_histogram.iter().map(latency).collect(),
+            ),
+            table(
+                "sources",
+                "source,accepted",
+                self.accepted_by_source.iter().enumerate().map(source).collect(),
+            ),
+        ]
+    }
+}

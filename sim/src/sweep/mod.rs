@@ -1,0 +1,149 @@
+//! Latency against load, and the search for saturation.
+
+pub(crate) mod buffers;
+pub(crate) mod files;
+
+use crate::run::within;
+use crate::{Report, Run, Status};
+use flitsmith_gen::{Error, Progress};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// The search counts load in hundredths.
+const STEPS: u32 = 100;
+/// Below saturation there is a point at each multiple of this many hundredths.
+const SPACING: u32 = 5;
+
+/// Student's t at 95% for 1 to 10 degrees of freedom.
+const STUDENT: [f64; 10] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
+
+/// The settings of a sweep, beside those of its runs. Start from [`Sweep::default`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Sweep {
+    /// Runs at each load, with successive seeds.
+    pub seeds: u32,
+    /// The loads to run. Without any, it searches for saturation and fills in the curve below.
+    pub loads: Vec<f64>,
+}
+
+/// The means of the runs at one load. Each interval is the half-width at 95% confidence.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Point {
+    /// The load.
+    pub offered: f64,
+    /// What most runs found.
+    pub status: Status,
+    /// See [`Report::accepted`].
+    pub accepted: f64,
+    /// Its interval; none from one seed.
+    pub accepted_ci: Option<f64>,
+    /// The mean latency.
+    pub latency: f64,
+    /// Its interval.
+    pub latency_ci: Option<f64>,
+    /// The 99th percentile of latency.
+    pub latency_p99: f64,
+    /// See [`Report::mean_hops`].
+    pub mean_hops: f64,
+    /// See [`Report::nonminimal_fraction`].
+    pub nonminimal_fraction: f64,
+}
+
+/// One fabric's points, by rising load.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Curve {
+    /// The highest load that is stable, as are all those below it.
+    pub saturation: f64,
+    /// See [`Point`].
+    pub points: Vec<Point>,
+}
+
+impl Default for Sweep {
+    fn default() -> Self {
+        Self { seeds: 3, loads: Vec::new() }
+    }
+}
+
+impl Sweep {
+    /// Refuses a setting that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        within("--seeds", self.seeds, 1..=1_000)?;
+        self.loads.iter().try_for_each(|&load| within("--loads", load, 0.0..=1.0))
+    }
+
+    /// Measures one curve. `simulate` does a run, and is called from all of rayon's threads.
+    /// `progress` advances once for each.
+    pub fn curve(
+        &self,
+        run: &Run,
+        simulate: &(dyn Fn(&Run) -> Result<Report, Error> + Sync),
+        progress: &dyn Progress,
+    ) -> Result<Curve, Error> {
+        self.check()?;
+        let point = |load: f64| {
+            let one = |index: u32| {
+                let seed = run.seed.wrapping_add(index.into());
+                let report = simulate(&Run { load, seed, threads: Some(1), ..run.clone() })?;
+                progress.advance(1);
+                report.failure().map_or(Ok(report), Err)
+            };
+            let reports: Result<Vec<_>, _> = (0..self.seeds).into_par_iter().map(one).collect();
+            Ok(Point::new(load, &reports?))
+        };
+        let mut points = match self.loads.is_empty() {
+            true => search(&|step| point(f64::from(step) / f64::from(STEPS)))?,
+            false => self.loads.par_iter().map(|&load| point(load)).collect::<Result<_, _>>()?,
+        };
+        points.sort_by(|a, b| a.offered.total_cmp(&b.offered));
+        let stable = points.iter().take_while(|point| point.status == Status::Stable);
+        Ok(Curve { saturation: stable.last().map_or(0.0, |point| point.offered), points })
+    }
+}
+
+/// Bisects for the highest stable load, then adds the points below it and the one at full load.
+fn search(point: &(dyn Fn(u32) -> Result<Point, Error> + Sync)) -> Result<Vec<Point>, Error> {
+    let (mut points, mut stable, mut unstable) = (BTreeMap::new(), 0, STEPS + 1);
+    while unstable - stable > 1 {
+        let middle = (stable + unstable) / 2;
+        match points.entry(middle).or_insert(point(middle)?).status {
+            Status::Stable => stable = middle,
+            _ => unstable = middle,
+        }
+    }
+    let spacing = (stable / 8).clamp(1, SPACING) as usize;
+    let below = (0..stable).step_by(spacing).map(|step| step.max(1));
+    let mut rest: Vec<_> = below.chain([STEPS]).filter(|step| !points.contains_key(step)).collect();
+    rest.dedup();
+    let rest: Result<Vec<_>, _> = rest.into_par_iter().map(point).collect();
+    Ok(points.into_values().chain(rest?).collect())
+}
+
+impl Point {
+    fn new(offered: f64, reports: &[Report]) -> Self {
+        let count = reports.len() as f64;
+        let mean = |of: fn(&Report) -> f64| reports.iter().map(of).sum::<f64>() / count;
+        let interval = |of: fn(&Report) -> f64| {
+            let freedom = reports.len() - 1;
+            let t = STUDENT.get(freedom.checked_sub(1)?).copied();
+            let t = t.unwrap_or(1.96 + 2.6 / freedom as f64);
+            let squares: f64 = reports.iter().map(|report| (of(report) - mean(of)).powi(2)).sum();
+            Some(t * (squares / freedom as f64 / count).sqrt())
+        };
+        let is_stable = mean(|report| f64::from(report.status == Status::Stable)) > 0.5;
+        Self {
+            offered,
+            status: if is_stable { Status::Stable } else { Status::Saturated },
+            accepted: mean(|report| report.accepted),
+            accepted_ci: interval(|report| report.accepted),
+            latency: mean(|report| report.latency.mean),
+            latency_ci: interval(|report| report.latency.mean),
+            latency_p99: mean(|report| report.latency.p99 as f64),
+            mean_hops: mean(|report| report.mean_hops),
+            nonminimal_fraction: mean(|report| report.nonminimal_fraction),
+        }
+    }
+}

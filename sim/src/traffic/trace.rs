@@ -1,0 +1,69 @@
+//! Packets listed in a CSV file.
+
+use super::Packet;
+use crate::run::{MOST_CYCLES, MOST_PACKET_FLITS};
+use flitsmith_gen::Error;
+use flitsmith_gen::internal::Sheet;
+use serde::{Serialize, Serializer};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The names that each column goes by; the first is the documented one.
+const COLUMNS: [&[&str]; 4] = [
+    &["cycle", "time", "timestamp"],
+    &["source", "src", "from"],
+    &["dest", "destination", "dst", "to"],
+    &["flits", "size", "length"],
+];
+
+/// A list of packets, with the columns `cycle`, `source`, `dest` and `flits`.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    sheet: Arc<Sheet>,
+    rows: Vec<[u64; 4]>,
+}
+
+impl Trace {
+    /// Reads a CSV file. Without a header row, its columns are in that order.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let sheet = Arc::new(Sheet::read(path, &COLUMNS)?);
+        let ranges = [
+            0..=MOST_CYCLES - 1,
+            0..=u32::MAX.into(),
+            0..=u32::MAX.into(),
+            1..=MOST_PACKET_FLITS.into(),
+        ];
+        let row = |row| {
+            let [a, b, c, d] =
+                [0, 1, 2, 3].map(|column| sheet.number(row, column, &ranges[column]));
+            Ok([a?, b?, c?, d?])
+        };
+        let rows = (0..sheet.rows()).map(row).collect::<Result<_, Error>>()?;
+        Ok(Self { sheet, rows })
+    }
+
+    /// One more than the cycle of its last packet.
+    pub fn cycles(&self) -> u64 {
+        self.rows.iter().map(|[cycle, ..]| cycle + 1).max().unwrap_or(1)
+    }
+
+    pub(super) fn by_source(&self, endpoints: usize) -> Result<Vec<Vec<Packet>>, Error> {
+        let mut packets = vec![Vec::new(); endpoints];
+        for (row, &[created, source, dest, flits]) in self.rows.iter().enumerate() {
+            if source.max(dest) >= endpoints as u64 {
+                let column = if source >= endpoints as u64 { 1 } else { 2 };
+                self.sheet.number(row, column, &(0..=endpoints as u64 - 1))?;
+            }
+            let (dest, flits) = (dest as u32, flits as u32);
+            packets[source as usize].push(Packet { created, dest, flits, ..Packet::default() });
+        }
+        packets.iter_mut().for_each(|own| own.sort_by_key(|packet| packet.created));
+        Ok(packets)
+    }
+}
+
+impl Serialize for Trace {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.sheet.name())
+    }
+}

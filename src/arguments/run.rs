@@ -1,0 +1,89 @@
+//! The flags of a run.
+
+use clap::{ArgAction, Args, ValueEnum};
+use flitsmith_gen::{Error, Spec};
+use flitsmith_sim::{Assembly, Run, Trace};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum AssemblyArg {
+    Auto,
+    Top,
+    Nodes,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Run", allow_negative_numbers = true)]
+pub struct RunArgs {
+    /// uniform, bit-complement, bit-reverse, transpose, shuffle, tornado, neighbour, shift:N,
+    /// random-permutation, hotspot:ID:SHARE, incast:ID, group-shift or worst-case [default: uniform]
+    #[arg(long, value_name = "PATTERN")]
+    traffic: Option<String>,
+    /// Flits offered per endpoint per cycle, from 0 to 1 [default: 0.2]
+    #[arg(long)]
+    pub load: Option<f64>,
+    /// Flits in a packet; with a list such as 1,1,8 each packet takes one at random [default: 4]
+    #[arg(long, value_name = "N", value_delimiter = ',', action = ArgAction::Set)]
+    packet_flits: Option<Vec<u32>>,
+    /// The mean number of packets sent back to back to one destination
+    #[arg(long, value_name = "PACKETS", default_value_t = 1.0)]
+    burst: f64,
+    /// Send the packets in this CSV file, with the columns cycle, source, dest and flits
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["traffic", "load", "packet_flits", "burst"])]
+    pub trace: Option<PathBuf>,
+    /// The share of packets that ask adaptive routing for the in-order route
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    ordered: f64,
+    /// The chance in each cycle that a source pauses, and that a sink is not ready
+    #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
+    stall: f64,
+    /// Cycles before the measurement [default: 1000]
+    #[arg(long, value_name = "CYCLES")]
+    warmup: Option<u64>,
+    /// Measured cycles [default: 5000]
+    #[arg(long)]
+    cycles: Option<u64>,
+    /// Fixes the traffic, and so every figure [default: 1]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Threads to use; the figures do not depend on it [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Whether Verilator compiles the top level whole, or each kind of node once
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
+    assembly: AssemblyArg,
+}
+
+impl RunArgs {
+    /// The flags, over what a trace or a BookSim configuration implies, over the defaults.
+    pub fn run(&self, spec: &Spec) -> Result<Run, Error> {
+        let mut run = Run::default();
+        if let Some(book) = spec.booksim().map(|booksim| booksim.run.clone()) {
+            (run.traffic, run.load, run.packet_flits) =
+                (book.traffic, book.load, book.packet_flits);
+            (run.warmup, run.cycles, run.seed) = (book.warmup, book.cycles, book.seed);
+        }
+        run.trace = self.trace.as_deref().map(Trace::read).transpose()?;
+        if let Some(trace) = &run.trace {
+            run.warmup = 0;
+            run.cycles = trace.cycles().saturating_sub(self.warmup.unwrap_or(0)).max(1);
+        }
+        run.traffic = self.traffic.clone().unwrap_or(run.traffic);
+        run.load = self.load.unwrap_or(run.load);
+        run.packet_flits = self.packet_flits.clone().unwrap_or(run.packet_flits);
+        run.warmup = self.warmup.unwrap_or(run.warmup);
+        run.cycles = self.cycles.unwrap_or(run.cycles);
+        run.seed = self.seed.unwrap_or(run.seed);
+        (run.burst, run.ordered, run.stall) = (self.burst, self.ordered, self.stall);
+        run.threads = self.threads;
+        run.check().map(|()| run)
+    }
+
+    pub fn assembly(&self) -> Assembly {
+        match self.assembly {
+            AssemblyArg::Auto => Assembly::Auto,
+            AssemblyArg::Top => Assembly::Top,
+            AssemblyArg::Nodes => Assembly::Nodes,
+        }
+    }
+}
