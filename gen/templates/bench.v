@@ -58,6 +58,7 @@ module {{ name }}_tb;
         wire [ID-1:0] m_tid;
         wire [ID-1:0] s_tdest = FIRST + (e + frames_sent * COUNT / FRAMES) % COUNT;
         wire s_tlast = beats_sent == length(e, s_tdest) - 1;
+        wire s_ordered = frames_sent % 2;
         wire sends = s_tvalid && s_tready;
         assign {s_tkeep, s_tdata} = contents(e, s_tdest, beats_sent);
 

@@ -3,11 +3,16 @@
 use crate::user::{User, cases, number};
 
 fn passes(arguments: &str) {
-    let verdict = User::new().json(&format!("verify --warmup 200 --cycles 1000 {arguments}"));
+    let verdict =
+        User::new().json(&format!("verify --warmup 200 --cycles 1000 --details {arguments}"));
     assert_eq!(verdict["mismatches"], 0);
     assert_eq!(verdict["drained"], true);
     assert_eq!(verdict["packets"]["injected"], verdict["packets"]["delivered"]);
     assert!(number(&verdict, "/flits_compared") > 1000.0);
+    let model = User::new().json(&format!("sim --warmup 200 --cycles 1000 --details {arguments}"));
+    for key in ["accepted", "latency", "mean_hops", "nonminimal_fraction", "packets", "link_load"] {
+        assert_eq!(verdict[key], model[key], "{key}");
+    }
 }
 
 cases! { passes:
@@ -23,6 +28,21 @@ cases! { passes:
         --load 0.7 --stall 0.3",
     a_ring_as_its_top_level => "topology.kind=ring topology.routers=5 router.vcs=2 --assembly top --load 1",
     an_irregular_graph => "examples/campus.anynet --load 1",
+    ecmp_on_a_fat_tree => "topology.kind=fat-tree topology.arity=2 topology.levels=3 routing.algorithm=ecmp --load 1",
+    spray_over_trunks => "topology.kind=hyperx topology.dims=[3,2] topology.trunks=[1,3] \
+        topology.endpoints_per_router=2 routing.algorithm=spray router.vcs=2 --load 1 --ordered 0.5",
+    adaptive_on_a_torus => "topology.kind=torus topology.dims=[4,4] routing.algorithm=minimal-adaptive --load 1",
+    valiant_on_a_slim_fly => "topology.kind=slimfly topology.q=3 topology.endpoints_per_router=1 \
+        routing.algorithm=valiant --load 0.8",
+    ugal_l_on_an_irregular_graph => "examples/campus.anynet routing.algorithm=ugal-l --load 1",
+    ugal_with_guides => "topology.kind=ring topology.routers=8 routing.algorithm=ugal --traffic tornado --load 1",
+    ugal_and_voq_on_a_dragonfly => "examples/dragonfly.toml routing.algorithm=ugal router.vcs=3 \
+        router.queueing=voq --traffic group-shift --load 1",
+    par => "routing.algorithm=par --traffic group-shift --load 0.5",
+    dal => "topology.kind=flattened-butterfly topology.dims=[3,3] topology.endpoints_per_router=2 \
+        routing.algorithm=dal router.vcs=2 --traffic worst-case --load 1",
+    voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
+        router.buffer_flits=8 router.memory=block --load 1",
 }
 
 /// A file of the generated folder, a piece of it, and what that becomes.

@@ -1,10 +1,15 @@
 //! Tests of the binary as a user runs it.
 
 mod bad_input;
+mod booksim;
 mod docs;
+mod drain;
 mod folder;
 mod lockstep;
 mod runs;
 mod streams;
+mod sweep;
+mod throughput;
+mod traffic;
 mod user;
 mod verilog;

@@ -50,10 +50,10 @@ impl User {
         let mut command = Command::new(env!("CARGO_BIN_EXE_flitsmith"));
         let mut is_value = false;
         for word in shlex::split(line).unwrap() {
-            if word.contains('=') && !is_value && !word.starts_with('-') {
+            if word.contains('=') && !is_value && !word.starts_with(['-', '.']) {
                 command.arg("--set");
             }
-            is_value = word.starts_with("--") && word != "--json";
+            is_value = word.starts_with("--") && !["--json", "--details"].contains(&word.as_str());
             let is_example = word.starts_with("examples/");
             command.arg(if is_example { format!("{REPOSITORY}/{word}") } else { word });
         }

@@ -28,7 +28,9 @@ cases! { is_clean:
     most_vcs_and_bits => "topology.kind=ring topology.routers=4 router.vcs=16 router.data_bits=512 router.buffer_flits=5",
     block_ram => "topology.kind=mesh topology.dims=[3,2] topology.endpoints_per_router=3 router.vcs=1 \
         router.memory=block router.buffer_flits=2 link.latency=4",
-    one_router => "--router-id 7",
+    ugal_on_a_tree => "topology.kind=fat-tree topology.arity=2 topology.levels=2 routing.algorithm=ugal",
+    ecmp_with_voq => "topology.kind=mesh topology.dims=[2,2] routing.algorithm=ecmp router.queueing=voq router.vcs=2",
+    one_router => "--router-id 7 routing.algorithm=ugal",
 }
 
 #[test]

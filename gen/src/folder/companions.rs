@@ -26,6 +26,7 @@ struct Readme<'a> {
     endpoints: Range<usize>,
     data_bits: usize,
     id_bits: usize,
+    keeps_order: bool,
     cables: Vec<(String, String)>,
     assumptions: &'a str,
 }
@@ -69,6 +70,7 @@ pub(super) fn readme(fabric: &Fabric, routers: &Range<usize>, endpoints: Range<u
         endpoints,
         data_bits: params.data_bits,
         id_bits: params.id_bits(),
+        keeps_order: fabric.tables().keeps_order(),
         cables: cables.collect(),
         assumptions: ASSUMPTIONS,
     };

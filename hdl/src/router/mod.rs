@@ -41,7 +41,7 @@ pub(crate) struct Router {
     /// By link: the neighbour's loads. The router's own go to them all.
     pub(crate) hints_in: Vec<Wire<In>>,
     pub(crate) hints_out: Wire<Out>,
-    sensor: Sensor,
+    sensor: Vec<Sensor>,
     salt: Vec<Const>,
     first_link: Const,
     inputs: Vec<Input>,
@@ -79,7 +79,7 @@ impl Router {
             seed: Wire::new(SEED_BITS),
             hints_in: many(node.links.len(), || Wire::new(fabric.hint_bits())),
             hints_out: Wire::new(fabric.hint_bits()),
-            sensor: Sensor::new(fabric, node),
+            sensor: optional(fabric.routing.counts_loads(), || Sensor::new(fabric, node)),
             salt: (0..radix).map(|port| Const::new(BigUint::from(input_salt(port)))).collect(),
             first_link: Const::new(node.endpoints),
             rx: many(radix, || Rx::new(&Flit::shape(fabric))),
@@ -104,7 +104,7 @@ impl Router {
 impl Logic for Router {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, crossbar, sensor);
+        clock!(self, clock, crossbar);
         self.claim.next = bits_as(0, &self.claim);
         for i in 0..self._radix {
             clock!(self, clock, inputs[i]);
@@ -114,9 +114,8 @@ impl Logic for Router {
             }
             self.inputs[i].seed.next = self.seed.val();
             self.inputs[i].salt.next = self.salt[i].val();
-            self.inputs[i].congestion.loads.next = self.sensor.loads.val();
-            self.inputs[i].congestion.heard.next = self.sensor.heard.val();
-            self.sensor.stored[i].next = self.inputs[i].stored.val();
+            self.inputs[i].congestion.loads.next = 0.into();
+            self.inputs[i].congestion.heard.next = 0.into();
             self.inputs[i].turns.next = self.turns[i].val();
             self.inputs[i].may_start.next = self.may_start.val();
             self.inputs[i].may_continue.next = self.may_continue.val();
@@ -156,11 +155,20 @@ impl Logic for Router {
             self.outputs[o].claimed_vc.next = 0.into();
         }
 
-        self.hints_out.next = self.sensor.hints_out.val();
-        for l in 0..self.hints_in.len() {
-            self.sensor.hints_in[l].next = self.hints_in[l].val();
-            self.sensor.returned[l].next =
-                self.tx[l + self.first_link.val().index()].credit.val().to_bits().get_bit(0);
+        self.hints_out.next = 0.into();
+        for _s in 0..self.sensor.len() {
+            clock!(self, clock, sensor[0]);
+            self.hints_out.next = self.sensor[0].hints_out.val();
+            for i in 0..self._radix {
+                self.inputs[i].congestion.loads.next = self.sensor[0].loads.val();
+                self.inputs[i].congestion.heard.next = self.sensor[0].heard.val();
+                self.sensor[0].stored[i].next = self.inputs[i].stored.val();
+            }
+            for l in 0..self.hints_in.len() {
+                self.sensor[0].hints_in[l].next = self.hints_in[l].val();
+                self.sensor[0].returned[l].next =
+                    self.tx[l + self.first_link.val().index()].credit.val().to_bits().get_bit(0);
+            }
         }
 
         for _w in 0..self.watchdog.len() {

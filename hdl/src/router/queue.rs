@@ -44,7 +44,7 @@ pub(crate) struct Queue {
     /// The slots of the last flit's cargo and, in a ring, of the head's.
     tail: Reg,
     front: Reg,
-    head_slot: Wire<Local>,
+    first_slot: Wire<Local>,
     head: Wire<Local, Step>,
     has_second: Bit<Local>,
     target: Wire<Local>,
@@ -82,7 +82,7 @@ impl Queue {
             kept: Reg::data(step),
             tail: Reg::new(slot_bits),
             front: Reg::reset_to(&bits(1, slot_bits)),
-            head_slot: Wire::new(slot_bits),
+            first_slot: Wire::new(slot_bits),
             head: Wire::like(step),
             has_second: Bit::default(),
             target: Wire::new(target_bits),
@@ -101,15 +101,15 @@ impl Logic for Queue {
         self.write_slot.next = self.tail.q.val();
         self.has_flit.next = self.occupied.q.val();
         self.cargo_slot.next = self.tail.q.val() + 1;
-        self.head_slot.next = self.front.q.val();
+        self.first_slot.next = self.front.q.val();
         if self.is_list.val() {
             self.cargo_slot.next = self.arriving.val().slot;
-            self.head_slot.next = self.head.val().slot;
+            self.first_slot.next = self.head.val().slot;
         }
         if self.push.val() {
             self.tail.d.next = self.cargo_slot.val();
         }
-        self.has_second.next = self.occupied.q.val() && self.head_slot.val() != self.tail.q.val();
+        self.has_second.next = self.occupied.q.val() && self.first_slot.val() != self.tail.q.val();
 
         self.head.next = self.kept.q.val();
         if self.block_ram.val() && self.fetched.q.val() {
@@ -149,7 +149,7 @@ impl Logic for Queue {
             self.offer.next.port = self.port.val();
         }
         self.offer.next.input_vc = self.input_vc.val();
-        self.offer.next.slot = self.head_slot.val();
+        self.offer.next.slot = self.first_slot.val();
 
         self.report.next.waiting = self.occupied.q.val() && !self.just_popped.q.val();
         self.report.next.eligible = self.eligible.val();

@@ -13,7 +13,10 @@ pub(super) struct Dice {
     /// Sets this input's numbers apart from the others'.
     pub(super) salt: Wire<In>,
     pub(super) used: Bit<In>,
-    pub(super) random: Wire<Out>,
+    /// Separate bits for the choice of a port, of a VC, and of two vias.
+    pub(super) port_draw: Wire<Out>,
+    pub(super) vc_draw: Wire<Out>,
+    pub(super) fractions: Wire<Out>,
     pub(super) src: Wire<In>,
     pub(super) dest: Wire<In>,
     pub(super) flow_hash: Vec<Bit<Out>>,
@@ -23,6 +26,7 @@ pub(super) struct Dice {
     flow: Wire<Local>,
     key: Vec<Wire<Local>>,
     shift: Vec<Const>,
+    draw_bits: Const,
     dest_bits: Const,
     _flow_bits: usize,
 }
@@ -37,7 +41,10 @@ impl Dice {
             seed: Wire::new(SEED_BITS),
             salt: Wire::new(SEED_BITS),
             used: Bit::default(),
-            random: Wire::new(width),
+            port_draw: Wire::new(DRAW_BITS),
+            vc_draw: Wire::new(fabric.hash_bits()),
+            fractions: Wire::new(2 * fabric.via_draw_bits()),
+            draw_bits: Const::new(DRAW_BITS),
             src: Wire::new(fabric.id_bits()),
             dest: Wire::new(fabric.address_bits()),
             flow_hash: many(DRAW_BITS, Bit::default),
@@ -56,7 +63,9 @@ impl Logic for Dice {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, state);
-        self.random.next = self.state.q.val();
+        self.port_draw.next = self.state.q.val().get_bits::<FIT>(0);
+        self.vc_draw.next = self.state.q.val().get_bits::<FIT>(self.draw_bits.val().index());
+        self.fractions.next = self.state.q.val().get_bits::<FIT>(2 * self.draw_bits.val().index());
         self.mixed[0].next = self.state.q.val() ^ (self.state.q.val() << self.shift[0].val());
         self.mixed[1].next = self.mixed[0].val() ^ (self.mixed[0].val() >> self.shift[1].val());
         if self.clock.val().rst {

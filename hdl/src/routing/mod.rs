@@ -14,7 +14,7 @@ pub(crate) use sensor::Sensor;
 use crate::bundles::{Congestion, Flit, route_tables};
 use crate::parts::VcHash;
 use crate::rtl::prelude::*;
-use crate::{DRAW_BITS, FabricParams, NodeParams, SEED_BITS, Selection, leg};
+use crate::{FabricParams, NodeParams, SEED_BITS, Selection, leg};
 use detour::Detour;
 use dice::Dice;
 use hop::{Hop, Way};
@@ -70,7 +70,6 @@ pub(crate) struct Route {
     is_link: Const<bool>,
     always_by_flow: Const<bool>,
     every_level: Const,
-    draw_bits: Const,
     outbound: Const,
     onward: Const,
     _endpoint_bits: usize,
@@ -113,7 +112,6 @@ impl Route {
             is_link: Const::new(is_link),
             always_by_flow: Const::new(routing.selection == Some(Selection::Flow)),
             every_level: Const::new(!Word::zero(fields.len())),
-            draw_bits: Const::new(DRAW_BITS),
             outbound: Const::new(usize::from(leg::OUTBOUND)),
             onward: Const::new(usize::from(leg::ONWARD)),
             _endpoint_bits: index_bits(node.endpoints),
@@ -141,7 +139,7 @@ impl Logic for Route {
         self.to_dest.place.next = self.flit.val().dest.get_bits::<FIT>(0);
         self.to_dest.consulted.next = self.every_level.val();
         self.to_dest.weighs.next = !self.by_flow.val();
-        self.to_dest.draw.next = self.dice.random.val().get_bits::<FIT>(0);
+        self.to_dest.draw.next = self.dice.port_draw.val();
         if self.always_by_flow.val() || self.by_flow.val() {
             self.to_dest.draw.next = self.dice.flow_hash.val();
         }
@@ -164,9 +162,8 @@ impl Logic for Route {
             self.detour[0].minimal.next = self.to_dest.way.val();
             self.detour[0].guide.next = self.to_dest.guide.val();
             self.detour[0].leaving.next = self.to_dest.leaving.val().get_bits::<FIT>(0);
-            self.detour[0].draw.next = self.dice.random.val().get_bits::<FIT>(0);
-            self.detour[0].fractions.next =
-                self.dice.random.val().get_bits::<FIT>(2 * self.draw_bits.val().index());
+            self.detour[0].draw.next = self.dice.port_draw.val();
+            self.detour[0].fractions.next = self.dice.fractions.val();
             if self.detour[0].taken.val() {
                 self.way.next = self.detour[0].way.val();
                 self.new_leg.next = self.outbound.val();
@@ -181,8 +178,7 @@ impl Logic for Route {
         self.vc_hash.src.next = self.flit.val().src;
         self.vc_hash.dest.next = self.flit.val().dest;
         self.vc_hash.takes_any.next = self.is_adaptive.val() && !self.by_flow.val();
-        self.vc_hash.random.next =
-            self.dice.random.val().get_bits::<FIT>(self.draw_bits.val().index());
+        self.vc_hash.random.next = self.dice.vc_draw.val();
         self.vc_hash.leg.next = self.new_leg.val();
         self.vc_hash.vc_class.next = self.way.val().class;
         self.chosen.next.port = bits(self.flit.val().dest, self._endpoint_bits);

@@ -44,7 +44,8 @@ impl Toolchain {
         let versions = [tools::verilator_version()?, tools::compiler_version()?];
         let root =
             output(tools::verilator().args(["--getenv", "VERILATOR_ROOT"])).map_err(failed)?;
-        let compiler = tools::compiler()?;
+        let command = tools::compiler()?;
+        let compiler = (command.get_program(), command.get_args().collect::<Vec<_>>());
         Ok(Self {
             identity: format!("{versions:?} {compiler:?} {VERILATOR_FLAGS} {COMPILER_FLAGS}"),
             include: Path::new(&root).join("include"),

@@ -1,6 +1,6 @@
 //! Expressions with exact widths. The constructors fold constants and slices.
 
-use crate::rtl::word::{Word, bits, ones};
+use crate::rtl::word::{Word, bits, index_bits, ones};
 use num_bigint::BigUint;
 use std::rc::Rc;
 
@@ -55,6 +55,8 @@ pub(super) enum Node {
     Mux(Expr, Expr, Expr),
     /// The bits of a value from an offset up, zeros beyond its end.
     Part(Expr, Expr),
+    /// The top bits of a result whose low bits only carry into them.
+    High(Expr),
     /// The element of an array at an index that is in range.
     Pick(Vec<Expr>, Expr),
 }
@@ -111,7 +113,7 @@ impl Expr {
         match &*self.node {
             Node::Const(_) | Node::Net(..) => Vec::new(),
             Node::Concat(parts) => parts.iter().collect(),
-            Node::Not(a) | Node::Reduce(_, a) => vec![a],
+            Node::Not(a) | Node::Reduce(_, a) | Node::High(a) => vec![a],
             Node::Binary(_, a, b) | Node::Part(a, b) => vec![a, b],
             Node::Mux(test, a, b) => vec![test, a, b],
             Node::Pick(elements, index) => elements.iter().chain([index]).collect(),
@@ -168,7 +170,6 @@ impl Expr {
             return self.clone();
         }
         let cut = |operand: &Self| operand.slice(low, width);
-        let offset = || Self::constant(&bits(low, usize::BITS as usize));
         match &*self.node {
             Node::Const(value) => Self::constant(&bits(value >> low, width)),
             &Node::Net(net, first) => Self::net(net, first + low, width),
@@ -182,6 +183,7 @@ impl Expr {
                 }))
             }
             Node::Not(a) => cut(a).invert(),
+            Node::High(a) => a.slice(a.width - self.width + low, width),
             Node::Mux(test, a, b) => Self::mux(test, &cut(a), &cut(b)),
             Node::Pick(elements, index) => Self::pick(elements.iter().map(cut).collect(), index),
             Node::Binary(op @ (Op::And | Op::Or | Op::Xor), a, b) => cut(a).binary(*op, &cut(b)),
@@ -195,7 +197,11 @@ impl Expr {
             Node::Binary(Op::Shr, a, amount) | Node::Part(a, amount) => {
                 a.slice(low, a.width - low).part(amount, width)
             }
-            _ => Self::new(Node::Part(self.slice(0, low + width), offset()), width),
+            Node::Binary(Op::Shl, a, amount) if a.as_constant().is_some_and(|a| a == 1) => {
+                let place = |bit: usize| Self::constant(&bits(bit, index_bits(bit + 1)));
+                Self::concat((low..low + width).map(|bit| amount.binary(Op::Eq, &place(bit))))
+            }
+            _ => Self::new(Node::High(self.slice(0, low + width)), width),
         }
     }
 

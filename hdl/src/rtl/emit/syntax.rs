@@ -52,6 +52,12 @@ impl<'a> Syntax<'a> {
                 format!("{test} ? {a} : {}", if chains { self.text(b) } else { self.term(b) })
             }
             Node::Part(word, offset) => self.part(word, offset, width),
+            // Verilog-2005 can only cut a named value, and lint would call its low bits unused.
+            Node::High(word) => {
+                let (name, all) = (self.wire(word), word.width);
+                let bit = |bit| format!("|({name} & ({all}'d1 << {bit}))");
+                format!("{{{}}}", (all - width..all).rev().map(bit).collect::<Vec<_>>().join(", "))
+            }
             Node::Pick(elements, index) => {
                 format!("{}[{}]", self.array(elements), self.text(index))
             }
