@@ -41,7 +41,11 @@ impl Sheet {
             let place = |names: &&[&str]| cells.iter().position(|cell| has(names, cell));
             Some((index + 1, delimiter(line), columns.iter().map(place).collect::<Option<_>>()?))
         });
-        let is_data = |line: &&str| !line.trim_start().starts_with('#');
+        // A spreadsheet's `#N/A` or `#REF!` is a bad cell, and no comment.
+        let is_data = |line: &&str| {
+            let first = split(line, delimiter(line))[0];
+            !first.starts_with('#') || first == "#N/A" || first.ends_with(['!', '?'])
+        };
         let (skipped, delimiter, places): (_, _, Vec<_>) = header.unwrap_or_else(|| {
             (0, lines.clone().find(is_data).and_then(delimiter), (0..columns.len()).collect())
         });
@@ -86,7 +90,7 @@ impl Sheet {
         Error::input(problem, format!("give {expected}")).at(&self.source, self.span(row, column))
     }
 
-    /// A cell as a whole number, which may end in `.0`.
+    /// A cell as a whole number, which may end in `.0` or have an exponent.
     pub fn number(
         &self,
         row: usize,
@@ -95,7 +99,9 @@ impl Sheet {
     ) -> Result<u64, Error> {
         let text = self.text(row, column);
         let whole = [".0", ".00"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(text);
-        whole.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        let scaled = text.parse::<f64>().ok().filter(|n| text.contains(['e', 'E']) && *n >= 0.0);
+        let scaled = scaled.filter(|number| number.fract() == 0.0).map(|number| number as u64);
+        whole.parse().ok().or(scaled).filter(|number| range.contains(number)).ok_or_else(|| {
             self.refuse(
                 row,
                 column,

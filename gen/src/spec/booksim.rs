@@ -65,13 +65,14 @@ struct Translator<'a> {
 }
 
 fn code(line: &str) -> &str {
-    line.split("//").next().unwrap_or(line).trim()
+    let end = ["//", "#"].iter().filter_map(|mark| line.find(mark)).min();
+    line[..end.unwrap_or(line.len())].trim()
 }
 
 /// Whether one of the first lines is `key = value;`.
 pub(super) fn is_booksim(text: &str) -> bool {
     let mut lines = text.lines().map(code).filter(|line| !line.is_empty()).take(3);
-    lines.any(|line| line.contains('=') && line.ends_with(';') && !line.contains(['#', '"', '|']))
+    lines.any(|line| line.contains('=') && line.ends_with(';') && !line.contains('|'))
 }
 
 pub(super) fn translate(source: &Arc<Source>) -> Result<(Entries, BookSim), Error> {
@@ -92,7 +93,7 @@ fn parse(source: &Arc<Source>) -> Result<Vec<Setting<'_>>, Error> {
     let mut settings: Vec<Setting> = Vec::new();
     let statements = source.text.lines().flat_map(|line| code(line).split(';')).map(str::trim);
     for statement in statements.filter(|statement| !statement.is_empty()) {
-        let parts = statement.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
+        let parts = statement.split_once('=').map(|(key, value)| (key.trim(), value.trim().trim_matches('"')));
         let is_word = |text: &str| !text.is_empty() && !text.contains(['=', ' ', '\t']);
         let Some((key, value)) = parts.filter(|(key, value)| is_word(key) && !value.contains('='))
         else {
