@@ -34,7 +34,9 @@ const AT_FULL_LOAD: [&str; 8] = [
 pub fn print() {
     println!("accepted  doubled  latency  flitsmith sim --warmup {WARMUP} ...");
     let large = ON_THE_DRAGONFLY.map(|arguments| format!("{DRAGONFLY} {arguments}"));
-    for arguments in large.into_iter().chain(AT_FULL_LOAD.map(|line| format!("{line} --load 1 --cycles 50000"))) {
+    for arguments in
+        large.into_iter().chain(AT_FULL_LOAD.map(|line| format!("{line} --load 1 --cycles 50000")))
+    {
         let [once, twice] =
             [1, 2].map(|n| run(&format!("sim {arguments} --warmup {}", n * WARMUP)));
         let [accepted, doubled] = [&once, &twice].map(|result| number(result, "/accepted"));

@@ -44,10 +44,8 @@ impl Fabric {
         topology: &dyn Topology,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let network = topology.network().map_err(|fault| spec.network_error(fault))?;
         progress.stage("routing", 0);
-        let tables = spec.routing.tables(topology, &network, spec.vcs);
-        let tables = tables.map_err(|fault| spec.network_error(fault))?;
+        let (network, tables) = crate::routes::route(&spec, topology)?;
         let layers = tables.layers();
         if layers > limits::VCS {
             let problem =

@@ -3,7 +3,7 @@
 use crate::routing_params::routing_params;
 use crate::{Fabric, Spec};
 use flitsmith_hdl::format::{self, Route};
-use flitsmith_hdl::{FabricParams, LinkParams, NodeParams};
+use flitsmith_hdl::{FabricParams, LinkParams, ManagementParams, NodeParams};
 use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
@@ -37,11 +37,22 @@ impl Hardware {
         let most_endpoints =
             network.routers().map(|r| network.endpoints(r).len()).max().unwrap_or(1);
         let levels = tables.levels().iter().map(digit_of).collect();
-        let fabric = FabricParams {
+        let links = || network.routers().flat_map(|router| network.links(router));
+        let is_writable = spec.reliability.writable_tables && !tables.levels().is_empty();
+        let mut fabric = FabricParams {
             data_bits: spec.data_bits,
             vcs,
             voq: spec.voq,
             memory: spec.memory,
+            has_retry: links().any(|(_, link)| spec.link(link.class).retry),
+            ecc: spec.reliability.ecc,
+            end_to_end: spec.reliability.end_to_end,
+            management: spec.reliability.managed.then_some(ManagementParams {
+                routers: network.router_count(),
+                radix: network.max_radix(),
+                counter_bits: spec.reliability.counter_bits,
+                table_words: usize::from(is_writable),
+            }),
             endpoints: network.endpoint_count(),
             digits: [most_endpoints]
                 .into_iter()
@@ -60,7 +71,17 @@ impl Hardware {
                 })
         };
         let kind_of = network.routers().map(kind).collect();
-        let turns = network.routers().map(|router| proof.turns(router)).collect();
+        if is_writable {
+            let stride = kinds.iter().map(|node| format::entry(&fabric, node).1).max().unwrap_or(1);
+            let words = (stride * fabric.digits[1]).div_ceil(32);
+            fabric.management.iter_mut().for_each(|management| management.table_words = words);
+        }
+        let turns = |router| {
+            let radix = network.radix(router);
+            let every_turn = || vec![(0..radix).map(Port::at).collect(); radix];
+            if is_writable { every_turn() } else { proof.turns(router) }
+        };
+        let turns = network.routers().map(turns).collect();
         let mut hardware = Self { fabric, kinds, kind_of, turns, digit_levels };
         let is_in_step = |router: RouterId| {
             let endpoints = network.endpoints(router);
@@ -101,7 +122,7 @@ impl Hardware {
         let links = network.routers().flat_map(ends).map(|((_, link), near)| {
             let peer = self.node(link.peer);
             let far = peer.links[link.peer_port.index() - peer.endpoints];
-            (near.buffer_flits, 3 + near.latency + far.latency)
+            (near.buffer_flits, 3 + near.latency + far.latency + near.added_round_trip())
         });
         let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, 3));
         let pooled = if self.fabric.voq { self.fabric.vcs + 1 } else { 2 };
@@ -114,10 +135,13 @@ impl Hardware {
 fn node_params(spec: &Spec, network: &Network, router: RouterId, has_hints: bool) -> NodeParams {
     let links = network.links(router).map(|(_, link)| {
         let class = spec.link(link.class);
-        let inward = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
+        let back = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
+        let [inward, outward] =
+            [back, link.latency].map(|own| own.map_or(class.latency, usize::from));
         LinkParams {
             buffer_flits: class.buffer_flits,
-            latency: inward.map_or(class.latency, usize::from),
+            latency: inward,
+            retry: class.retry.then_some(inward + outward),
             reports: has_hints && !network.endpoints(link.peer).is_empty(),
         }
     });
@@ -132,33 +156,47 @@ impl Fabric {
         let (hardware, tables) = (self.hardware(), self.tables());
         let ids = self.network().endpoints(router).enumerate();
         let ids = ids.map(|(index, endpoint)| (format!("id_{index}"), endpoint.into()));
-        let routes = tables.levels().iter().enumerate().map(|(index, level)| {
-            let routes = (0..level.radix).map(|digit| {
-                let entry = tables.entry(router, index, digit)?;
-                Some(Route {
-                    ports: entry.ports.0,
-                    class: entry.class.into(),
-                    hops: entry.hops.into(),
-                    onward: entry.onward.map(Port::index),
-                    guide: tables.guide(router, digit).map_or(0, RouterId::index),
-                })
-            });
-            (
-                format!("routes_{index}"),
-                format::table(&hardware.fabric, hardware.node(router), routes),
-            )
-        });
+        let routes =
+            (0..tables.levels().len()).map(|k| (format!("routes_{k}"), self.table(router, k)));
         let turns = hardware.turns[router.index()].iter().enumerate();
         let turns = turns.map(|(input, outputs)| (format!("turns_{input}"), outputs.0.into()));
         let seed = ("seed".into(), Hardware::seed(router).into());
-        ids.chain(routes).chain(turns).chain([seed]).collect()
+        ids.chain(routes).chain(turns).chain([seed, ("number".into(), router.0.into())]).collect()
+    }
+
+    /// One of a router's tables, as it is built.
+    #[doc(hidden)]
+    pub fn table(&self, router: RouterId, level: usize) -> BigUint {
+        let (hardware, tables) = (self.hardware(), self.tables());
+        let routes = (0..tables.levels()[level].radix).map(|digit| {
+            let entry = tables.entry(router, level, digit)?;
+            Some(Route {
+                ports: entry.ports.0,
+                class: entry.class.into(),
+                hops: entry.hops.into(),
+                onward: entry.onward.map(Port::index),
+                guide: tables.guide(router, digit).map_or(0, RouterId::index),
+            })
+        });
+        format::table(&hardware.fabric, hardware.node(router), routes)
+    }
+
+    /// The most cycles that a packet takes through the idle fabric, or a bound on that.
+    #[doc(hidden)]
+    pub fn crossing_cycles(&self) -> usize {
+        let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
+        let hop = links.map(|link| 2 + link.latency + link.added_round_trip() / 2).max();
+        6 + self.longest_route * hop.unwrap_or(0)
     }
 
     /// More cycles than a working fabric can hold a flit without delivering any.
     #[doc(hidden)]
     pub fn longest_silence(&self) -> usize {
-        let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
-        let slowest = links.map(|link| link.latency).max().unwrap_or(0);
-        1_000 + 4 * (self.longest_route + 1) * (slowest + 3)
+        let (hardware, params) = (self.hardware(), &self.hardware().fabric);
+        let links = hardware.kinds.iter().flat_map(|node| &node.links);
+        let timeout = links.filter_map(|link| link.layer(params)).map(|retry| retry.timeout).max();
+        // A reroute may lengthen routes several times over.
+        let stretch = if params.has_writable_tables() { 16 } else { 6 };
+        1_000 + stretch * self.crossing_cycles() + 3 * timeout.unwrap_or(0)
     }
 }

@@ -15,7 +15,9 @@ mod error;
 mod fabric;
 mod folder;
 mod hardware;
+mod manager;
 mod progress;
+mod routes;
 mod routing_params;
 mod sheet;
 mod source;
@@ -25,6 +27,7 @@ mod summary;
 pub use error::{Error, ErrorKind};
 pub use fabric::Fabric;
 pub use folder::Folder;
+pub use manager::{Bus, Manager, Reroute};
 pub use progress::{Progress, Silent};
 pub use spec::{Spec, starter_spec, topology_kinds};
 pub use summary::Summary;
@@ -32,6 +35,7 @@ pub use summary::Summary;
 /// For the other Flitsmith crates; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::folder::results::check_results_folder;
     pub use crate::folder::results::write_results;
     pub use crate::folder::{StoredFolder, digest};
     pub use crate::hardware::Hardware;

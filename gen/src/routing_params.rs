@@ -4,6 +4,9 @@ use crate::Spec;
 use flitsmith_hdl::{self as hdl, DetourParams, HINT_BITS, RoutingParams, Weighing};
 use flitsmith_net::{Detours, Network, Scope, Selection, Sensing, Tables};
 use rayon::prelude::*;
+use std::ops::Range;
+
+const MOST_SPARE_LAYERS: usize = 4;
 
 /// `levels` gives the digit of the address that indexes each table.
 pub(crate) fn routing_params(
@@ -30,12 +33,36 @@ pub(crate) fn routing_params(
     });
     RoutingParams {
         levels,
-        classes: tables.vc_ranges(vcs),
+        classes: classes(spec, tables, vcs),
         is_adaptive: !tables.keeps_order(),
         selection: tables.has_choices().then_some(selection),
         detours,
         load_bits: bits_for(4 * vcs * spec.deepest_buffer() - 1),
     }
+}
+
+/// By leg, the VCs of each class. Writable tables also get the classes of every split into up to
+/// [`MOST_SPARE_LAYERS`] layers a leg, among which a reroute can choose.
+fn classes(spec: &Spec, tables: &Tables, vcs: usize) -> Vec<Vec<Range<usize>>> {
+    let mut legs = tables.vc_ranges(vcs);
+    let sets = if tables.detours().is_some() { 2 } else { 1 };
+    let most = if spec.reliability.writable_tables { MOST_SPARE_LAYERS.min(vcs / sets) } else { 0 };
+    for (layers, layer) in
+        (1..=most).flat_map(|layers| (0..layers).map(move |layer| (layers, layer)))
+    {
+        let range =
+            |layer: usize| layer * vcs / (sets * layers)..(layer + 1) * vcs / (sets * layers);
+        let class = [sets - 1, 0, 1].map(|set| range(set * layers + layer));
+        if class_index(&legs, &class).is_none() {
+            legs.iter_mut().zip(class).for_each(|(leg, range)| leg.push(range));
+        }
+    }
+    legs
+}
+
+/// The class that has these VCs on each leg.
+pub(crate) fn class_index(legs: &[Vec<Range<usize>>], class: &[Range<usize>]) -> Option<usize> {
+    (0..legs[0].len()).find(|&index| legs.iter().zip(class).all(|(leg, vcs)| leg[index] == *vcs))
 }
 
 fn weighing(spec: &Spec, network: &Network, tables: &Tables, detours: &Detours) -> Weighing {

@@ -14,7 +14,7 @@ module {{ name }} (
     wire {{ wire.range() }}{{ wire.name }};
 {%- endfor %}
 {% for instance in instances %}
-    {{ instance.module }} r{{ instance.router }} (
+    {{ instance.module }} {{ instance.name }} (
     {%- for (port, value) in instance.connections %}
         .{{ port }}({{ value }}){% if !loop.last %},{% endif %}
     {%- endfor %}

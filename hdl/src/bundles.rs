@@ -1,7 +1,7 @@
 //! The records and port bundles that more than one module uses.
 
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
+use crate::{END_TO_END, FabricParams, NodeParams, secded_bits};
 
 record! {
     /// One beat of a frame. Every flit carries the header beside its data.
@@ -10,6 +10,8 @@ record! {
         vc: Word,
         /// Ends its frame.
         last: bool,
+        /// It is known to be damaged, or stands in for the end of a frame that was cut.
+        error: Word,
         /// Its frame takes the one route of its flow. Only adaptive routing has this.
         ordered: Word,
         /// In a frame's first flit: whether it is before, on or after a detour, and by way of where.
@@ -19,6 +21,8 @@ record! {
         dest: Word,
         /// The source's endpoint number.
         src: Word,
+        /// The end-to-end check of its frame so far.
+        check: Word,
         keep: Word,
         data: Word,
     }
@@ -30,6 +34,8 @@ impl Flit {
             valid: false,
             vc: Word::zero(fabric.vc_bits()),
             last: false,
+            error: Word::zero((fabric.has_retry || fabric.ecc).into()),
+            check: Word::zero(if fabric.end_to_end { END_TO_END.bits } else { 0 }),
             ordered: Word::zero(fabric.routing.is_adaptive.into()),
             leg: Word::zero(fabric.routing.leg_bits()),
             via: Word::zero(if fabric.carries_via() { fabric.via_bits() } else { 0 }),
@@ -71,6 +77,8 @@ record! {
     Entry {
         /// False where this digit of the address is the router's own.
         leaves: bool,
+        /// The destination cannot be reached. Only writable tables have this.
+        discards: Word,
         /// A bit for each candidate, or a number if no entry of the fabric has two.
         ports: Word,
         class: Word,
@@ -89,6 +97,7 @@ impl Entry {
         let has_guides = weighing.is_some_and(|weighing| weighing.has_guides);
         Self {
             leaves: false,
+            discards: Word::zero(fabric.has_writable_tables().into()),
             ports: Word::zero(routing.selection.map_or(node.port_bits(), |_| node.radix())),
             class: Word::zero(index_bits(routing.classes[0].len())),
             hops: Word::zero(weighing.map_or(0, |weighing| weighing.hop_bits)),
@@ -99,33 +108,76 @@ impl Entry {
     }
 
     /// The distance between entries: a power of two, so that finding one takes no multiplier.
-    pub(crate) fn stride(&self) -> usize {
-        self.bits().next_power_of_two()
+    pub(crate) fn stride(&self, fabric: &FabricParams) -> usize {
+        (self.bits() + self.check_bits(fabric)).next_power_of_two()
+    }
+
+    pub(crate) fn check_bits(&self, fabric: &FabricParams) -> usize {
+        if fabric.ecc && fabric.has_writable_tables() { secded_bits(self.bits()) } else { 0 }
     }
 }
 
 /// The routing tables of a router, one for each level.
 pub(crate) fn route_tables(fabric: &FabricParams, node: &NodeParams) -> Vec<Wire<In>> {
-    let stride = Entry::shape(fabric, node).stride();
+    let stride = Entry::shape(fabric, node).stride(fabric);
     let table = |&digit: &usize| Wire::new(stride << fabric.digit_field(digit).len());
     fabric.routing.levels.iter().map(table).collect()
 }
 
-/// What a router knows of congestion, as two words that hold a field for each link.
+/// What a router knows of congestion. All but the bias hold a field for each link.
 #[derive(LogicInterface)]
 pub(crate) struct Congestion {
     /// Each link's load.
     pub(crate) loads: Wire<In>,
     /// What the router beyond each link has reported of its own.
     pub(crate) heard: Wire<In>,
+    pub(crate) dead: Wire<In>,
+    /// What a detour must save.
+    pub(crate) bias: Wire<In>,
 }
 
 impl Congestion {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
         let load_bits = if fabric.routing.counts_loads() { fabric.routing.load_bits } else { 0 };
         let each = |bits| Wire::new(node.links.len() * bits);
-        Self { loads: each(load_bits), heard: each(fabric.hint_bits()) }
+        let (dead, bias) = (each(fabric.has_retry.into()), Wire::new(fabric.bias_bits()));
+        Self { loads: each(load_bits), heard: each(fabric.hint_bits()), dead, bias }
     }
+}
+
+record! {
+    /// Pulses for words that were read with one wrong bit, and with two.
+    Upsets {
+        corrected: bool,
+        failed: bool,
+    }
+}
+
+impl Upsets {
+    pub(crate) const NONE: Self = Self { corrected: false, failed: false };
+}
+
+record! {
+    /// Pulses for what happened at an input a cycle ago.
+    InputEvents {
+        detoured: bool,
+        unroutable: bool,
+        table_corrected: bool,
+        table_failed: bool,
+        buffer_corrected: bool,
+        buffer_failed: bool,
+    }
+}
+
+impl InputEvents {
+    pub(crate) const NONE: Self = Self {
+        detoured: false,
+        unroutable: false,
+        table_corrected: false,
+        table_failed: false,
+        buffer_corrected: false,
+        buffer_failed: false,
+    };
 }
 
 /// The receiving end of a channel. It takes a flit in any cycle, and later returns a credit for it.
@@ -196,6 +248,8 @@ pub(crate) struct StreamOut {
     pub(crate) tlast: Bit<Out>,
     /// The source.
     pub(crate) tid: Wire<Out>,
+    /// High from a damaged beat to the end of its frame.
+    pub(crate) error: Wire<Out>,
 }
 
 impl StreamOut {
@@ -207,6 +261,7 @@ impl StreamOut {
             tready: Bit::default(),
             tlast: Bit::default(),
             tid: Wire::new(fabric.id_bits()),
+            error: Wire::new(fabric.flags_errors().into()),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Wire formats: where each field lies in a flit, a credit and a routing table.
 
 use crate::bundles::{Credit, Entry, Flit};
+use crate::link::Frame;
 use crate::rtl::prelude::Value;
-use crate::{FabricParams, NodeParams};
+use crate::{FabricParams, NodeParams, RetryParams, secded_check};
 use num_bigint::BigUint;
 
 /// A field of a packed word.
@@ -35,10 +36,31 @@ pub fn credit(fabric: &FabricParams) -> Vec<Field> {
     layout(&Credit::shape(fabric.vcs))
 }
 
+/// The fields of a frame on a link with retry, lowest first. The check covers all above it.
+pub fn frame(fabric: &FabricParams, retry: &RetryParams) -> Vec<Field> {
+    let width = retry.crc(fabric).bits;
+    let raised = |field: Field| Field { low: field.low + width, ..field };
+    let rest = layout(&Frame::shape(fabric, retry)).into_iter().map(raised);
+    [Field { name: "crc", low: 0, width }].into_iter().chain(rest).collect()
+}
+
+/// The fields of a routing table's entry, and the distance between two entries. With ECC, its check
+/// bits follow the fields.
+pub fn entry(fabric: &FabricParams, node: &NodeParams) -> (Vec<Field>, usize) {
+    let shape = Entry::shape(fabric, node);
+    (layout(&shape), shape.stride(fabric))
+}
+
+/// The bits that a router's buffer keeps of a flit, any check bits included. The data is lowest.
+pub fn stored_bits(fabric: &FabricParams, node: &NodeParams) -> usize {
+    let cargo = crate::router::Cargo::shape(fabric, !node.links.is_empty()).bits();
+    cargo + if fabric.ecc { crate::secded_bits(cargo) } else { 0 }
+}
+
 /// Where a table sends a flit that has to leave by a link.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Route {
-    /// A bit for each output that it may take.
+    /// A bit for each output that it may take; with none, it is discarded.
     pub ports: u128,
     /// The VC class there.
     pub class: usize,
@@ -60,20 +82,25 @@ pub fn table(
     let mut table = BigUint::ZERO;
     for (index, route) in routes.enumerate() {
         let Some(Route { ports, class, hops, onward, guide }) = route else { continue };
-        let ports = if fabric.routing.selection.is_some() { ports } else { ports.ilog2().into() };
+        let number = ports.checked_ilog2().unwrap_or(0).into();
+        let most_hops = (1 << shape.hops.bits()) - 1;
         let entry = Entry {
-            leaves: true,
-            ports: BigUint::from(ports).into(),
+            leaves: ports != 0,
+            discards: (ports == 0).into(),
+            ports: BigUint::from(fabric.routing.selection.map_or(number, |_| ports)).into(),
             class: class.into(),
-            hops: hops.into(),
+            hops: hops.min(most_hops).into(),
             has_onward: onward.is_some().into(),
             onward: onward.unwrap_or(0).into(),
             guide: guide.into(),
         };
         let entry = shape.adopt(&entry).word();
-        for bit in (0..entry.bits()).filter(|&bit| entry.get_bit(bit)) {
-            table.set_bit((index * shape.stride() + bit) as u64, true);
+        let set = (0..entry.bits()).filter(|&bit| entry.get_bit(bit));
+        let mut word: BigUint = set.map(|bit| BigUint::from(1u8) << bit).sum();
+        if fabric.ecc && fabric.has_writable_tables() {
+            word |= BigUint::from(secded_check(&word, entry.bits())) << entry.bits();
         }
+        table |= word << (index * shape.stride(fabric));
     }
     table
 }

@@ -7,6 +7,8 @@
 mod bundles;
 mod endpoint;
 pub mod format;
+mod link;
+mod management;
 mod node;
 mod params;
 mod parts;
@@ -25,6 +27,15 @@ impl Emitter {
         node: &NodeParams,
     ) -> Result<&Module, ElaborationError> {
         self.emit(&node::Node::new(fabric, node))
+    }
+
+    /// Adds the AXI4-Lite port of a management chain that passes `stages` routers.
+    pub fn bridge(
+        &mut self,
+        sizes: &ManagementParams,
+        stages: usize,
+    ) -> Result<&Module, ElaborationError> {
+        self.emit(&management::Bridge::new(sizes, stages))
     }
 
     /// Adds a router alone.

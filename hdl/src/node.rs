@@ -1,26 +1,16 @@
 //! A router with all that belongs to it, so that a fabric is only nodes and wires.
 
-use crate::bundles::{Credit, Flit, Rx, StreamIn, StreamOut, route_tables};
+use crate::bundles::{Rx, StreamIn, StreamOut, route_tables};
 use crate::endpoint::{Egress, Ingress};
-use crate::parts::Delay;
+use crate::link::{Cable, LinkEnd, LinkStatus};
+use crate::management::{Message, Registers};
 use crate::router::Router;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, LinkParams, NodeParams, SEED_BITS};
+use crate::{FabricParams, NodeParams, SEED_BITS};
 
-const ABOUT: &str = "A router, the adapters of its endpoints, and the pipeline stages of the links \
-    that arrive at it. Wire each link's outputs to the inputs at the far end, and tie the \
-    ids, routes, turns and seed to constants.";
-
-/// One end of a link, with its records packed.
-#[derive(LogicInterface)]
-struct LinkPort {
-    flit_in: Wire<In>,
-    credit_in: Wire<In>,
-    hints_in: Wire<In>,
-    flit_out: Wire<Out>,
-    credit_out: Wire<Out>,
-    hints_out: Wire<Out>,
-}
+const ABOUT: &str = "A router, the adapters of its endpoints, and its ends of its links. Wire each \
+    link's outputs to the inputs at the far end, and tie the ids, routes, turns and seed to \
+    constants.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -32,32 +22,29 @@ pub(crate) struct Node {
     routes: Vec<Wire<In>>,
     turns: Vec<Wire<In>>,
     seed: Wire<In>,
+    /// The router's number on the management chain.
+    number: Wire<In>,
+    chain_in: Wire<In>,
+    chain_out: Wire<Out>,
     s_axis: Vec<StreamIn>,
     m_axis: Vec<StreamOut>,
-    link: Vec<LinkPort>,
+    link: Vec<Cable>,
     router: Router,
     ingress: Vec<Ingress>,
     egress: Vec<Egress>,
-    /// The arriving flits and credits, unpacked and delayed.
-    flits: Vec<Delay<Flit>>,
-    credits: Vec<Delay<Credit>>,
-    hints: Vec<Delay<Word>>,
+    link_end: Vec<LinkEnd>,
+    registers: Vec<Registers>,
+    /// By port, for the registers.
+    status: Vec<Wire<Local, LinkStatus>>,
     first_link: Const,
+    bias: Const,
+    is_writable: Const<bool>,
 }
 
 impl Node {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let (flit, credit) = (Flit::shape(fabric), Credit::shape(fabric.vcs));
-        let hints = Word::zero(fabric.hint_bits());
-        let stages = || node.links.iter().map(|link| link.latency - 1);
-        let port = |link: &LinkParams| LinkPort {
-            hints_in: Wire::new(fabric.hint_bits()),
-            hints_out: Wire::new(if link.reports { fabric.hint_bits() } else { 0 }),
-            flit_in: Wire::new(flit.bits()),
-            credit_in: Wire::new(credit.bits()),
-            flit_out: Wire::new(flit.bits()),
-            credit_out: Wire::new(credit.bits()),
-        };
+        let management = fabric.management.as_ref();
+        let chain_bits = management.map_or(0, |management| Message::shape(management).bits());
         Self {
             about: About::new(format!("node_{}", node.radix()), ABOUT),
             clock: Wire::default(),
@@ -65,16 +52,21 @@ impl Node {
             routes: route_tables(fabric, node),
             turns: many(node.radix(), || Wire::new(node.radix())),
             seed: Wire::new(SEED_BITS),
+            number: Wire::new(management.map_or(0, |management| management.router_bits())),
+            chain_in: Wire::new(chain_bits),
+            chain_out: Wire::new(chain_bits),
             s_axis: many(node.endpoints, || StreamIn::new(fabric)),
             m_axis: many(node.endpoints, || StreamOut::new(fabric)),
-            link: node.links.iter().map(port).collect(),
+            link: node.links.iter().map(|&link| Cable::new(fabric, link)).collect(),
             router: Router::new(fabric, node),
             ingress: many(node.endpoints, || Ingress::new(fabric, node.endpoint_buffer_flits)),
             egress: many(node.endpoints, || Egress::new(fabric)),
-            flits: stages().map(|cycles| Delay::new("flit", &flit, cycles)).collect(),
-            credits: stages().map(|cycles| Delay::new("credit", &credit, cycles)).collect(),
-            hints: stages().map(|cycles| Delay::new("hint", &hints, cycles)).collect(),
+            link_end: node.links.iter().map(|&link| LinkEnd::new(fabric, link)).collect(),
+            registers: management.iter().map(|sizes| Registers::new(fabric, node, sizes)).collect(),
+            status: many(node.radix(), || Wire::like(&LinkStatus::shape())),
             first_link: Const::new(node.endpoints),
+            bias: Const::new(fabric.routing.weighing().map_or(0, |weighing| weighing.bias)),
+            is_writable: Const::new(fabric.has_writable_tables()),
         }
     }
 }
@@ -84,34 +76,81 @@ impl Logic for Node {
     fn update(&mut self) {
         clock!(self, clock, router);
         self.router.seed.next = self.seed.val();
+        self.router.bias.next = self.bias.val();
+        self.chain_out.next = 0.into();
         for k in 0..self.routes.len() {
             self.router.routes[k].next = self.routes[k].val();
         }
         for p in 0..self.turns.len() {
             self.router.turns[p].next = self.turns[p].val();
+            self.router.upset[p].next = 0.into();
         }
         for e in 0..self.id.len() {
             clock!(self, clock, ingress[e], egress[e]);
             self.ingress[e].id.next = self.id[e].val();
+            self.ingress[e].paused.next = 0.into();
+            self.egress[e].id.next = self.id[e].val();
             StreamIn::link(&mut self.s_axis[e], &mut self.ingress[e].s_axis);
             Rx::join(&mut self.router.rx[e], &mut self.ingress[e].tx);
             Rx::join(&mut self.egress[e].rx, &mut self.router.tx[e]);
             StreamOut::link(&mut self.m_axis[e], &mut self.egress[e].m_axis);
+            self.status[e].next = bits_as(0, &self.status[0]);
         }
         for l in 0..self.link.len() {
-            clock!(self, clock, flits[l], credits[l], hints[l]);
-            self.hints[l].far.next = self.link[l].hints_in.val();
-            self.router.hints_in[l].next = self.hints[l].near.val();
-            self.link[l].hints_out.next = self.router.hints_out.val();
-            self.flits[l].far.next = self.link[l].flit_in.val();
-            self.credits[l].far.next = self.link[l].credit_in.val();
-            self.router.rx[l + self.first_link.val().index()].flit.next = self.flits[l].near.val();
-            self.router.tx[l + self.first_link.val().index()].credit.next =
-                self.credits[l].near.val();
-            self.link[l].flit_out.next =
-                self.router.tx[l + self.first_link.val().index()].flit.val().into();
-            self.link[l].credit_out.next =
-                self.router.rx[l + self.first_link.val().index()].credit.val().into();
+            clock!(self, clock, link_end[l]);
+            Cable::link(&mut self.link[l], &mut self.link_end[l].cable);
+            Rx::join(
+                &mut self.router.rx[l + self.first_link.val().index()],
+                &mut self.link_end[l].tx,
+            );
+            Rx::join(
+                &mut self.link_end[l].rx,
+                &mut self.router.tx[l + self.first_link.val().index()],
+            );
+            self.link_end[l].own_hints.next = self.router.hints_out.val();
+            self.router.hints_in[l].next = self.link_end[l].far_hints.val();
+            self.router.blocked[l].next = self.link_end[l].blocked.val();
+            self.status[l + self.first_link.val().index()].next = self.link_end[l].status.val();
+            self.router.dead[l].next = self.link_end[l].dead.val();
+        }
+
+        for _r in 0..self.registers.len() {
+            clock!(self, clock, registers[0]);
+            self.registers[0].number.next = self.number.val();
+            self.registers[0].chain_in.next = self.chain_in.val();
+            self.chain_out.next = self.registers[0].chain_out.val();
+            self.router.bias.next = self.registers[0].bias.val();
+            self.registers[0].built.next = 0.into();
+            if self.is_writable.val() {
+                self.registers[0].built.next = self.routes[0].val();
+                self.router.routes[0].next = self.registers[0].routes.val();
+            }
+            for p in 0..self.turns.len() {
+                self.registers[0].sent[p].next = self.router.tx[p].flit.val().to_bits().get_bit(0);
+                self.registers[0].stalled[p].next = self.router.stalled[p].val();
+                self.registers[0].events[p].next = self.router.events[p].val();
+                self.registers[0].link[p].next = self.status[p].val();
+                self.router.upset[p].next = self.registers[0].upset[p].val();
+            }
+            for e in 0..self.id.len() {
+                self.ingress[e].paused.next = self.registers[0].paused.val().into();
+                self.registers[0].id[e].next = self.id[e].val();
+                self.registers[0].mid_frame[e].next = self.ingress[e].mid_frame.val();
+                self.registers[0].upsets[e].next = self.egress[e].upsets.val();
+                self.registers[0].arrives[e].next =
+                    self.ingress[e].tx.flit.val().to_bits().get_bit(0);
+                self.registers[0].settled[e].next = self.router.settled[e].val()
+                    && self.ingress[e].settled.val()
+                    && !self.ingress[e].mid_frame.val();
+            }
+            for l in 0..self.link.len() {
+                self.registers[0].upsets[l + self.first_link.val().index()].next =
+                    self.link_end[l].upsets.val();
+                self.registers[0].arrives[l + self.first_link.val().index()].next =
+                    self.link_end[l].tx.flit.val().to_bits().get_bit(0);
+                self.registers[0].settled[l + self.first_link.val().index()].next =
+                    self.router.settled[l + self.first_link.val().index()].val();
+            }
         }
     }
 }

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod damage;
 mod distance;
 mod error;
 mod ids;
@@ -27,6 +28,7 @@ mod survey;
 mod tables;
 pub mod topology;
 
+pub use damage::{CableName, Island};
 pub use distance::Distances;
 pub use error::{NetError, Place};
 pub use ids::{EndpointId, Port, PortSet, RouterId, Vc};

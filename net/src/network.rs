@@ -108,6 +108,10 @@ impl Network {
         self.endpoint_names.get(endpoint.index()).map(String::as_str)
     }
 
+    pub(crate) fn names(&self) -> (Vec<String>, Vec<String>) {
+        (self.router_names.clone(), self.endpoint_names.clone())
+    }
+
     /// A channel is one direction of a link. These are the numbers of those that leave `router`.
     pub(crate) fn channels(&self, router: RouterId) -> Range<usize> {
         self.first_link[router.index()] as usize..self.first_link[router.index() + 1] as usize
@@ -152,12 +156,17 @@ impl NetworkBuilder {
 
     /// Adds a link between two routers.
     pub fn link(&mut self, a: RouterId, b: RouterId, class: LinkClass) {
-        self.cables.push(Cable { ends: [a, b], class, latency: [None; 2] });
+        self.cable([a, b], class, [None; 2]);
     }
 
-    /// Adds a local link with latencies of its own: from `a` to `b`, and back.
-    pub(crate) fn timed_link(&mut self, a: RouterId, b: RouterId, latency: [Option<u16>; 2]) {
-        self.cables.push(Cable { ends: [a, b], class: LinkClass::Local, latency });
+    /// Adds a link with latencies of its own: from its first end to its second, and back.
+    pub(crate) fn cable(
+        &mut self,
+        ends: [RouterId; 2],
+        class: LinkClass,
+        latency: [Option<u16>; 2],
+    ) {
+        self.cables.push(Cable { ends, class, latency });
     }
 
     /// The network, if it is connected and within the limits.

@@ -132,6 +132,13 @@ impl Tables {
         })
     }
 
+    /// The same routes in one table, which is indexed by destination router. Detours are dropped.
+    pub fn flattened(&self, network: &Network) -> Result<Self, NetError> {
+        let levels = self.levels.first().map(|_| Level::flat(network)).into_iter().collect();
+        let column = |_, dest| network.routers().map(self.towards(RouterId::at(dest))).collect();
+        Ok(Self::new(network, levels, self.classes.clone(), column)?.with_selection(self.selection))
+    }
+
     /// The same tables, with another choice among an entry's ports.
     pub fn with_selection(self, selection: Selection) -> Self {
         Self { selection, ..self }

@@ -1,6 +1,6 @@
 //! Sizes, routes and the proof, on the families and on random graphs.
 
-use flitsmith_net::routing::{Dal, Minimal, Multipath, Valiant};
+use flitsmith_net::routing::{Dal, Minimal, Multipath, UpDown, Valiant};
 use flitsmith_net::topology::{Crossbar, Dragonfly, FatTree, Grid, HyperX, SlimFly};
 use flitsmith_net::*;
 use proptest::prelude::*;
@@ -159,6 +159,16 @@ proptest! {
         let (vcs, longest) = minimal(&network);
         prop_assert_eq!(longest, diameter);
         prop_assert!(vcs <= 1 + diameter / 2);
+    }
+
+    #[test]
+    fn what_is_left_of_any_graph_is_routed_in_one_vc(network in graph(), cuts: [u8; 3]) {
+        let ends: Vec<_> = network.routers().flat_map(|r| network.links(r).map(move |l| (r, l.0))).collect();
+        let islands = network.islands(&cuts.iter().map(|&k| ends[usize::from(k) % ends.len()]).collect());
+        prop_assert_eq!(islands.iter().map(|i| i.routers.len()).sum::<usize>(), network.router_count());
+        for whole in islands.iter().filter_map(|island| island.network.as_ref()).chain([&network]) {
+            prop_assert_eq!(routed(whole, &UpDown, None).0, 1);
+        }
     }
 
     #[test]

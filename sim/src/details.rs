@@ -1,9 +1,8 @@
 //! The figures of a run link by link, source by source and latency by latency.
 
 use crate::driver::Driver;
-use crate::engine::LinkCounts;
+use crate::monitor::{Counts, ports};
 use crate::tally::Tally;
-use flitsmith_net::Port;
 use serde::Serialize;
 
 /// One direction of a link.
@@ -33,11 +32,13 @@ pub struct Details {
 }
 
 impl Details {
-    pub(crate) fn new(driver: &Driver, tally: &Tally, links: &[LinkCounts]) -> Self {
+    #[doc(hidden)]
+    pub const FILES: [&str; 3] = ["links.csv", "latency.csv", "sources.csv"];
+
+    pub(crate) fn new(driver: &Driver, tally: &Tally, links: &[Counts]) -> Self {
         let (network, rate) =
             (driver.fabric.network(), |n: &u64| *n as f64 / driver.run.cycles as f64);
-        let ports =
-            network.routers().flat_map(|r| (0..network.radix(r)).map(move |p| (r, Port::at(p))));
+        let ports = ports(network, network.routers());
         let flits = links.iter().flat_map(|counts| &counts.flits);
         let link_load = ports.zip(flits).filter_map(|((router, port), flits)| {
             let peer = network.link(router, port)?.peer.0;
@@ -53,21 +54,17 @@ impl Details {
     /// The names and contents of three CSV files.
     #[doc(hidden)]
     pub fn files(&self) -> Vec<(String, String)> {
-        let table = |name: &str, header: &str, rows: Vec<String>| {
-            (format!("{name}.csv"), format!("{header}\n{}", rows.concat()))
+        let table = |index: usize, header: &str, rows: Vec<String>| {
+            (Self::FILES[index].to_string(), format!("{header}\n{}", rows.concat()))
         };
         let link = |l: &LinkLoad| format!("{},{},{},{:.6}\n", l.router, l.port, l.peer, l.load);
         let latency = |(cycles, packets): &(u64, u64)| format!("{cycles},{packets}\n");
         let source = |(source, accepted)| format!("{source},{accepted:.6}\n");
         vec![
-            table("links", "router,port,peer,load", self.link_load.iter().map(link).collect()),
+            table(0, "router,port,peer,load", self.link_load.iter().map(link).collect()),
+            table(1, "cycles,packets", self.latency_histogram.iter().map(latency).collect()),
             table(
-                "latency",
-                "cycles,packets",
-                self.latency_histogram.iter().map(latency).collect(),
-            ),
-            table(
-                "sources",
+                2,
                 "source,accepted",
                 self.accepted_by_source.iter().enumerate().map(source).collect(),
             ),

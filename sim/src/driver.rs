@@ -2,9 +2,11 @@
 
 use crate::Run;
 use crate::endpoints::Endpoints;
-use crate::engine::{Engine, LinkCounts};
+use crate::engine::Engine;
+use crate::faults::{Host, Injector, Schedule};
+use crate::judge::{Ending, Evidence};
 use crate::payload::Payload;
-use crate::report::{Ending, Packets, Report};
+use crate::report::{Packets, Report};
 use crate::tally::Tally;
 use crate::traffic::Traffic;
 use flitsmith_gen::{Error, Fabric, Progress};
@@ -19,6 +21,7 @@ pub(crate) struct Driver<'a> {
     pub fabric: &'a Fabric,
     pub run: &'a Run,
     pub traffic: Traffic,
+    pub schedule: Schedule,
     pub payload: Payload,
     pub endpoint_count: usize,
     pub measured: Range<u64>,
@@ -35,6 +38,7 @@ impl<'a> Driver<'a> {
             fabric,
             run,
             traffic,
+            schedule: run.faults.schedule(fabric, run.warmup + run.cycles)?,
             payload: Payload { data_bits: fabric.hardware().fabric.data_bits },
             endpoint_count: fabric.network().endpoint_count(),
             measured: run.warmup..run.warmup + run.cycles,
@@ -42,84 +46,147 @@ impl<'a> Driver<'a> {
         })
     }
 
-    /// Runs on `shards`, which are empty and about to take the cycle numbered `start`.
+    /// Runs on `shards`, which are empty and about to take the cycle numbered `start`. Also gives the
+    /// cycle that they take next.
     pub fn drive<E: Engine>(
         &self,
         shards: &mut [E],
         start: u64,
         progress: &dyn Progress,
-    ) -> Result<Report, Error> {
-        let mut sides: Vec<_> =
-            shards.iter().map(|s| Endpoints::new(self, s.endpoints())).collect();
-        let stride = shards.iter().map(E::lookahead).fold(LONGEST_STRIDE, u64::min);
-        let (mut now, mut was_drained) = (0, false);
-        for counts in shards.iter_mut().map(E::counts) {
-            let measured = start + self.measured.start..start + self.measured.end;
-            *counts = LinkCounts { measured, ..LinkCounts::new(counts.flits.len()) };
+    ) -> Result<(Report, u64), Error> {
+        for shard in shards.iter_mut() {
+            shard.monitor().start(start + self.measured.start..start + self.measured.end);
+            if self.run.faults.touches_wires() {
+                shard.arm(Injector::new(
+                    self.fabric,
+                    &self.run.faults,
+                    &self.schedule,
+                    self.run.seed,
+                ));
+            }
         }
+        let sides = shards.iter().map(|shard| Endpoints::new(self, shard.endpoints())).collect();
+        let stride = shards.iter().map(E::lookahead).fold(LONGEST_STRIDE, u64::min);
+        let mut bench =
+            Bench { driver: self, shards, sides, host: Host::new(self), start, stride, now: 0 };
         progress.stage("simulating", self.measured.end);
-        let ending = loop {
-            let cycles = now..now + stride;
-            let advance = |(shard, side)| advance(shard, side, start, cycles.clone());
-            shards.par_iter_mut().zip(&mut sides).try_for_each(advance)?;
-            E::exchange(shards);
-            share_packets(&mut sides);
-            if cycles.contains(&self.measured.end) {
+        let mut ending = None;
+        while ending.is_none() {
+            if (bench.now..bench.now + stride).contains(&self.measured.end) {
                 progress.stage("draining", 0);
             }
+            ending = bench.advance()?.or_else(|| bench.ending());
             progress.advance(stride);
-            now = cycles.end;
-            if shards.iter().any(E::has_stopped) {
-                break Ending::Stopped;
-            }
-            // A drained fabric runs one stride more, in which nothing may come out of it.
-            match self.ending(&sides, now) {
-                Some(Ending::Drained) if !was_drained => was_drained = true,
-                Some(ending) => break ending,
-                None => {}
-            }
+        }
+        let ending = match ending.unwrap_or(Ending::Stopped) {
+            Ending::Drained => bench.settle()?,
+            other => other,
         };
+        let Bench { shards, mut sides, host, now, .. } = bench;
         sides.par_iter_mut().for_each(Endpoints::close);
         let packets = sides.iter().map(|side| side.scoreboard.packets).reduce(Packets::plus);
+        let missing = sides.iter().flat_map(|side| side.scoreboard.missing().copied()).collect();
         let tally = sides.into_iter().map(|side| side.tally).reduce(Tally::plus);
         let (packets, tally) = packets.zip(tally).expect("there is a shard");
-        let links: Vec<_> = shards.iter_mut().map(|shard| shard.counts().clone()).collect();
-        Ok(Report::new(self, ending, packets, &tally, &links, start + now))
-    }
-
-    fn ending(&self, sides: &[Endpoints], now: u64) -> Option<Ending> {
-        let sum = |count: fn(&Endpoints) -> u64| sides.iter().map(count).sum::<u64>();
-        let taken = sum(|side| side.tally.taken);
-        let is_empty =
-            sum(|side| side.scoreboard.packets.lost) == 0 && taken == sum(|side| side.tally.begun);
-        let active_until = sides.iter().map(|side| side.tally.active_until).max().unwrap_or(0);
-        if sum(|side| side.tally.delivered) > taken {
-            Some(Ending::Stopped)
-        } else if is_empty {
-            let is_over = now >= self.closing
-                || (now >= self.measured.end && sides.iter().all(Endpoints::is_spent));
-            is_over.then_some(Ending::Drained)
-        } else {
-            (now > active_until + self.fabric.longest_silence() as u64).then_some(Ending::Stuck)
-        }
+        let links = shards.iter_mut().map(|shard| shard.monitor().counts.clone()).collect();
+        let recovery = host.and_then(|host| host.result).transpose()?;
+        let evidence = Evidence { driver: self, ending, packets, missing, tally, links, recovery };
+        Ok((Report::new(&evidence), start + now))
     }
 }
 
-fn advance(
-    shard: &mut impl Engine,
-    side: &mut Endpoints,
+/// A run under way. Its times count from `start`.
+struct Bench<'a, E> {
+    driver: &'a Driver<'a>,
+    shards: &'a mut [E],
+    sides: Vec<Endpoints<'a>>,
+    /// A fabric that has one is never cut into shards.
+    host: Option<Host<'a>>,
     start: u64,
-    cycles: Range<u64>,
-) -> Result<(), Error> {
-    for now in cycles {
-        side.offer(now);
-        shard.step(start + now, &mut side.pins)?;
-        side.observe(now);
-        if shard.has_stopped() {
-            break;
+    stride: u64,
+    now: u64,
+}
+
+impl<E: Engine> Bench<'_, E> {
+    /// Runs one stride, and says so if the run cannot go on.
+    fn advance(&mut self) -> Result<Option<Ending>, Error> {
+        let (driver, start, cycles) = (self.driver, self.start, self.now..self.now + self.stride);
+        let run = |shard: &mut E, side: &mut Endpoints, mut host: Option<&mut Host>| {
+            for now in cycles.clone() {
+                side.offer(now);
+                host.iter_mut().for_each(|host| host.step(now, shard.bus()));
+                shard.step(start + now, &mut side.pins)?;
+                side.observe(now);
+                for (_, router) in driver.schedule.resets.iter().filter(|(when, _)| *when == now) {
+                    side.reset(driver.fabric.network().endpoints(*router));
+                }
+                if shard.has_stopped() {
+                    break;
+                }
+            }
+            Ok::<_, Error>(())
+        };
+        if let ([shard], [side]) = (&mut *self.shards, &mut self.sides[..]) {
+            run(shard, side, self.host.as_mut())?;
+        } else {
+            let pairs = self.shards.par_iter_mut().zip(&mut self.sides);
+            pairs.try_for_each(|(shard, side)| run(shard, side, None))?;
+            E::exchange(self.shards);
+            share_packets(&mut self.sides);
+        }
+        self.now = cycles.end;
+        let has_failed = self.host.as_ref().is_some_and(|host| matches!(host.result, Some(Err(_))));
+        let is_inventing =
+            self.sum(|side| side.tally.delivered) > self.sum(|side| side.tally.taken);
+        Ok((has_failed || is_inventing || self.shards.iter().any(E::has_stopped))
+            .then_some(Ending::Stopped))
+    }
+
+    fn sum(&self, count: fn(&Endpoints) -> u64) -> u64 {
+        self.sides.iter().map(count).sum()
+    }
+
+    fn ending(&mut self) -> Option<Ending> {
+        let (driver, now) = (self.driver, self.now);
+        if self.host.as_ref().is_some_and(Host::is_rerouting) {
+            self.sides[0].tally.waiting_until = now;
+            return None;
+        }
+        let active = self
+            .sides
+            .iter()
+            .map(|side| side.tally.active_until.max(side.tally.waiting_until))
+            .max();
+        let is_silent = now > active.unwrap_or(0) + driver.fabric.longest_silence() as u64;
+        let has_all = self.sum(|side| side.scoreboard.packets.lost) == 0;
+        // A packet that is flagged, or that a fault has taken, never arrives.
+        let may_lose =
+            driver.run.faults.may_lose() || self.sum(|side| side.scoreboard.packets.flagged) > 0;
+        let is_sent = self.sum(|side| side.tally.taken) == self.sum(|side| side.tally.begun);
+        if is_sent && (has_all || (may_lose && is_silent)) {
+            let is_spent = now >= driver.measured.end && self.sides.iter().all(Endpoints::is_spent);
+            (now >= driver.closing || is_spent).then_some(Ending::Drained)
+        } else {
+            is_silent.then_some(Ending::Stuck)
         }
     }
-    Ok(())
+
+    /// Runs a drained fabric on. Nothing may come out of it, and every credit must come home.
+    fn settle(&mut self) -> Result<Ending, Error> {
+        self.host.iter().for_each(Host::finish);
+        let deadline = self.now + self.driver.fabric.longest_silence() as u64;
+        loop {
+            if let Some(ending) = self.advance()? {
+                return Ok(ending);
+            } else if self.host.as_ref().is_some_and(|host| host.result.is_none()) {
+                continue;
+            } else if self.shards.iter().all(|shard| shard.is_settled() != Some(false)) {
+                return Ok(Ending::Drained);
+            } else if self.now > deadline {
+                return Ok(Ending::Unsettled);
+            }
+        }
+    }
 }
 
 /// Tells each scoreboard of the packets that other shards have sent its way. None has arrived yet.

@@ -66,7 +66,7 @@ impl<'a> Endpoints<'a> {
                 word: driver.payload.word(packet.key, beat),
                 peer: packet.dest ^ (beat & 1),
                 last: beat + 1 == packet.flits,
-                intact: true,
+                ..Beat::default()
             });
         }
     }
@@ -92,12 +92,21 @@ impl<'a> Endpoints<'a> {
         }
         let digest = (0..packet.flits).fold(Digest::default(), |digest, beat| {
             let word = driver.payload.word(packet.key, beat);
-            digest.with(Beat { word, peer: source, last: false, intact: true })
+            digest.with(Beat { word, peer: source, ..Beat::default() })
         });
         let from_trace = driver.run.trace.is_some();
         let measured = driver.measured.contains(if from_trace { &packet.created } else { &now });
         let Packet { dest, created, ordered, .. } = packet;
-        let sent = Sent { source, dest, digest, created, ordered, measured };
+        let sent = Sent {
+            source,
+            dest,
+            digest,
+            created,
+            begun: now,
+            ordered,
+            measured,
+            ..Sent::default()
+        };
         match self.range.contains(&(packet.dest as usize)) {
             true => self.scoreboard.expect(sent),
             false => self.outbox.push(sent),
@@ -115,15 +124,28 @@ impl<'a> Endpoints<'a> {
                 self.tally.take_in(now);
             }
             let Some(beat) = pins.shown.filter(|_| pins.sink_ready) else { continue };
-            self.tally.deliver(beat.peer, now, is_measured);
+            self.tally.deliver(beat, now, is_measured);
             endpoint.receiving = endpoint.receiving.with(beat);
-            if beat.last {
+            if beat.last && beat.error {
+                endpoint.receiving = Digest::default();
+                self.scoreboard.packets.flagged += 1;
+            } else if beat.last {
                 let digest = std::mem::take(&mut endpoint.receiving);
                 let sent = self.scoreboard.arrive(beat.peer, id as u32, digest);
                 if let Some(sent) = sent.filter(|sent| sent.measured) {
                     self.tally.latencies.record(now - sent.created);
                 }
             }
+        }
+    }
+
+    /// The user's logic is reset with its router, and forgets the frames that it was in.
+    pub fn reset(&mut self, ids: Range<usize>) {
+        for index in ids.map(|id| id - self.range.start) {
+            let endpoint = &mut self.endpoints[index];
+            self.tally.begun -=
+                endpoint.sending.take().map_or(0, |(packet, sent)| u64::from(packet.flits - sent));
+            (endpoint.receiving, self.pins[index].offered) = (Digest::default(), None);
         }
     }
 

@@ -1,18 +1,23 @@
 //! What the driver needs of a simulator, be it the model or the RTL.
 
+use crate::faults::Injector;
+use crate::monitor::Monitor;
 use flitsmith_gen::Error;
 use std::ops::Range;
 
 /// One beat of an AXI4-Stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Beat {
     /// See [`Payload`](crate::payload::Payload).
     pub word: u64,
     /// `tdest` on the way in, `tid` on the way out.
     pub peer: u32,
     pub last: bool,
-    /// The bits outside `word` are those that follow from it.
-    pub intact: bool,
+    /// Some bit is not what follows from `word`; `damage` has those that the model knows of.
+    pub is_altered: bool,
+    pub damage: u32,
+    /// `m_axis_error`.
+    pub error: bool,
 }
 
 /// One endpoint's two streams in one cycle.
@@ -28,29 +33,19 @@ pub(crate) struct Pins {
     pub shown: Option<Beat>,
 }
 
-/// What crossed the router-to-router links.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LinkCounts {
-    /// The last flits of frames.
-    pub tails: u64,
-    /// Frames that reached their last router after a detour.
-    pub detours: u64,
-    /// The cycles in which `flits` are counted.
-    pub measured: Range<u64>,
-    /// By router and port, endpoints' ports included.
-    pub flits: Vec<u64>,
-}
-
-impl LinkCounts {
-    pub fn new(ports: usize) -> Self {
-        Self { flits: vec![0; ports], ..Self::default() }
-    }
-
-    #[inline]
-    pub fn add(&mut self, port: usize, cycle: u64, is_last: bool) {
-        self.tails += u64::from(is_last);
-        self.flits[port] += u64::from(self.measured.contains(&cycle));
-    }
+/// The AXI4-Lite port in one cycle. The host offers an address and its data together, and is always
+/// ready for a response.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BusPins {
+    /// Into the fabric.
+    pub write: Option<(u32, u32)>,
+    pub read: Option<u32>,
+    /// Out of it. An answer is the data, and whether the response is OKAY.
+    pub write_ready: bool,
+    pub written: bool,
+    pub read_ready: bool,
+    pub answer: Option<(u32, bool)>,
+    pub irq: bool,
 }
 
 /// A fabric, or a shard of one that can run for some cycles without the others.
@@ -61,7 +56,18 @@ pub(crate) trait Engine: Send + Sized {
     /// Runs one cycle: reads the inputs in `pins`, writes the outputs there, and takes the clock edge.
     fn step(&mut self, cycle: u64, pins: &mut [Pins]) -> Result<(), Error>;
 
-    fn counts(&mut self) -> &mut LinkCounts;
+    fn monitor(&mut self) -> &mut Monitor;
+
+    /// The management port, whose inputs `step` reads and whose outputs it writes.
+    fn bus(&mut self) -> &mut BusPins;
+
+    /// From now on, `injector` decides what goes wrong.
+    fn arm(&mut self, injector: Injector);
+
+    /// Whether every credit counter has its reset value, if the engine can tell.
+    fn is_settled(&self) -> Option<bool> {
+        None
+    }
 
     /// How many cycles it can run between two calls of [`exchange`](Self::exchange).
     fn lookahead(&self) -> u64 {

@@ -13,12 +13,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod checksum;
 mod details;
 mod driver;
 mod endpoints;
 mod engine;
+mod faults;
+mod judge;
 mod lockstep;
 mod model;
+mod monitor;
 mod payload;
 mod report;
 mod rtl;
@@ -30,6 +34,7 @@ mod traffic;
 mod verify;
 
 pub use details::{Details, LinkLoad};
+pub use faults::{Faults, Recovery};
 pub use lockstep::Mismatch;
 pub use report::{Latency, Packets, Report, Status};
 pub use rtl::{Assembly, Rtl};
@@ -53,13 +58,15 @@ use flitsmith_gen::{Error, Fabric, Progress};
 pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
     let driver = Driver::new(fabric, run)?;
     run.on_threads(|| {
-        let mut shards = model::Model::shards(fabric, rayon::current_num_threads());
-        driver.drive(&mut shards, 0, progress)
+        let is_whole = run.is_nested || run.faults.touches_wires();
+        let mut shards =
+            model::Model::shards(fabric, if is_whole { 1 } else { rayon::current_num_threads() });
+        Ok(driver.drive(&mut shards, 0, progress)?.0)
     })
 }
 
 /// One run of the Verilog, in Verilator.
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
     let driver = Driver::new(rtl.fabric(), run)?;
-    run.on_threads(|| driver.drive(&mut [rtl.start(None, progress)?], 0, progress))
+    run.on_threads(|| Ok(driver.drive(&mut [rtl.start(run, None, progress)?], 0, progress)?.0))
 }

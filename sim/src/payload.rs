@@ -2,7 +2,7 @@
 //!
 //! A beat is known by one word, the low bits of its `tdata`. The rest of `tdata`, and `tkeep`,
 //! follow from that word, so the model moves 64 bits at any width and the RTL still has every bit
-//! checked.
+//! checked. The word 0 stands for a beat of zeros.
 
 /// Scatters the bits of `value` (the SplitMix64 finaliser).
 pub(crate) fn mix(value: u64) -> u64 {
@@ -32,11 +32,18 @@ impl Payload {
     pub fn lanes(self, word: u64) -> impl Iterator<Item = (usize, usize, u64)> {
         (0..self.data_bits).step_by(64).map(move |low| {
             let width = (self.data_bits - low).min(64);
-            (low, width, low_bits(if low == 0 { word } else { mix(word ^ low as u64) }, width))
+            (
+                low,
+                width,
+                low_bits(
+                    if low == 0 { word } else { mix(word.wrapping_mul(low as u64 + 1)) },
+                    width,
+                ),
+            )
         })
     }
 
     pub fn keep(self, word: u64) -> u64 {
-        low_bits(mix(!word), self.data_bits / 8)
+        low_bits(mix(word), self.data_bits / 8)
     }
 }

@@ -1,9 +1,8 @@
 //! The figures of a run.
 
-use crate::Details;
-use crate::driver::Driver;
-use crate::engine::LinkCounts;
-use crate::tally::Tally;
+use crate::judge::{Ending, Evidence};
+use crate::monitor::Counts;
+use crate::{Details, Recovery};
 use flitsmith_gen::{Error, ErrorKind};
 use serde::Serialize;
 use std::fmt;
@@ -44,13 +43,15 @@ pub struct Packets {
     pub injected: u64,
     /// Arrived intact.
     pub delivered: u64,
-    /// Never arrived.
+    /// Never arrived intact, and was not taken for good either.
     pub lost: u64,
+    /// Frames that arrived with their error output high. Their packets count as lost.
+    pub flagged: u64,
     /// Arrived again.
     pub duplicated: u64,
     /// Arrived damaged, or at the wrong endpoint.
     pub corrupted: u64,
-    /// Overtook an earlier packet between the same two endpoints.
+    /// Arrived after a later packet between the same two endpoints.
     pub reordered: u64,
     /// Did so although both were promised order. Only this kind of overtaking is a fault.
     pub misordered: u64,
@@ -62,21 +63,13 @@ impl Packets {
             injected: self.injected + other.injected,
             delivered: self.delivered + other.delivered,
             lost: self.lost + other.lost,
+            flagged: self.flagged + other.flagged,
             duplicated: self.duplicated + other.duplicated,
             corrupted: self.corrupted + other.corrupted,
             reordered: self.reordered + other.reordered,
             misordered: self.misordered + other.misordered,
         }
     }
-}
-
-/// Why the loop of a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
-    Drained,
-    Stuck,
-    /// At a mismatch, or because more came out than went in.
-    Stopped,
 }
 
 /// The result of a run. Serialised, its fields are the JSON keys of `sim`.
@@ -103,6 +96,10 @@ pub struct Report {
     pub packets: Packets,
     /// Replays on links.
     pub retries: u64,
+    /// Injected errors that a link's CRC would have missed. They are counted, and not applied.
+    pub undetectable_errors: u64,
+    /// If the run had faults and the fabric has registers.
+    pub recovery: Option<Recovery>,
     /// Cycles until the last flit arrived, warm-up included.
     pub total_cycles: u64,
     /// Whether the fabric was empty at the end.
@@ -111,112 +108,63 @@ pub struct Report {
     #[serde(skip)]
     pub details: Details,
     #[serde(skip)]
-    problem: Option<String>,
-    /// The cycle that the engine takes next.
-    #[serde(skip)]
-    pub(crate) next_cycle: NextCycle,
-}
-
-/// Depends on how often the shards met, so it is no part of a comparison of reports.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct NextCycle(pub u64);
-
-impl PartialEq for NextCycle {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
+    problem: Option<(String, &'static str)>,
 }
 
 impl Report {
-    pub(crate) fn new(
-        driver: &Driver,
-        ending: Ending,
-        packets: Packets,
-        tally: &Tally,
-        links: &[LinkCounts],
-        next_cycle: u64,
-    ) -> Self {
-        let (cycles, accepted) = (driver.run.cycles as f64, tally.accepted.iter().sum::<u64>());
-        let tails: u64 = links.iter().map(|counts| counts.tails).sum();
-        let detours: u64 = links.iter().map(|counts| counts.detours).sum();
+    pub(crate) fn new(evidence: &Evidence) -> Self {
+        let Evidence { driver, tally, links, packets, .. } = evidence;
+        let cycles = driver.run.cycles as f64;
+        let endpoint_cycles = cycles * driver.endpoint_count as f64;
+        let total = |count: fn(&Counts) -> u64| links.iter().map(count).sum::<u64>();
+        let each = |count| total(count) as f64 / packets.injected.max(1) as f64;
         let senders = || {
             let sources = tally.accepted.iter().enumerate();
             sources.filter(|(source, _)| driver.traffic.sends(*source)).map(|(_, flits)| *flits)
-        };
-        let endpoint_cycles = cycles * driver.endpoint_count as f64;
-        let status = match ending {
-            Ending::Stuck => Status::Deadlock,
-            _ if is_saturated(driver, tally, accepted) => Status::Saturated,
-            _ => Status::Stable,
         };
         Self {
             offered: match driver.run.trace {
                 Some(_) => tally.created as f64 / endpoint_cycles,
                 None => driver.run.load,
             },
-            accepted: accepted as f64 / endpoint_cycles,
+            accepted: tally.accepted.iter().sum::<u64>() as f64 / endpoint_cycles,
             accepted_min_source: senders().min().unwrap_or(0) as f64 / cycles,
             accepted_max_source: senders().max().unwrap_or(0) as f64 / cycles,
-            status,
+            status: evidence.status(),
             latency: tally.latencies.summary(),
-            mean_hops: tails as f64 / packets.injected.max(1) as f64,
-            nonminimal_fraction: detours as f64 / packets.injected.max(1) as f64,
-            packets,
-            retries: 0,
+            mean_hops: each(|counts| counts.tails),
+            nonminimal_fraction: each(|counts| counts.detours),
+            packets: *packets,
+            retries: total(|counts| counts.retries),
+            undetectable_errors: total(|counts| counts.unseen),
+            recovery: evidence.recovery.clone(),
             total_cycles: tally.active_until.max(driver.measured.end),
-            drained: ending == Ending::Drained,
+            drained: evidence.ending == Ending::Drained,
             details: Details::new(driver, tally, links),
-            problem: problem(ending, packets, tally),
-            next_cycle: NextCycle(next_cycle),
+            problem: evidence.problem(),
         }
     }
 
-    /// What the scoreboard found wrong, if anything. Saturation is no failure.
+    /// What the scoreboard found wrong, if anything. Saturation is no failure, and nor is the loss
+    /// of a packet that an injected fault explains.
     pub fn failure(&self) -> Option<Error> {
-        let fix = "run `flitsmith verify` with the same arguments to find the first wrong cycle";
-        self.problem.as_ref().map(|problem| Error::new(ErrorKind::Design, problem, fix))
-    }
-}
-
-/// Whether more was made than delivered, or one source fell far behind, by more than chance.
-fn is_saturated(driver: &Driver, tally: &Tally, accepted: u64) -> bool {
-    let (endpoints, flits) = (driver.endpoint_count as f64, driver.run.mean_packet_flits());
-    let created = tally.created as f64;
-    let packets_each = created / flits / endpoints;
-    let burst = driver.run.burst;
-    created - accepted as f64 > 0.015 * created + 4.0 * burst * flits * endpoints.sqrt()
-        || tally.longest_backlog as f64 > 50.0 * burst + 0.1 * packets_each
-}
-
-fn problem(ending: Ending, packets: Packets, tally: &Tally) -> Option<String> {
-    let Packets { lost, duplicated, corrupted, misordered, .. } = packets;
-    let counts = [
-        (lost, "lost"),
-        (duplicated, "duplicated"),
-        (corrupted, "corrupted"),
-        (misordered, "out of order"),
-    ];
-    let faults = counts.iter().filter(|(count, _)| *count > 0);
-    let faults: Vec<_> = faults.map(|(count, what)| format!("{count} {what}")).collect();
-    let faults = format!("packets: {}", faults.join(", "));
-    if ending == Ending::Stuck {
-        Some(format!("nothing has moved since cycle {}; {faults}", tally.active_until))
-    } else if lost + duplicated + corrupted + misordered > 0 {
-        Some(format!("the scoreboard found faulty {faults}"))
-    } else if ending == Ending::Stopped {
-        Some("the run ended before the fabric had drained".into())
-    } else if tally.strays != tally.drops {
-        Some(format!("{} frames named no endpoint, but {} were dropped", tally.strays, tally.drops))
-    } else {
-        None
+        self.problem.as_ref().map(|(problem, fix)| Error::new(ErrorKind::Design, problem, *fix))
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Latency { mean, p50, p99, max } = self.latency;
-        let Packets { injected, delivered, lost, duplicated, corrupted, reordered, misordered } =
-            self.packets;
+        let Packets {
+            injected,
+            delivered,
+            lost,
+            flagged,
+            duplicated,
+            corrupted,
+            reordered,
+            misordered,
+        } = self.packets;
         writeln!(out, "status     {}", format!("{:?}", self.status).to_lowercase())?;
         writeln!(out, "offered    {:.3} flits per endpoint per cycle", self.offered)?;
         writeln!(
@@ -233,13 +181,40 @@ impl fmt::Display for Report {
         )?;
         writeln!(
             out,
-            "packets    {injected} injected, {delivered} delivered, {reordered} overtook another"
+            "packets    {injected} injected, {delivered} delivered, {reordered} overtaken"
         )?;
         writeln!(
             out,
-            "faults     {lost} lost, {duplicated} duplicated, {corrupted} corrupted, {misordered} out of order"
+            "faults     {lost} lost ({flagged} flagged), {duplicated} duplicated, {corrupted} corrupted, {misordered} out of order"
         )?;
+        if self.retries + self.undetectable_errors > 0 {
+            let unseen = self.undetectable_errors;
+            writeln!(
+                out,
+                "links      {} retries, {unseen} errors that the CRC would miss",
+                self.retries
+            )?;
+        }
+        self.recovery.iter().try_for_each(|recovery| describe(recovery, out))?;
         let drained = if self.drained { "drained" } else { "not drained" };
         write!(out, "cycles     {}, {drained}", self.total_cycles)
     }
+}
+
+fn describe(recovery: &Recovery, out: &mut fmt::Formatter) -> fmt::Result {
+    for reroute in &recovery.reroutes {
+        let links: Vec<_> = reroute.dead_links.iter().map(|[a, b]| format!("{a}:{b}")).collect();
+        let links = if links.is_empty() { "none".into() } else { links.join(", ") };
+        let (from, to) = (reroute.paused_at, reroute.resumed_at);
+        let way = if reroute.updown { ", by up/down routing" } else { "" };
+        writeln!(out, "reroute    cycles {from} to {to}{way}; dead links: {links}")?;
+        if !reroute.cut_off.is_empty() {
+            writeln!(out, "cut off    endpoints {:?}", reroute.cut_off)?;
+        }
+    }
+    let Recovery { dropped, corrected, uncorrected, .. } = recovery;
+    writeln!(
+        out,
+        "counters   {dropped} frames dropped, {corrected} words corrected, {uncorrected} uncorrected"
+    )
 }

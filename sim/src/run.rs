@@ -1,6 +1,6 @@
 //! The settings of one run.
 
-use crate::Trace;
+use crate::{Faults, Trace};
 use flitsmith_gen::Error;
 use serde::Serialize;
 use std::fmt::Display;
@@ -28,6 +28,8 @@ pub struct Run {
     pub ordered: f64,
     /// The chance that a source pauses before a beat, and that a sink is not ready, in each cycle.
     pub stall: f64,
+    /// See [`Faults`].
+    pub faults: Faults,
     /// Cycles before the measurement.
     pub warmup: u64,
     /// Measured cycles.
@@ -40,6 +42,12 @@ pub struct Run {
     /// The share of packets that are sent to an endpoint that does not exist.
     #[serde(skip)]
     pub(crate) strays: f64,
+    /// The host reads and writes registers at random.
+    #[serde(skip)]
+    pub(crate) probes: bool,
+    /// It is one of many that share the threads, and takes none of its own.
+    #[serde(skip)]
+    pub(crate) is_nested: bool,
 }
 
 impl Default for Run {
@@ -57,6 +65,9 @@ impl Default for Run {
             seed: 1,
             threads: None,
             strays: 0.0,
+            probes: false,
+            is_nested: false,
+            faults: Faults::default(),
         }
     }
 }
@@ -65,6 +76,7 @@ impl Run {
     /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
         within("--load", self.load, 0.0..=1.0)?;
+        self.faults.check()?;
         within("--burst", self.burst, 1.0..=1e6)?;
         within("--ordered", self.ordered, 0.0..=1.0)?;
         within("--stall", self.stall, 0.0..=0.9)?;
@@ -87,6 +99,9 @@ impl Run {
         &self,
         work: impl FnOnce() -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
+        if self.is_nested {
+            return work();
+        }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
         let refuse =
             |error| Error::input(format!("cannot start threads: {error}"), "lower `--threads`");

@@ -17,22 +17,26 @@ pub(crate) struct Digest(u64);
 
 impl Digest {
     pub fn with(self, beat: Beat) -> Self {
-        let marks = u64::from(beat.peer) << 2 | u64::from(beat.intact) << 1 | 1;
+        let marks = u64::from(beat.peer) << 2 | u64::from(beat.is_altered) << 1 | 1;
         Self(mix(self.0.wrapping_add(marks)) ^ beat.word)
     }
 }
 
 /// A packet that a source has begun to send.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sent {
     pub source: u32,
     pub dest: u32,
     pub digest: Digest,
     pub created: u64,
+    pub begun: u64,
     /// It may not overtake another that is ordered.
     pub ordered: bool,
     /// It was begun in the measured cycles.
     pub measured: bool,
+    /// A later packet has arrived; one did that was promised not to.
+    pub is_passed: bool,
+    pub is_wronged: bool,
 }
 
 /// The packets on their way to some of the endpoints.
@@ -58,7 +62,7 @@ impl Scoreboard {
     /// Takes a whole frame, and gives the packet that it is, if it is a good one.
     pub fn arrive(&mut self, source: u32, dest: u32, digest: Digest) -> Option<Sent> {
         let queue = self.expected.get(&(source, dest));
-        let Some((place, breaks_order)) = queue.and_then(|queue| identify(queue, digest)) else {
+        let Some(place) = queue.and_then(|queue| identify(queue, digest)) else {
             if self.recent.contains(&digest) {
                 self.packets.duplicated += 1;
             } else {
@@ -72,9 +76,21 @@ impl Scoreboard {
         }
         self.recent.push_back(digest);
         self.packets.delivered += 1;
-        self.packets.reordered += u64::from(place > 0);
-        self.packets.misordered += u64::from(breaks_order);
-        self.remove(source, dest, place)
+        let sent = self.remove(source, dest, place)?;
+        if place > 0 {
+            for earlier in self.expected.get_mut(&(source, dest))?.range_mut(..place) {
+                earlier.is_passed = true;
+                earlier.is_wronged |= earlier.ordered && sent.ordered;
+            }
+        }
+        self.packets.reordered += u64::from(sent.is_passed);
+        self.packets.misordered += u64::from(sent.is_wronged);
+        Some(sent)
+    }
+
+    /// The packets that have not arrived.
+    pub fn missing(&self) -> impl Iterator<Item = &Sent> {
+        self.expected.values().flatten()
     }
 
     fn remove(&mut self, source: u32, dest: u32, place: usize) -> Option<Sent> {
@@ -88,15 +104,15 @@ impl Scoreboard {
     }
 }
 
-/// Which packet has this digest, and whether it broke a promise of order. Short packets can look
-/// alike, so one that broke none is preferred.
-fn identify(queue: &VecDeque<Sent>, digest: Digest) -> Option<(usize, bool)> {
-    let oldest = queue.iter().position(|sent| sent.ordered);
-    let find = |ordered| queue.iter().position(|s| s.digest == digest && s.ordered == ordered);
-    match oldest.filter(|&place| queue[place].digest == digest).or_else(|| find(false)) {
-        Some(place) => Some((place, false)),
-        None => Some((find(true)?, true)),
-    }
+/// Which packet has this digest. Short packets can look alike, so one that is in order is preferred.
+fn identify(queue: &VecDeque<Sent>, digest: Digest) -> Option<usize> {
+    let oldest = queue.iter().position(|sent| sent.ordered && !sent.is_wronged);
+    let find =
+        |test: fn(&Sent) -> bool| queue.iter().position(|sent| sent.digest == digest && test(sent));
+    let next = oldest.filter(|&place| queue[place].digest == digest);
+    next.or_else(|| find(|sent| !sent.ordered))
+        .or_else(|| find(|sent| !sent.is_wronged))
+        .or_else(|| find(|_| true))
 }
 
 #[cfg(test)]
@@ -107,14 +123,7 @@ mod tests {
     fn counts(arrivals: &[(u32, u64)]) -> [u64; 5] {
         let mut board = Scoreboard::default();
         for digest in [1, 2].map(Digest) {
-            board.expect(Sent {
-                source: 0,
-                dest: 1,
-                digest,
-                created: 0,
-                ordered: true,
-                measured: true,
-            });
+            board.expect(Sent { dest: 1, digest, ordered: true, ..Sent::default() });
         }
         for &(dest, digest) in arrivals {
             board.arrive(0, dest, Digest(digest));
@@ -137,16 +146,10 @@ mod tests {
         for (first, second, misordered) in [(true, true, 1), (true, false, 0), (false, true, 0)] {
             let mut board = Scoreboard::default();
             for (digest, ordered) in [(Digest(1), first), (Digest(2), second)] {
-                board.expect(Sent {
-                    source: 0,
-                    dest: 1,
-                    digest,
-                    created: 0,
-                    ordered,
-                    measured: true,
-                });
+                board.expect(Sent { dest: 1, digest, ordered, ..Sent::default() });
             }
             board.arrive(0, 1, Digest(2));
+            board.arrive(0, 1, Digest(1));
             assert_eq!((board.packets.reordered, board.packets.misordered), (1, misordered));
         }
     }
@@ -158,10 +161,10 @@ mod tests {
 
     #[test]
     fn a_digest_covers_every_part_of_a_beat_and_their_order() {
-        let beat = Beat { word: 5, peer: 3, last: false, intact: true };
+        let beat = Beat { word: 5, peer: 3, ..Beat::default() };
         let of = |beats: &[Beat]| beats.iter().fold(Digest::default(), |sum, beat| sum.with(*beat));
         let other = Beat { word: 6, ..beat };
-        for changed in [other, Beat { peer: 2, ..beat }, Beat { intact: false, ..beat }] {
+        for changed in [other, Beat { peer: 2, ..beat }, Beat { is_altered: true, ..beat }] {
             assert_ne!(of(&[beat]), of(&[changed]));
         }
         assert_ne!(of(&[beat, other]), of(&[other, beat]));

@@ -1,5 +1,6 @@
 //! The counts that a run's figures come from. They are sums, so shards can be added in any order.
 
+use crate::engine::Beat;
 use crate::report::Latency;
 use crate::traffic::Packet;
 use hdrhistogram::Histogram;
@@ -21,6 +22,8 @@ pub(crate) struct Tally {
     pub longest_backlog: u64,
     /// One past the last cycle in which a packet was begun or a beat moved.
     pub active_until: u64,
+    /// The same for the last in which the manager may have kept sources waiting.
+    pub waiting_until: u64,
     pub latencies: Latencies,
 }
 
@@ -37,6 +40,7 @@ impl Tally {
             drops: 0,
             longest_backlog: 0,
             active_until: 0,
+            waiting_until: 0,
             latencies: Latencies { histogram, total: 0, max: 0 },
         }
     }
@@ -58,11 +62,11 @@ impl Tally {
         self.active_until = now + 1;
     }
 
-    pub fn deliver(&mut self, source: u32, now: u64, is_measured: bool) {
-        self.delivered += 1;
+    pub fn deliver(&mut self, beat: Beat, now: u64, is_measured: bool) {
+        self.delivered += u64::from(!beat.error);
         self.active_until = now + 1;
-        if let Some(accepted) = self.accepted.get_mut(source as usize) {
-            *accepted += u64::from(is_measured);
+        if let Some(accepted) = self.accepted.get_mut(beat.peer as usize) {
+            *accepted += u64::from(is_measured && !beat.error);
         }
     }
 

@@ -59,12 +59,16 @@ fn compare(
     trace: Option<Recording>,
     progress: &dyn Progress,
 ) -> Result<Verdict, Error> {
-    let engine = rtl.start(trace.as_ref().map(|trace| trace.router), progress)?;
+    let engine = rtl.start(driver.run, trace.as_ref().map(|trace| trace.router), progress)?;
     let mut lockstep = [Lockstep::new(rtl.fabric(), engine)];
     lockstep[0].trace = trace;
-    let report = driver.drive(&mut lockstep, 0, progress)?;
+    let (report, next_cycle) = driver.drive(&mut lockstep, 0, progress)?;
     let mut stress_failure = None;
-    if report.failure().is_none() {
+    // The burst expects a whole fabric, with the tables that it was built with.
+    if report.failure().is_none()
+        && !driver.run.faults.may_lose()
+        && !driver.run.faults.has_upsets()
+    {
         let stress = Run {
             load: 1.0,
             packet_flits: vec![1, 1, 1, 2, 2, 3, 4, 4, 5, 8, 17, 40],
@@ -74,10 +78,11 @@ fn compare(
             cycles: STRESS_CYCLES,
             seed: driver.run.seed,
             strays: 0.02,
+            probes: true,
             ..Run::default()
         };
         let driver = Driver::new(rtl.fabric(), &stress)?;
-        stress_failure = driver.drive(&mut lockstep, report.next_cycle.0, progress)?.failure();
+        stress_failure = driver.drive(&mut lockstep, next_cycle, progress)?.0.failure();
     }
     let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
     let mismatches = mismatch.is_some().into();
@@ -119,7 +124,8 @@ impl Verdict {
     pub fn failure(&self) -> Option<Error> {
         let Some(mismatch) = &self.mismatch else {
             let failure = self.report.failure().or(self.stress_failure.clone())?;
-            let fix = "the model does the same, so the fault is in the design and not in an edit";
+            let same = "the model does the same, so the fault is in the design and not in an edit";
+            let fix = if failure.fix().contains("flitsmith verify") { same } else { failure.fix() };
             return Some(Error::new(ErrorKind::Design, failure.to_string(), fix));
         };
         let fix = match &self.waveform {

@@ -52,6 +52,34 @@ pub struct RunArgs {
     /// Whether Verilator compiles the top level whole, or each kind of node once
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
     assembly: AssemblyArg,
+    #[command(flatten)]
+    faults: FaultArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Faults")]
+struct FaultArgs {
+    /// The bit error rate of every link
+    #[arg(long, value_name = "RATE", default_value_t = 0.0)]
+    ber: f64,
+    /// The bits that each such error spans
+    #[arg(long, value_name = "BITS", default_value_t = 1)]
+    error_burst: usize,
+    /// The chance that a link frame vanishes
+    #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
+    drop_rate: f64,
+    /// Cut the cable between two routers; A:B.N picks among parallel ones, @FROM-TO brings it back
+    #[arg(long, value_name = "A:B@CYCLE")]
+    fail_link: Vec<String>,
+    /// Reset one router while the others run
+    #[arg(long, value_name = "ROUTER@CYCLE")]
+    reset_router: Vec<String>,
+    /// The chance in each cycle that one bit of some buffer or table flips
+    #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
+    upsets: f64,
+    /// The same for two bits of one word
+    #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
+    double_upsets: f64,
 }
 
 impl RunArgs {
@@ -76,6 +104,12 @@ impl RunArgs {
         run.seed = self.seed.unwrap_or(run.seed);
         (run.burst, run.ordered, run.stall) = (self.burst, self.ordered, self.stall);
         run.threads = self.threads;
+        let (given, faults) = (&self.faults, &mut run.faults);
+        (faults.ber, faults.error_burst, faults.drop_rate) =
+            (given.ber, given.error_burst, given.drop_rate);
+        (faults.fail_links, faults.reset_routers) =
+            (given.fail_link.clone(), given.reset_router.clone());
+        (faults.upsets, faults.double_upsets) = (given.upsets, given.double_upsets);
         run.check().map(|()| run)
     }
 

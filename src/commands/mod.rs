@@ -8,6 +8,7 @@ mod sweep;
 use crate::arguments::{Command, SpecArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::{Error, Fabric, Spec, starter_spec};
+use flitsmith_sim::Run;
 use serde_json::json;
 use std::path::Path;
 
@@ -29,7 +30,7 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
 
 fn load(arguments: &SpecArgs, console: &Console) -> Result<Spec, Error> {
     let spec = read(arguments.spec.as_deref(), &arguments.set)?;
-    introduce(arguments.spec.as_deref(), &spec, console);
+    introduce(arguments.spec.as_deref(), &arguments.set, &spec, console);
     Ok(spec)
 }
 
@@ -38,13 +39,31 @@ fn read(path: Option<&Path>, overrides: &[String]) -> Result<Spec, Error> {
 }
 
 /// Says what a user may not expect of a spec.
-fn introduce(path: Option<&Path>, spec: &Spec, console: &Console) {
+fn introduce(path: Option<&Path>, overrides: &[String], spec: &Spec, console: &Console) {
     if path.is_none() {
-        console.note("No SPEC given: using the built-in example, a 72-endpoint dragonfly.");
+        let changed =
+            if is_built_in_topology(overrides) { "" } else { ", with your topology keys" };
+        console.note(format_args!(
+            "No SPEC given: using the built-in example, a 72-endpoint dragonfly{changed}."
+        ));
     }
     if let Some(booksim) = spec.booksim().filter(|booksim| !booksim.no_equivalent.is_empty()) {
         let keys = booksim.no_equivalent.join(", ");
         console.note(format_args!("warning: these BookSim settings have no equivalent: {keys}"));
+    }
+}
+
+fn is_built_in_topology(overrides: &[String]) -> bool {
+    !overrides.iter().any(|text| text.trim().to_lowercase().starts_with("topology."))
+}
+
+fn warn_of_short_run(fabric: &Fabric, run: &Run, console: &Console) {
+    let crossing = fabric.crossing_cycles() as u64;
+    if run.trace.is_none() && (1..crossing).contains(&run.warmup) {
+        console.note(format_args!(
+            "warning: a packet can take {crossing} cycles to cross the idle fabric, which is longer \
+             than the warm-up, so `accepted` may read low; raise `--warmup`"
+        ));
     }
 }
 

@@ -1,16 +1,20 @@
-use super::{load, on_fabric};
+use super::{load, on_fabric, warn_of_short_run};
 use crate::arguments::{DetailArgs, Engine, SimArgs, SpecArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::{StoredFolder, write_results};
+use flitsmith_gen::internal::{StoredFolder, check_results_folder, write_results};
 use flitsmith_gen::{Error, Fabric, Spec};
-use flitsmith_sim::{Report, Rtl, simulate, simulate_rtl};
+use flitsmith_sim::{Details, Report, Rtl, simulate, simulate_rtl};
 use serde_json::json;
 use std::path::Path;
 
+const INDEX: &str = "run.json";
+
 pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
+    check_output(&arguments.details)?;
     let spec = load(&arguments.spec, console)?;
     let run = arguments.run.run(&spec)?;
     on_fabric(spec, console, |fabric| {
+        warn_of_short_run(fabric, &run, console);
         let report = match arguments.engine {
             Engine::Model => simulate(fabric, &run, console)?,
             Engine::Rtl => {
@@ -23,6 +27,11 @@ pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
     })
 }
 
+fn check_output(arguments: &DetailArgs) -> Result<(), Error> {
+    let check = |folder| check_results_folder(folder, INDEX, &Details::FILES, arguments.force);
+    arguments.output.as_deref().map_or(Ok(()), check)
+}
+
 fn with_details(
     outcome: Outcome,
     arguments: &DetailArgs,
@@ -32,18 +41,20 @@ fn with_details(
     if let Some(folder) = &arguments.output {
         let mut result = outcome.json();
         result["spec"] = fabric.spec().resolved().clone();
-        write_results(folder, "run.json", result, report.details.files(), arguments.force)?;
+        write_results(folder, INDEX, result, report.details.files(), arguments.force)?;
     }
     Ok(outcome.with(arguments.details.then_some(&report.details)))
 }
 
 pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Error> {
+    check_output(&arguments.details)?;
     let (spec, files) = match &arguments.rtl {
         Some(folder) => stored(folder, &arguments.spec, console).map(|(s, f)| (s, Some(f)))?,
         None => (load(&arguments.spec, console)?, None),
     };
     let run = arguments.run.run(&spec)?;
     on_fabric(spec, console, |fabric| {
+        warn_of_short_run(fabric, &run, console);
         let rtl = Rtl::with_files(fabric, files, arguments.run.assembly())?;
         let verdict = flitsmith_sim::verify(&rtl, &run, Some(Path::new(".")), console)?;
         let repeat = verdict.failure().map(|_| command_line());

@@ -1,7 +1,7 @@
-use super::{introduce, read};
+use super::{introduce, is_built_in_topology, read, warn_of_short_run};
 use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::write_results;
+use flitsmith_gen::internal::{check_results_folder, write_results};
 use flitsmith_gen::{Error, Fabric, Progress, Silent};
 use flitsmith_sim::internal::{csv, equal_buffers, slots_per_port, svg};
 use flitsmith_sim::{Curve, Rtl, Run, Sweep, simulate, simulate_rtl};
@@ -29,10 +29,17 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
     // Curves are compared under one traffic, which is the first spec's if that has any.
     let run = arguments.run.run(fabrics[0].spec())?;
     let (index, output) = ("sweep.json", &arguments.output);
+    check_results_folder(output, index, &["sweep.csv", "sweep.svg"], arguments.force)?;
+    fabrics
+        .iter()
+        .max_by_key(|f| f.crossing_cycles())
+        .inspect(|f| warn_of_short_run(f, &run, console));
     let curves = run.on_threads(|| {
         let rtl = |fabric| match arguments.engine {
             Engine::Model => Ok(None),
-            Engine::Rtl => Rtl::new(fabric, arguments.run.assembly())?.compiled(console).map(Some),
+            Engine::Rtl => {
+                Rtl::new(fabric, arguments.run.assembly())?.compiled(&run, console).map(Some)
+            }
         };
         let rtls: Vec<_> = fabrics.iter().map(rtl).collect::<Result<_, _>>()?;
         console.stage("sweeping", 0);
@@ -75,9 +82,10 @@ fn recipes(arguments: &SweepArgs) -> Vec<Recipe<'_>> {
         if items.is_empty() { vec![None] } else { items.iter().map(Some).collect() }
     }
     let mut recipes = Vec::new();
+    let unnamed = if is_built_in_topology(&arguments.set) { "dragonfly72" } else { "fabric" };
     let stems = || arguments.specs.iter().map(|path| path.file_stem());
     for path in each(&arguments.specs) {
-        let label = path.map_or("dragonfly72".as_ref(), |path| {
+        let label = path.map_or(unnamed.as_ref(), |path| {
             let is_unique = stems().filter(|stem| *stem == path.file_stem()).count() == 1;
             path.file_stem().filter(|_| is_unique).unwrap_or(path.as_os_str())
         });
@@ -107,7 +115,7 @@ fn fabrics(recipes: &[Recipe], own_buffers: bool, console: &Console) -> Result<V
     }
     for (index, (recipe, fabric)) in recipes.iter().zip(&fabrics).enumerate() {
         if index == 0 || recipes[index - 1].path != recipe.path {
-            introduce(recipe.path, fabric.spec(), console);
+            introduce(recipe.path, &recipe.overrides, fabric.spec(), console);
         }
         fabric.check_deadlock_free()?;
     }
@@ -123,8 +131,8 @@ fn table(curves: &[(String, Curve)], fabrics: &[Fabric]) -> String {
         let [_, local, global] = slots_per_port(fabric);
         let global =
             if global == local { String::new() } else { format!(", {global} on global links") };
-        let (saturation, latency) = (curve.saturation, latency.unwrap_or(0.0));
-        text += &format!("{name:width$}  {saturation:10.2}  {latency:14.1}  {local}{global}\n");
+        let (saturation, latency) = (curve.saturation_text(), latency.unwrap_or(0.0));
+        text += &format!("{name:width$}  {saturation:>10}  {latency:14.1}  {local}{global}\n");
     }
     text
 }

@@ -4,6 +4,7 @@ use super::ASSUMPTIONS;
 use super::wiring::Top;
 use crate::{Fabric, VERSION};
 use askama::Template;
+use flitsmith_hdl::FabricParams;
 use flitsmith_net::RouterId;
 use std::ops::Range;
 
@@ -27,6 +28,7 @@ struct Readme<'a> {
     data_bits: usize,
     id_bits: usize,
     keeps_order: bool,
+    params: &'a FabricParams,
     cables: Vec<(String, String)>,
     assumptions: &'a str,
 }
@@ -36,7 +38,7 @@ pub(super) fn bench(fabric: &Fabric, top: &Top, endpoints: Range<usize>) -> Stri
     let connections = top.ports.iter().map(|port| {
         let value = match port.name.splitn(4, '_').collect::<Vec<_>>()[..] {
             [side, "axis", endpoint, signal] => format!("at[{endpoint}].{side}_{signal}"),
-            [_] => port.name.clone(),
+            ["clk" | "rst"] => port.name.clone(),
             _ if port.direction == "input" => format!("{}'d0", port.width),
             _ => String::new(),
         };
@@ -70,6 +72,7 @@ pub(super) fn readme(fabric: &Fabric, routers: &Range<usize>, endpoints: Range<u
         endpoints,
         data_bits: params.data_bits,
         id_bits: params.id_bits(),
+        params,
         keeps_order: fabric.tables().keeps_order(),
         cables: cables.collect(),
         assumptions: ASSUMPTIONS,

@@ -2,6 +2,7 @@
 
 mod companions;
 mod manifest;
+mod register_map;
 pub(crate) mod results;
 mod safe_write;
 mod wiring;
@@ -60,6 +61,8 @@ impl Folder {
             ));
         }
         files.push(("README.md".into(), companions::readme(fabric, &routers, endpoints)));
+        let management = fabric.hardware().fabric.management.iter();
+        files.extend(management.flat_map(|sizes| register_map::files(fabric, sizes)));
         if let Shape::File { source, .. } = &fabric.spec().shape {
             files.push((TOPOLOGY_COPY.into(), source.text.clone()));
         }

@@ -20,9 +20,24 @@ pub fn write_results(
     result["sha256"] = json!(digests.collect::<BTreeMap<_, _>>());
     (result["generator"], result["version"]) = ("flitsmith".into(), VERSION.into());
     files.push((index.into(), format!("{result:#}\n")));
-    let old = Source::read(&directory.join(index)).ok();
-    let old = old.and_then(|old| serde_json::from_str::<Value>(&old.text).ok());
-    let old = old.filter(|old| old["generator"] == "flitsmith");
-    let written = old.and_then(|mut old| serde_json::from_value(old["sha256"].take()).ok());
-    safe_write::write_folder(directory, &files, written.as_ref(), force)
+    safe_write::write_folder(directory, &files, written(directory, index).as_ref(), force)
+}
+
+/// Fails now if [`write_results`] would refuse files of these names, so that no long run is lost.
+pub fn check_results_folder(
+    directory: &Path,
+    index: &str,
+    names: &[&str],
+    force: bool,
+) -> Result<(), Error> {
+    // No earlier file has this text, so each counts as one to be replaced.
+    let files: Vec<_> =
+        names.iter().chain([&index]).map(|name| (name.to_string(), "\0".into())).collect();
+    safe_write::stage_folder(directory, &files, written(directory, index).as_ref(), force).map(drop)
+}
+
+fn written(directory: &Path, index: &str) -> Option<BTreeMap<String, String>> {
+    let mut old: Value =
+        serde_json::from_str(&Source::read(&directory.join(index)).ok()?.text).ok()?;
+    serde_json::from_value(old["sha256"].take()).ok().filter(|_| old["generator"] == "flitsmith")
 }

@@ -4,7 +4,7 @@ use super::digest;
 use crate::Error;
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use tempfile::TempPath;
 
 /// Writes `bytes` to a temporary file beside `path`, which is removed unless it is persisted.
@@ -36,6 +36,27 @@ pub(super) fn write_folder(
     written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<(), Error> {
+    // Everything is on the disk before anything is replaced, so a full disk changes nothing.
+    let staged = stage_folder(directory, files, written, force)?;
+    let is_inside =
+        |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
+    let is_old = |name: &str| is_inside(name) && files.iter().all(|(new, _)| new != name);
+    for (name, known) in written.into_iter().flatten().filter(|(name, _)| is_old(name)) {
+        let path = directory.join(name);
+        if read_existing(&path)?.is_some_and(|old| digest(&old) == *known) {
+            std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
+        }
+    }
+    staged.into_iter().try_for_each(|(staged, path)| commit(staged, &path))
+}
+
+/// Writes each file that would change under a temporary name, if it may be replaced.
+pub(super) fn stage_folder(
+    directory: &Path,
+    files: &[(String, String)],
+    written: Option<&BTreeMap<String, String>>,
+    force: bool,
+) -> Result<Vec<(TempPath, PathBuf)>, Error> {
     let (index, none) = (files.last().filter(|_| written.is_some()), BTreeMap::new());
     let written = written.unwrap_or(&none);
     let mut changed = Vec::new();
@@ -62,21 +83,7 @@ pub(super) fn write_folder(
         }
         changed.push((path, text));
     }
-    // Everything is on the disk before anything is replaced, so a full disk changes nothing.
-    let staged: Vec<_> = changed
-        .iter()
-        .map(|(path, text)| stage(path, text.as_bytes()))
-        .collect::<Result<_, _>>()?;
-    let is_inside =
-        |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
-    let is_old = |name: &str| is_inside(name) && files.iter().all(|(new, _)| new != name);
-    for (name, known) in written.iter().filter(|(name, _)| is_old(name)) {
-        let path = directory.join(name);
-        if read_existing(&path)?.is_some_and(|old| digest(&old) == *known) {
-            std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
-        }
-    }
-    staged.into_iter().zip(&changed).try_for_each(|(staged, (path, _))| commit(staged, path))
+    changed.into_iter().map(|(path, text)| Ok((stage(&path, text.as_bytes())?, path))).collect()
 }
 
 fn read_existing(path: &Path) -> Result<Option<Vec<u8>>, Error> {

@@ -38,7 +38,7 @@ impl Net {
 }
 
 struct Instance {
-    router: RouterId,
+    name: String,
     module: String,
     connections: Vec<(String, String)>,
 }
@@ -80,9 +80,36 @@ impl Top {
                 (port.name.clone(), value)
             });
             let connections = connections.collect();
-            top.instances.push(Instance { router, module: module.name.clone(), connections });
+            let (name, module) = (format!("r{router}"), module.name.clone());
+            top.instances.push(Instance { name, module, connections });
+        }
+        if let Some(sizes) = &hardware.fabric.management {
+            top.add_bridge(emitter.bridge(sizes, routers.len())?, routers.end - 1);
         }
         Ok(top)
+    }
+
+    fn add_bridge(&mut self, module: &Module, last_router: usize) {
+        let connect = |port: &ModulePort| {
+            let net = match port.name.as_str() {
+                "chain_in" => format!("r{last_router}_chain"),
+                "chain_out" => self.wire("bridge_chain".into(), port),
+                "clk" | "rst" => port.name.clone(),
+                _ => {
+                    self.ports.push(Net::of(&port.name, port));
+                    port.name.clone()
+                }
+            };
+            (port.name.clone(), net)
+        };
+        let (connections, module) =
+            (module.ports.iter().map(connect).collect(), module.name.clone());
+        self.instances.push(Instance { name: "bridge".into(), module, connections });
+    }
+
+    fn wire(&mut self, name: String, port: &ModulePort) -> String {
+        self.wires.push(Net::of(&name, port));
+        name
     }
 
     /// The net for a node's port, which is declared if it is new.
@@ -95,7 +122,12 @@ impl Top {
     ) -> String {
         let network = fabric.network();
         let Some((bundle, index, signal)) = split_port(&port.name) else {
-            return port.name.clone();
+            return match port.name.as_str() {
+                "chain_in" if router.index() == routers.start => "bridge_chain".into(),
+                "chain_in" => format!("r{}_chain", router.0 - 1),
+                "chain_out" => self.wire(format!("r{router}_chain"), port),
+                clock => clock.into(),
+            };
         };
         let link = network.links(router).nth(index).filter(|_| bundle == "link");
         let name = match (link, signal.split_once('_')) {
@@ -103,9 +135,7 @@ impl Top {
                 return format!("r{}_p{}_{signal}", link.peer, link.peer_port);
             }
             (Some((own, link)), Some((signal, _))) if routers.contains(&link.peer.index()) => {
-                let name = format!("r{router}_p{own}_{signal}");
-                self.wires.push(Net::of(&name, port));
-                return name;
+                return self.wire(format!("r{router}_p{own}_{signal}"), port);
             }
             (Some((own, _)), _) => format!("r{router}_p{own}_{signal}"),
             (None, _) => format!("{bundle}_{}_{signal}", network.endpoints(router).start + index),

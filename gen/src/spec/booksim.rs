@@ -93,7 +93,9 @@ fn parse(source: &Arc<Source>) -> Result<Vec<Setting<'_>>, Error> {
     let mut settings: Vec<Setting> = Vec::new();
     let statements = source.text.lines().flat_map(|line| code(line).split(';')).map(str::trim);
     for statement in statements.filter(|statement| !statement.is_empty()) {
-        let parts = statement.split_once('=').map(|(key, value)| (key.trim(), value.trim().trim_matches('"')));
+        let parts = statement
+            .split_once('=')
+            .map(|(key, value)| (key.trim(), value.trim().trim_matches('"')));
         let is_word = |text: &str| !text.is_empty() && !text.contains(['=', ' ', '\t']);
         let Some((key, value)) = parts.filter(|(key, value)| is_word(key) && !value.contains('='))
         else {
@@ -217,8 +219,10 @@ impl<'a> Translator<'a> {
     }
 
     fn router(&mut self) -> Result<(), Error> {
-        let (vcs, flits) =
-            (self.number("num_vcs", 1..=16, 16)?, self.number("vc_buf_size", 2..=1024, 8)?);
+        let (vcs, flits) = (
+            self.number("num_vcs", 1..=u64::MAX, 16)?,
+            self.number("vc_buf_size", 1..=u64::MAX, 8)?,
+        );
         self.set("router.vcs", "num_vcs", vcs);
         self.set("router.buffer_flits", "vc_buf_size", flits);
         let name = self.take("routing_function").unwrap_or("min").to_lowercase();
@@ -284,6 +288,15 @@ impl<'a> Translator<'a> {
             self.disown("seed");
         }
         let traffic = self.take("traffic").unwrap_or("uniform");
+        if rate * per_packet > 1.0 {
+            self.disown("injection_rate");
+        }
+        if traffic.contains(['(', '{'])
+            && (!traffic.starts_with("hotspot") || traffic.contains(','))
+        {
+            return Err(self
+                .refuse("traffic", "a pattern without arguments, or `hotspot({N})` for one node"));
+        }
         Ok(BookSimRun {
             traffic: match traffic.strip_prefix("hotspot") {
                 Some(node) => format!("hotspot:{}:1", node.trim_matches(['(', '{', '}', ')'])),

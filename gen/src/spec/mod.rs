@@ -4,6 +4,7 @@ mod booksim;
 mod entries;
 mod load;
 mod reader;
+mod reliability;
 mod starter;
 mod topology;
 
@@ -16,9 +17,10 @@ use crate::Error;
 use crate::source::Source;
 use entries::Entries;
 use flitsmith_hdl::{Memory, MemoryChoice, is_verilog_keyword};
-use flitsmith_net::routing::{Dal, Minimal, Multipath, Valiant};
+use flitsmith_net::routing::{Dal, Minimal, Multipath, UpDown, Valiant};
 use flitsmith_net::{LinkClass, NetError, Place, Routing, Selection, limits};
 use reader::Reader;
+use reliability::Reliability;
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -36,24 +38,21 @@ const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[
     ("valiant", &Valiant::ALWAYS),
     ("ugal-l", &Valiant::UGAL_L),
     ("ugal", &Valiant::UGAL),
+    ("updown", &UpDown),
     ("par", &Valiant::PAR),
     ("dal", &Dal),
 ];
 
 /// Keys of features that Flitsmith lacks, and the value that says "off".
-const ABSENT_FEATURES: [(&str, &str); 5] = [
-    ("router.message_classes", "1"),
-    ("link.retry", "false"),
-    ("management.enabled", "false"),
-    ("management.writable_tables", "false"),
-    ("collective.trees", "0"),
-];
+const ABSENT_FEATURES: [(&str, &str); 2] =
+    [("router.message_classes", "1"), ("collective.trees", "0")];
 
 /// The settings of one class of link.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LinkSpec {
     pub latency: usize,
     pub buffer_flits: usize,
+    pub retry: bool,
 }
 
 /// A spec whose every key is known and in range.
@@ -68,6 +67,7 @@ pub struct Spec {
     pub(crate) memory: MemoryChoice,
     pub(crate) bias: usize,
     pub(crate) routing: &'static (dyn Routing + Sync),
+    pub(crate) reliability: Reliability,
     local: LinkSpec,
     global: LinkSpec,
     resolved: Value,
@@ -104,6 +104,8 @@ impl Spec {
         let routing = reader.choice("routing.algorithm", ALGORITHMS);
         let bias = reader.number_or("routing.bias", 0..=65_535, 16 + buffer_flits / 2);
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
+        let reliability = Reliability::read(reader);
+        let retry = reader.flag("link.retry", reliability.writable_tables);
         let [local, global] = ["local", "global"].map(|class| LinkSpec {
             latency: reader.number_or(
                 &format!("link.{class}.latency"),
@@ -115,6 +117,7 @@ impl Spec {
                 BUFFER_FLITS,
                 buffer_flits,
             ),
+            retry: reader.flag(&format!("link.{class}.retry"), retry),
         });
         read_absent_features(reader);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
@@ -129,6 +132,7 @@ impl Spec {
             memory,
             bias,
             routing,
+            reliability,
             local,
             global,
             resolved,
@@ -227,8 +231,8 @@ fn read_name(reader: &mut Reader) -> String {
     reader.note("name", name.as_str());
     let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let is_port = ["clk", "rst"].contains(&name.as_str())
-        || ["s_axis_", "m_axis_"].iter().any(|prefix| name.starts_with(prefix));
+    let is_port = ["clk", "rst", "irq"].contains(&name.as_str())
+        || ["s_axis_", "m_axis_", "s_axil_"].iter().any(|prefix| name.starts_with(prefix));
     if !is_identifier || name.len() > LONGEST_NAME {
         let fix =
             format!("use up to {LONGEST_NAME} letters, digits and underscores, and no digit first");

@@ -133,6 +133,13 @@ impl<'a> Reader<'a> {
         numbers
     }
 
+    pub fn flag(&mut self, key: &str, default: bool) -> bool {
+        let spelt = |value: &Value| value.as_str()?.to_lowercase().parse().ok();
+        let given = self.optional(key, "true or false", |value| value.as_bool().or(spelt(value)));
+        self.note(key, given.unwrap_or(default));
+        given.unwrap_or(default)
+    }
+
     pub fn text(&mut self, key: &str) -> Option<String> {
         self.optional(key, "text in quotes", |value| value.as_str().map(String::from))
     }

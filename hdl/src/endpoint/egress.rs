@@ -1,4 +1,6 @@
-use crate::bundles::{Flit, Rx, StreamOut};
+use super::seal::Seal;
+use crate::bundles::{Flit, Rx, StreamOut, Upsets};
+use crate::parts::Store;
 use crate::rtl::prelude::*;
 use crate::{EJECTION_FLITS, FabricParams, Memory};
 
@@ -10,6 +12,7 @@ record! {
     /// One beat of the stream.
     Beat {
         last: bool,
+        error: Word,
         src: Word,
         keep: Word,
         data: Word,
@@ -23,7 +26,21 @@ pub(crate) struct Egress {
     pub(crate) clock: Wire<In, Clock>,
     pub(crate) rx: Rx,
     pub(crate) m_axis: StreamOut,
-    ram: Ram,
+    /// This endpoint's number.
+    pub(crate) id: Wire<In>,
+    pub(crate) upsets: Wire<Out, Upsets>,
+    seal: Vec<Seal>,
+    /// Of the frame that is arriving: it has begun, its source, and whether it is damaged.
+    in_frame: Reg<bool>,
+    source: Reg,
+    damaged: Reg<bool>,
+    is_damaged: Bit<Local>,
+    /// A word that was beyond repair has been fetched in the frame that is being shown.
+    spoilt: Reg<bool>,
+    just_fetched: Reg<bool>,
+    flags_errors: Const<bool>,
+    ecc: Const<bool>,
+    ram: Store,
     /// These have a bit more than an address, to tell full from empty.
     written: Reg,
     fetched: Reg,
@@ -41,14 +58,25 @@ impl Egress {
     pub(crate) fn new(fabric: &FabricParams) -> Self {
         let flit = Flit::ejected(fabric);
         let Flit { last, src, keep, data, .. } = flit.clone();
-        let beat = Beat { last, src, keep, data };
+        let beat = Beat { last, error: Word::zero(fabric.flags_errors().into()), src, keep, data };
         let memory = fabric.memory.for_words(EJECTION_FLITS);
         Self {
             about: About::new("egress", ABOUT),
             clock: Wire::default(),
             rx: Rx::new(&flit),
             m_axis: StreamOut::new(fabric),
-            ram: Ram::new(memory, EJECTION_FLITS, beat.bits()),
+            id: Wire::new(fabric.id_bits()),
+            upsets: Wire::like(&Upsets::NONE),
+            seal: optional(fabric.end_to_end, || Seal::new(fabric)),
+            in_frame: Reg::default(),
+            source: Reg::data(&beat.src),
+            damaged: Reg::default(),
+            is_damaged: Bit::default(),
+            spoilt: Reg::default(),
+            just_fetched: Reg::default(),
+            flags_errors: Const::new(fabric.flags_errors()),
+            ecc: Const::new(fabric.ecc),
+            ram: Store::new(memory, EJECTION_FLITS, beat.bits(), fabric.ecc),
             written: Reg::new(index_bits(EJECTION_FLITS) + 1),
             fetched: Reg::new(index_bits(EJECTION_FLITS) + 1),
             kept: Reg::data(&beat.word()),
@@ -70,6 +98,32 @@ impl Logic for Egress {
         self.arriving.next.src = self.rx.flit.val().src;
         self.arriving.next.keep = self.rx.flit.val().keep;
         self.arriving.next.data = self.rx.flit.val().data;
+        dff_setup!(self, clock, in_frame, source, damaged, spoilt, just_fetched);
+        self.is_damaged.next = self.damaged.q.val() || self.rx.flit.val().error.any();
+        for _s in 0..self.seal.len() {
+            clock!(self, clock, seal[0]);
+            self.seal[0].passes.next = self.rx.flit.val().valid;
+            self.seal[0].data.next = self.rx.flit.val().data;
+            self.seal[0].keep.next = self.rx.flit.val().keep;
+            self.seal[0].last.next = self.rx.flit.val().last;
+            self.seal[0].dest.next = self.id.val();
+            self.seal[0].src.next = self.rx.flit.val().src;
+            if self.seal[0].check.val() != self.rx.flit.val().check {
+                self.is_damaged.next = true;
+            }
+        }
+        self.arriving.next.error = self.is_damaged.val().into();
+        // The flit that ends a cut frame does not know its source.
+        if self.flags_errors.val() && self.in_frame.q.val() {
+            self.arriving.next.src = self.source.q.val();
+        }
+        if self.rx.flit.val().valid {
+            self.in_frame.d.next = !self.rx.flit.val().last;
+            self.source.d.next = self.arriving.val().src;
+            self.damaged.d.next = self.is_damaged.val() && !self.rx.flit.val().last;
+        }
+
+        self.ram.flips.next = 0.into();
         self.ram.clk.next = self.clock.val().clk;
         self.ram.write.next = self.rx.flit.val().valid;
         self.ram.write_address.next = self.written.q.val().get_bits::<FIT>(0);
@@ -80,7 +134,7 @@ impl Logic for Egress {
 
         self.fetch.next = self.fetched.q.val() != self.written.q.val()
             && (self.m_axis.tready.val() || !self.showing.q.val());
-        self.ram.read.next = self.fetch.val().into();
+        self.ram.read.next = self.fetch.val();
         self.ram.read_address.next = self.fetched.q.val().get_bits::<FIT>(0);
         if self.fetch.val() {
             self.fetched.d.next = self.fetched.q.val() + 1;
@@ -94,6 +148,22 @@ impl Logic for Egress {
         self.beat.next = bits_as(self.kept.q.val(), &self.beat);
         if self.block_ram.val() {
             self.beat.next = bits_as(self.ram.read_data.val(), &self.beat);
+        }
+        self.just_fetched.d.next = self.fetch.val();
+        self.ram.used.next = self.fetch.val();
+        if self.block_ram.val() {
+            self.ram.used.next = self.just_fetched.q.val();
+        }
+        self.upsets.next = self.ram.upsets.val();
+        self.m_axis.error.next = self.beat.val().error;
+        if self.ecc.val() {
+            if self.spoilt.q.val() || (self.block_ram.val() && self.upsets.val().failed) {
+                self.m_axis.error.next = 1.into();
+            }
+            self.spoilt.d.next = self.spoilt.q.val() || self.upsets.val().failed;
+            if self.showing.q.val() && self.m_axis.tready.val() && self.beat.val().last {
+                self.spoilt.d.next = !self.block_ram.val() && self.upsets.val().failed;
+            }
         }
         self.m_axis.tvalid.next = self.showing.q.val();
         self.m_axis.tlast.next = self.beat.val().last;

@@ -1,4 +1,5 @@
 use super::address::Address;
+use super::seal::Seal;
 use crate::FabricParams;
 use crate::bundles::{Flit, StreamIn, Tx};
 use crate::parts::{Arbiter, CreditCounter, VcHash};
@@ -18,6 +19,14 @@ pub(crate) struct Ingress {
     pub(crate) id: Wire<In>,
     pub(crate) s_axis: StreamIn,
     pub(crate) tx: Tx,
+    /// No new frame is taken.
+    pub(crate) paused: Wire<In>,
+    pub(crate) mid_frame: Bit<Out>,
+    /// It holds no flit and has all its credits.
+    pub(crate) settled: Bit<Out>,
+    seal: Vec<Seal>,
+    number: Reg,
+    full: Vec<Bit<Local>>,
     decoder: Address,
     vc_hash: VcHash,
     any_vc: Arbiter,
@@ -45,6 +54,12 @@ impl Ingress {
             id: Wire::new(fabric.id_bits()),
             s_axis: StreamIn::new(fabric),
             tx: Tx::new(&flit),
+            paused: Wire::new(fabric.management.is_some().into()),
+            mid_frame: Bit::default(),
+            settled: Bit::default(),
+            seal: optional(fabric.end_to_end, || Seal::new(fabric)),
+            number: Reg::data(&Word::zero(fabric.id_bits())),
+            full: many(slots.vcs, Bit::default),
             decoder: Address::new(fabric),
             vc_hash: VcHash::new("ingress", fabric, &[vec![every_vc]]),
             any_vc: Arbiter::new(slots.vcs),
@@ -66,7 +81,7 @@ impl Ingress {
 impl Logic for Ingress {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, flit, in_frame, wanted, dropped);
+        dff_setup!(self, clock, flit, in_frame, wanted, dropped, number);
         self.vc.next = self.flit.q.val().vc;
         self.returned_vc.next = self.tx.credit.val().vc;
         self.send.next =
@@ -76,10 +91,22 @@ impl Logic for Ingress {
             self.credits[v].spent.next = self.send.val() && self.vc.val() == v;
             self.credits[v].returned.next =
                 self.tx.credit.val().valid && self.returned_vc.val() == v;
+            self.full[v].next = self.credits[v].full.val();
             self.has_room[v].next = self.credits[v].available.val();
         }
         self.tx.flit.next = self.flit.q.val();
         self.tx.flit.next.valid = self.send.val();
+        self.tx.flit.next.error = 0.into();
+        for _s in 0..self.seal.len() {
+            clock!(self, clock, seal[0]);
+            self.seal[0].passes.next = self.send.val();
+            self.seal[0].data.next = self.flit.q.val().data;
+            self.seal[0].keep.next = self.flit.q.val().keep;
+            self.seal[0].last.next = self.flit.q.val().last;
+            self.seal[0].dest.next = self.number.q.val();
+            self.seal[0].src.next = self.id.val();
+            self.tx.flit.next.check = self.seal[0].check.val();
+        }
         self.tx.flit.next.leg = 0.into();
         self.tx.flit.next.via = 0.into();
         self.tx.flit.next.src = self.id.val();
@@ -97,6 +124,12 @@ impl Logic for Ingress {
         self.any_vc.served.next = false;
 
         self.ready.next = self.send.val() || !self.flit.q.val().valid;
+        if self.paused.val().any() && !self.in_frame.q.val() {
+            self.ready.next = false;
+            self.flit.d.next.valid = self.flit.q.val().valid && !self.send.val();
+        }
+        self.mid_frame.next = self.in_frame.q.val();
+        self.settled.next = self.full.val().all() && !self.flit.q.val().valid;
         self.s_axis.tready.next = self.ready.val();
         self.s_axis.dropped.next = self.dropped.q.val();
         self.dropped.d.next = false;
@@ -109,6 +142,7 @@ impl Logic for Ingress {
                 self.flit.d.next.valid = self.s_axis.tvalid.val() && self.decoder.exists.val();
                 self.flit.d.next.dest = self.decoder.address.val();
                 self.flit.d.next.vc = self.vc_hash.vc.val();
+                self.number.d.next = self.s_axis.tdest.val();
                 self.flit.d.next.ordered = self.s_axis.ordered.val();
                 if self.is_adaptive.val() && !self.s_axis.ordered.val().any() {
                     self.any_vc.served.next = self.s_axis.tvalid.val()

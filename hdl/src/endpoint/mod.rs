@@ -3,6 +3,7 @@
 mod address;
 mod egress;
 mod ingress;
+mod seal;
 
 pub(crate) use egress::Egress;
 pub(crate) use ingress::Ingress;

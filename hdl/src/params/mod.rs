@@ -1,7 +1,13 @@
 //! The numbers that size the hardware. The reference model reads the same ones.
 
+mod codes;
+mod link;
+pub mod registers;
 mod routing;
 
+pub use codes::*;
+pub use link::*;
+pub use registers::ManagementParams;
 pub use routing::*;
 
 use crate::rtl::prelude::index_bits;
@@ -65,6 +71,14 @@ pub struct FabricParams {
     pub digits: Vec<usize>,
     /// Each endpoint's address, if that is not simply its number written in `digits`.
     pub addresses: Option<Vec<u32>>,
+    /// Some link has a link layer, and so can die.
+    pub has_retry: bool,
+    /// Buffers and writable tables correct one wrong bit in a word, and detect two.
+    pub ecc: bool,
+    /// Flits carry a check that the destination compares.
+    pub end_to_end: bool,
+    /// See [`ManagementParams`].
+    pub management: Option<ManagementParams>,
     /// See [`RoutingParams`].
     pub routing: RoutingParams,
 }
@@ -73,6 +87,23 @@ impl FabricParams {
     /// The width of a VC number.
     pub fn vc_bits(&self) -> usize {
         index_bits(self.vcs)
+    }
+
+    /// Whether a frame can be known to be damaged.
+    pub fn flags_errors(&self) -> bool {
+        self.has_retry || self.ecc || self.end_to_end
+    }
+
+    /// Whether routing tables are registers.
+    pub fn has_writable_tables(&self) -> bool {
+        self.management.is_some_and(|management| management.table_words > 0)
+    }
+
+    /// The width of the bias of detours.
+    pub fn bias_bits(&self) -> usize {
+        let fixed = |weighing: &Weighing| index_bits(weighing.bias + 1);
+        let width = |weighing| self.management.map_or(fixed(weighing), |_| registers::BIAS_BITS);
+        self.routing.weighing().map_or(0, width)
     }
 
     /// The VCs of an input from an endpoint. Queues by output leave no use for a second.
@@ -200,24 +231,6 @@ impl Slots {
     /// All of them.
     pub fn total(self) -> usize {
         self.vcs * self.own + self.shared
-    }
-}
-
-/// One end of a router-to-router link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct LinkParams {
-    /// Flits per VC, the same at both ends.
-    pub buffer_flits: usize,
-    /// Cycles from the far router to this one; 1 is the far router's output register.
-    pub latency: usize,
-    /// The far router wants to hear of this one's loads.
-    pub reports: bool,
-}
-
-impl LinkParams {
-    /// The credits that a busy link has out although nothing waits at its far end.
-    pub fn in_flight(self) -> usize {
-        (2 * self.latency + 5).min(self.buffer_flits)
     }
 }
 

@@ -1,6 +1,9 @@
 use super::records::{Cargo, Step};
-use crate::Memory;
+use crate::bundles::Upsets;
+use crate::parts::Store;
+use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
+use crate::{Memory, secded_bits};
 
 const ABOUT: &str = "The RAM that all the queues of one input share: a narrow one for routes, read \
     one flit ahead, and a wide one for the rest. Cargo comes out one cycle after its address, in \
@@ -28,9 +31,25 @@ pub(crate) struct Buffer {
     pub(crate) read_from: Wire<In, Address>,
     /// In the same cycle from LUT RAM, in the next from block RAM.
     pub(crate) step: Wire<Out, Step>,
+    /// With `error` set if it is beyond repair.
     pub(crate) cargo: Wire<Out>,
-    steps: Ram,
-    cargoes: Ram,
+    /// The flit at `read_from` is taken, and so is the step of the one behind it.
+    pub(crate) take: Bit<In>,
+    pub(crate) take_step: Bit<In>,
+    pub(crate) upsets: Wire<Out, Upsets>,
+    /// Two places in the arriving cargo, each plus one, at which it is to be written wrong.
+    pub(crate) upset: Wire<In>,
+    steps: Store,
+    cargoes: Store,
+    /// What was taken a cycle ago.
+    took_step: Reg<bool>,
+    took_cargo: Reg<bool>,
+    read_cargo: Wire<Local, Cargo>,
+    flips: Wire<Local>,
+    place: Vec<Wire<Local>>,
+    ecc: Const<bool>,
+    place_bits: Const,
+    _flip_bits: usize,
     was_read: Reg<Address>,
     block_ram: Const<bool>,
 }
@@ -43,7 +62,9 @@ impl Buffer {
         vcs: usize,
         slot_bits: usize,
         memory: Memory,
+        ecc: bool,
     ) -> Self {
+        let stored_bits = cargo.bits() + if ecc { secded_bits(cargo.bits()) } else { 0 };
         let address = Address { slot: Word::zero(slot_bits), vc: Word::zero(index_bits(vcs)) };
         Self {
             about: About::new(format!("buffer_{vcs}x{}", 1 << slot_bits), ABOUT),
@@ -57,8 +78,20 @@ impl Buffer {
             read_from: Wire::like(&address),
             step: Wire::like(step),
             cargo: Wire::new(cargo.bits()),
-            steps: Ram::new(memory, vcs << slot_bits, step.bits()),
-            cargoes: Ram::new(memory, vcs << slot_bits, cargo.bits()),
+            steps: Store::new(memory, vcs << slot_bits, step.bits(), ecc),
+            cargoes: Store::new(memory, vcs << slot_bits, cargo.bits(), ecc),
+            take: Bit::default(),
+            take_step: Bit::default(),
+            upsets: Wire::like(&Upsets::NONE),
+            upset: Wire::new(2 * UPSET_PLACE_BITS),
+            took_step: Reg::default(),
+            took_cargo: Reg::default(),
+            read_cargo: Wire::like(cargo),
+            flips: Wire::new(stored_bits),
+            place: many(2, || Wire::new(UPSET_PLACE_BITS)),
+            ecc: Const::new(ecc),
+            place_bits: Const::new(UPSET_PLACE_BITS),
+            _flip_bits: stored_bits + 1,
             was_read: Reg::data(&address),
             block_ram: Const::new(memory == Memory::Block),
         }
@@ -68,12 +101,12 @@ impl Buffer {
 impl Logic for Buffer {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, was_read);
+        clock!(self, clock, was_read, took_step, took_cargo);
         self.steps.clk.next = self.clock.val().clk;
         self.steps.write.next = self.write_step.val();
         self.steps.write_address.next = self.step_to.val().into();
         self.steps.write_data.next = self.step_in.val().into();
-        self.steps.read.next = 1.into();
+        self.steps.read.next = true;
         self.steps.read_address.next = self.read_from.val().into();
         self.step.next = bits_as(self.steps.read_data.val(), &self.step);
 
@@ -82,11 +115,35 @@ impl Logic for Buffer {
         self.cargoes.write.next = self.write.val();
         self.cargoes.write_address.next = self.cargo_to.val().into();
         self.cargoes.write_data.next = self.cargo_in.val().into();
-        self.cargoes.read.next = 1.into();
+        self.cargoes.read.next = true;
         self.cargoes.read_address.next = self.was_read.q.val().into();
         if self.block_ram.val() {
             self.cargoes.read_address.next = self.read_from.val().into();
         }
-        self.cargo.next = self.cargoes.read_data.val();
+        self.read_cargo.next = bits_as(self.cargoes.read_data.val(), &self.read_cargo);
+        self.cargo.next = self.read_cargo.val().into();
+
+        self.took_step.d.next = self.take_step.val();
+        self.took_cargo.d.next = self.take.val();
+        self.cargoes.used.next = self.took_cargo.q.val();
+        self.steps.used.next = self.take_step.val();
+        if self.block_ram.val() {
+            self.steps.used.next = self.took_step.q.val();
+        }
+        self.upsets.next =
+            bits_as(self.steps.upsets.val().to_bits() | self.cargoes.upsets.val(), &self.upsets);
+        if self.ecc.val() && self.cargoes.upsets.val().failed {
+            self.read_cargo.next.error = 1.into();
+        }
+
+        for k in 0..self.place.len() {
+            self.place[k].next =
+                self.upset.val().get_bits::<FIT>(k * self.place_bits.val().index());
+        }
+        self.flips.next = ((bits(1, self._flip_bits) << self.place[0].val())
+            ^ (bits(1, self._flip_bits) << self.place[1].val()))
+        .get_bits::<FIT>(1);
+        self.cargoes.flips.next = self.flips.val();
+        self.steps.flips.next = 0.into();
     }
 }

@@ -17,6 +17,9 @@ pub(crate) struct Credits {
     pub(crate) returned: Wire<In, Credit>,
     pub(crate) available: Vec<Bit<Out>>,
     pub(crate) several: Vec<Bit<Out>>,
+    /// No credit is out.
+    pub(crate) settled: Bit<Out>,
+    full: Vec<Bit<Local>>,
     own: Vec<CreditCounter>,
     shared: Vec<CreditCounter>,
     borrows: Vec<Bit<Local>>,
@@ -38,6 +41,8 @@ impl Credits {
             several: many(vcs, Bit::default),
             own: many(vcs, || CreditCounter::new(own)),
             shared: optional(shared > 0, || CreditCounter::new(shared)),
+            settled: Bit::default(),
+            full: each(),
             borrows: each(),
             overflows: each(),
         }
@@ -53,6 +58,7 @@ impl Logic for Credits {
             self.own[v].returned.next = self.returned.val().valid && self.returned.val().vc == v;
             self.available[v].next = self.own[v].available.val();
             self.several[v].next = self.own[v].several.val();
+            self.full[v].next = self.own[v].full.val();
             self.borrows[v].next = self.spent[v].val() && !self.own[v].available.val();
             self.overflows[v].next = self.returned.val().valid
                 && self.returned.val().vc == v
@@ -70,7 +76,9 @@ impl Logic for Credits {
                     || (self.own[v].available.val() && self.shared[0].available.val());
             }
         }
+        self.settled.next = self.full.val().all();
         for _s in 0..self.shared.len() {
+            self.settled.next = self.full.val().all() && self.shared[0].full.val();
             clock!(self, clock, shared[0]);
             self.shared[0].spent.next = self.borrows.val().any();
             self.shared[0].returned.next = self.overflows.val().any();

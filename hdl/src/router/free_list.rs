@@ -1,4 +1,6 @@
 use crate::Memory;
+use crate::bundles::Upsets;
+use crate::parts::Store;
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "The free slots of a pooled buffer, as a queue. On its first lap a slot is its \
@@ -13,7 +15,8 @@ pub(crate) struct FreeList {
     pub(crate) take: Bit<In>,
     pub(crate) free: Bit<In>,
     pub(crate) freed_slot: Wire<In>,
-    ram: Ram,
+    pub(crate) upsets: Wire<Out, Upsets>,
+    ram: Store,
     taken: Reg,
     freed: Reg,
     lapped: Reg<bool>,
@@ -21,7 +24,7 @@ pub(crate) struct FreeList {
 }
 
 impl FreeList {
-    pub(crate) fn new(slot_bits: usize, memory: Memory) -> Self {
+    pub(crate) fn new(slot_bits: usize, memory: Memory, ecc: bool) -> Self {
         Self {
             about: About::new(format!("free_list_{}", 1 << slot_bits), ABOUT),
             clock: Wire::default(),
@@ -29,7 +32,8 @@ impl FreeList {
             take: Bit::default(),
             free: Bit::default(),
             freed_slot: Wire::new(slot_bits),
-            ram: Ram::new(memory, 1 << slot_bits, slot_bits),
+            upsets: Wire::like(&Upsets::NONE),
+            ram: Store::new(memory, 1 << slot_bits, slot_bits, ecc),
             taken: Reg::new(slot_bits),
             freed: Reg::new(slot_bits),
             lapped: Reg::default(),
@@ -50,7 +54,10 @@ impl Logic for FreeList {
             self.freed.d.next = self.freed.q.val() + 1;
         }
 
-        self.ram.read.next = 1.into();
+        self.ram.flips.next = 0.into();
+        self.ram.used.next = self.take.val() && self.lapped.q.val();
+        self.upsets.next = self.ram.upsets.val();
+        self.ram.read.next = true;
         self.ram.read_address.next = self.taken.q.val();
         if self.take.val() {
             self.taken.d.next = self.taken.q.val() + 1;

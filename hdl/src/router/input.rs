@@ -3,7 +3,8 @@ use super::free_list::FreeList;
 use super::picker::Picker;
 use super::queue::Queue;
 use super::records::{Cargo, Offer, Report, Step};
-use crate::bundles::{Congestion, Credit, Flit, Rx, route_tables};
+use crate::bundles::{Congestion, Credit, Flit, InputEvents, Rx, Upsets, route_tables};
+use crate::registers::UPSET_PLACE_BITS;
 use crate::routing::{Exit, Route};
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams, SEED_BITS};
@@ -43,6 +44,14 @@ pub(crate) struct Input {
     /// The watchdog has a claim for that queue; the claimed output VC is now its own.
     pub(crate) urgent: Bit<In>,
     pub(crate) admit: Bit<In>,
+    pub(crate) events: Wire<Out, InputEvents>,
+    /// See [`Buffer::upset`].
+    pub(crate) upset: Wire<In>,
+    happened: Reg<InputEvents>,
+    upsets: Wire<Local, Upsets>,
+    /// The offered flit leaves, by the switch or by being discarded.
+    taken: Bit<Local>,
+    has_second: Vec<Bit<Local>>,
     route: Route,
     queue: Vec<Queue>,
     buffer: Buffer,
@@ -85,8 +94,8 @@ impl Input {
             congestion: Congestion::new(fabric, node),
             stored: Wire::new(radix),
             turns: Wire::new(radix),
-            may_start: Wire::new(1 << exit.bits()),
-            may_continue: Wire::new(1 << exit.bits()),
+            may_start: Wire::new(1 << (exit.port.bits() + exit.vc.bits())),
+            may_continue: Wire::new(1 << (exit.port.bits() + exit.vc.bits())),
             held: Wire::new(1 << node.port_bits()),
             request: Wire::new(radix),
             last: Bit::default(),
@@ -98,10 +107,16 @@ impl Input {
             report: Wire::like(&Report::shape(&exit.vc, &exit.port)),
             urgent: Bit::default(),
             admit: Bit::default(),
+            events: Wire::like(&InputEvents::NONE),
+            upset: Wire::new(2 * UPSET_PLACE_BITS),
+            happened: Reg::reset_to(&InputEvents::NONE),
+            upsets: Wire::like(&Upsets::NONE),
+            taken: Bit::default(),
+            has_second: many(queues, Bit::default),
             route: Route::new(fabric, node, is_link),
             queue: many(queues, || Queue::new(&step, &offer, memory)),
-            buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory),
-            free_list: optional(fabric.voq, || FreeList::new(slot_bits, memory)),
+            buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory, fabric.ecc),
+            free_list: optional(fabric.voq, || FreeList::new(slot_bits, memory, fabric.ecc)),
             picker: Picker::new(&offer, queues),
             credit: Reg::qualified(&Credit::shape(slots.vcs)),
             stored_for: Reg::new(radix),
@@ -123,7 +138,7 @@ impl Input {
 impl Logic for Input {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, route, buffer, picker, credit, stored_for);
+        clock!(self, clock, route, buffer, picker, credit, stored_for, happened);
         for k in 0..self.routes.len() {
             self.route.routes[k].next = self.routes[k].val();
         }
@@ -133,7 +148,7 @@ impl Logic for Input {
         self.route.flit.next = self.rx.flit.val();
         self.stored.next = self.stored_for.q.val();
         self.stored_for.d.next = 0.into();
-        if self.rx.flit.val().valid {
+        if self.rx.flit.val().valid && !self.route.exit.val().discards.any() {
             self.stored_for.d.next = bits(1, self._radix) << self.route.exit.val().port;
         }
 
@@ -143,6 +158,8 @@ impl Logic for Input {
         self.arriving.next.vc = self.route.exit.val().vc;
         self.arriving.next.port = self.route.exit.val().port;
         self.arriving.next.slot = 0.into();
+        self.arriving.next.discards = self.route.exit.val().discards;
+        self.upsets.next = self.buffer.upsets.val();
         self.buffer.write.next = self.rx.flit.val().valid;
         self.buffer.write_step.next = self.rx.flit.val().valid;
         self.buffer.step_to.next.vc = self.input_vc.val();
@@ -159,12 +176,18 @@ impl Logic for Input {
             self.buffer.write_step.next =
                 self.rx.flit.val().valid && self.queue[self.into.val().index()].has_flit.val();
             self.free_list[0].take.next = self.rx.flit.val().valid;
-            self.free_list[0].free.next = self.granted.val();
+            self.free_list[0].free.next = self.taken.val();
+            self.upsets.next = bits_as(
+                self.buffer.upsets.val().to_bits() | self.free_list[0].upsets.val(),
+                &self.upsets,
+            );
             self.free_list[0].freed_slot.next = self.picker.offer.val().slot;
         }
         self.buffer.cargo_in.next.data = self.rx.flit.val().data;
         self.buffer.cargo_in.next.keep = self.rx.flit.val().keep;
         self.buffer.cargo_in.next.src = self.rx.flit.val().src;
+        self.buffer.cargo_in.next.check = self.rx.flit.val().check;
+        self.buffer.cargo_in.next.error = self.rx.flit.val().error;
         self.buffer.cargo_in.next.dest = self.rx.flit.val().dest;
         self.buffer.cargo_in.next.ordered = self.rx.flit.val().ordered;
         self.buffer.cargo_in.next.leg = self.route.leg.val();
@@ -179,7 +202,8 @@ impl Logic for Input {
                 self.queue[q].push.next = false;
             }
             self.queue[q].arriving.next = self.arriving.val();
-            self.queue[q].pop.next = self.granted.val() && self.picker.pick.val().get_bit(q);
+            self.queue[q].pop.next = self.taken.val() && self.picker.pick.val().get_bit(q);
+            self.has_second[q].next = self.queue[q].has_second.val();
             self.queue[q].stored.next = self.buffer.step.val();
             self.queue[q].may_start.next = self.may_start.val();
             self.queue[q].may_continue.next = self.may_continue.val();
@@ -197,7 +221,10 @@ impl Logic for Input {
         self.picker.held.next = self.held.val();
         self.picker.granted.next = self.granted.val();
         self.request.next = 0.into();
-        if self.picker.pick.val().any() {
+        self.picker.taken.next = self.taken.val();
+        self.taken.next = self.granted.val()
+            || (self.picker.pick.val().any() && self.picker.offer.val().discards.any());
+        if self.picker.pick.val().any() && !self.picker.offer.val().discards.any() {
             self.request.next =
                 self.turns.val() & (bits(1, self._radix) << self.picker.offer.val().port);
         }
@@ -208,9 +235,18 @@ impl Logic for Input {
         self.buffer.read_from.next.vc = self.picker.offer.val().input_vc;
         self.buffer.read_from.next.slot = self.picker.offer.val().slot;
         self.cargo.next = self.buffer.cargo.val();
-        self.credit.d.next.valid = self.granted.val();
+        self.credit.d.next.valid = self.taken.val();
         self.credit.d.next.vc = self.picker.offer.val().input_vc;
         self.rx.credit.next.valid = self.credit.q.val().valid;
         self.rx.credit.next.vc = self.credit.q.val().vc;
+
+        self.buffer.upset.next = self.upset.val();
+        self.buffer.take.next = self.taken.val();
+        self.buffer.take_step.next =
+            self.taken.val() && (self.picker.pick.val() & self.has_second.val()).any();
+        self.happened.d.next = self.route.events.val();
+        self.happened.d.next.buffer_corrected = self.upsets.val().corrected;
+        self.happened.d.next.buffer_failed = self.upsets.val().failed;
+        self.events.next = self.happened.q.val();
     }
 }

@@ -12,7 +12,8 @@ mod records;
 mod transit_first;
 mod watchdog;
 
-use crate::bundles::{Flit, Rx, Tx, route_tables};
+use crate::bundles::{Congestion, Flit, InputEvents, Rx, Tx, route_tables};
+use crate::registers::UPSET_PLACE_BITS;
 use crate::routing::{Exit, Sensor};
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams, SEED_BITS, input_salt};
@@ -20,7 +21,8 @@ use crossbar::Crossbar;
 use input::Input;
 use num_bigint::BigUint;
 use output::Output;
-use records::{Cargo, Claim};
+pub(crate) use records::Cargo;
+use records::Claim;
 use watchdog::Watchdog;
 
 const ABOUT: &str = "Input-queued wormhole router with virtual channels and credit flow control. \
@@ -41,6 +43,16 @@ pub(crate) struct Router {
     /// By link: the neighbour's loads. The router's own go to them all.
     pub(crate) hints_in: Vec<Wire<In>>,
     pub(crate) hints_out: Wire<Out>,
+    /// By link, from its link layer.
+    pub(crate) blocked: Vec<Bit<In>>,
+    pub(crate) dead: Vec<Bit<In>>,
+    /// To and from the management registers; all but the bias are by port.
+    pub(crate) bias: Wire<In>,
+    pub(crate) upset: Vec<Wire<In>>,
+    pub(crate) events: Vec<Wire<Out, InputEvents>>,
+    pub(crate) stalled: Vec<Bit<Out>>,
+    pub(crate) settled: Vec<Bit<Out>>,
+    known_dead: Reg,
     sensor: Vec<Sensor>,
     salt: Vec<Const>,
     first_link: Const,
@@ -79,6 +91,14 @@ impl Router {
             seed: Wire::new(SEED_BITS),
             hints_in: many(node.links.len(), || Wire::new(fabric.hint_bits())),
             hints_out: Wire::new(fabric.hint_bits()),
+            blocked: many(node.links.len(), Bit::default),
+            dead: many(node.links.len(), Bit::default),
+            bias: Wire::new(fabric.bias_bits()),
+            upset: many(radix, || Wire::new(2 * UPSET_PLACE_BITS)),
+            events: many(radix, || Wire::like(&InputEvents::NONE)),
+            stalled: many(radix, Bit::default),
+            settled: many(radix, Bit::default),
+            known_dead: Reg::new(Congestion::new(fabric, node).dead.val().bits()),
             sensor: optional(fabric.routing.counts_loads(), || Sensor::new(fabric, node)),
             salt: (0..radix).map(|port| Const::new(BigUint::from(input_salt(port)))).collect(),
             first_link: Const::new(node.endpoints),
@@ -104,7 +124,8 @@ impl Router {
 impl Logic for Router {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, crossbar);
+        clock!(self, clock, crossbar, known_dead);
+        self.known_dead.d.next = 0.into();
         self.claim.next = bits_as(0, &self.claim);
         for i in 0..self._radix {
             clock!(self, clock, inputs[i]);
@@ -116,6 +137,10 @@ impl Logic for Router {
             self.inputs[i].salt.next = self.salt[i].val();
             self.inputs[i].congestion.loads.next = 0.into();
             self.inputs[i].congestion.heard.next = 0.into();
+            self.inputs[i].congestion.dead.next = self.known_dead.q.val();
+            self.inputs[i].congestion.bias.next = self.bias.val();
+            self.inputs[i].upset.next = self.upset[i].val();
+            self.events[i].next = self.inputs[i].events.val();
             self.inputs[i].turns.next = self.turns[i].val();
             self.inputs[i].may_start.next = self.may_start.val();
             self.inputs[i].may_continue.next = self.may_continue.val();
@@ -151,13 +176,23 @@ impl Logic for Router {
             self.crossbar.grant[o].next = self.outputs[o].grant.val();
             self.outputs[o].switched.next = self.crossbar.to[o].val();
 
+            self.stalled[o].next = self.outputs[o].stalled.val();
+            self.settled[o].next = self.outputs[o].settled.val();
+            self.outputs[o].blocked.next = 0.into();
             self.outputs[o].claimed.next = false;
             self.outputs[o].claimed_vc.next = 0.into();
+        }
+
+        for l in 0..self.blocked.len() {
+            self.outputs[l + self.first_link.val().index()].blocked.next =
+                self.blocked[l].val().into();
+            self.known_dead.d.next = self.dead.val();
         }
 
         self.hints_out.next = 0.into();
         for _s in 0..self.sensor.len() {
             clock!(self, clock, sensor[0]);
+            self.sensor[0].dead.next = self.known_dead.q.val();
             self.hints_out.next = self.sensor[0].hints_out.val();
             for i in 0..self._radix {
                 self.inputs[i].congestion.loads.next = self.sensor[0].loads.val();

@@ -43,6 +43,11 @@ pub(crate) struct Output {
     pub(crate) claim_is_free: Bit<Out>,
     /// From the crossbar, one cycle after the grant.
     pub(crate) switched: Wire<In>,
+    /// From a register of a link layer: it can take no more than a few flits.
+    pub(crate) blocked: Wire<In>,
+    /// Some VC has no credit; none is out.
+    pub(crate) stalled: Bit<Out>,
+    pub(crate) settled: Bit<Out>,
     cargo: Wire<Local, Cargo>,
     arbiter: TransitFirst,
     credits: Credits,
@@ -85,6 +90,11 @@ impl Output {
             claimed_vc: Wire::like(&flit.vc),
             claim_is_free: Bit::default(),
             switched: Wire::new(Cargo::shape(fabric, is_link).bits()),
+            blocked: Wire::new(
+                (is_link && node.links[port - node.endpoints].retry.is_some()).into(),
+            ),
+            stalled: Bit::default(),
+            settled: Bit::default(),
             cargo: Wire::like(&Cargo::shape(fabric, is_link)),
             arbiter: TransitFirst::new(node),
             credits: Credits::new(slots),
@@ -131,6 +141,9 @@ impl Logic for Output {
                     self.startable[v].next = false;
                 }
             }
+            if self.blocked.val().any() {
+                self.usable[v].next = false;
+            }
         }
         self.may_start.next = self.startable.val();
         self.may_continue.next = self.usable.val();
@@ -139,7 +152,10 @@ impl Logic for Output {
             self.claimed.val() && !self.busy[self.claimed_vc.val().index()].q.val();
         self.hold.d.next = (self.grant.val() & self.continues.val()).any()
             && self.credits.several[self.taken_vc.val().index()].val()
-            && !self.claimed.val();
+            && !self.claimed.val()
+            && !self.blocked.val().any();
+        self.stalled.next = !self.credits.available.val().all();
+        self.settled.next = self.credits.settled.val();
         self.held.next = self.hold.q.val();
 
         self.cargo.next = bits_as(self.switched.val(), &self.cargo);
@@ -152,6 +168,8 @@ impl Logic for Output {
         self.flit.d.next.leg = self.cargo.val().leg;
         self.flit.d.next.via = self.cargo.val().via;
         self.flit.d.next.src = self.cargo.val().src;
+        self.flit.d.next.check = self.cargo.val().check;
+        self.flit.d.next.error = self.cargo.val().error;
         self.flit.d.next.keep = self.cargo.val().keep;
         self.flit.d.next.data = self.cargo.val().data;
         self.tx.flit.next = self.flit.q.val();

@@ -18,6 +18,8 @@ pub(crate) struct Picker {
     pub(crate) favour: Vec<Bit<In>>,
     /// By output: it holds the switch for the input that it granted last.
     pub(crate) held: Wire<In>,
+    /// The offered flit leaves its queue; it does so by winning an output.
+    pub(crate) taken: Bit<In>,
     pub(crate) granted: Bit<In>,
     /// One-hot, or zero if there is nothing to offer.
     pub(crate) pick: Wire<Out>,
@@ -44,6 +46,7 @@ impl Picker {
             offers: many(queues, || Wire::like(offer)),
             favour: many(queues, Bit::default),
             held: Wire::new(1 << offer.port.bits()),
+            taken: Bit::default(),
             granted: Bit::default(),
             pick: Wire::new(queues),
             offer: Wire::like(offer),
@@ -67,7 +70,7 @@ impl Logic for Picker {
         self.holding.next =
             self.was_granted.q.val() && self.held.val().get_bit(self.last_port.q.val().index());
         self.arbiter.request.next = self.eligible.val();
-        self.arbiter.served.next = self.granted.val() && !self.holding.val();
+        self.arbiter.served.next = self.taken.val() && !self.holding.val();
         self.arbiter.favour.next = self.favour.val();
 
         self.pick.next = self.arbiter.grant.val();

@@ -31,6 +31,7 @@ pub(crate) struct Queue {
     pub(crate) may_continue: Wire<In>,
     /// The watchdog gives the head flit its output VC.
     pub(crate) admit: Bit<In>,
+    pub(crate) has_second: Bit<Out>,
     pub(crate) eligible: Bit<Out>,
     pub(crate) offer: Wire<Out, Offer>,
     pub(crate) report: Wire<Out, Report>,
@@ -46,7 +47,6 @@ pub(crate) struct Queue {
     front: Reg,
     first_slot: Wire<Local>,
     head: Wire<Local, Step>,
-    has_second: Bit<Local>,
     target: Wire<Local>,
     block_ram: Const<bool>,
     is_list: Const<bool>,
@@ -141,6 +141,10 @@ impl Logic for Queue {
             self.eligible.next =
                 self.occupied.q.val() && self.may_continue.val().get_bit(self.target.val().index());
         }
+        if self.head.val().discards.any() {
+            self.eligible.next = self.occupied.q.val();
+        }
+        self.offer.next.discards = self.head.val().discards;
         self.offer.next.last = self.head.val().last;
         self.offer.next.continues = self.has_second.val() && !self.head.val().last;
         self.offer.next.vc = self.head.val().vc;
@@ -152,7 +156,7 @@ impl Logic for Queue {
         self.offer.next.slot = self.first_slot.val();
 
         self.report.next.waiting = self.occupied.q.val() && !self.just_popped.q.val();
-        self.report.next.eligible = self.eligible.val();
+        self.report.next.eligible = self.eligible.val() && !self.head.val().discards.any();
         self.report.next.vc = self.head.val().vc;
         self.report.next.port = self.offer.val().port;
     }

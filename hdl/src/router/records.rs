@@ -15,24 +15,27 @@ record! {
         port: Word,
         /// Where its cargo is, if the buffer is pooled.
         slot: Word,
+        discards: Word,
     }
 }
 
 impl Step {
     pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams, slot_bits: usize) -> Self {
-        let Exit { vc, port } = Exit::shape(fabric, node);
+        let Exit { vc, port, discards } = Exit::shape(fabric, node);
         let [port, slot] =
             if fabric.voq { [0, slot_bits] } else { [port.bits(), 0] }.map(Word::zero);
-        Self { last: false, vc, port, slot }
+        Self { last: false, vc, port, slot, discards }
     }
 }
 
 record! {
-    /// The rest of a flit, which waits in RAM. An ejection port takes the lowest three fields.
+    /// The rest of a flit, which waits in RAM. An ejection port takes the fields below `dest`.
     Cargo {
         data: Word,
         keep: Word,
         src: Word,
+        check: Word,
+        error: Word,
         dest: Word,
         ordered: Word,
         leg: Word,
@@ -43,8 +46,8 @@ record! {
 impl Cargo {
     pub(crate) fn shape(fabric: &FabricParams, travels_on: bool) -> Self {
         let flit = if travels_on { Flit::shape(fabric) } else { Flit::ejected(fabric) };
-        let Flit { data, keep, src, dest, ordered, leg, via, .. } = flit;
-        Self { data, keep, src, dest, ordered, leg, via }
+        let Flit { data, keep, src, check, error, dest, ordered, leg, via, .. } = flit;
+        Self { data, keep, src, check, error, dest, ordered, leg, via }
     }
 }
 
@@ -59,14 +62,16 @@ record! {
         /// The VC that it came by, and its place in the RAM.
         input_vc: Word,
         slot: Word,
+        /// It needs no output.
+        discards: Word,
     }
 }
 
 impl Offer {
     pub(crate) fn shape(exit: &Exit, vcs: usize, slot_bits: usize) -> Self {
-        let Exit { vc, port } = exit.clone();
+        let Exit { vc, port, discards } = exit.clone();
         let [input_vc, slot] = [index_bits(vcs), slot_bits].map(Word::zero);
-        Self { last: false, continues: false, vc, port, input_vc, slot }
+        Self { last: false, continues: false, vc, port, input_vc, slot, discards }
     }
 }
 

@@ -39,6 +39,7 @@ pub(super) struct Detour {
     rival_wins: Bit<Local>,
     saves: Bit<Local>,
     may_decide: Const<bool>,
+    can_die: Const<bool>,
     by_level: Const<bool>,
     weighed: Const<bool>,
     tries_two: Const<bool>,
@@ -46,9 +47,8 @@ pub(super) struct Detour {
     outbound: Const,
     every_level: Const,
     fraction_bits: Const,
-    /// These two are as wide as a cost.
+    /// As wide as a cost.
     hops_after_via: Const,
-    bias: Const,
     _cost_bits: usize,
 }
 
@@ -61,8 +61,8 @@ impl Detour {
     ) -> Self {
         let (way, weighing) = (Way::shape(fabric, node), detours.weighing.as_ref());
         let fields: Vec<_> = fabric.via_digits().into_iter().map(|(_, field)| field).collect();
-        let (after, bias) = weighing.map_or((0, 0), |it| (it.hops_after_via, it.bias));
-        let cost_bits = 1 + index_bits(bias + 1).max(way.load.bits() + way.hops.bits() + 1);
+        let after = weighing.map_or(0, |weighing| weighing.hops_after_via);
+        let cost_bits = 1 + fabric.bias_bits().max(way.load.bits() + way.hops.bits() + 1);
         Self {
             about: About::new(format!("detour_{}", node.radix()), ABOUT),
             routes: route_tables(fabric, node),
@@ -88,6 +88,7 @@ impl Detour {
             rival_wins: Bit::default(),
             saves: Bit::default(),
             may_decide: Const::new(fabric.decides_detours(is_link)),
+            can_die: Const::new(fabric.has_retry),
             by_level: Const::new(detours.scope == Scope::EachLevel),
             weighed: Const::new(weighing.is_some()),
             tries_two: Const::new(weighing.is_some_and(|weighing| weighing.tries_two)),
@@ -96,7 +97,6 @@ impl Detour {
             every_level: Const::new(!Word::zero(detours.levels)),
             fraction_bits: Const::new(fabric.via_draw_bits()),
             hops_after_via: Const::new(bits(after, cost_bits)),
-            bias: Const::new(bits(bias, cost_bits)),
             _cost_bits: cost_bits,
         }
     }
@@ -133,6 +133,10 @@ impl Logic for Detour {
         }
         self.drawn.next = self.hop[0].way.val();
         self.rival.next = self.hop[1].way.val();
+        if self.can_die.val() {
+            self.drawn.next.leaves = self.hop[0].way.val().leaves && !self.drawn.val().dead.any();
+            self.rival.next.leaves = self.hop[1].way.val().leaves && !self.rival.val().dead.any();
+        }
 
         self.drawn_is_fit.next = self.drawn.val().leaves
             && !(self.tries_two.val() && self.drawn.val().port == self.minimal.val().port);
@@ -143,7 +147,7 @@ impl Logic for Detour {
                 && self.drawn.val().load < self.rival.val().load);
         self.saves.next = bits(self.minimal.val().load, self._cost_bits) * self.minimal.val().hops
             > (self.hops_after_via.val() + self.way.val().hops) * self.way.val().load
-                + self.bias.val();
+                + self.congestion.bias.val();
 
         self.way.next = self.drawn.val();
         self.via.next = self.vias[0].val();
@@ -154,7 +158,7 @@ impl Logic for Detour {
         if self.may_decide.val() && self.decides.val() {
             self.taken.next = self.leaving.val().any()
                 && (self.drawn_is_fit.val() || (self.tries_two.val() && self.rival_wins.val()))
-                && (!self.weighed.val() || self.saves.val());
+                && (!self.weighed.val() || self.saves.val() || self.minimal.val().dead.any());
             if self.tries_two.val() && self.rival_wins.val() {
                 self.way.next = self.rival.val();
                 self.via.next = self.vias[1].val();

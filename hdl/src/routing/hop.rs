@@ -1,6 +1,6 @@
 use super::lookup::Lookup;
 use super::select::Select;
-use crate::bundles::{Congestion, Entry, route_tables};
+use crate::bundles::{Congestion, Entry, Upsets, route_tables};
 use crate::rtl::prelude::*;
 use crate::{DRAW_BITS, FabricParams, HINT_BITS, NodeParams, Selection};
 
@@ -13,6 +13,8 @@ record! {
         /// False if no table leaves: this is the place.
         leaves: bool,
         port: Word,
+        /// Its link is dead.
+        dead: Word,
         class: Word,
         hops: Word,
         /// Of the output, and of the one that the route takes at the next router.
@@ -30,6 +32,7 @@ impl Way {
         Self {
             leaves: false,
             port: Word::zero(node.port_bits()),
+            dead: Word::zero(fabric.has_retry.into()),
             class,
             hops,
             load: Word::zero(load),
@@ -46,14 +49,23 @@ pub(super) struct Hop {
     /// The place's digits, and the tables that count.
     pub(super) place: Wire<In>,
     pub(super) consulted: Wire<In>,
-    /// Chooses among an entry's ports; with `weighs`, the next one wins if its load is lower.
+    /// Chooses among an entry's ports; with `weighs`, among those alive, and the next one wins if its
+    /// load is lower.
     pub(super) draw: Wire<In>,
     pub(super) weighs: Bit<In>,
     pub(super) way: Wire<Out, Way>,
     pub(super) guide: Wire<Out>,
     /// By table: its entry leaves.
     pub(super) leaving: Vec<Bit<Out>>,
+    /// Of the one table that a fabric has if they are writable.
+    pub(super) discards: Bit<Out>,
+    pub(super) upsets: Wire<Out, Upsets>,
     lookup: Vec<Lookup>,
+    /// By port.
+    dead: Wire<Local>,
+    living: Wire<Local>,
+    avoids_dead: Const<bool>,
+    _radix: usize,
     /// The decision of the tables from each one on.
     from: Vec<Wire<Local, Entry>>,
     entry: Wire<Local, Entry>,
@@ -102,7 +114,13 @@ impl Hop {
             weighs: Bit::default(),
             guide: Wire::like(&entry.guide),
             leaving: many(fields.len(), Bit::default),
-            lookup: fields.iter().map(|field| Lookup::new(&entry, field.len())).collect(),
+            discards: Bit::default(),
+            upsets: Wire::like(&Upsets::NONE),
+            dead: Wire::new(node.radix()),
+            living: Wire::new(node.radix()),
+            avoids_dead: Const::new(fabric.has_retry && routing.is_adaptive),
+            _radix: node.radix(),
+            lookup: fields.iter().map(|field| Lookup::new(fabric, &entry, field.len())).collect(),
             from: many(fields.len() + 1, || Wire::like(&entry)),
             select: optional(routing.selection.is_some(), || Select::new(node)),
             loads: many(node.radix(), || Wire::new(routing.load_bits)),
@@ -132,7 +150,11 @@ impl Logic for Hop {
     #[hdl_gen]
     fn update(&mut self) {
         self.from[self.tables.val().index()].next = bits_as(0, &self.entry);
+        self.discards.next = false;
+        self.upsets.next = bits_as(0, &self.upsets);
         for k in 0..self.lookup.len() {
+            self.discards.next = self.lookup[k].discards.val();
+            self.upsets.next = self.lookup[k].upsets.val();
             self.lookup[k].routes.next = self.routes[k].val();
             self.lookup[k].digit.next =
                 self.place.val().get_bits::<FIT>(self.digit_low[k].val().index());
@@ -156,8 +178,13 @@ impl Logic for Hop {
 
         self.first.next = self.entry.val().ports.get_bits::<FIT>(0);
         self.second.next = 0.into();
+        self.dead.next = bits(self.congestion.dead.val(), self._radix) << self.endpoints.val();
+        self.living.next = self.entry.val().ports & !self.dead.val();
         for _s in 0..self.select.len() {
             self.select[0].ports.next = self.entry.val().ports;
+            if self.avoids_dead.val() && self.weighs.val() && self.living.val().any() {
+                self.select[0].ports.next = self.living.val();
+            }
             self.select[0].draw.next = self.draw.val();
             self.first.next = self.select[0].first.val();
             self.second.next = self.select[0].second.val();
@@ -184,6 +211,7 @@ impl Logic for Hop {
         }
         self.way.next.leaves = self.entry.val().leaves;
         self.way.next.port = self.port.val();
+        self.way.next.dead = self.dead.val().get_bit(self.port.val().index()).into();
         self.way.next.class = self.entry.val().class;
         self.way.next.hops = self.entry.val().hops;
         self.guide.next = self.entry.val().guide;

@@ -1,3 +1,4 @@
+use crate::parts::Population;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, HINT_BITS, LinkParams, NodeParams};
 
@@ -13,12 +14,13 @@ pub(crate) struct Load {
     /// By input: it stored a flit for this link a cycle ago.
     pub(crate) stored: Vec<Bit<In>>,
     pub(crate) returned: Bit<In>,
+    /// A dead link has the highest load.
+    pub(crate) dead: Wire<In>,
     pub(crate) load: Wire<Out>,
     /// Takes the load's order of magnitude to `level`, for the neighbours.
     pub(crate) sample: Bit<In>,
     pub(crate) level: Wire<Out>,
-    /// A binary heap of sums, with the inputs as its leaves.
-    sum: Vec<Wire<Local>>,
+    arrivals: Population,
     was_returned: Reg<bool>,
     /// In two's complement.
     count: Reg,
@@ -26,7 +28,6 @@ pub(crate) struct Load {
     sampled: Reg,
     /// The lowest load of each level from 1 up.
     threshold: Vec<Const>,
-    joins: Const,
     sign: Const,
     most: Const,
 }
@@ -43,16 +44,16 @@ impl Load {
             clock: Wire::default(),
             stored: many(radix, Bit::default),
             returned: Bit::default(),
+            dead: Wire::new(link.retry.is_some().into()),
             load: Wire::new(load_bits),
             sample: Bit::default(),
             level: Wire::new(HINT_BITS),
-            sum: many(2 * radix - 1, || Wire::new(index_bits(radix + 1))),
+            arrivals: Population::new(radix),
             was_returned: Reg::default(),
             count: Reg::reset_to(&(Word::zero(sign + 1) - link.in_flight())),
             clamped: Reg::new(load_bits),
             sampled: Reg::new(HINT_BITS),
             threshold: thresholds.filter(|low| low >> load_bits == 0).map(Const::new).collect(),
-            joins: Const::new(radix - 1),
             sign: Const::new(sign),
             most: Const::new((1usize << load_bits) - 1),
         }
@@ -63,14 +64,10 @@ impl Logic for Load {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, was_returned, count, clamped, sampled);
-        for i in 0..self.stored.len() {
-            self.sum[i + self.joins.val().index()].next = self.stored[i].val().into();
-        }
-        for k in 0..self.joins.val().index() {
-            self.sum[k].next = self.sum[2 * k + 1].val() + self.sum[2 * k + 2].val();
-        }
+        self.arrivals.members.next = self.stored.val();
         self.was_returned.d.next = self.returned.val();
-        self.count.d.next = self.count.q.val() + self.sum[0].val() - self.was_returned.q.val();
+        self.count.d.next =
+            self.count.q.val() + self.arrivals.count.val() - self.was_returned.q.val();
 
         self.clamped.d.next = self.count.q.val().get_bits::<FIT>(0);
         if self.count.q.val().get_bit(self.sign.val().index()) {
@@ -79,11 +76,14 @@ impl Logic for Load {
             self.clamped.d.next = self.most.val();
         }
         self.load.next = self.clamped.q.val();
+        if self.dead.val().any() {
+            self.load.next = self.most.val();
+        }
 
         if self.sample.val() {
             self.sampled.d.next = 0.into();
             for k in 0..self.threshold.len() {
-                if self.clamped.q.val() >= self.threshold[k].val() {
+                if self.load.val() >= self.threshold[k].val() {
                     self.sampled.d.next = (k + 1).into();
                 }
             }

@@ -1,4 +1,6 @@
-use crate::bundles::Entry;
+use crate::FabricParams;
+use crate::bundles::{Entry, Upsets};
+use crate::parts::Corrector;
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "One routing table. An entry that does not leave defers to the next table. \
@@ -15,22 +17,31 @@ pub(super) struct Lookup {
     pub(super) otherwise: Wire<In, Entry>,
     pub(super) decision: Wire<Out, Entry>,
     pub(super) leaves: Bit<Out>,
+    /// The entry says so, or is beyond repair.
+    pub(super) discards: Bit<Out>,
+    pub(super) upsets: Wire<Out, Upsets>,
+    stored: Wire<Local>,
+    corrector: Vec<Corrector>,
     entry: Wire<Local, Entry>,
     stride_bits: Const,
     _offset_bits: usize,
 }
 
 impl Lookup {
-    pub(super) fn new(entry: &Entry, digit_bits: usize) -> Self {
-        let stride_bits = index_bits(entry.stride());
+    pub(super) fn new(fabric: &FabricParams, entry: &Entry, digit_bits: usize) -> Self {
+        let stride_bits = index_bits(entry.stride(fabric));
         Self {
             about: About::new(format!("lookup_{}x{}", 1 << digit_bits, entry.bits()), ABOUT),
-            routes: Wire::new(entry.stride() << digit_bits),
+            routes: Wire::new(entry.stride(fabric) << digit_bits),
             digit: Wire::new(digit_bits),
             consulted: Bit::default(),
             otherwise: Wire::like(entry),
             decision: Wire::like(entry),
             leaves: Bit::default(),
+            discards: Bit::default(),
+            upsets: Wire::like(&Upsets::NONE),
+            stored: Wire::new(entry.bits() + entry.check_bits(fabric)),
+            corrector: optional(entry.check_bits(fabric) > 0, || Corrector::new(entry.bits())),
             entry: Wire::like(entry),
             stride_bits: Const::new(stride_bits),
             _offset_bits: digit_bits + stride_bits,
@@ -41,12 +52,22 @@ impl Lookup {
 impl Logic for Lookup {
     #[hdl_gen]
     fn update(&mut self) {
-        self.entry.next = bits_as(
-            self.routes.val()
-                >> (bits(self.digit.val(), self._offset_bits) << self.stride_bits.val()),
-            &self.entry,
-        );
+        self.stored.next = (self.routes.val()
+            >> (bits(self.digit.val(), self._offset_bits) << self.stride_bits.val()))
+        .get_bits::<FIT>(0);
+        self.entry.next = bits_as(self.stored.val(), &self.entry);
+        self.upsets.next = bits_as(0, &self.upsets);
         self.leaves.next = self.consulted.val() && self.entry.val().leaves;
+        self.discards.next = self.entry.val().discards.any();
+        for _c in 0..self.corrector.len() {
+            self.corrector[0].stored.next = self.stored.val();
+            self.entry.next = bits_as(self.corrector[0].word.val(), &self.entry);
+            self.upsets.next = self.corrector[0].upsets.val();
+            if self.upsets.val().failed {
+                self.leaves.next = false;
+                self.discards.next = true;
+            }
+        }
         self.decision.next = self.otherwise.val();
         if self.leaves.val() {
             self.decision.next = self.entry.val();

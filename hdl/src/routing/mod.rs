@@ -11,7 +11,7 @@ mod sensor;
 
 pub(crate) use sensor::Sensor;
 
-use crate::bundles::{Congestion, Flit, route_tables};
+use crate::bundles::{Congestion, Flit, InputEvents, route_tables};
 use crate::parts::VcHash;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams, SEED_BITS, Selection, leg};
@@ -28,13 +28,16 @@ record! {
     Exit {
         vc: Word,
         port: Word,
+        /// The frame is discarded instead.
+        discards: Word,
     }
 }
 
 impl Exit {
     pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
         let vc = Word::zero(if node.links.is_empty() { 0 } else { fabric.vc_bits() });
-        Self { vc, port: Word::zero(node.port_bits()) }
+        let discards = Word::zero(fabric.has_writable_tables().into());
+        Self { vc, port: Word::zero(node.port_bits()), discards }
     }
 }
 
@@ -52,6 +55,8 @@ pub(crate) struct Route {
     /// What the flit carries on.
     pub(crate) leg: Wire<Out>,
     pub(crate) via: Wire<Out>,
+    /// These pulse in this cycle, and say nothing of the buffer.
+    pub(crate) events: Wire<Out, InputEvents>,
     dice: Dice,
     to_dest: Hop,
     detour: Vec<Detour>,
@@ -67,6 +72,8 @@ pub(crate) struct Route {
     new_leg: Wire<Local>,
     chosen: Wire<Local, Exit>,
     is_adaptive: Const<bool>,
+    /// The rest of a frame might be routed otherwise than its first flit.
+    keeps: Const<bool>,
     is_link: Const<bool>,
     always_by_flow: Const<bool>,
     every_level: Const,
@@ -93,6 +100,10 @@ impl Route {
             congestion: Congestion::new(fabric, node),
             leg: Wire::like(&flit.leg),
             via: Wire::like(&flit.via),
+            events: Wire::like(&InputEvents::NONE),
+            keeps: Const::new(
+                routing.is_adaptive || fabric.has_retry || fabric.has_writable_tables(),
+            ),
             dice: Dice::new(fabric, is_link),
             to_dest: Hop::new("dest", fabric, node, &fields),
             detour: routing.detours.iter().map(detour).collect(),
@@ -188,9 +199,22 @@ impl Logic for Route {
             self.chosen.next.vc = self.vc_hash.vc.val();
         }
 
+        self.chosen.next.discards = self.to_dest.discards.val().into();
+        if self.chosen.val().discards.any() {
+            self.chosen.next.port = 0.into();
+        }
+
+        self.events.next = bits_as(0, &self.events);
+        if self.flit.val().valid && self.is_first.val() {
+            self.events.next.detoured = self.new_leg.val().any() && !self.old_leg.val().any();
+            self.events.next.unroutable = self.chosen.val().discards.any();
+            self.events.next.table_corrected = self.to_dest.upsets.val().corrected;
+            self.events.next.table_failed = self.to_dest.upsets.val().failed;
+        }
+
         self.exit.next = self.chosen.val();
         self.leg.next = self.new_leg.val();
-        if self.is_adaptive.val() && !self.is_first.val() {
+        if self.keeps.val() && !self.is_first.val() {
             self.exit.next = self.kept[self.input_vc.val().index()].q.val();
             self.leg.next = 0.into();
         }

@@ -13,8 +13,9 @@ pub(crate) struct Sensor {
     pub(crate) clock: Wire<In, Clock>,
     /// By input, one-hot: the output for which it stored a flit a cycle ago.
     pub(crate) stored: Vec<Wire<In>>,
-    /// By link: a credit arrives; the neighbour's report.
+    /// By link: a credit arrives; it is dead; the neighbour's report.
     pub(crate) returned: Vec<Bit<In>>,
+    pub(crate) dead: Wire<In>,
     pub(crate) hints_in: Vec<Wire<In>>,
     pub(crate) hints_out: Wire<Out>,
     /// See [`Congestion`].
@@ -32,13 +33,14 @@ pub(crate) struct Sensor {
 
 impl Sensor {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let (links, Congestion { loads, heard }) =
+        let (links, Congestion { loads, heard, .. }) =
             (node.links.len(), Congestion::new(fabric, node));
         Self {
             about: About::new(format!("sensor_{}", node.radix()), ABOUT),
             clock: Wire::default(),
             stored: many(node.radix(), || Wire::new(node.radix())),
             returned: many(links, Bit::default),
+            dead: Wire::new(links),
             hints_in: many(links, || Wire::new(fabric.hint_bits())),
             hints_out: Wire::new(fabric.hint_bits()),
             loads: Wire::like(&loads.val()),
@@ -69,6 +71,7 @@ impl Logic for Sensor {
                     self.stored[i].val().get_bit(l + self.endpoints.val().index());
             }
             self.load[l].returned.next = self.returned[l].val();
+            self.load[l].dead.next = self.dead.val().get_bit(l).into();
             self.load[l].sample.next = !self.phase.q.val().any();
             self.by_link[l].next = self.load[l].load.val();
             self.levels[l + self.endpoints.val().index()].next = self.load[l].level.val();

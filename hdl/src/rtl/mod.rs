@@ -7,7 +7,7 @@ pub(crate) mod emit;
 mod ram;
 mod register;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod value;
 mod wire;
 mod word;

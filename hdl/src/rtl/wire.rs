@@ -77,7 +77,7 @@ impl<D, T: Value> Gather for Vec<Wire<D, T>> {
 pub(crate) struct Const<T = Word>(T);
 
 impl<T: Value> Const<T> {
-    /// A constant of at most 128 bits.
+    /// A constant of any width.
     pub(crate) fn new(value: impl Into<T>) -> Self {
         Self(value.into())
     }
@@ -98,7 +98,7 @@ impl About {
     }
 }
 
-/// The parts of `Atom` that follow from a value. Pins, ids and VCD belong to the stock tools.
+/// The parts of `Atom` that follow from a value. Pins, ids, literals and VCD belong to the stock tools.
 macro_rules! atom_methods {
     ($field:tt) => {
         fn bits(&self) -> usize {
@@ -107,9 +107,6 @@ macro_rules! atom_methods {
         fn connected(&self) -> bool {
             true
         }
-        fn descriptor(&self) -> TypeDescriptor {
-            describe(&self.$field)
-        }
         fn vcd(&self) -> VCDValue {
             VCDValue::String(format!("{:x}", self.$field.word().value()))
         }
@@ -117,7 +114,7 @@ macro_rules! atom_methods {
             0
         }
         fn verilog(&self) -> VerilogLiteral {
-            u128::try_from(self.$field.word().value()).expect("a constant fits 128 bits").into()
+            false.into()
         }
         fn constraints(&self) -> Vec<PinConstraint> {
             Vec::new()
@@ -144,6 +141,9 @@ fn describe(value: &impl Value) -> TypeDescriptor {
 
 impl<D: Direction, T: Value> Atom for Wire<D, T> {
     atom_methods!(value);
+    fn descriptor(&self) -> TypeDescriptor {
+        describe(&self.value)
+    }
     fn changed(&self) -> bool {
         self.changed
     }
@@ -154,6 +154,11 @@ impl<D: Direction, T: Value> Atom for Wire<D, T> {
 
 impl<T: Value> Atom for Const<T> {
     atom_methods!(0);
+    /// rust-hdl's literals stop at 128 bits, so the value follows the type's name.
+    fn descriptor(&self) -> TypeDescriptor {
+        let TypeDescriptor { name, kind } = describe(&self.0);
+        TypeDescriptor { name: format!("{name}={:x}", self.0.word().value()), kind }
+    }
     fn changed(&self) -> bool {
         false
     }

@@ -1,7 +1,7 @@
 //! A network by its file's own names, before routers and endpoints are numbered.
 
 use super::lines::Token;
-use crate::{NetError, Network, NetworkBuilder, Place, RouterId, limits};
+use crate::{LinkClass, NetError, Network, NetworkBuilder, Place, RouterId, limits};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -108,7 +108,8 @@ impl Draft {
         links.sort_by_key(|&(a, b, _)| (a.min(b), a.max(b)));
         for (a, b, [there, back]) in links {
             for copy in 0..there.len().max(back.len()) {
-                builder.timed_link(a, b, [there, back].map(|end| end.get(copy).copied().flatten()));
+                let latency = [there, back].map(|end| end.get(copy).copied().flatten());
+                builder.cable([a, b], LinkClass::Local, latency);
             }
         }
         builder.build()

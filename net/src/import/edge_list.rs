@@ -7,6 +7,9 @@ use crate::NetError;
 
 pub(super) const FORM: &str = "write one link a line, as two router numbers or names: `0 1`";
 
+/// What people put between the two ends of a link.
+const ARROWS: [&str; 9] = ["-", "--", "->", "<->", "<-", "-->", "=>", ":", "→"];
+
 /// What spreadsheets and graph tools call the first column.
 const FIRST_COLUMNS: [&str; 4] = ["source", "src", "from", "node1"];
 
@@ -15,10 +18,13 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     let mut lines = lines(text).peekable();
     let mut is_first = true;
     while let Some(line) = lines.next() {
-        if header.read(line)? {
+        if !line.text.contains("=>") && header.read(line)? {
             continue;
         }
-        let words = line.words();
+        let mut words = line.words();
+        if words.get(1).is_some_and(|word| ARROWS.contains(&word.text)) {
+            words.remove(1);
+        }
         let is_numeric = |words: &[Token]| words.iter().take(2).all(|word| word.number().is_some());
         let is_heading = FIRST_COLUMNS.iter().any(|name| words[0].is(name))
             || (words.iter().all(|word| word.number().is_none())
@@ -29,6 +35,10 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     }
     if links.is_empty() {
         return Err(NetError::new("the file holds no link", FORM));
+    }
+    if let Some(mark) = links.iter().flatten().find(|end| !end.text.contains(char::is_alphanumeric))
+    {
+        return Err(mark.error(format!("`{}` is no router's name", mark.text), FORM));
     }
     check_one_kind_of_name(&links)?;
     header.apply(&links)

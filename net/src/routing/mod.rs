@@ -4,11 +4,13 @@ mod dal;
 mod minimal;
 mod multipath;
 mod shortest;
+mod updown;
 mod valiant;
 
 pub use dal::Dal;
 pub use minimal::Minimal;
 pub use multipath::Multipath;
+pub use updown::UpDown;
 pub use valiant::Valiant;
 
 use crate::{Entry, NetError, Network, RouterId, Structure, Tables, Topology, VcClasses};
@@ -23,6 +25,12 @@ pub trait Routing {
         network: &Network,
         vcs: Option<usize>,
     ) -> Result<Tables, NetError>;
+
+    /// Tables of the same kind for any graph, in as few VCs as there can be: the last resort when a
+    /// damaged network is routed again.
+    fn last_resort(&self, network: &Network) -> Result<Tables, NetError> {
+        UpDown.tables(network, network, None)
+    }
 }
 
 /// A family's own routes. `change` may alter each entry, given its router, level and digit.

@@ -25,7 +25,7 @@ pub(super) fn tables(network: &Network, paths: Paths) -> Result<Tables, NetError
     let level = Level::flat(network);
     let levels = if network.router_count() > 1 { vec![level] } else { Vec::new() };
     Tables::check_size(network, &levels)?;
-    let rank = ranks(network);
+    let rank = ranks(network, true);
     let column = |_, dest| column(network, &rank, RouterId::at(dest), paths);
     let mut tables = Tables::new(network, levels, VcClasses::layered(1), column)?;
     let highest = |level| tables.entries(level).map(|entry| entry.class).max();
@@ -36,9 +36,9 @@ pub(super) fn tables(network: &Network, paths: Paths) -> Result<Tables, NetError
     Ok(tables)
 }
 
-/// Each router's place from the top. Routers far from any endpoint come first, as in a tree, and
-/// then those near the middle of a long shortest path.
-fn ranks(network: &Network) -> Vec<usize> {
+/// Each router's place from the top. Routers near the middle of a long shortest path come first,
+/// but `by_height`, those far from any endpoint come before them, as in a tree.
+pub(super) fn ranks(network: &Network, by_height: bool) -> Vec<usize> {
     let far_from = |router| *network.breadth_first(router).0.last().expect("it has a router");
     let one_end = far_from(RouterId(0));
     let [a, b] = [one_end, far_from(one_end)].map(|end| network.breadth_first(end).1);
@@ -46,7 +46,7 @@ fn ranks(network: &Network) -> Vec<usize> {
     let leaves = network.routers().filter(|&router| !network.endpoints(router).is_empty());
     let height = network.breadth_first_from(leaves.collect()).1;
     let mut order = network.breadth_first(centre.unwrap_or_default()).0;
-    order.sort_by_key(|router| std::cmp::Reverse(height[router.index()]));
+    order.sort_by_key(|router| std::cmp::Reverse(height[router.index()] * u32::from(by_height)));
     let mut rank = vec![0; network.router_count()];
     order.iter().enumerate().for_each(|(place, router)| rank[router.index()] = place);
     rank

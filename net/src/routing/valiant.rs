@@ -1,6 +1,6 @@
 use super::shortest::{self, Paths};
-use super::structured;
-use crate::{Detours, Level, NetError, Network, Place, RouterId, Routing, Scope, Selection};
+use super::{UpDown, structured};
+use crate::{Detours, NetError, Network, Place, Routing, Scope, Selection};
 use crate::{Sensing, Tables, Topology};
 
 /// Up to this many routers, tables that look ahead are flat, and so see past a change of dimension.
@@ -42,11 +42,24 @@ impl Routing for Valiant {
         };
         let flattens = own.is_none() && self.sensing == Sensing::Far && tables.levels().len() > 1;
         if flattens && network.router_count() <= MOST_FLATTENED {
-            let column =
-                |_, dest| network.routers().map(tables.towards(RouterId::at(dest))).collect();
-            tables =
-                Tables::new(network, vec![Level::flat(network)], tables.classes.clone(), column)?;
-        } else if tables.levels().is_empty() {
+            tables = tables.flattened(network)?;
+        }
+        self.add_detours(network, tables, own)
+    }
+
+    fn last_resort(&self, network: &Network) -> Result<Tables, NetError> {
+        self.add_detours(network, UpDown.tables(network, network, None)?, None)
+    }
+}
+
+impl Valiant {
+    fn add_detours(
+        &self,
+        network: &Network,
+        tables: Tables,
+        own: Option<Detours>,
+    ) -> Result<Tables, NetError> {
+        if tables.levels().is_empty() {
             return Ok(tables);
         }
         let mut detours = own.unwrap_or_else(|| {

@@ -32,6 +32,10 @@ impl<T> Calendar<T> {
         self.day(cycle).drain(..)
     }
 
+    pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
+        self.days.iter_mut().for_each(|day| day.retain(&keep));
+    }
+
     /// Takes what `other` has posted to this shard.
     pub fn collect(&mut self, other: &mut Self) {
         let posted = other.outboxes[self.shard as usize].drain(..);
@@ -39,7 +43,7 @@ impl<T> Calendar<T> {
     }
 
     #[inline]
-    fn day(&mut self, cycle: u64) -> &mut Vec<T> {
+    pub fn day(&mut self, cycle: u64) -> &mut Vec<T> {
         let index = cycle as usize & (self.days.len() - 1);
         &mut self.days[index]
     }

@@ -1,5 +1,6 @@
 //! A flit, and what a router works out for it.
 
+use crate::monitor::Glimpse;
 use flitsmith_net::Port;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,8 +17,16 @@ pub(crate) struct Flit {
     pub ordered: bool,
     pub vc: u8,
     pub last: bool,
-    /// The VC hash of `src` and `dest`, which hardware works out again at each hop.
-    pub hash: u8,
+    pub error: bool,
+    pub check: u16,
+    /// Wrong bits among the lowest of the data.
+    pub damage: u32,
+}
+
+impl Flit {
+    pub fn glimpse(&self) -> Glimpse {
+        Glimpse { last: self.last, leg: self.leg, dest: self.dest }
+    }
 }
 
 /// The output and the VC that a flit leaves a router by.
@@ -25,4 +34,14 @@ pub(crate) struct Flit {
 pub(super) struct Step {
     pub port: Port,
     pub vc: u8,
+    /// It leaves by no output.
+    pub discards: bool,
+    /// The bits of its stored word that are wrong.
+    pub upsets: u8,
+}
+
+impl Step {
+    pub fn has_exit_of(self, other: Self) -> bool {
+        (self.port, self.vc) == (other.port, other.vc)
+    }
 }

@@ -18,6 +18,8 @@ pub(super) struct Loads {
     /// Flits that were stored for the port and whose credit is not back, less those in flight.
     counts: Vec<i32>,
     most: i32,
+    /// The port's link is known to be dead.
+    pub dead: Vec<bool>,
     /// By cycle, modulo the length: ports and what they gain.
     changes: [Vec<(u32, i32)>; LAG as usize + 1],
     /// The level that each port last reported.
@@ -29,11 +31,12 @@ pub(super) struct Loads {
 }
 
 impl Loads {
-    /// `in_flight` has, for each port, the count that is no load.
-    pub fn new(params: &RoutingParams, in_flight: impl Iterator<Item = usize>) -> Self {
-        let counts: Vec<_> = in_flight.map(|flits| -(flits as i32)).collect();
+    /// Each port has yet to be reset.
+    pub fn new(params: &RoutingParams, ports: usize) -> Self {
+        let counts = vec![0; ports];
         Self {
             most: (1 << params.load_bits) - 1,
+            dead: vec![false; counts.len()],
             changes: Default::default(),
             reported: vec![0; counts.len()],
             heard: vec![0; counts.len() * params.hint_ports()],
@@ -41,6 +44,13 @@ impl Loads {
             hint_shift: params.weighing().map_or(0, |weighing| weighing.hint_shift),
             counts,
         }
+    }
+
+    /// `in_flight` is the count that is no load.
+    pub fn reset(&mut self, port: usize, in_flight: usize) {
+        (self.counts[port], self.dead[port], self.reported[port]) = (-(in_flight as i32), false, 0);
+        self.heard[port * self.hint_ports..][..self.hint_ports].fill(0);
+        self.changes.iter_mut().for_each(|day| day.retain(|change| change.0 as usize != port));
     }
 
     #[inline]
@@ -55,7 +65,7 @@ impl Loads {
     }
 
     pub fn of(&self, port: usize) -> u64 {
-        self.counts[port].clamp(0, self.most) as u64
+        (if self.dead[port] { self.most } else { self.counts[port].clamp(0, self.most) }) as u64
     }
 
     /// The load that was last heard of an output of the neighbour at `port`.

@@ -3,17 +3,19 @@
 use super::flit::{Flit, Step};
 use super::queues::{Queue, Queues};
 use super::watchdog::{Waiting, Watchdog};
-use flitsmith_hdl::{FabricParams, HOLD_FLITS, NodeParams, Slots, TRANSIT_PASSES};
+use flitsmith_hdl::{FabricParams, HOLD_FLITS, NodeParams, TRANSIT_PASSES};
 use flitsmith_net::{Port, PortSet};
 use std::ops::Range;
 
 const NEVER: u64 = u64::MAX;
 
-/// A flit that won the switch. It carries its new VC.
+/// A flit that leaves its queue. It carries its new VC.
 pub(super) struct Departure {
     pub input: Port,
     pub input_vc: u8,
-    pub output: Port,
+    /// `None` if it is discarded.
+    pub output: Option<Port>,
+    pub upsets: u8,
     pub flit: Flit,
 }
 
@@ -42,6 +44,11 @@ struct Output {
     /// The most credits that a VC has of its own, and those that any may spend.
     most_own: u16,
     shared: u16,
+    /// Its link layer can take no more.
+    blocked: bool,
+    /// Its VCs, and all the credits that it can have.
+    vcs: u8,
+    slots: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -67,12 +74,25 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
+    pub fn new(fabric: &FabricParams, node: &NodeParams, first_cycle: u64) -> Self {
         let (radix, vcs, queues) = (node.radix(), fabric.vcs, fabric.queues(node));
         let output = |port| {
-            let Slots { own, shared, .. } = fabric.output_slots(node, port);
-            let (most_own, shared) = (own as u16, shared as u16);
-            Output { requests: 0, first: [0; 2], passed: 0, held_in: NEVER, most_own, shared }
+            let all = fabric.output_slots(node, port);
+            let (most_own, shared) = (all.own as u16, all.shared as u16);
+            let (vcs, slots) = (all.vcs as u8, all.total() as u16);
+            let blocked =
+                port >= node.endpoints && node.links[port - node.endpoints].retry.is_some();
+            Output {
+                requests: 0,
+                first: [0; 2],
+                passed: 0,
+                held_in: NEVER,
+                most_own,
+                shared,
+                blocked,
+                vcs,
+                slots,
+            }
         };
         let outputs: Vec<_> = (0..radix).map(output).collect();
         let output_vc = |k: usize| OutputVc { credits: outputs[k / vcs].most_own, busy: false };
@@ -92,7 +112,8 @@ impl Router {
             queues: Queues::new(radix, queues),
             output_vcs: (0..radix * vcs).map(output_vc).collect(),
             outputs,
-            watchdog: (queues > 1).then(|| Watchdog::new(radix * queues, node.patience())),
+            watchdog: (queues > 1)
+                .then(|| Watchdog::new(radix * queues, node.patience(), first_cycle)),
         }
     }
 
@@ -111,7 +132,7 @@ impl Router {
     /// A credit refills its VC's own slots first, so a frame under way always has one coming.
     #[inline]
     pub fn refund(&mut self, port: Port, vc: u8) {
-        let index = self.index(Step { port, vc });
+        let index = self.index(Step { port, vc, ..Step::default() });
         let (output, target) = (&mut self.outputs[port.index()], &mut self.output_vcs[index]);
         if target.credits < output.most_own {
             target.credits += 1;
@@ -120,21 +141,39 @@ impl Router {
         }
     }
 
+    pub fn block(&mut self, port: Port, blocked: bool) {
+        self.outputs[port.index()].blocked = blocked;
+    }
+
+    /// Whether some VC of an output has no credit, and whether all its credits are in.
+    pub fn credit_state(&self, port: usize) -> (bool, bool) {
+        let output = &self.outputs[port];
+        let own =
+            self.output_vcs[port * self.vcs..][..output.vcs.into()].iter().map(|vc| vc.credits);
+        let is_stalled = output.shared == 0 && own.clone().any(|credits| credits == 0);
+        (is_stalled, own.sum::<u16>() + output.shared == output.slots)
+    }
+
     #[inline]
     pub fn step(&mut self, now: u64, mut depart: impl FnMut(Departure)) {
         let claim = self.watchdog.as_ref().and_then(|watchdog| watchdog.claim);
         if self.occupied.is_empty() && claim.is_none() {
             return;
         }
-        let mut wanted = PortSet::default();
+        let (mut wanted, mut discarding) = (PortSet::default(), PortSet::default());
         for port in self.occupied.iter() {
-            if let Some(output) = self.offer(now, port.index(), claim) {
-                self.outputs[output.index()].requests |= 1 << port.0;
-                wanted |= output.into();
+            match self.offer(now, port.index(), claim) {
+                Some(step) if step.discards => discarding |= port.into(),
+                Some(step) => {
+                    self.outputs[step.port.index()].requests |= 1 << port.0;
+                    wanted |= step.port.into();
+                }
+                None => {}
             }
         }
         let favoured = self.watch(now, claim);
         wanted.iter().for_each(|output| depart(self.grant(now, output, claim)));
+        discarding.iter().for_each(|input| depart(self.take(now, input).0));
         if let Some(queue) = favoured {
             let index = (queue % self.queues.per_input) as u16;
             self.inputs[queue / self.queues.per_input].ahead = index..index + 1;
@@ -145,14 +184,15 @@ impl Router {
     fn is_eligible(&self, now: u64, queue: &Queue, claim: Option<Step>) -> bool {
         let (target, output) =
             (self.output_vcs[self.index(queue.step)], &self.outputs[queue.step.port.index()]);
-        (target.credits | output.shared != 0)
-            & (output.held_in != now)
-            & (queue.started | (!target.busy & (claim != Some(queue.step))))
+        let is_claimed = claim.is_some_and(|claim| claim.has_exit_of(queue.step));
+        let is_open =
+            (target.credits | output.shared != 0) & (output.held_in != now) & !output.blocked;
+        queue.step.discards | (is_open & (queue.started | (!target.busy & !is_claimed)))
     }
 
-    /// Picks the queue that an input offers, and gives the output that it asks for.
+    /// Picks the queue that an input offers, and gives the step of its head.
     #[inline]
-    fn offer(&mut self, now: u64, port: usize, claim: Option<Step>) -> Option<Port> {
+    fn offer(&mut self, now: u64, port: usize, claim: Option<Step>) -> Option<Step> {
         let (input, count) = (&self.inputs[port], self.queues.per_input);
         let mut pick = input.pick.into();
         if input.holds_in != now {
@@ -162,7 +202,7 @@ impl Router {
                 find(start..end).or_else(|| find(0..if end == count { start } else { count }))?;
         }
         self.inputs[port].pick = pick as u16;
-        Some(self.queues.all[port * count + pick].step.port)
+        Some(self.queues.all[port * count + pick].step)
     }
 
     /// Steps the watchdog. Gives the queue that is to come first at its input, if there is one.
@@ -172,8 +212,10 @@ impl Router {
         let (at, count) = (watchdog.at, self.queues.per_input);
         let queue = &self.queues.all[at];
         let is_new = || self.inputs[at / count].after_grant == (now, (at % count) as u16);
-        let waiting = (!queue.is_empty() && !is_new())
-            .then(|| Waiting { step: queue.step, eligible: self.is_eligible(now, queue, claim) });
+        let waiting = (!queue.is_empty() && !is_new()).then(|| Waiting {
+            step: queue.step,
+            eligible: !queue.step.discards && self.is_eligible(now, queue, claim),
+        });
         if waiting.is_some() && claim.is_some_and(|step| !self.output_vcs[self.index(step)].busy) {
             self.queues.all[at].started = true;
         }
@@ -196,15 +238,27 @@ impl Router {
         *first = winner as u8 + 1;
         output.passed = if is_for_link { output.passed + u8::from(from_endpoints != 0) } else { 0 };
 
-        let input = &mut self.inputs[winner as usize];
-        let (flit, step, has_more) = self.queues.pop(winner as usize, input.pick.into());
-        if !has_more && !self.queues.has_flit(winner as usize) {
-            self.occupied.0 &= !(1 << winner);
-        }
+        let (mut departure, step, continues) = self.take(now, Port(winner as u8));
+        let output = &mut self.outputs[port.index()];
         let target = &mut self.output_vcs[port.index() * self.vcs + usize::from(step.vc)];
         *(if target.credits > 0 { &mut target.credits } else { &mut output.shared }) -= 1;
-        target.busy = !flit.last;
+        target.busy = !departure.flit.last;
+        let is_free = !output.blocked && claim.is_none_or(|claim| claim.port != port);
+        if self.watchdog.is_some() && continues && is_free && target.credits | output.shared != 0 {
+            (self.inputs[winner as usize].holds_in, output.held_in) = (now + 1, now + 1);
+        }
+        (departure.output, departure.flit.vc) = (Some(port), step.vc);
+        departure
+    }
 
+    /// Takes the flit that an input offers, and says whether the next may follow under a hold.
+    #[inline]
+    fn take(&mut self, now: u64, port: Port) -> (Departure, Step, bool) {
+        let input = &mut self.inputs[port.index()];
+        let (flit, step, has_more) = self.queues.pop(port.index(), input.pick.into());
+        if !has_more && !self.queues.has_flit(port.index()) {
+            self.occupied.0 &= !(1 << port.0);
+        }
         let run = if input.run.0 == now { input.run.1 } else { 0 };
         match input.holds_in == now {
             true => input.run = (now + 1, run + 1),
@@ -212,12 +266,7 @@ impl Router {
         }
         input.after_grant = (now + 1, input.pick);
         let continues = !flit.last && has_more && usize::from(run) != HOLD_FLITS - 2;
-        let is_claimed = claim.is_some_and(|claim| claim.port == port);
-        let has_credit = target.credits | output.shared != 0;
-        if self.watchdog.is_some() && continues && has_credit && !is_claimed {
-            (input.holds_in, output.held_in) = (now + 1, now + 1);
-        }
-        let (input, input_vc) = (Port(winner as u8), flit.vc);
-        Departure { input, input_vc, output: port, flit: Flit { vc: step.vc, ..flit } }
+        let (input_vc, upsets) = (flit.vc, step.upsets);
+        (Departure { input: port, input_vc, output: None, upsets, flit }, step, continues)
     }
 }

@@ -2,9 +2,10 @@
 
 use super::flit::{Flit, Step};
 use super::loads::Loads;
+use super::table::Table;
 use flitsmith_gen::Fabric;
 use flitsmith_hdl::{DRAW_BITS, DetourParams, FabricParams, Scope, Selection, leg};
-use flitsmith_net::{EndpointId, Entry, Port, RouterId, Tables};
+use flitsmith_net::{EndpointId, Entry, Port, PortSet, RouterId, Tables};
 use std::ops::Range;
 
 /// The input at which a frame arrives.
@@ -14,6 +15,9 @@ pub(super) struct Arrival<'a> {
     pub is_from_endpoint: bool,
     /// The input's random number for this frame.
     pub random: u64,
+    pub bias: u32,
+    /// The router's table, if it is writable.
+    pub table: Option<&'a Table>,
     pub loads: &'a Loads,
     /// Where the router's ports start in `loads`.
     pub first_port: usize,
@@ -31,6 +35,12 @@ pub(super) struct Routing<'a> {
     via_digits: Vec<(usize, Range<usize>)>,
     via_draw_bits: usize,
     hash_masks: Vec<(u32, u32)>,
+}
+
+impl Arrival<'_> {
+    fn is_dead(&self, port: Port) -> bool {
+        self.loads.dead[self.first_port + port.index()]
+    }
 }
 
 fn field(word: u32, bits: &Range<usize>) -> usize {
@@ -62,22 +72,22 @@ impl<'a> Routing<'a> {
     /// The header of a frame from `src` to the endpoint `dest`, if there is one.
     pub fn header(&self, src: u32, dest: u32, ordered: bool) -> Option<Flit> {
         let dest = *self.addresses.get(dest as usize)?;
-        let parity =
-            |(of_src, of_dest): &(u32, u32)| ((src & of_src) ^ (dest & of_dest)).count_ones();
-        let hash = self.hash_masks.iter().rev().fold(0, |hash, m| hash << 1 | parity(m) as u8 & 1);
-        let vc = self.hashed_vc(hash, &(0..self.params.ingress_vcs()));
+        let vc = self.hashed_vc(self.vc_hash(src, dest), &(0..self.params.ingress_vcs()));
         let ordered = ordered && self.params.routing.is_adaptive;
-        Some(Flit { dest, src, hash, vc, ordered, ..Flit::default() })
+        Some(Flit { dest, src, vc, ordered, ..Flit::default() })
     }
 
     /// Routes a frame by its first flit, whose leg and via it may change.
     pub fn step(&self, at: &Arrival, flit: &mut Flit) -> Step {
         let mut levels = self.level_fields.iter().enumerate();
         let found = levels.find_map(|(level, bits)| {
-            Some((level, self.tables.entry(at.router, level, field(flit.dest, bits))?))
+            Some((level, self.entry(at, level, field(flit.dest, bits))?))
         });
         let Some((level, entry)) = found else {
-            return Step { port: Port::at(field(flit.dest, &self.port_field)), vc: 0 };
+            let discards =
+                at.table.is_some_and(|table| table.cells[self.router_digit(flit)].discards);
+            let port = Port::at(if discards { 0 } else { field(flit.dest, &self.port_field) });
+            return Step { port, discards, ..Step::default() };
         };
         let mut hop = (self.select(at, flit, entry), entry);
         if let Some(detours) = &self.params.routing.detours {
@@ -88,9 +98,13 @@ impl<'a> Routing<'a> {
             }
         }
         let drawn = (at.random >> DRAW_BITS) as u8 & ((1 << self.hash_masks.len()) - 1);
-        let hash = if self.is_adaptive() && !flit.ordered { drawn } else { flit.hash };
+        let hash = if self.is_adaptive() && !flit.ordered {
+            drawn
+        } else {
+            self.vc_hash(flit.src, flit.dest)
+        };
         let class = &self.params.routing.classes[usize::from(flit.leg)][usize::from(hop.1.class)];
-        Step { port: hop.0, vc: self.hashed_vc(hash, class) }
+        Step { port: hop.0, vc: self.hashed_vc(hash, class), ..Step::default() }
     }
 
     /// The hop towards a via, if the frame takes that and not `minimal`, which `level` gave.
@@ -113,12 +127,10 @@ impl<'a> Routing<'a> {
         }
         let levels = if by_level { level..level + 1 } else { 0..detours.levels };
         let towards = |via| {
-            let entry_at =
-                |k: usize| self.tables.entry(at.router, k, field(via, &self.via_digits[k].1));
-            levels
-                .clone()
-                .find_map(entry_at)
-                .map(|entry| (via, (self.select(at, flit, entry), entry)))
+            let entry_at = |k: usize| self.entry(at, k, field(via, &self.via_digits[k].1));
+            let entry = levels.clone().find_map(entry_at)?;
+            let port = self.select(at, flit, entry);
+            (!at.is_dead(port)).then_some((via, (port, entry)))
         };
         let mut best = towards(if decides { self.draw_via(at.random, 0) } else { flit.via });
         if let Some(weighing) = detours.weighing.as_ref().filter(|_| decides) {
@@ -128,8 +140,8 @@ impl<'a> Routing<'a> {
                     + entry.onward.map_or(0, |next| at.loads.beyond(port, next.index()))
             };
             if weighing.tries_two {
-                let guide = self.tables.guide(at.router, field(flit.dest, &self.level_fields[0]));
-                let rival = towards(guide.map_or_else(|| self.draw_via(at.random, 1), |via| via.0));
+                let guide = self.guide(at, flit).filter(|_| weighing.has_guides);
+                let rival = towards(guide.unwrap_or_else(|| self.draw_via(at.random, 1)));
                 best = match [best, rival].map(|it| it.filter(|(_, hop)| hop.0 != minimal.0)) {
                     [Some(a), Some(b)] if a.1.0 != b.1.0 && load(a.1) < load(b.1) => Some(a),
                     [drawn, rival] => rival.or(drawn),
@@ -137,8 +149,8 @@ impl<'a> Routing<'a> {
             }
             let cost = |hop: (Port, Entry), more| load(hop) * (u64::from(hop.1.hops) + more as u64);
             let saves =
-                |hop| cost(minimal, 0) > cost(hop, weighing.hops_after_via) + weighing.bias as u64;
-            best = best.filter(|&(_, hop)| saves(hop));
+                |hop| cost(minimal, 0) > cost(hop, weighing.hops_after_via) + u64::from(at.bias);
+            best = best.filter(|&(_, hop)| saves(hop) || at.is_dead(minimal.0));
         }
         let (via, hop) = best?;
         flit.via = if by_level { 0 } else { via };
@@ -157,6 +169,11 @@ impl<'a> Routing<'a> {
     }
 
     fn select(&self, at: &Arrival, flit: &Flit, entry: Entry) -> Port {
+        let mut entry = entry;
+        if self.params.has_retry && self.is_adaptive() && !flit.ordered {
+            let living: PortSet = entry.ports.iter().filter(|&port| !at.is_dead(port)).collect();
+            entry.ports = if living.is_empty() { entry.ports } else { living };
+        }
         let lowest = Port(entry.ports.0.trailing_zeros() as u8);
         let selection = match self.params.routing.selection {
             Some(selection) if entry.ports.len() > 1 => selection,
@@ -178,6 +195,32 @@ impl<'a> Routing<'a> {
     fn flow_hash(&self, seed: u64, flit: &Flit) -> usize {
         let flow = u64::from(flit.src) << self.address_bits | u64::from(flit.dest);
         (0..DRAW_BITS).map(|bit| ((flow & seed >> bit).count_ones() as usize & 1) << bit).sum()
+    }
+
+    /// The index of a flit's entry in a flat table.
+    pub fn router_digit(&self, flit: &Flit) -> usize {
+        field(flit.dest, &self.level_fields[0])
+    }
+
+    #[inline]
+    fn entry(&self, at: &Arrival, level: usize, digit: usize) -> Option<Entry> {
+        at.table.map_or_else(
+            || self.tables.entry(at.router, level, digit),
+            |table| table.cells[digit].entry,
+        )
+    }
+
+    fn guide(&self, at: &Arrival, flit: &Flit) -> Option<u32> {
+        let dest = self.router_digit(flit);
+        at.table
+            .map(|table| table.cells[dest].guide)
+            .or_else(|| Some(self.tables.guide(at.router, dest)?.0))
+    }
+
+    fn vc_hash(&self, src: u32, dest: u32) -> u8 {
+        let parity =
+            |(of_src, of_dest): &(u32, u32)| ((src & of_src) ^ (dest & of_dest)).count_ones();
+        self.hash_masks.iter().rev().fold(0, |hash, masks| hash << 1 | parity(masks) as u8 & 1)
     }
 
     fn hashed_vc(&self, hash: u8, class: &Range<usize>) -> u8 {

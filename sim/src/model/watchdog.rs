@@ -21,8 +21,8 @@ pub(super) struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn new(queues: usize, patience: usize) -> Self {
-        Self { at: 0, queues, passed_over: 0, patience, claim: None, next_cycle: 0 }
+    pub fn new(queues: usize, patience: usize, first_cycle: u64) -> Self {
+        Self { at: 0, queues, passed_over: 0, patience, claim: None, next_cycle: first_cycle }
     }
 
     /// Accounts for the cycles before `now` that an empty router skipped.

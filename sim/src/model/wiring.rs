@@ -20,6 +20,11 @@ pub(super) enum FarEnd {
         latency: u16,
         shard: u32,
     },
+    /// A link layer, by its index and that of the one at the far end.
+    Layer {
+        cable: u32,
+        far_cable: u32,
+    },
 }
 
 /// The routers of each of at most `count` shards. The cuts follow the top digit of the routers'

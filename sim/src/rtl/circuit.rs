@@ -13,7 +13,7 @@ use std::sync::Arc;
 const PARALLEL_PINS: usize = 2_000;
 
 /// A pin of an instance.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Net {
     cell: usize,
     pin: usize,
@@ -61,7 +61,8 @@ impl Circuit {
             }
         }
         let mut circuit = Self { instances, nets, wires, is_large: pins >= PARALLEL_PINS };
-        circuit.tick(true, 0)?;
+        circuit.propagate();
+        circuit.tick(&|_| true, 0)?;
         Ok(circuit)
     }
 
@@ -83,18 +84,31 @@ impl Circuit {
         self.instances[net.cell].pin_mut(net.pin)
     }
 
-    /// Takes the clock edge that ends `cycle`.
-    pub fn tick(&mut self, reset: bool, cycle: u64) -> Result<(), Error> {
+    /// By the pin that drives a wire between two instances: the pin that reads it.
+    pub fn readers(&self) -> FxHashMap<Net, Net> {
+        self.wires.iter().copied().collect()
+    }
+
+    /// Copies each wire to the pin that reads it.
+    pub fn propagate(&mut self) {
         let mut bytes = Vec::new();
         for &(from, to) in &self.wires {
             bytes.clear();
             bytes.extend_from_slice(self.instances[from.cell].pin(from.pin));
             self.instances[to.cell].pin_mut(to.pin).copy_from_slice(&bytes);
         }
-        let tick = |instance: &mut Instance| instance.tick(reset, cycle);
+    }
+
+    /// Takes the clock edge that ends `cycle`. `resets` says which instances have `rst` high.
+    pub fn tick(
+        &mut self,
+        resets: &(dyn Fn(usize) -> bool + Sync),
+        cycle: u64,
+    ) -> Result<(), Error> {
+        let tick = |(cell, instance): (usize, &mut Instance)| instance.tick(resets(cell), cycle);
         let settled = match self.is_large {
-            true => self.instances.par_iter_mut().all(tick),
-            false => self.instances.iter_mut().all(tick),
+            true => self.instances.par_iter_mut().enumerate().all(tick),
+            false => self.instances.iter_mut().enumerate().all(tick),
         };
         let problem = || format!("the Verilog does not settle, or calls $stop, in cycle {cycle}");
         let fix = "look for a combinational loop among any edits";

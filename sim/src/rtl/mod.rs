@@ -1,17 +1,19 @@
 //! The bridge to Verilator.
 
 pub(crate) mod bits;
+mod bus;
 mod circuit;
 mod compile;
 mod instance;
+pub(crate) mod links;
 mod netlist;
 mod streams;
 pub(crate) mod tools;
 
-pub(crate) use circuit::Net;
-pub(crate) use streams::{LinkNets, RtlEngine};
+pub(crate) use circuit::{Circuit, Net};
+pub(crate) use streams::{EndpointNets, RtlEngine};
 
-use circuit::Circuit;
+use crate::Run;
 use compile::Toolchain;
 use flitsmith_gen::{Error, Fabric, Folder, Progress};
 use flitsmith_net::RouterId;
@@ -30,7 +32,7 @@ pub enum Assembly {
     /// `Top` for a small fabric, else `Nodes`.
     #[default]
     Auto,
-    /// The top level, compiled whole.
+    /// The top level, compiled whole, unless a run puts faults on its wires.
     Top,
     /// Each kind of node compiled once, and its instances wired and tied as the top level's file
     /// says. A top level that has been given logic of its own is compiled whole.
@@ -43,7 +45,11 @@ pub struct Rtl<'a> {
     toolchain: Toolchain,
     /// Paths and texts.
     files: Vec<(String, String)>,
-    netlist: Netlist,
+    top_path: String,
+    whole: Netlist,
+    /// Absent if the top level has been given logic of its own.
+    nodes: Option<Netlist>,
+    prefers_nodes: bool,
 }
 
 impl<'a> Rtl<'a> {
@@ -68,19 +74,27 @@ impl<'a> Rtl<'a> {
         let is_top = |(path, _): &(String, String)| *path == top_path;
         let read = |files: &[(String, String)]| Netlist::read(&files.iter().find(|f| is_top(f))?.1);
         let reference = read(&generated).expect("the top level is of the generated form");
-        let mut files = files.unwrap_or(generated);
+        let files = files.unwrap_or(generated);
 
         let network = fabric.network();
         let is_small = network.endpoint_count() + 2 * network.link_count() <= SMALL_FABRIC_PORTS;
-        let by_nodes = assembly == Assembly::Nodes || (assembly == Assembly::Auto && !is_small);
-        let nodes = read(&files).filter(|given| by_nodes && given.is_like(&reference));
-        files.retain(|file| nodes.is_none() || !is_top(file));
-        Ok(Self { fabric, toolchain, files, netlist: nodes.unwrap_or_else(|| reference.whole()) })
+        let prefers_nodes =
+            assembly == Assembly::Nodes || (assembly == Assembly::Auto && !is_small);
+        let nodes = read(&files).filter(|given| given.is_like(&reference));
+        Ok(Self {
+            fabric,
+            toolchain,
+            files,
+            whole: reference.whole(),
+            nodes,
+            prefers_nodes,
+            top_path,
+        })
     }
 
-    /// Fills the cache now, so that runs in parallel do not each compile.
-    pub fn compiled(self, progress: &dyn Progress) -> Result<Self, Error> {
-        self.start(None, progress).map(|_| self)
+    /// Fills the cache for runs like `run` now, so that several in parallel do not each compile.
+    pub fn compiled(self, run: &Run, progress: &dyn Progress) -> Result<Self, Error> {
+        self.start(run, None, progress).map(|_| self)
     }
 
     pub(crate) fn fabric(&self) -> &'a Fabric {
@@ -90,15 +104,24 @@ impl<'a> Rtl<'a> {
     /// Compiles what the cache lacks, and resets the fabric. `traced` is able to write a waveform.
     pub(crate) fn start(
         &self,
+        run: &Run,
         traced: Option<RouterId>,
         progress: &dyn Progress,
     ) -> Result<RtlEngine, Error> {
-        let Netlist { units, cells, .. } = &self.netlist;
+        let needs_nodes = run.faults.touches_wires();
+        let nodes = self.nodes.as_ref().filter(|_| self.prefers_nodes || needs_nodes);
+        if needs_nodes && nodes.is_none() {
+            let problem = "faults cannot be put on the wires of a top level that has been edited";
+            return Err(Error::input(problem, "generate it again, or run without those faults"));
+        }
+        let netlist @ Netlist { units, cells, .. } = nodes.unwrap_or(&self.whole);
+        let files = self.files.iter().filter(|(path, _)| nodes.is_none() || *path != self.top_path);
+        let files: Vec<_> = files.cloned().collect();
         progress.stage("compiling", units.len() as u64 + 1);
         self.toolchain.runtime()?;
         progress.advance(1);
         let open = |unit, traced| {
-            let path = self.toolchain.library(unit, &self.files, traced)?;
+            let path = self.toolchain.library(unit, &files, traced)?;
             progress.advance(1);
             Library::open(&path, unit)
         };
@@ -108,7 +131,7 @@ impl<'a> Rtl<'a> {
         if let Some(cell) = traced.map(|router| cell_of(router, cells.len())) {
             libraries[cell] = open(&units[cells[cell].unit], true)?;
         }
-        Ok(RtlEngine::new(self.fabric, Circuit::new(&self.netlist, &libraries)?))
+        Ok(RtlEngine::new(self.fabric, Circuit::new(netlist, &libraries)?))
     }
 }
 

@@ -1,12 +1,14 @@
-//! A circuit as an [`Engine`]: drives and samples its streams, and watches its links.
+//! A circuit as an [`Engine`]: drives and samples its streams.
 
 use super::bits::{get, put};
+use super::bus::BusNets;
 use super::circuit::{Circuit, Net};
-use crate::engine::{Beat, Engine, LinkCounts, Pins};
+use super::links::Links;
+use crate::engine::{Beat, BusPins, Engine, Pins};
+use crate::faults::Injector;
+use crate::monitor::Monitor;
 use crate::payload::Payload;
 use flitsmith_gen::{Error, Fabric};
-use flitsmith_hdl::format;
-use flitsmith_net::{EndpointId, Port, RouterId};
 use std::ops::Range;
 
 /// The nets of one AXI4-Stream.
@@ -24,31 +26,20 @@ pub(crate) struct EndpointNets {
     pub into: Stream,
     pub out: Stream,
     pub dropped: Net,
+    pub error: Option<Net>,
     ordered: Option<Net>,
-}
-
-/// The nets that leave a router by one port.
-pub(crate) struct LinkNets {
-    pub router: RouterId,
-    pub port: Port,
-    pub flit: Net,
-    pub credit: Net,
-    pub hints: Option<Net>,
-    /// Its place in [`LinkCounts::flits`].
-    index: usize,
-    /// The far router's digits of an address, if it has endpoints.
-    far_address: Option<u64>,
 }
 
 pub(crate) struct RtlEngine {
     pub circuit: Circuit,
     pub endpoints: Vec<EndpointNets>,
-    pub links: Vec<LinkNets>,
+    pub links: Links,
+    bus_nets: Option<BusNets>,
+    pub bus: BusPins,
     payload: Payload,
     id_bits: usize,
-    /// The lowest bit and the width of a flit's `last`, its `leg`, and its destination router.
-    fields: [(usize, usize); 3],
-    counts: LinkCounts,
+    monitor: Monitor,
+    injector: Option<Injector>,
 }
 
 impl RtlEngine {
@@ -64,31 +55,19 @@ impl RtlEngine {
             into: stream(format!("s_axis_{id}"), "dest"),
             out: stream(format!("m_axis_{id}"), "id"),
             dropped: circuit.net(&format!("s_axis_{id}_dropped")),
+            error: circuit.optional_net(&format!("m_axis_{id}_error")),
             ordered: circuit.optional_net(&format!("s_axis_{id}_ordered")),
         });
-        let port_bits = params.digit_field(0).len();
-        let ports =
-            network.routers().flat_map(|r| (0..network.radix(r)).map(move |p| (r, Port::at(p))));
-        let links = ports.clone().enumerate().filter_map(|(index, (router, port))| {
-            let far_endpoint = network.endpoints(network.link(router, port)?.peer).next();
-            let address = |id| fabric.hardware().address(network, EndpointId::at(id)) >> port_bits;
-            let [flit, credit, hints] = ["flit", "credit", "hints"]
-                .map(|wire| circuit.optional_net(&format!("r{router}_p{port}_{wire}")));
-            let far_address = far_endpoint.map(|id| address(id).into());
-            Some(LinkNets { router, port, flit: flit?, credit: credit?, hints, index, far_address })
-        });
-        let field = |name, skipped| {
-            let field = format::flit(params).into_iter().find(|field| field.name == name);
-            field.map(|field| (field.low + skipped, field.width - skipped)).expect("a flit has it")
-        };
         Self {
             endpoints: endpoints.collect(),
-            links: links.collect(),
+            links: Links::new(fabric, &circuit),
+            bus_nets: BusNets::new(&circuit),
+            bus: BusPins::default(),
             circuit,
             payload: Payload { data_bits: params.data_bits },
             id_bits: params.id_bits(),
-            fields: [field("last", 0), field("leg", 0), field("dest", port_bits)],
-            counts: LinkCounts::new(ports.count()),
+            monitor: Monitor::new(fabric, 0..network.router_count()),
+            injector: None,
         }
     }
 
@@ -96,7 +75,9 @@ impl RtlEngine {
     pub fn sample(&mut self, cycle: u64, pins: &mut [Pins]) {
         let field = |net, low, width| get(self.circuit.read(net), low, width);
         let flag = |net| self.circuit.read(net)[0] & 1 == 1;
-        for (EndpointNets { into, out, dropped, .. }, pins) in self.endpoints.iter().zip(pins) {
+        for (EndpointNets { into, out, dropped, error, .. }, pins) in
+            self.endpoints.iter().zip(pins)
+        {
             pins.fabric_ready = flag(into.ready);
             pins.dropped = flag(*dropped);
             pins.shown = flag(out.valid).then(|| {
@@ -106,14 +87,12 @@ impl RtlEngine {
                 let intact = lanes.all(|(low, width, lane)| field(out.data, low, width) == lane)
                     && field(out.keep, 0, data_bits / 8) == self.payload.keep(word);
                 let peer = field(out.peer, 0, self.id_bits) as u32;
-                Beat { word, peer, last: flag(out.last), intact }
+                let (last, error) = (flag(out.last), error.is_some_and(flag));
+                Beat { word, peer, last, is_altered: !intact, damage: 0, error }
             });
         }
-        for link in self.links.iter().filter(|link| flag(link.flit)) {
-            let [last, leg, dest] = self.fields.map(|(low, width)| field(link.flit, low, width));
-            self.counts.add(link.index, cycle, last == 1);
-            self.counts.detours += u64::from(leg != 0 && Some(dest) == link.far_address);
-        }
+        self.links.watch(&self.circuit, &mut self.monitor, cycle);
+        self.bus_nets.iter().for_each(|nets| nets.sample(&self.circuit, &mut self.bus));
     }
 
     /// Sets the inputs and takes the clock edge.
@@ -129,7 +108,14 @@ impl RtlEngine {
             set(into.keep, 0, self.payload.keep(beat.word));
             self.payload.lanes(beat.word).for_each(|(low, _, lane)| set(into.data, low, lane));
         }
-        self.circuit.tick(false, cycle)
+        self.bus_nets.iter().for_each(|nets| nets.drive(&mut self.circuit, &self.bus));
+        self.circuit.propagate();
+        if let Some(injector) = &mut self.injector {
+            self.links.strike(&mut self.circuit, injector, &mut self.monitor, cycle);
+        }
+        let resets: Vec<_> =
+            self.injector.iter().flat_map(|injector| injector.resets(cycle)).collect();
+        self.circuit.tick(&|cell| resets.iter().any(|router| router.index() == cell), cycle)
     }
 }
 
@@ -143,7 +129,15 @@ impl Engine for RtlEngine {
         self.clock(cycle, pins)
     }
 
-    fn counts(&mut self) -> &mut LinkCounts {
-        &mut self.counts
+    fn monitor(&mut self) -> &mut Monitor {
+        &mut self.monitor
+    }
+
+    fn bus(&mut self) -> &mut BusPins {
+        &mut self.bus
+    }
+
+    fn arm(&mut self, injector: Injector) {
+        self.injector = Some(injector);
     }
 }

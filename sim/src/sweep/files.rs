@@ -94,9 +94,9 @@ pub fn svg(curves: &[(String, Curve)], caption: &str) -> String {
         let first_unstable = curve.points.iter().find(|point| point.status != Status::Stable);
         Line {
             name: format!(
-                "{} (saturation {:.2})",
+                "{} (saturation {})",
                 name.replace(char::is_control, " "),
-                curve.saturation
+                curve.saturation_text()
             ),
             colour: COLOURS[index % COLOURS.len()],
             marker: MARKERS[index % MARKERS.len()],

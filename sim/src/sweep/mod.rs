@@ -58,8 +58,17 @@ pub struct Point {
 pub struct Curve {
     /// The highest load that is stable, as are all those below it.
     pub saturation: f64,
+    /// Whether that was searched for. Among given loads it is only a lower bound.
+    pub searched: bool,
     /// See [`Point`].
     pub points: Vec<Point>,
+}
+
+impl Curve {
+    /// The saturation, marked if it is only a bound.
+    pub fn saturation_text(&self) -> String {
+        format!("{}{:.2}", if self.searched { "" } else { "≥ " }, self.saturation)
+    }
 }
 
 impl Default for Sweep {
@@ -87,7 +96,7 @@ impl Sweep {
         let point = |load: f64| {
             let one = |index: u32| {
                 let seed = run.seed.wrapping_add(index.into());
-                let report = simulate(&Run { load, seed, threads: Some(1), ..run.clone() })?;
+                let report = simulate(&Run { load, seed, is_nested: true, ..run.clone() })?;
                 progress.advance(1);
                 report.failure().map_or(Ok(report), Err)
             };
@@ -100,7 +109,11 @@ impl Sweep {
         };
         points.sort_by(|a, b| a.offered.total_cmp(&b.offered));
         let stable = points.iter().take_while(|point| point.status == Status::Stable);
-        Ok(Curve { saturation: stable.last().map_or(0.0, |point| point.offered), points })
+        Ok(Curve {
+            saturation: stable.last().map_or(0.0, |point| point.offered),
+            searched: self.loads.is_empty(),
+            points,
+        })
     }
 }
 

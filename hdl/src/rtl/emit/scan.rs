@@ -92,13 +92,13 @@ impl Probe for Scanner {
 
     fn visit_atom(&mut self, name: &str, atom: &dyn Atom) {
         let descriptor = atom.descriptor();
+        let (type_name, digits) = descriptor.name.split_once('=').unwrap_or((&descriptor.name, ""));
+        let value = || BigUint::parse_bytes(digits.as_bytes(), 16).expect("a constant has a value");
         let role = match atom.kind() {
             AtomKind::InputParameter => Role::Input,
             AtomKind::OutputParameter => Role::Output,
-            AtomKind::Constant if descriptor.name == NUMBER => {
-                Role::Number(literal_value(&atom.verilog()))
-            }
-            AtomKind::Constant => Role::Constant(literal_value(&atom.verilog())),
+            AtomKind::Constant if type_name == NUMBER => Role::Number(value()),
+            AtomKind::Constant => Role::Constant(value()),
             _ => Role::Local,
         };
         let width = |kind: &TypeKind| if let TypeKind::Bits(width) = kind { *width } else { 0 };
@@ -108,7 +108,7 @@ impl Probe for Scanner {
             }
             _ => vec![(String::new(), atom.bits())],
         };
-        let signal = Signal { path: self.path(name), role, is_bit: descriptor.name == BIT, fields };
+        let signal = Signal { path: self.path(name), role, is_bit: type_name == BIT, fields };
         self.current().0.signals.push(signal);
     }
 

@@ -15,7 +15,7 @@ fn settle(block: &mut impl Block) {
 }
 
 /// Runs a block's Verilog in Icarus. For each list of inputs, gives its outputs side by side.
-fn in_icarus(block: &dyn Block, vectors: &[Vec<(&str, Word)>]) -> Vec<Word> {
+pub(crate) fn in_icarus(block: &dyn Block, vectors: &[Vec<(&str, Word)>]) -> Vec<Word> {
     let mut emitter = Emitter::new("test");
     let top = emitter.emit(block).unwrap().clone();
     let (mut bench, mut outputs) = (String::from("module bench;\n"), Vec::new());

@@ -1,0 +1,92 @@
+//! New tables for what is left of a network, proven before they are used.
+
+use crate::routing_params::class_index;
+use crate::{Error, ErrorKind, Fabric};
+use flitsmith_hdl::format::{self, Route};
+use flitsmith_net::{Island, Network, Port, RouterId, Tables, prove};
+use num_bigint::BigUint;
+use std::collections::BTreeSet;
+
+pub(super) struct Plan {
+    /// By router.
+    pub tables: Vec<BigUint>,
+    pub last_resort: bool,
+    /// The routers of each part, the largest part first.
+    pub islands: Vec<Vec<RouterId>>,
+}
+
+/// `dead` has an end of each dead cable.
+pub(super) fn plan(fabric: &Fabric, dead: &BTreeSet<(RouterId, Port)>) -> Result<Plan, Error> {
+    let (network, hardware) = (fabric.network(), fabric.hardware());
+    let islands = network.islands(dead);
+    let mut plan = Plan {
+        tables: network.routers().map(|router| fabric.table(router, 0)).collect(),
+        last_resort: false,
+        islands: islands.iter().map(|island| island.routers.clone()).collect(),
+    };
+    for island in islands.iter().filter(|_| !dead.is_empty()) {
+        let routed = island.network.as_ref().map(|part| route(fabric, part)).transpose()?;
+        plan.last_resort |= routed.as_ref().is_some_and(|routed| routed.is_last_resort);
+        for (index, &router) in island.routers.iter().enumerate() {
+            let route = |dest: usize| {
+                let inner = island.routers.binary_search(&RouterId::at(dest)).ok();
+                let found =
+                    routed.as_ref().zip(inner).and_then(|(it, dest)| it.route(island, index, dest));
+                (dest != router.index()).then(|| found.unwrap_or_default())
+            };
+            let routes = (0..hardware.fabric.digits[1]).map(route);
+            plan.tables[router.index()] =
+                format::table(&hardware.fabric, hardware.node(router), routes);
+        }
+    }
+    Ok(plan)
+}
+
+struct Routed<'a> {
+    network: &'a Network,
+    tables: Tables,
+    /// By class of the tables: the class that was built with the same VCs.
+    classes: Vec<usize>,
+    is_last_resort: bool,
+}
+
+fn route<'a>(fabric: &Fabric, network: &'a Network) -> Result<Routed<'a>, Error> {
+    let (routing, params) = (fabric.spec().routing, &fabric.hardware().fabric);
+    let fit = |tables: Tables, is_last_resort| {
+        let legs = tables.vc_ranges(params.vcs);
+        let class = |index: usize| {
+            let vcs: Vec<_> = legs.iter().map(|leg| leg[index].clone()).collect();
+            class_index(&params.routing.classes, &vcs)
+        };
+        let classes = (0..legs[0].len()).map(class).collect::<Option<_>>();
+        let classes = if tables.levels().is_empty() { Vec::new() } else { classes? };
+        let is_safe = prove(network, &tables, &|| ()).ok()?.cycle(params.vcs).is_none();
+        is_safe.then_some(Routed { network, tables, classes, is_last_resort })
+    };
+    let own = routing.tables(network, network, Some(params.vcs.min(4))).ok();
+    let routed = own.and_then(|tables| fit(tables, false));
+    routed.or_else(|| fit(routing.last_resort(network).ok()?, true)).ok_or_else(|| {
+        let problem = "no routes for the damaged network fit the VCs that were built";
+        Error::new(ErrorKind::Design, problem, "raise `router.vcs`")
+    })
+}
+
+impl Routed<'_> {
+    /// From one router of the island to another, in the numbers of the whole network.
+    fn route(&self, island: &Island, router: usize, dest: usize) -> Option<Route> {
+        let here = RouterId::at(router);
+        self.tables.levels().first().filter(|level| dest < level.radix)?;
+        let entry = self.tables.entry(here, 0, dest)?;
+        let next = self.network.link(here, entry.ports.iter().next()?)?.peer;
+        Some(Route {
+            ports: entry.ports.iter().map(|port| 1 << island.ports[router][port.index()].0).sum(),
+            class: self.classes[usize::from(entry.class)],
+            hops: entry.hops.into(),
+            onward: entry.onward.map(|port| island.ports[next.index()][port.index()].index()),
+            guide: self
+                .tables
+                .guide(here, dest)
+                .map_or(0, |via| island.routers[via.index()].index()),
+        })
+    }
+}

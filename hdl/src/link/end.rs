@@ -1,0 +1,133 @@
+use super::{LinkLayer, LinkStatus};
+use crate::bundles::{Credit, Flit, Rx, Tx, Upsets};
+use crate::parts::Delay;
+use crate::rtl::prelude::*;
+use crate::{FabricParams, LinkParams};
+
+const ABOUT: &str = "One end of a link: the pipeline stages of what arrives, and any link layer.";
+
+/// A link's wires, with their records packed: frames if it has retry, and the rest if not.
+#[derive(LogicInterface)]
+pub(crate) struct Cable {
+    flit_in: Wire<In>,
+    credit_in: Wire<In>,
+    hints_in: Wire<In>,
+    frame_in: Wire<In>,
+    flit_out: Wire<Out>,
+    credit_out: Wire<Out>,
+    hints_out: Wire<Out>,
+    frame_out: Wire<Out>,
+}
+
+impl Cable {
+    pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
+        let [flit, credit, hints, frame] = match link.layer(fabric) {
+            Some(retry) => {
+                [0, 0, 0, super::Frame::shape(fabric, &retry).bits() + retry.crc(fabric).bits]
+            }
+            None => [
+                Flit::shape(fabric).bits(),
+                Credit::shape(fabric.vcs).bits(),
+                fabric.hint_bits(),
+                0,
+            ],
+        };
+        Self {
+            flit_in: Wire::new(flit),
+            credit_in: Wire::new(credit),
+            hints_in: Wire::new(hints),
+            frame_in: Wire::new(frame),
+            flit_out: Wire::new(flit),
+            credit_out: Wire::new(credit),
+            hints_out: Wire::new(if link.reports { hints } else { 0 }),
+            frame_out: Wire::new(frame),
+        }
+    }
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct LinkEnd {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) cable: Cable,
+    /// From the router's output, and to its input.
+    pub(crate) rx: Rx,
+    pub(crate) tx: Tx,
+    pub(crate) own_hints: Wire<In>,
+    pub(crate) far_hints: Wire<Out>,
+    pub(crate) blocked: Bit<Out>,
+    pub(crate) dead: Bit<Out>,
+    pub(crate) status: Wire<Out, LinkStatus>,
+    pub(crate) upsets: Wire<Out, Upsets>,
+    flits: Delay<Flit>,
+    credits: Delay<Credit>,
+    hints: Delay<Word>,
+    frames: Delay<Word>,
+    layer: Vec<LinkLayer>,
+}
+
+impl LinkEnd {
+    pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
+        let (flit, hints, cable) =
+            (Flit::shape(fabric), Word::zero(fabric.hint_bits()), Cable::new(fabric, link));
+        let stages = link.latency - 1;
+        Self {
+            about: About::new("link_end", ABOUT),
+            clock: Wire::default(),
+            rx: Rx::new(&flit),
+            tx: Tx::new(&flit),
+            own_hints: Wire::like(&hints),
+            far_hints: Wire::like(&hints),
+            blocked: Bit::default(),
+            dead: Bit::default(),
+            status: Wire::like(&LinkStatus::shape()),
+            upsets: Wire::like(&Upsets::NONE),
+            flits: Delay::new("flit", &flit, stages),
+            credits: Delay::new("credit", &Credit::of(&flit), stages),
+            hints: Delay::new("hint", &hints, stages),
+            frames: Delay::new("frame", &cable.frame_in.val(), stages),
+            layer: link
+                .layer(fabric)
+                .iter()
+                .map(|retry| LinkLayer::new(fabric, link, retry))
+                .collect(),
+            cable,
+        }
+    }
+}
+
+impl Logic for LinkEnd {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, flits, credits, hints, frames);
+        self.flits.far.next = self.cable.flit_in.val();
+        self.credits.far.next = self.cable.credit_in.val();
+        self.hints.far.next = self.cable.hints_in.val();
+        self.frames.far.next = self.cable.frame_in.val();
+        self.cable.flit_out.next = self.rx.flit.val().into();
+        self.cable.credit_out.next = self.tx.credit.val().into();
+        self.cable.hints_out.next = self.own_hints.val();
+        self.cable.frame_out.next = 0.into();
+
+        self.tx.flit.next = self.flits.near.val();
+        self.rx.credit.next = self.credits.near.val();
+        self.far_hints.next = self.hints.near.val();
+        self.blocked.next = false;
+        self.dead.next = self.status.val().dead;
+        self.status.next = bits_as(0, &self.status);
+        self.upsets.next = bits_as(0, &self.upsets);
+        for _l in 0..self.layer.len() {
+            clock!(self, clock, layer[0]);
+            Rx::link(&mut self.rx, &mut self.layer[0].rx);
+            Tx::link(&mut self.tx, &mut self.layer[0].tx);
+            self.layer[0].own_hints.next = self.own_hints.val();
+            self.layer[0].arriving.next = self.frames.near.val();
+            self.cable.frame_out.next = self.layer[0].leaving.val();
+            self.far_hints.next = self.layer[0].far_hints.val();
+            self.blocked.next = self.layer[0].blocked.val();
+            self.status.next = self.layer[0].status.val();
+            self.upsets.next = self.layer[0].upsets.val();
+        }
+    }
+}

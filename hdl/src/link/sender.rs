@@ -1,0 +1,173 @@
+use crate::bundles::{Flit, Upsets};
+use crate::parts::Store;
+use crate::rtl::prelude::*;
+use crate::{FabricParams, Memory, READY_SLACK, RetryParams};
+
+const ABOUT: &str = "Numbers flits and keeps them until they are acknowledged. When asked, it goes \
+    back to the first that is missing. A frame that meets a link which is not up is discarded to \
+    its end, even if the link returns meanwhile.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(super) struct Sender {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    pub(super) flit: Wire<In, Flit>,
+    /// That flit is kept and not discarded.
+    pub(super) accepts: Bit<Out>,
+    pub(super) blocked: Bit<Out>,
+    pub(super) is_up: Bit<In>,
+    pub(super) is_down: Bit<In>,
+    pub(super) dead: Bit<In>,
+    /// From the far end.
+    pub(super) live: Bit<In>,
+    pub(super) ack: Wire<In>,
+    pub(super) nak: Bit<In>,
+    pub(super) progress: Bit<Out>,
+    pub(super) rewinds: Bit<Out>,
+    /// For the next frame.
+    pub(super) payload: Wire<Out>,
+    pub(super) seq: Wire<Out>,
+    pub(super) epoch: Bit<Out>,
+    pub(super) upsets: Wire<Out, Upsets>,
+    replay: Store,
+    written: Reg,
+    /// A word can be read two cycles after it was written, in both forms of RAM.
+    readable: Reg,
+    cursor: Reg,
+    acked: Reg,
+    last_nak: Reg<bool>,
+    full: Reg<bool>,
+    /// By VC: a frame has begun; it is being discarded.
+    in_frame: Vec<Reg<bool>>,
+    dropping: Vec<Reg<bool>>,
+    stays_open: Vec<Bit<Local>>,
+    vc: Wire<Local>,
+    replays: Bit<Local>,
+    replayed: Wire<Local, Flit>,
+    next_cursor: Wire<Local>,
+    most_kept: Const,
+    block_ram: Const<bool>,
+    ecc: Const<bool>,
+}
+
+impl Sender {
+    pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
+        let (flit, seq_bits) = (Flit::shape(fabric), retry.seq_bits());
+        let memory = fabric.memory.for_words(retry.replay_flits);
+        Self {
+            about: About::new(format!("link_sender_{}", retry.replay_flits), ABOUT),
+            clock: Wire::default(),
+            flit: Wire::like(&flit),
+            accepts: Bit::default(),
+            blocked: Bit::default(),
+            is_up: Bit::default(),
+            is_down: Bit::default(),
+            dead: Bit::default(),
+            live: Bit::default(),
+            ack: Wire::new(seq_bits),
+            nak: Bit::default(),
+            progress: Bit::default(),
+            rewinds: Bit::default(),
+            payload: Wire::new(flit.bits()),
+            seq: Wire::new(seq_bits),
+            epoch: Bit::default(),
+            upsets: Wire::like(&Upsets::NONE),
+            replay: Store::new(memory, retry.replay_flits, flit.bits() - 1, fabric.ecc),
+            written: Reg::new(seq_bits),
+            readable: Reg::new(seq_bits),
+            cursor: Reg::new(seq_bits),
+            acked: Reg::new(seq_bits),
+            last_nak: Reg::default(),
+            full: Reg::reset_to(&true),
+            in_frame: many(fabric.vcs, Reg::default),
+            dropping: many(fabric.vcs, Reg::default),
+            stays_open: many(fabric.vcs, Bit::default),
+            vc: Wire::like(&flit.vc),
+            replays: Bit::default(),
+            replayed: Wire::like(&flit),
+            next_cursor: Wire::new(seq_bits),
+            most_kept: Const::new(retry.replay_flits - READY_SLACK),
+            block_ram: Const::new(memory == Memory::Block),
+            ecc: Const::new(fabric.ecc),
+        }
+    }
+}
+
+impl Logic for Sender {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, written, readable, cursor, acked, last_nak, full);
+        self.vc.next = self.flit.val().vc;
+        self.accepts.next = self.flit.val().valid
+            && self.is_up.val()
+            && !self.dropping[self.vc.val().index()].q.val();
+        for v in 0..self.in_frame.len() {
+            clock!(self, clock, in_frame[v], dropping[v]);
+            self.stays_open[v].next = self.in_frame[v].q.val();
+            if self.flit.val().valid && self.vc.val() == v {
+                self.stays_open[v].next = !self.flit.val().last;
+            }
+            self.in_frame[v].d.next = self.stays_open[v].val();
+            self.dropping[v].d.next =
+                self.stays_open[v].val() && (self.dropping[v].q.val() || !self.is_up.val());
+        }
+        self.blocked.next = self.full.q.val();
+        self.full.d.next = !self.dead.val()
+            && (!self.is_up.val()
+                || self.written.q.val() - self.acked.q.val() > self.most_kept.val());
+
+        self.replay.clk.next = self.clock.val().clk;
+        self.replay.write.next = self.accepts.val();
+        self.replay.write_address.next = self.written.q.val().get_bits::<FIT>(0);
+        self.replay.write_data.next = self.flit.val().to_bits().get_bits::<FIT>(1);
+        self.replay.flips.next = 0.into();
+        self.replay.read.next = true;
+        self.replay.read_address.next = self.cursor.q.val().get_bits::<FIT>(0);
+        if self.block_ram.val() {
+            self.replay.read_address.next = self.next_cursor.val().get_bits::<FIT>(0);
+        }
+        self.replay.used.next = self.replays.val();
+        self.upsets.next = self.replay.upsets.val();
+        self.replayed.next =
+            bits_as((bits_as(self.replay.read_data.val(), &self.payload) << 1) | 1, &self.replayed);
+        if self.ecc.val() && self.upsets.val().failed {
+            self.replayed.next.error = 1.into();
+        }
+
+        self.replays.next = self.cursor.q.val() != self.written.q.val()
+            && self.cursor.q.val() != self.readable.q.val();
+        self.payload.next = 0.into();
+        self.next_cursor.next = self.cursor.q.val();
+        if self.replays.val() {
+            self.payload.next = self.replayed.val().into();
+            self.next_cursor.next = self.cursor.q.val() + 1;
+        } else if self.accepts.val() && self.cursor.q.val() == self.written.q.val() {
+            self.payload.next = self.flit.val().into();
+            self.next_cursor.next = self.cursor.q.val() + 1;
+        }
+        self.seq.next = self.cursor.q.val();
+        self.epoch.next = self.last_nak.q.val();
+
+        self.rewinds.next = self.live.val() && self.nak.val() != self.last_nak.q.val();
+        self.progress.next = self.live.val()
+            && (self.ack.val() != self.acked.q.val() || self.acked.q.val() == self.written.q.val());
+        if self.rewinds.val() {
+            self.next_cursor.next = self.ack.val();
+        }
+        if self.live.val() {
+            self.acked.d.next = self.ack.val();
+            self.last_nak.d.next = self.nak.val();
+        }
+        self.cursor.d.next = self.next_cursor.val();
+        self.readable.d.next = self.written.q.val();
+        self.written.d.next = self.written.q.val() + self.accepts.val();
+        if self.is_down.val() {
+            self.written.d.next = 0.into();
+            self.readable.d.next = 0.into();
+            self.cursor.d.next = 0.into();
+            self.acked.d.next = 0.into();
+            self.last_nak.d.next = false;
+        }
+    }
+}

@@ -1,0 +1,186 @@
+use super::Message;
+use crate::ManagementParams;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "The AXI4-Lite port of the management chain. Writes are posted, one a cycle, and \
+    keep their order with reads. A read goes once round the chain, and fails if its address is no \
+    whole word or a router was reset meanwhile. Every output comes from registers.";
+
+/// Write responses that may wait.
+const PENDING_BITS: usize = 2;
+
+/// An AXI4-Lite slave for whole words.
+#[derive(LogicInterface)]
+struct Lite {
+    awaddr: Wire<In>,
+    awvalid: Bit<In>,
+    awready: Bit<Out>,
+    wdata: Wire<In>,
+    wvalid: Bit<In>,
+    wready: Bit<Out>,
+    bresp: Wire<Out>,
+    bvalid: Bit<Out>,
+    bready: Bit<In>,
+    araddr: Wire<In>,
+    arvalid: Bit<In>,
+    arready: Bit<Out>,
+    rdata: Wire<Out>,
+    rresp: Wire<Out>,
+    rvalid: Bit<Out>,
+    rready: Bit<In>,
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Bridge {
+    about: About,
+    clock: Wire<In, Clock>,
+    s_axil: Lite,
+    /// Some router has its alarm set.
+    irq: Bit<Out>,
+    chain_in: Wire<In>,
+    chain_out: Wire<Out>,
+    has_address: Reg<bool>,
+    address: Reg,
+    has_data: Reg<bool>,
+    data: Reg,
+    responses: Reg,
+    /// Cycles until a read is back, while one is under way.
+    countdown: Reg,
+    has_result: Reg<bool>,
+    result: Reg,
+    failed: Reg<bool>,
+    alarm: Reg<bool>,
+    stage: Reg,
+    wanted: Reg<Message>,
+    back: Wire<Local, Message>,
+    message: Wire<Local, Message>,
+    target: Wire<Local>,
+    posts: Bit<Local>,
+    may_read: Bit<Local>,
+    reads: Bit<Local>,
+    word_bits: Const,
+    round_trip: Const,
+}
+
+impl Bridge {
+    /// For a chain of `stages` routers.
+    pub(crate) fn new(management: &ManagementParams, stages: usize) -> Self {
+        let (message, address_bits) = (Message::shape(management), management.address_bits());
+        let s_axil = Lite {
+            awaddr: Wire::new(address_bits),
+            awvalid: Bit::default(),
+            awready: Bit::default(),
+            wdata: Wire::new(32),
+            wvalid: Bit::default(),
+            wready: Bit::default(),
+            bresp: Wire::new(2),
+            bvalid: Bit::default(),
+            bready: Bit::default(),
+            araddr: Wire::new(address_bits),
+            arvalid: Bit::default(),
+            arready: Bit::default(),
+            rdata: Wire::new(32),
+            rresp: Wire::new(2),
+            rvalid: Bit::default(),
+            rready: Bit::default(),
+        };
+        Self {
+            about: About::new("bridge", ABOUT),
+            clock: Wire::default(),
+            s_axil,
+            irq: Bit::default(),
+            chain_in: Wire::new(message.bits()),
+            chain_out: Wire::new(message.bits()),
+            has_address: Reg::default(),
+            address: Reg::data(&Word::zero(address_bits)),
+            has_data: Reg::default(),
+            data: Reg::data(&Word::zero(32)),
+            responses: Reg::new(PENDING_BITS),
+            countdown: Reg::new(index_bits(stages + 2)),
+            has_result: Reg::default(),
+            result: Reg::new(32),
+            failed: Reg::default(),
+            alarm: Reg::default(),
+            stage: Reg::new(message.bits()),
+            wanted: Reg::data(&message),
+            back: Wire::like(&message),
+            message: Wire::like(&message),
+            target: Wire::new(address_bits),
+            posts: Bit::default(),
+            may_read: Bit::default(),
+            reads: Bit::default(),
+            word_bits: Const::new(management.word_bits()),
+            round_trip: Const::new(stages + 1),
+        }
+    }
+}
+
+impl Logic for Bridge {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, has_address, address, has_data, data, responses, countdown);
+        dff_setup!(self, clock, has_result, result, failed, alarm, stage, wanted);
+        self.posts.next =
+            self.has_address.q.val() && self.has_data.q.val() && !self.responses.q.val().all();
+        self.s_axil.awready.next = self.posts.val() || !self.has_address.q.val();
+        if self.s_axil.awready.val() {
+            self.has_address.d.next = self.s_axil.awvalid.val();
+            self.address.d.next = self.s_axil.awaddr.val();
+        }
+        self.s_axil.wready.next = self.posts.val() || !self.has_data.q.val();
+        if self.s_axil.wready.val() {
+            self.has_data.d.next = self.s_axil.wvalid.val();
+            self.data.d.next = self.s_axil.wdata.val();
+        }
+        self.s_axil.bresp.next = 0.into();
+        self.s_axil.bvalid.next = self.responses.q.val().any();
+        self.responses.d.next = self.responses.q.val() + self.posts.val()
+            - (self.responses.q.val().any() && self.s_axil.bready.val());
+
+        self.may_read.next =
+            !self.posts.val() && !self.countdown.q.val().any() && !self.has_result.q.val();
+        self.s_axil.arready.next = self.may_read.val();
+        self.reads.next = self.may_read.val() && self.s_axil.arvalid.val();
+        self.target.next = 0.into();
+        self.message.next.data = 0.into();
+        if self.posts.val() {
+            self.target.next = self.address.q.val();
+            self.message.next.data = self.data.q.val();
+        } else if self.reads.val() {
+            self.target.next = self.s_axil.araddr.val();
+            self.countdown.d.next = self.round_trip.val();
+            self.wanted.d.next = self.message.val();
+        }
+        // An address that is no whole word reaches no register.
+        self.message.next.valid =
+            (self.posts.val() || self.reads.val()) && self.target.val().get_bits::<2>(0) == 0;
+        self.message.next.alarm = false;
+        self.message.next.writes = self.posts.val();
+        self.message.next.word = self.target.val().get_bits::<FIT>(2);
+        self.message.next.router =
+            self.target.val().get_bits::<FIT>(self.word_bits.val().index() + 2);
+        self.stage.d.next = self.message.val().into();
+        self.chain_out.next = self.stage.q.val();
+
+        self.back.next = bits_as(self.chain_in.val(), &self.back);
+        self.alarm.d.next = self.back.val().alarm;
+        self.irq.next = self.alarm.q.val();
+        if self.countdown.q.val().any() {
+            self.countdown.d.next = self.countdown.q.val() - 1;
+        }
+        if self.countdown.q.val() == 1 {
+            self.has_result.d.next = true;
+            self.result.d.next = self.back.val().data;
+            self.failed.d.next = !self.back.val().valid
+                || self.back.val().writes
+                || self.back.val().word != self.wanted.q.val().word
+                || self.back.val().router != self.wanted.q.val().router;
+        } else if self.s_axil.rready.val() {
+            self.has_result.d.next = false;
+        }
+        self.s_axil.rvalid.next = self.has_result.q.val();
+        self.s_axil.rdata.next = self.result.q.val();
+        self.s_axil.rresp.next = bits(self.failed.q.val(), 2) << 1;
+    }
+}

@@ -1,0 +1,54 @@
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "A routing table in registers, written a word at a time. Reset loads the routes \
+    that the fabric was built with.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(super) struct Table {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    pub(super) built: Wire<In>,
+    pub(super) write: Bit<In>,
+    pub(super) word: Wire<In>,
+    pub(super) data: Wire<In>,
+    pub(super) routes: Wire<Out>,
+    stored: Vec<Reg>,
+    words: Vec<Wire<Local>>,
+    first_word: Const,
+}
+
+impl Table {
+    /// Of the `width` bits that routing can address, the lowest `used` hold entries.
+    pub(super) fn new(management: &crate::ManagementParams, width: usize, used: usize) -> Self {
+        let widths = || (0..used).step_by(32).map(|low| (used - low).min(32));
+        Self {
+            about: About::new(format!("table_{used}"), ABOUT),
+            clock: Wire::default(),
+            built: Wire::new(width),
+            write: Bit::default(),
+            word: Wire::new(management.word_bits()),
+            data: Wire::new(32),
+            routes: Wire::new(width),
+            stored: widths().map(|width| Reg::data(&Word::zero(width))).collect(),
+            words: widths().map(Wire::new).collect(),
+            first_word: Const::new(management.first_table_word()),
+        }
+    }
+}
+
+impl Logic for Table {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for k in 0..self.stored.len() {
+            dff_setup!(self, clock, stored[k]);
+            if self.clock.val().rst {
+                self.stored[k].d.next = self.built.val().get_bits::<FIT>(32 * k);
+            } else if self.write.val() && self.word.val() == self.first_word.val() + k {
+                self.stored[k].d.next = self.data.val().get_bits::<FIT>(0);
+            }
+            self.words[k].next = self.stored[k].q.val();
+        }
+        self.routes.next = self.words.val();
+    }
+}

@@ -1,0 +1,116 @@
+//! The map of the management registers.
+
+use crate::rtl::prelude::index_bits;
+
+/// One register of a router, or of each of its ports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register {
+    /// Its name.
+    pub name: &'static str,
+    /// Its place among the router's words, or among a port's.
+    pub index: usize,
+    /// `r`, `w` or `rw`.
+    pub access: &'static str,
+    /// What it means.
+    pub about: &'static str,
+}
+
+macro_rules! registers {
+    ($(#[$doc:meta])* $list:ident: $($index:literal $name:ident $access:literal $about:literal)+) => {
+        $(
+            #[doc = $about]
+            pub const $name: Register =
+                Register { name: stringify!($name), index: $index, access: $access, about: $about };
+        )+
+        $(#[$doc])*
+        pub const $list: &[Register] = &[$($name),+];
+    };
+}
+
+registers! {
+    /// The registers that a router has once.
+    OF_ROUTER:
+    0 ID "r" "The router's number, with bit 31 set."
+    1 PAUSE "rw" "Bit 0: the router's endpoints finish their frames and begin no other."
+    2 BUSY "r" "Bit 0: since the last read of this, a frame was under way or a credit was out."
+    3 ALARM "rw" "As ID if a link has died or come back, or an error could not be corrected; else 0. A write clears it."
+    4 MID_FRAME "r" "The number of the last endpoint that is in mid-frame, with bit 31 set; else 0."
+    5 BIAS "rw" "16 bits: what a detour must save, in flits times hops."
+    6 UPSET "w" "With ECC, flips bits of the next flit stored at the port in bits 0 to 7. Bits 8 to 19 and 20 to 31 each hold a bit's place plus one, or 0."
+    7 DETOURS "r" "Frames that began their first detour here."
+    8 UNROUTABLE "r" "Frames discarded because their table entry says so, or is damaged."
+    9 CORRECTED "r" "Words that were read with one wrong bit."
+    10 UNCORRECTED "r" "Words that were read with two."
+}
+
+registers! {
+    /// The registers that each port has. All but the first two need a link with retry.
+    OF_PORT:
+    0 FLITS "r" "Flits that left by the port."
+    1 STALLS "r" "Cycles in which one of its VCs had no credit."
+    2 LINK "r" "Bits 0 and 1: down, hello, ready or up. Bit 2: declared dead. Bit 3: the far end has other parameters."
+    3 CRC_ERRORS "r" "Damaged or missing link frames while the link was up."
+    4 RETRIES "r" "Replays that the far end asked for."
+    5 DROPS "r" "Frames discarded because the link was dead."
+    6 FRAMES_OUT "r" "Frames given to the link, dropped ones included."
+    7 FRAMES_IN "r" "Frames that arrived whole. The far end's FRAMES_OUT less this is the frames lost."
+}
+
+/// The word at which port 0's registers start, and the words that each port has.
+pub const FIRST_PORT: usize = 16;
+/// See [`FIRST_PORT`].
+pub const PORT_WORDS: usize = 8;
+/// Marks a value that names a router or an endpoint.
+pub const NAMED: u32 = 1 << 31;
+/// The width of the bias register.
+pub const BIAS_BITS: usize = 16;
+/// The width of each of the two places in the upset register.
+pub const UPSET_PLACE_BITS: usize = 12;
+
+/// The sizes of the management registers.
+#[derive(Clone, Copy, Debug)]
+pub struct ManagementParams {
+    /// The routers of the fabric.
+    pub routers: usize,
+    /// The most ports that one has.
+    pub radix: usize,
+    /// The width of a counter, which wraps.
+    pub counter_bits: usize,
+    /// The most words that a routing table has; 0 unless tables are writable.
+    pub table_words: usize,
+}
+
+impl ManagementParams {
+    /// The word at which a routing table starts.
+    pub fn first_table_word(&self) -> usize {
+        FIRST_PORT + PORT_WORDS * self.radix
+    }
+
+    /// The width of a word's number within its router.
+    pub fn word_bits(&self) -> usize {
+        index_bits(self.first_table_word() + self.table_words)
+    }
+
+    /// The width of a router's number. The number with every bit set stands for all routers.
+    pub fn router_bits(&self) -> usize {
+        index_bits(self.routers + 1)
+    }
+
+    /// The width of a byte address.
+    pub fn address_bits(&self) -> usize {
+        self.router_bits() + self.word_bits() + 2
+    }
+
+    /// The byte address of a word in one router, or in all.
+    pub fn address(&self, router: Option<usize>, word: usize) -> u32 {
+        let router = router.unwrap_or((1 << self.router_bits()) - 1);
+        ((router << self.word_bits() | word) << 2) as u32
+    }
+}
+
+impl Register {
+    /// Its word for one port.
+    pub fn at(self, port: usize) -> usize {
+        FIRST_PORT + PORT_WORDS * port + self.index
+    }
+}

@@ -1,0 +1,107 @@
+//! A network with some of its cables gone.
+
+use crate::{NetError, Network, NetworkBuilder, Port, RouterId};
+use std::collections::BTreeSet;
+use std::str::FromStr;
+
+/// A cable as users name it: `A:B` by its routers, or `A:B.N` among parallel ones, from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CableName {
+    ends: [u32; 2],
+    copy: Option<usize>,
+}
+
+impl FromStr for CableName {
+    type Err = NetError;
+
+    fn from_str(text: &str) -> Result<Self, NetError> {
+        let parse = || {
+            let (ends, copy) = text.split_once('.').map_or((text, None), |(a, b)| (a, Some(b)));
+            let (a, b) = ends.split_once(':')?;
+            let copy = copy.map(|copy| copy.trim().parse()).transpose().ok()?;
+            Some(Self { ends: [a.trim().parse().ok()?, b.trim().parse().ok()?], copy })
+        };
+        let fix = "write two router numbers as `0:1`, or `0:1.2` to pick among parallel cables";
+        parse().ok_or_else(|| NetError::new(format!("{text:?} names no cable"), fix))
+    }
+}
+
+/// Routers that can still reach each other, as a network of their own.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Island {
+    /// Its routers, in order, by their numbers in the whole.
+    pub routers: Vec<RouterId>,
+    /// By router and port of the island: that port in the whole.
+    pub ports: Vec<Vec<Port>>,
+    /// `None` if it has fewer than two endpoints, and so nothing to route.
+    pub network: Option<Network>,
+}
+
+impl Network {
+    /// Both ends of a cable. Without a number, it is the first between its routers.
+    pub fn cable(&self, name: CableName) -> Result<[(RouterId, Port); 2], NetError> {
+        let ([a, b], count) = (name.ends.map(RouterId), self.router_count());
+        if a.max(b).index() >= count {
+            let fix = format!("give routers from 0 to {}", count - 1);
+            return Err(NetError::new(format!("there is no router {}", a.max(b)), fix));
+        }
+        let (ports, copy) = (self.ports_to(a, b), name.copy.unwrap_or(0));
+        match ports.iter().nth(copy).and_then(|port| Some((port, self.link(a, port)?))) {
+            Some((port, link)) => Ok([(a, port), (b, link.peer_port)]),
+            None if ports.is_empty() => {
+                let peers: BTreeSet<_> = self.neighbours(a).map(|peer| peer.0).collect();
+                let fix = format!("router {a} has cables to {peers:?}");
+                Err(NetError::new(format!("no cable joins routers {a} and {b}"), fix))
+            }
+            None => {
+                let fix = format!("give a cable from 0 to {}", ports.len() - 1);
+                Err(NetError::new(format!("routers {a} and {b} have no cable {copy}"), fix))
+            }
+        }
+    }
+
+    /// What is left without the cables that have an end in `dead`, the most endpoints first.
+    pub fn islands(&self, dead: &BTreeSet<(RouterId, Port)>) -> Vec<Island> {
+        let live = |router| {
+            let is_dead = move |port, link: &crate::Link| {
+                dead.contains(&(router, port)) || dead.contains(&(link.peer, link.peer_port))
+            };
+            self.links(router).filter(move |(port, link)| !is_dead(*port, link))
+        };
+        let (mut seen, mut islands) = (vec![false; self.router_count()], Vec::new());
+        for start in self.routers() {
+            let (mut routers, mut pending) = (Vec::new(), vec![start]);
+            while let Some(router) = pending.pop() {
+                if !std::mem::replace(&mut seen[router.index()], true) {
+                    routers.push(router);
+                    pending.extend(live(router).map(|(_, link)| link.peer));
+                }
+            }
+            routers.sort_unstable();
+            let inner = |router| RouterId::at(routers.partition_point(|&other| other < router));
+            let endpoints: Vec<_> = routers.iter().map(|&r| self.endpoints(r).len()).collect();
+            let mut ports: Vec<Vec<_>> =
+                endpoints.iter().map(|&n| (0..n).map(Port::at).collect()).collect();
+            let mut builder = NetworkBuilder::new(endpoints);
+            for &router in &routers {
+                for (port, link) in live(router).filter(|(_, link)| link.peer > router) {
+                    let back = self.link(link.peer, link.peer_port).and_then(|back| back.latency);
+                    let ends = [inner(router), inner(link.peer)];
+                    builder.cable(ends, link.class, [link.latency, back]);
+                    ports[ends[0].index()].push(port);
+                    ports[ends[1].index()].push(link.peer_port);
+                }
+            }
+            if routers.len() == self.router_count() {
+                (builder.router_names, builder.endpoint_names) = self.names();
+            }
+            if !routers.is_empty() {
+                islands.push(Island { routers, ports, network: builder.build().ok() });
+            }
+        }
+        let size = |island: &Island| island.network.as_ref().map_or(0, Network::endpoint_count);
+        islands.sort_by_key(|island| std::cmp::Reverse(size(island)));
+        islands
+    }
+}

@@ -1,0 +1,115 @@
+//! Decides what happens to each link in each cycle. It depends on the seed alone, so both engines
+//! get the same faults.
+
+use super::{Faults, Schedule};
+use crate::checksum::misses;
+use crate::monitor::ports;
+use crate::payload::mix;
+use flitsmith_gen::Fabric;
+use flitsmith_hdl::format;
+use flitsmith_net::RouterId;
+use std::ops::Range;
+
+/// On a link without retry, errors land in this many of the data's lowest bits.
+const DAMAGED_BITS: usize = 32;
+
+pub(crate) enum Strike {
+    Nothing,
+    /// Every bit reads 0.
+    Silence,
+    /// These bits of a link frame flip, or of a flit's data if the link has no retry.
+    Flips(Vec<usize>),
+    /// Bits would flip in a way that the CRC cannot see. That is counted, and not done.
+    Unseen,
+}
+
+#[derive(Clone, Default)]
+struct Channel {
+    /// The bits that it carries in a cycle, and those of its CRC.
+    bits: u64,
+    crc_bits: usize,
+    /// The place of the next error among all the bits that it ever carries.
+    next_error: u64,
+    key: u64,
+    cuts: Vec<Range<u64>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Injector {
+    /// By router and port.
+    channels: Vec<Channel>,
+    resets: Vec<(u64, RouterId)>,
+    log_good: f64,
+    burst: u64,
+    drop_below: u64,
+}
+
+impl Injector {
+    pub fn new(fabric: &Fabric, faults: &Faults, schedule: &Schedule, seed: u64) -> Self {
+        let (params, log_good) = (&fabric.hardware().fabric, (-faults.ber).ln_1p());
+        let channel = |(index, (router, port)): (usize, (RouterId, flitsmith_net::Port))| {
+            let node = fabric.hardware().node(router);
+            let link = port.index().checked_sub(node.endpoints).map(|link| node.links[link]);
+            let fields =
+                link.and_then(|link| link.layer(params)).map(|it| format::frame(params, &it));
+            let bits =
+                fields.as_ref().map_or(params.data_bits, |all| all.iter().map(|f| f.width).sum());
+            let cuts = schedule.cuts.iter().filter(|(ends, _)| ends.contains(&(router, port)));
+            let key = mix(mix(seed) ^ index as u64);
+            Channel {
+                bits: bits as u64,
+                crc_bits: fields.map_or(0, |fields| fields[0].width),
+                next_error: good_bits(mix(!key), log_good),
+                key,
+                cuts: cuts.map(|(_, cycles)| cycles.clone()).collect(),
+            }
+        };
+        Self {
+            channels: ports(fabric.network(), fabric.network().routers())
+                .enumerate()
+                .map(channel)
+                .collect(),
+            resets: schedule.resets.clone(),
+            log_good,
+            burst: faults.error_burst as u64,
+            drop_below: (faults.drop_rate * u64::MAX as f64) as u64,
+        }
+    }
+
+    /// The routers whose reset is high in this cycle.
+    pub fn resets(&self, cycle: u64) -> impl Iterator<Item = RouterId> {
+        self.resets.iter().filter(move |(when, _)| *when == cycle).map(|(_, router)| *router)
+    }
+
+    /// For what leaves a port. The cycles asked for must rise, and may have gaps.
+    pub fn strike(&mut self, port: usize, cycle: u64) -> Strike {
+        let channel = &mut self.channels[port];
+        let (first, mut flips) = (cycle * channel.bits, Vec::new());
+        while channel.next_error < first + channel.bits {
+            let (start, span) = (channel.next_error, self.burst);
+            let is_wrong = |&at: &u64| {
+                at == start || at == start + span - 1 || mix(channel.key ^ !at) & 1 == 1
+            };
+            let within =
+                (start..(start + span).min(first + channel.bits)).filter(|_| start >= first);
+            flips.extend(within.filter(is_wrong).map(|at| (at - first) as usize));
+            channel.next_error += span + good_bits(mix(channel.key ^ start), self.log_good);
+        }
+        if channel.crc_bits == 0 {
+            flips.iter_mut().for_each(|bit| *bit %= DAMAGED_BITS);
+        } else if channel.cuts.iter().any(|cycles| cycles.contains(&cycle))
+            || (self.drop_below > 0 && mix(mix(channel.key).wrapping_add(cycle)) < self.drop_below)
+        {
+            return Strike::Silence;
+        } else if !flips.is_empty() && misses(channel.crc_bits, &flips) {
+            return Strike::Unseen;
+        }
+        if flips.is_empty() { Strike::Nothing } else { Strike::Flips(flips) }
+    }
+}
+
+/// How many bits pass before the next error, if `log_good` is the logarithm of a bit's chance.
+fn good_bits(random: u64, log_good: f64) -> u64 {
+    let chance = ((random >> 11) + 1) as f64 / (1u64 << 53) as f64;
+    if log_good == 0.0 { u64::MAX / 2 } else { ((chance.ln() / log_good) as u64).min(u64::MAX / 4) }
+}

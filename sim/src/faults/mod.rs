@@ -1,0 +1,154 @@
+//! The faults that a run injects.
+
+mod host;
+mod injector;
+
+pub(crate) use host::Host;
+pub use host::Recovery;
+pub(crate) use injector::{Injector, Strike};
+
+use crate::run::within;
+use flitsmith_gen::{Error, Fabric};
+use flitsmith_net::{CableName, NetError, Port, RouterId};
+use serde::Serialize;
+use std::ops::Range;
+
+/// What goes wrong in a run. Start from [`Faults::default`], which is nothing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Faults {
+    /// The chance that an error starts at a bit on a link.
+    pub ber: f64,
+    /// The bits that an error spans. Its first and last are wrong, and half of the others.
+    pub error_burst: usize,
+    /// The chance that a link frame vanishes.
+    pub drop_rate: f64,
+    /// Cables that are cut, as `A:B@CYCLE`, or `A:B@CYCLE-CYCLE` for one that comes back.
+    pub fail_links: Vec<String>,
+    /// Routers that are reset alone, as `ROUTER@CYCLE`.
+    pub reset_routers: Vec<String>,
+    /// The chance in each cycle that one bit of a buffer or a table is flipped.
+    pub upsets: f64,
+    /// The same for two bits of a word.
+    pub double_upsets: f64,
+}
+
+impl Default for Faults {
+    fn default() -> Self {
+        let (fail_links, reset_routers) = Default::default();
+        Self {
+            ber: 0.0,
+            error_burst: 1,
+            drop_rate: 0.0,
+            fail_links,
+            reset_routers,
+            upsets: 0.0,
+            double_upsets: 0.0,
+        }
+    }
+}
+
+/// The faults that have a place and a time, fitted to a fabric.
+#[derive(Clone, Default)]
+pub(crate) struct Schedule {
+    /// Both ends of a cable, and the cycles in which it is cut.
+    pub cuts: Vec<([(RouterId, Port); 2], Range<u64>)>,
+    pub resets: Vec<(u64, RouterId)>,
+}
+
+impl Faults {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        within("--ber", self.ber, 0.0..=0.1)?;
+        within("--error-burst", self.error_burst, 1..=4_096)?;
+        within("--drop-rate", self.drop_rate, 0.0..=0.5)?;
+        within("--upsets", self.upsets, 0.0..=1.0)?;
+        within("--double-upsets", self.double_upsets, 0.0..=1.0)
+    }
+
+    pub(crate) fn has_upsets(&self) -> bool {
+        self.upsets + self.double_upsets > 0.0
+    }
+
+    /// Whether anything happens to a link or a whole router.
+    pub(crate) fn touches_wires(&self) -> bool {
+        self.ber + self.drop_rate > 0.0
+            || !self.fail_links.is_empty()
+            || !self.reset_routers.is_empty()
+    }
+
+    /// Whether a working fabric may lose packets to them.
+    pub(crate) fn may_lose(&self) -> bool {
+        self.double_upsets > 0.0 || !self.fail_links.is_empty() || !self.reset_routers.is_empty()
+    }
+
+    /// Everything must begin before the cycle `end`.
+    pub(crate) fn schedule(&self, fabric: &Fabric, end: u64) -> Result<Schedule, Error> {
+        let (network, hardware) = (fabric.network(), fabric.hardware());
+        let needs = |flag: &str, key: &str, has: bool| match has {
+            true => Ok(()),
+            false => Err(Error::input(
+                format!("`{flag}` needs `{key}`"),
+                format!("add `--set {key}=true`"),
+            )),
+        };
+        let has_retry = |(router, port): (RouterId, Port)| {
+            let node = hardware.node(router);
+            node.links[port.index() - node.endpoints].retry.is_some()
+        };
+        needs("--upsets", "router.ecc", hardware.fabric.ecc || !self.has_upsets())?;
+        needs("--drop-rate", "link.retry", hardware.fabric.has_retry || self.drop_rate == 0.0)?;
+        let mut schedule = Schedule::default();
+        for text in &self.fail_links {
+            let refuse =
+                |fix: String| Error::input(format!("`--fail-link` cannot be {text:?}"), fix);
+            let (name, cycles) =
+                timed(text, end, "`0:1@2000`, or `0:1@2000-3000`").map_err(refuse)?;
+            let ends = name.parse::<CableName>().and_then(|name| network.cable(name));
+            let ends = ends.map_err(|fault: NetError| refuse(format!("{fault}; {}", fault.fix)))?;
+            needs("--fail-link", "link.retry", has_retry(ends[0]))?;
+            schedule.cuts.push((ends, cycles));
+        }
+        for text in &self.reset_routers {
+            let refuse =
+                |fix: String| Error::input(format!("`--reset-router` cannot be {text:?}"), fix);
+            let (number, cycles) = timed(text, end, "`3@2000`").map_err(refuse)?;
+            let last = network.router_count() - 1;
+            let router =
+                number.trim().parse().ok().filter(|&n| n <= last && cycles.end == u64::MAX);
+            let fix =
+                || refuse(format!("give a router from 0 to {last} and one cycle, as in `0@2000`"));
+            let router = RouterId::at(router.ok_or_else(fix)?);
+            needs(
+                "--reset-router",
+                "link.retry",
+                network.links(router).all(|(port, _)| has_retry((router, port))),
+            )?;
+            schedule.resets.push((cycles.start, router));
+        }
+        Ok(schedule)
+    }
+}
+
+/// Splits `WHAT@CYCLE` or `WHAT@CYCLE-CYCLE`. A failure gives the fix.
+fn timed<'a>(text: &'a str, end: u64, form: &str) -> Result<(&'a str, Range<u64>), String> {
+    let parse = || {
+        let (what, when) = text.split_once('@')?;
+        let (from, to) = when.split_once('-').map_or((when, None), |(from, to)| (from, Some(to)));
+        let to = to.map_or(Some(u64::MAX), |to| to.trim().parse().ok())?;
+        Some((what, from.trim().parse().ok()?..to)).filter(|(_, cycles)| !cycles.is_empty())
+    };
+    let (what, cycles) = parse().ok_or_else(|| format!("write it like {form}"))?;
+    match cycles.start < end && (cycles.end < end || cycles.end == u64::MAX) {
+        true => Ok((what, cycles)),
+        false => {
+            Err(format!("the run has only {end} cycles; give an earlier one, or raise `--cycles`"))
+        }
+    }
+}
+
+impl Schedule {
+    /// Whether the link at a port is cut for good.
+    pub fn is_lost(&self, end: (RouterId, Port)) -> bool {
+        self.cuts.iter().any(|(ends, cycles)| ends.contains(&end) && cycles.end == u64::MAX)
+    }
+}

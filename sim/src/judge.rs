@@ -1,0 +1,135 @@
+//! Decides from what a run left behind whether it was saturated, and whether it failed.
+
+use crate::driver::Driver;
+use crate::monitor::{Counts, ports};
+use crate::scoreboard::Sent;
+use crate::tally::Tally;
+use crate::{Packets, Recovery, Status};
+use flitsmith_net::EndpointId;
+
+const LOCKSTEP: &str =
+    "run `flitsmith verify` with the same arguments to find the first wrong cycle";
+
+/// Why the loop of a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Drained,
+    /// Nothing comes out any more, but some credit is not back.
+    Unsettled,
+    Stuck,
+    /// At a mismatch, or because more came out than went in.
+    Stopped,
+}
+
+pub(crate) struct Evidence<'a> {
+    pub driver: &'a Driver<'a>,
+    pub ending: Ending,
+    pub packets: Packets,
+    pub missing: Vec<Sent>,
+    pub tally: Tally,
+    /// By shard.
+    pub links: Vec<Counts>,
+    pub recovery: Option<Recovery>,
+}
+
+impl Evidence<'_> {
+    /// A run is saturated if more was made than delivered, or one source fell far behind, by more
+    /// than chance and the packets still on their way explain.
+    pub fn status(&self) -> Status {
+        let Self { driver, tally, .. } = self;
+        let (endpoints, run) = (driver.endpoint_count as f64, driver.run);
+        let (created, flits) = (tally.created as f64, run.mean_packet_flits());
+        let (rate, crossing) =
+            (created / run.cycles as f64, driver.fabric.crossing_cycles() as f64);
+        let filling = rate * (crossing - run.warmup as f64).max(0.0);
+        let chance = 4.0 * run.burst * (flits * (flits * endpoints).max(rate * crossing)).sqrt();
+        let shortfall = created - tally.accepted.iter().sum::<u64>() as f64;
+        let backlog = 50.0 * run.burst + 0.1 * created / flits / endpoints;
+        match self.ending {
+            Ending::Stuck => Status::Deadlock,
+            _ if shortfall > 0.015 * created + chance + filling => Status::Saturated,
+            _ if tally.longest_backlog as f64 > backlog => Status::Saturated,
+            _ => Status::Stable,
+        }
+    }
+
+    /// What is wrong, and what to do about it.
+    pub fn problem(&self) -> Option<(String, &'static str)> {
+        let Self { driver, tally, packets, .. } = self;
+        let counts = [
+            (self.unexplained_losses(), "lost"),
+            (packets.duplicated, "duplicated"),
+            (packets.corrupted, "corrupted"),
+            (packets.misordered, "out of order"),
+        ];
+        let faults: Vec<_> =
+            counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
+        let listed = format!("packets: {}", faults.join(", "));
+        let problem = match self.ending {
+            Ending::Stuck => {
+                format!("nothing has moved since cycle {}; {listed}", tally.active_until)
+            }
+            _ if !faults.is_empty() => {
+                return Some((format!("the scoreboard found faulty {listed}"), self.remedy()));
+            }
+            Ending::Stopped => "the run ended before the fabric had drained".into(),
+            Ending::Unsettled => "the fabric has drained, but not every credit is back".into(),
+            _ if self.recovery.as_ref().is_some_and(|recovery| !recovery.credits_restored) => {
+                "the fabric has drained, but its registers say that it is busy".into()
+            }
+            _ if tally.strays != tally.drops && driver.schedule.resets.is_empty() => {
+                format!(
+                    "{} frames named no endpoint, but {} were dropped",
+                    tally.strays, tally.drops
+                )
+            }
+            _ => return None,
+        };
+        Some((problem, LOCKSTEP))
+    }
+
+    fn remedy(&self) -> &'static str {
+        let (faults, params) = (&self.driver.run.faults, &self.driver.fabric.hardware().fabric);
+        let is_bare =
+            |node: &flitsmith_hdl::NodeParams| node.links.iter().any(|link| link.retry.is_none());
+        if faults.ber > 0.0 && self.driver.fabric.hardware().kinds.iter().any(is_bare) {
+            "set `link.retry = true` to have links correct their errors"
+        } else if !faults.fail_links.is_empty() && !params.has_writable_tables() {
+            "set `management.writable_tables = true` to route round a dead link"
+        } else if faults.ber + faults.drop_rate > 0.0 {
+            "errors as frequent as these make links time out and go down; lower the rate"
+        } else {
+            LOCKSTEP
+        }
+    }
+
+    /// A fault explains the loss of a packet that was begun before the fabric had recovered, or
+    /// whose ends are cut apart. Where there are counters, they must have counted it too.
+    fn unexplained_losses(&self) -> u64 {
+        let (driver, lost) = (self.driver, self.packets.lost);
+        let (faults, network) = (&driver.run.faults, driver.fabric.network());
+        if !faults.may_lose() || self.ending == Ending::Stuck {
+            return lost;
+        }
+        let reroute = self.recovery.as_ref().and_then(|recovery| recovery.reroutes.last());
+        let ends = ports(network, network.routers()).zip(&self.links[0].last_down);
+        let down = ends.filter(|(end, _)| !driver.schedule.is_lost(*end)).map(|(_, cycle)| *cycle);
+        let resets = driver.schedule.resets.iter().map(|(cycle, _)| *cycle);
+        let recovered =
+            down.chain(resets).chain(reroute.map(|it| it.resumed_at)).max().unwrap_or(0);
+        let island = |endpoint| {
+            let router = network.router_of(EndpointId(endpoint));
+            reroute.and_then(|it| it.islands.iter().position(|island| island.contains(&router)))
+        };
+        let is_late =
+            |sent: &&Sent| sent.begun > recovered && island(sent.source) == island(sent.dest);
+        let late = if faults.double_upsets > 0.0 {
+            0
+        } else {
+            self.missing.iter().filter(is_late).count()
+        };
+        // A reset takes the packets inside the router, and its counters with them.
+        let counted = self.recovery.as_ref().filter(|_| driver.schedule.resets.is_empty());
+        counted.map_or(0, |it| lost.saturating_sub(it.dropped + it.uncorrected)).max(late as u64)
+    }
+}

@@ -1,0 +1,201 @@
+//! Compares what the model has with the bits of the RTL, field by field.
+
+use crate::checksum::checksum;
+use crate::engine::{BusPins, Pins};
+use crate::model::{Flit, Frame};
+use crate::payload::{Payload, low_bits};
+use crate::rtl::{Circuit, EndpointNets, Net, bits};
+use flitsmith_hdl::format::{self, Field};
+use flitsmith_hdl::{FabricParams, HINT_BITS, RetryParams, link_state};
+use std::fmt::Display;
+
+/// A field's name, and its value in the model and in the RTL.
+pub(super) type Difference = (String, u64, u64);
+type Compared = Result<(), Difference>;
+
+pub(super) struct Formats {
+    flit: Vec<Field>,
+    credit: Vec<Field>,
+    payload: Payload,
+    id_bits: usize,
+}
+
+impl Formats {
+    pub fn new(params: &FabricParams) -> Self {
+        let payload = Payload { data_bits: params.data_bits };
+        Self {
+            flit: format::flit(params),
+            credit: format::credit(params),
+            payload,
+            id_bits: params.id_bits(),
+        }
+    }
+}
+
+pub(super) struct Compare<'a> {
+    pub circuit: &'a Circuit,
+    pub formats: &'a Formats,
+}
+
+fn equal(name: impl Display, model: u64, rtl: u64) -> Compared {
+    if rtl == model { Ok(()) } else { Err((name.to_string(), model, rtl)) }
+}
+
+impl Compare<'_> {
+    /// A field of any width, whose bits from 64 up must be zero.
+    fn same(
+        &self,
+        name: impl Display,
+        net: Net,
+        (low, width): (usize, usize),
+        model: u64,
+    ) -> Compared {
+        (0..width).step_by(64).try_for_each(|at| {
+            let rtl = bits::get(self.circuit.read(net), low + at, (width - at).min(64));
+            equal(&name, if at == 0 { model } else { 0 }, rtl)
+        })
+    }
+
+    fn data(&self, name: &str, net: Net, base: usize, word: u64, damage: u32) -> Compared {
+        self.formats.payload.lanes(word).try_for_each(|(low, width, lane)| {
+            let lane = lane ^ if low == 0 { damage.into() } else { 0 };
+            self.same(
+                format_args!("{name}[{}:{low}]", low + width - 1),
+                net,
+                (base + low, width),
+                lane,
+            )
+        })
+    }
+
+    pub fn flit(&self, net: Net, base: usize, flit: Option<Flit>) -> Compared {
+        let Some(flit) = flit else { return self.same("flit.valid", net, (base, 1), 0) };
+        self.formats.flit.iter().try_for_each(|&Field { name, low, width }| {
+            let value = match name {
+                "valid" => 1,
+                "vc" => flit.vc.into(),
+                "last" => flit.last.into(),
+                "error" => flit.error.into(),
+                "ordered" => flit.ordered.into(),
+                "leg" => flit.leg.into(),
+                "via" => flit.via.into(),
+                "dest" => flit.dest.into(),
+                "src" => flit.src.into(),
+                "check" => flit.check.into(),
+                "keep" => self.formats.payload.keep(flit.word),
+                "data" => return self.data("flit.data", net, base + low, flit.word, flit.damage),
+                _ => unreachable!("the model has every field of a flit"),
+            };
+            self.same(format_args!("flit.{name}"), net, (base + low, width), value)
+        })
+    }
+
+    pub fn credit(&self, net: Net, vc: Option<u8>) -> Compared {
+        let Some(vc) = vc else { return self.same("credit.valid", net, (0, 1), 0) };
+        let mut fields = self.formats.credit.iter().zip([1, vc.into()]);
+        fields.try_for_each(|(&Field { name, low, width }, value)| {
+            self.same(format_args!("credit.{name}"), net, (low, width), value)
+        })
+    }
+
+    pub fn hints(&self, net: Net, base: usize, levels: impl Iterator<Item = u8>) -> Compared {
+        levels.enumerate().try_for_each(|(port, level)| {
+            self.same(
+                format_args!("hints[{port}]"),
+                net,
+                (base + port * HINT_BITS, HINT_BITS),
+                level.into(),
+            )
+        })
+    }
+
+    /// The CRC comes last, so that a wrong field is named before the check that it spoils.
+    pub fn frame(
+        &self,
+        net: Net,
+        sizes: &RetryParams,
+        fields: &[Field],
+        frame: Option<&Frame>,
+    ) -> Compared {
+        let (length, crc_bits) = (fields.iter().map(|field| field.width).sum(), fields[0].width);
+        let Some(frame) = frame else { return self.same("frame", net, (0, length), 0) };
+        fields[1..].iter().try_for_each(|&Field { name, low, width }| {
+            let value = match name {
+                "state" => frame.state.into(),
+                "seq" => frame.seq.into(),
+                "epoch" => frame.epoch.into(),
+                "ack" => frame.ack.into(),
+                "nak" => frame.nak.into(),
+                "credit_vc" => frame.credit_vc.into(),
+                "credit_total" => frame.credit_total.into(),
+                "hints" => {
+                    return self.hints(
+                        net,
+                        low,
+                        frame.hints.iter().flat_map(|all| all.iter().copied()),
+                    );
+                }
+                "payload" if frame.flit.is_some() => return self.flit(net, low, frame.flit),
+                "payload" if frame.state == link_state::UP => 0,
+                "payload" => low_bits(sizes.signature << 1, width),
+                _ => unreachable!("the model has every field of a frame"),
+            };
+            self.same(format_args!("frame.{name}"), net, (low, width), value)
+        })?;
+        let byte = |low: usize| bits::get(self.circuit.read(net), low, (length - low).min(8)) as u8;
+        let message: Vec<_> = (crc_bits..length).step_by(8).rev().map(byte).collect();
+        self.same(
+            "frame.crc",
+            net,
+            (0, crc_bits),
+            low_bits((!checksum(crc_bits, &message)).into(), crc_bits),
+        )
+    }
+
+    pub fn streams(&self, nets: &EndpointNets, model: &Pins) -> Compared {
+        let flag = |name, net, value: bool| self.same(name, net, (0, 1), value.into());
+        flag("s_axis_tready", nets.into.ready, model.fabric_ready)?;
+        flag("s_axis_dropped", nets.dropped, model.dropped)?;
+        flag("m_axis_tvalid", nets.out.valid, model.shown.is_some())?;
+        let Some(beat) = model.shown else { return Ok(()) };
+        flag("m_axis_tlast", nets.out.last, beat.last)?;
+        nets.error.map_or(Ok(()), |net| flag("m_axis_error", net, beat.error))?;
+        self.same("m_axis_tid", nets.out.peer, (0, self.formats.id_bits), beat.peer.into())?;
+        self.data("m_axis_tdata", nets.out.data, 0, beat.word, beat.damage)?;
+        let payload = self.formats.payload;
+        self.same(
+            "m_axis_tkeep",
+            nets.out.keep,
+            (0, payload.data_bits / 8),
+            payload.keep(beat.word),
+        )
+    }
+}
+
+pub(super) fn bus(model: &BusPins, rtl: &BusPins) -> Compared {
+    let outputs = |pins: &BusPins| {
+        let (data, is_okay) = pins.answer.unwrap_or((0, true));
+        let flags = [
+            pins.write_ready,
+            pins.written,
+            pins.read_ready,
+            pins.answer.is_some(),
+            !is_okay,
+            pins.irq,
+        ];
+        flags.map(u64::from).into_iter().chain([data.into()])
+    };
+    let names = [
+        "s_axil_awready",
+        "s_axil_bvalid",
+        "s_axil_arready",
+        "s_axil_rvalid",
+        "s_axil_rresp[1]",
+        "irq",
+        "s_axil_rdata",
+    ];
+    names
+        .iter()
+        .zip(outputs(model).zip(outputs(rtl)))
+        .try_for_each(|(name, (model, rtl))| equal(name, model, rtl))
+}

@@ -1,0 +1,143 @@
+//! The first part of a cycle: routers take the flits, credits and hints that have reached them.
+
+use super::flit::{Flit, Step};
+use super::loads::Hint;
+use super::routing::Arrival;
+use super::wiring::{FarEnd, Place};
+use super::{Model, Site};
+use crate::payload::low_bits;
+use flitsmith_hdl::registers::{
+    ALARM, CORRECTED, DETOURS, UNCORRECTED, UNROUTABLE, UPSET_PLACE_BITS,
+};
+use flitsmith_hdl::{HINT_PERIOD, leg};
+use flitsmith_net::RouterId;
+
+impl Model<'_> {
+    /// Brings loads up to date, and passes on those that have changed since they were last sampled.
+    pub(super) fn update_loads(&mut self, now: u64) {
+        let port_of =
+            |sites: &[Site], at: Place| sites[at.router as usize].ports.start + at.port.index();
+        self.loads.settle(now);
+        for (place, dead) in self.deaths.take(now) {
+            self.loads.dead[port_of(&self.sites, place)] = dead;
+        }
+        for (place, far_port, level) in self.hints.take(now) {
+            self.loads.hear(Hint { port: port_of(&self.sites, place) as u32, far_port, level });
+        }
+        if self.params.routing.hint_ports() == 0 {
+            return;
+        }
+        for site in
+            self.sites.iter_mut().filter(|site| (now - site.first_cycle) % HINT_PERIOD as u64 == 1)
+        {
+            let mut has_changed = false;
+            for (index, port) in site.ports.clone().enumerate().skip(site.adapters.len()) {
+                let Some(level) = self.loads.report(port) else { continue };
+                has_changed = true;
+                for far_end in &self.far_ends[site.ports.clone()] {
+                    let FarEnd::Router { place, latency, shard } = *far_end else { continue };
+                    self.hints.post(
+                        shard,
+                        now + u64::from(latency) + 1,
+                        (place, index as u8, level),
+                    );
+                }
+            }
+            if has_changed && self.params.has_retry {
+                site.hints =
+                    Some(site.ports.clone().map(|port| self.loads.reported(port)).collect());
+            }
+        }
+    }
+
+    /// Routes and stores the flits that were on the input links a cycle ago, and counts the credits.
+    pub(super) fn receive(&mut self, now: u64) {
+        let counts_loads = self.params.routing.counts_loads();
+        let mut flits = std::mem::take(self.flits.day(now));
+        for (place, mut flit) in flits.drain(..) {
+            let first = self.sites[place.router as usize].ports.start;
+            let frame = (first + place.port.index()) * self.params.vcs + usize::from(flit.vc);
+            let mut step = self.frames[frame].unwrap_or_else(|| self.route(now, place, &mut flit));
+            self.frames[frame] = (!flit.last).then_some(step);
+            let site = &mut self.sites[place.router as usize];
+            if counts_loads && step.port.index() >= site.adapters.len() && !step.discards {
+                self.loads.change(now, first + step.port.index(), 1);
+            }
+            if site.registers.planted != 0 && site.registers.planted as u8 == place.port.0 {
+                upset(std::mem::take(&mut site.registers.planted), &mut flit, &mut step);
+            }
+            site.router.store(place.port, flit, step);
+        }
+        *self.flits.day(now) = flits;
+        for (Place { router, port }, vc) in self.credits.take(now) {
+            let site = &mut self.sites[router as usize];
+            site.router.refund(port, vc);
+            if counts_loads && port.index() >= site.adapters.len() {
+                self.loads.change(now, site.ports.start + port.index(), -1);
+            }
+        }
+        for (endpoint, vc) in self.ingress_credits.take(now) {
+            self.adapters[endpoint as usize].0.refund(vc);
+        }
+    }
+
+    #[inline]
+    fn route(&mut self, now: u64, Place { router, port }: Place, flit: &mut Flit) -> Step {
+        let site = &self.sites[router as usize];
+        let (is_link, was_direct) = (port.index() >= site.adapters.len(), flit.leg == leg::DIRECT);
+        let random = &mut self.randoms[site.ports.start + port.index()];
+        let at = Arrival {
+            router: RouterId::at(self.first_router + router as usize),
+            seed: site.seed,
+            is_from_endpoint: !is_link,
+            random: next_random(random, self.params.xorshift(is_link)),
+            bias: site.bias,
+            table: site.table.as_deref(),
+            loads: &self.loads,
+            first_port: site.ports.start,
+        };
+        let step = self.routing.step(&at, flit);
+        if self.params.management.is_some() {
+            let upsets =
+                at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);
+            self.count_upsets(now + 1, router, upsets);
+            for (register, happened) in
+                [(DETOURS, was_direct && flit.leg != leg::DIRECT), (UNROUTABLE, step.discards)]
+            {
+                if happened {
+                    self.count(now + 1, router, register.index);
+                }
+            }
+        }
+        step
+    }
+
+    pub(super) fn count_upsets(&mut self, cycle: u64, router: u32, upsets: u8) {
+        let registers: &[_] = match upsets {
+            0 => &[],
+            1 => &[CORRECTED],
+            _ => &[UNCORRECTED, ALARM],
+        };
+        registers.iter().for_each(|register| self.count(cycle, router, register.index));
+    }
+}
+
+/// One wrong bit will be put right. Two stay, and the host plants those only in the low data bits.
+fn upset(planted: u32, flit: &mut Flit, step: &mut Step) {
+    let places = [0, 1].map(|index| {
+        low_bits((planted >> (8 + index * UPSET_PLACE_BITS)).into(), UPSET_PLACE_BITS)
+    });
+    step.upsets = places.iter().filter(|&&place| place != 0).count() as u8;
+    if step.upsets == 2 {
+        flit.damage ^= places.iter().map(|place| 1 << (place - 1)).sum::<u32>();
+        flit.error = true;
+    }
+}
+
+/// Gives the state of one of Marsaglia's xorshift generators, and steps it.
+fn next_random(state: &mut u64, (bits, [a, b, c]): (usize, [usize; 3])) -> u64 {
+    let random = low_bits(*state, bits);
+    let mixed = low_bits(random ^ random << a, bits);
+    *state = (mixed ^ mixed >> b) ^ (mixed ^ mixed >> b) << c;
+    random
+}

@@ -1,0 +1,158 @@
+//! Sets a shard up, and resets its routers.
+
+use super::adapter::{Egress, Ingress};
+use super::cables::Cable;
+use super::calendar::Calendar;
+use super::loads::Loads;
+use super::management::Registers;
+use super::router::Router;
+use super::routing::Routing;
+use super::table::Table;
+use super::wiring::{self, FarEnd, Place};
+use super::{GRANT_TO_FLIT, Model, Site};
+use crate::monitor::{Monitor, ports};
+use flitsmith_gen::Fabric;
+use flitsmith_gen::internal::Hardware;
+use flitsmith_hdl::input_salt;
+use flitsmith_net::{Port, RouterId};
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// A shard is worth a thread from this many router ports on.
+const PORTS_PER_SHARD: usize = 1_000;
+
+/// Replaces an item, or adds it if it is the next.
+fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
+    match items.get_mut(index) {
+        Some(old) => *old = item,
+        None => items.push(item),
+    }
+}
+
+impl<'a> Model<'a> {
+    /// The fabric, cut into at most `threads` shards.
+    pub fn shards(fabric: &'a Fabric, threads: usize) -> Vec<Self> {
+        let (network, params) = (fabric.network(), &fabric.hardware().fabric);
+        let ports = network.endpoint_count() + 2 * network.link_count();
+        let most = if params.has_retry || params.management.is_some() { 1 } else { threads };
+        let shards = wiring::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, most));
+        (0..shards.len()).map(|shard| Self::new(fabric, &shards, shard)).collect()
+    }
+
+    fn new(fabric: &'a Fabric, shards: &[Range<usize>], shard: usize) -> Self {
+        let (network, hardware) = (fabric.network(), fabric.hardware());
+        let (params, routers) = (&hardware.fabric, shards[shard].clone().map(RouterId::at));
+        let first_endpoint = network.endpoints(RouterId::at(shards[shard].start)).start;
+        let far_ends =
+            routers.clone().flat_map(|id| wiring::far_ends(fabric, shards, first_endpoint, id));
+        let far_ends = with_layers(fabric, routers.clone(), far_ends);
+        let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
+        let reach = latencies.max().unwrap_or(1) + GRANT_TO_FLIT as usize;
+        let mut model = Self {
+            fabric,
+            params,
+            routing: Routing::new(fabric),
+            shard: shard as u32,
+            first_router: shards[shard].start,
+            first_endpoint,
+            sites: Vec::new(),
+            randoms: vec![0; far_ends.len()],
+            frames: vec![None; far_ends.len() * params.vcs],
+            loads: Loads::new(&params.routing, far_ends.len()),
+            far_ends,
+            adapters: Vec::new(),
+            cables: Vec::new(),
+            bridge: Default::default(),
+            flits: Calendar::new(reach, shard, shards.len()),
+            credits: Calendar::new(reach, shard, shards.len()),
+            ingress_credits: Calendar::new(2, shard, 0),
+            hints: Calendar::new(reach, shard, shards.len()),
+            deaths: Calendar::new(3, shard, 0),
+            events: Calendar::new(3, shard, 0),
+            monitor: Monitor::new(fabric, shards[shard].clone()),
+            injector: None,
+            wires: None,
+        };
+        routers.for_each(|router| model.start(router, 0));
+        model
+    }
+
+    /// Resets one node, whose links all have retry, at the end of the cycle `now`.
+    pub(super) fn reset(&mut self, router: RouterId, now: u64) {
+        let adapters = self.sites[router.index()].adapters.clone();
+        self.flits.retain(|(place, _)| place.router != router.0);
+        self.credits.retain(|(place, _)| place.router != router.0);
+        self.hints.retain(|(place, ..)| place.router != router.0);
+        self.deaths.retain(|(place, _)| place.router != router.0);
+        self.events.retain(|(at, _)| *at != router.0);
+        self.ingress_credits.retain(|(at, _)| !adapters.contains(&(*at as usize)));
+        self.start(router, now + 1);
+    }
+
+    /// Gives a node the state that it has after a reset.
+    fn start(&mut self, id: RouterId, first_cycle: u64) {
+        let (fabric, params, index) = (self.fabric, self.params, id.index() - self.first_router);
+        let (node, seed, endpoints) =
+            (fabric.hardware().node(id), Hardware::seed(id), fabric.network().endpoints(id));
+        let first = index.checked_sub(1).map_or(0, |before| self.sites[before].ports.end);
+        for (port, at) in (first..first + node.radix()).enumerate() {
+            let place = Place { router: index as u32, port: Port::at(port) };
+            let link = port.checked_sub(node.endpoints).map(|link| node.links[link]);
+            self.randoms[at] = (seed ^ input_salt(port)) | 1;
+            self.frames[at * params.vcs..][..params.vcs].fill(None);
+            self.loads.reset(at, link.map_or(0, |link| link.in_flight()));
+            match (self.far_ends[at], link.and_then(|link| Some((link, link.layer(params)?)))) {
+                (FarEnd::Endpoint(adapter), _) => {
+                    let (id, slots) = (
+                        (endpoints.start + port) as u32,
+                        params.slots(node.endpoint_buffer_flits, false),
+                    );
+                    let both = (Ingress::new(params, id, slots), Egress::new(params, id), place);
+                    put(&mut self.adapters, adapter as usize, both);
+                }
+                (FarEnd::Layer { cable, .. }, Some((link, sizes))) => {
+                    let shown =
+                        self.cables.get_mut(cable as usize).and_then(|old| old.shown.take());
+                    put(
+                        &mut self.cables,
+                        cable as usize,
+                        Cable::new(place, link, sizes, params.vcs),
+                    );
+                    self.cables[cable as usize].shown = shown;
+                }
+                _ => {}
+            }
+        }
+        let site = Site {
+            router: Router::new(params, node, first_cycle),
+            seed,
+            first_cycle,
+            ports: first..first + node.radix(),
+            adapters: endpoints.start - self.first_endpoint..endpoints.end - self.first_endpoint,
+            bias: params.routing.weighing().map_or(0, |weighing| weighing.bias as u32),
+            table: params.has_writable_tables().then(|| Box::new(Table::new(fabric, id))),
+            registers: params.management.as_ref().map(Registers::new).unwrap_or_default(),
+            hints: (params.hint_bits() > 0).then(|| vec![0; node.radix()].into()),
+        };
+        put(&mut self.sites, index, site);
+    }
+}
+
+/// `far_ends`, with a link layer in place of each link that has retry.
+fn with_layers(
+    fabric: &Fabric,
+    routers: impl Iterator<Item = RouterId> + Clone,
+    far_ends: impl Iterator<Item = FarEnd>,
+) -> Vec<FarEnd> {
+    let has_layer = |&(router, port): &(RouterId, Port)| {
+        let node = fabric.hardware().node(router);
+        port.index() >= node.endpoints && node.links[port.index() - node.endpoints].retry.is_some()
+    };
+    let ports = ports(fabric.network(), routers);
+    let cables: HashMap<_, _> = ports.clone().filter(has_layer).zip(0..).collect();
+    let layer = |end: (RouterId, Port)| {
+        let (cable, link) = (*cables.get(&end)?, fabric.network().link(end.0, end.1)?);
+        Some(FarEnd::Layer { cable, far_cable: cables[&(link.peer, link.peer_port)] })
+    };
+    ports.zip(far_ends).map(|(end, plain)| layer(end).unwrap_or(plain)).collect()
+}

@@ -1,0 +1,251 @@
+//! One end of a link with retry.
+
+use super::Flit;
+use flitsmith_hdl::link_state::{DOWN, HELLO, READY, UP};
+use flitsmith_hdl::{READY_SLACK, REFRESH_PERIOD, RetryParams};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// What crosses the link in one cycle. One that is damaged does not arrive at all.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    pub state: u8,
+    pub seq: u16,
+    pub epoch: bool,
+    pub ack: u16,
+    pub nak: bool,
+    pub credit_vc: u8,
+    pub credit_total: u16,
+    /// By port of the sending router.
+    pub hints: Option<Arc<[u8]>>,
+    pub flit: Option<Flit>,
+}
+
+/// What a link gives its router in a cycle, and what it counts.
+#[derive(Default)]
+pub(super) struct Delivery {
+    pub flit: Option<Flit>,
+    pub credit: Option<u8>,
+    pub hints: Option<Arc<[u8]>>,
+    pub crc_error: bool,
+    pub retry: bool,
+    pub dropped: bool,
+    pub frame_in: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Vc {
+    /// Sending: a frame has begun, and it is being discarded.
+    in_frame: bool,
+    dropping: bool,
+    /// Flits that the far end has not paid for, its last total, and credits due to the router.
+    unpaid: u16,
+    heard: u16,
+    owed: u16,
+    /// Receiving: a frame has begun, flits in the router, and the total that has left it.
+    open: bool,
+    held: u16,
+    freed: u16,
+}
+
+pub(super) struct Link {
+    sizes: RetryParams,
+    pub state: u8,
+    pub dead: bool,
+    pub blocked: bool,
+    /// On the cable in this cycle; `None` just after a reset.
+    pub leaving: Option<Frame>,
+    timer: usize,
+    vcs: Vec<Vc>,
+    /// Unacknowledged flits with the cycles that they came in. The first has the number `acked`.
+    kept: VecDeque<(Flit, u64)>,
+    acked: u16,
+    cursor: u16,
+    epoch: bool,
+    expected: u16,
+    nak: bool,
+    /// The VC that is paid next, and the one whose total is repeated next.
+    pay_turn: usize,
+    tell_turn: usize,
+    age: usize,
+}
+
+impl Link {
+    pub fn new(sizes: RetryParams, vcs: usize) -> Self {
+        Self {
+            sizes,
+            state: DOWN,
+            dead: false,
+            blocked: true,
+            leaving: None,
+            timer: 0,
+            vcs: vec![Vc::default(); vcs],
+            kept: VecDeque::new(),
+            acked: 0,
+            cursor: 0,
+            epoch: false,
+            expected: 0,
+            nak: false,
+            pay_turn: 0,
+            tell_turn: 0,
+            age: 0,
+        }
+    }
+
+    pub fn seq_bits(&self) -> usize {
+        self.sizes.seq_bits()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.vcs.iter().any(|vc| vc.open || vc.held > 0)
+    }
+
+    /// `from_router` is a flit from its output and a credit from its input.
+    pub fn step(
+        &mut self,
+        now: u64,
+        (flit, credit): (Option<Flit>, Option<u8>),
+        hints: Option<Arc<[u8]>>,
+        arriving: Option<Frame>,
+    ) -> Delivery {
+        let live = arriving.as_ref().filter(|frame| frame.state == UP && self.state >= READY);
+        let progress = live.is_some_and(|far| far.ack != self.acked || self.kept.is_empty());
+        let is_clean = self.state != DOWN || !self.is_busy();
+        let is_full = self.kept.len() + READY_SLACK > self.sizes.replay_flits;
+        self.blocked = !self.dead && (self.state != UP || is_full);
+        let mut out =
+            Delivery { crc_error: self.state == UP && arriving.is_none(), ..Default::default() };
+        out.credit = self.pay();
+        out.hints = live.and_then(|far| far.hints.clone());
+
+        let (seq, epoch, ack, nak) = (self.cursor, self.epoch, self.expected, self.nak);
+        out.flit = self.receive(live);
+        out.frame_in = self.state != DOWN && out.flit.is_some_and(|flit| flit.last);
+        let (credit_vc, credit_total) = self.tell(credit);
+        let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
+        self.leaving = Some(Frame {
+            state: self.state,
+            seq,
+            epoch,
+            ack,
+            nak,
+            credit_vc,
+            credit_total,
+            hints,
+            flit,
+        });
+        out.retry = live.is_some_and(|far| self.hear(far));
+        if self.state == DOWN {
+            self.forget();
+        }
+        self.advance(arriving.map(|frame| frame.state), progress, is_clean);
+        out
+    }
+
+    fn wrapped(value: u16, bits: usize) -> u16 {
+        (u32::from(value) % (1 << bits)) as u16
+    }
+
+    fn pay(&mut self) -> Option<u8> {
+        let count = self.vcs.len();
+        let vc = (0..count)
+            .map(|step| (self.pay_turn + step) % count)
+            .find(|&vc| self.vcs[vc].owed > 0)?;
+        self.vcs[vc].owed -= 1;
+        self.pay_turn = vc + 1;
+        Some(vc as u8)
+    }
+
+    /// The flit for the router: the next in sequence, or one that ends a cut frame.
+    fn receive(&mut self, live: Option<&Frame>) -> Option<Flit> {
+        let flit = if self.state == DOWN {
+            let vc = self.vcs.iter().rposition(|vc| vc.open && vc.held == 0)?;
+            Flit { vc: vc as u8, last: true, error: true, ..Flit::default() }
+        } else {
+            let far = live?;
+            self.nak ^= far.seq != self.expected && far.epoch == self.nak;
+            let flit = far.flit.filter(|_| far.seq == self.expected)?;
+            self.expected = Self::wrapped(self.expected + 1, self.seq_bits());
+            flit
+        };
+        let vc = &mut self.vcs[usize::from(flit.vc)];
+        (vc.open, vc.held) = (!flit.last, vc.held + 1);
+        Some(flit)
+    }
+
+    /// Takes a credit from the router, and chooses the total that is sent.
+    fn tell(&mut self, credit: Option<u8>) -> (u8, u16) {
+        if let Some(vc) = credit.map(|vc| &mut self.vcs[usize::from(vc)]) {
+            (vc.held, vc.freed) = (vc.held - 1, Self::wrapped(vc.freed + 1, self.sizes.total_bits));
+        }
+        self.age += 1;
+        let vc = credit.filter(|_| !self.age.is_multiple_of(REFRESH_PERIOD)).unwrap_or_else(|| {
+            let next = (self.tell_turn + 1) % self.vcs.len();
+            std::mem::replace(&mut self.tell_turn, next) as u8
+        });
+        (vc, self.vcs[usize::from(vc)].freed)
+    }
+
+    /// Keeps or discards the router's flit, and gives the one that goes on the cable.
+    fn send(&mut self, now: u64, flit: Option<Flit>, out: &mut Delivery) -> Option<Flit> {
+        if let Some(flit) = flit {
+            let vc = &mut self.vcs[usize::from(flit.vc)];
+            if self.state == UP && !vc.dropping {
+                vc.unpaid += 1;
+                self.kept.push_back((flit, now));
+            } else {
+                (vc.owed, out.dropped) = (vc.owed + 1, flit.last);
+            }
+            vc.in_frame = !flit.last;
+        }
+        self.vcs
+            .iter_mut()
+            .for_each(|vc| vc.dropping = vc.in_frame && (vc.dropping || self.state != UP));
+        let place = Self::wrapped(self.cursor.wrapping_sub(self.acked), self.seq_bits());
+        // A flit goes straight through, or else can be read back two cycles later.
+        let &(flit, _) = self.kept.get(place.into()).filter(|(_, came)| came + 1 != now)?;
+        self.cursor = Self::wrapped(self.cursor + 1, self.seq_bits());
+        Some(flit)
+    }
+
+    /// Takes the far end's acknowledgement and credits, and says whether it asks for a replay.
+    fn hear(&mut self, far: &Frame) -> bool {
+        let arrived = Self::wrapped(far.ack.wrapping_sub(self.acked), self.seq_bits());
+        self.kept.drain(..usize::from(arrived));
+        self.acked = far.ack;
+        let vc = &mut self.vcs[usize::from(far.credit_vc)];
+        let paid = Self::wrapped(far.credit_total.wrapping_sub(vc.heard), self.sizes.total_bits);
+        (vc.heard, vc.unpaid, vc.owed) = (far.credit_total, vc.unpaid - paid, vc.owed + paid);
+        let rewinds = std::mem::replace(&mut self.epoch, far.nak) != far.nak;
+        if rewinds {
+            self.cursor = far.ack;
+        }
+        rewinds
+    }
+
+    fn forget(&mut self) {
+        self.kept.clear();
+        (self.acked, self.cursor, self.expected, self.epoch, self.nak) = (0, 0, 0, false, false);
+        for vc in &mut self.vcs {
+            *vc = Vc { owed: vc.owed + vc.unpaid, unpaid: 0, heard: 0, freed: 0, ..*vc };
+        }
+    }
+
+    fn advance(&mut self, far: Option<u8>, progress: bool, is_clean: bool) {
+        let (waited, expired) = (self.timer, self.timer + 1 == self.sizes.timeout);
+        self.timer = if expired { 0 } else { waited + 1 };
+        self.dead |= expired;
+        match (self.state, far) {
+            (DOWN, _) if waited >= self.sizes.hold_cycles && is_clean => self.state = HELLO,
+            (HELLO, Some(HELLO | READY)) => self.state = READY,
+            (READY, Some(READY | UP)) => (self.state, self.dead, self.timer) = (UP, false, 0),
+            (READY, Some(DOWN)) => self.state = HELLO,
+            (READY, _) if expired => self.state = DOWN,
+            (UP, far) if expired || far.is_some_and(|far| far < READY) => {
+                (self.state, self.dead, self.timer) = (DOWN, true, 0);
+            }
+            (UP, _) if progress => self.timer = 0,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The nets of the AXI4-Lite port.
+
+use super::bits::{get, put};
+use super::circuit::{Circuit, Net};
+use crate::engine::BusPins;
+
+pub(super) struct BusNets {
+    /// In the order in which [`drive`](Self::drive) and [`sample`](Self::sample) take them.
+    inputs: [Net; 8],
+    outputs: [Net; 7],
+    irq: Net,
+}
+
+impl BusNets {
+    pub fn new(circuit: &Circuit) -> Option<Self> {
+        let irq = circuit.optional_net("irq")?;
+        let net = |name| circuit.net(&format!("s_axil_{name}"));
+        Some(Self {
+            inputs: [
+                "awvalid", "wvalid", "awaddr", "wdata", "arvalid", "araddr", "bready", "rready",
+            ]
+            .map(net),
+            outputs: ["awready", "wready", "bvalid", "arready", "rvalid", "rresp", "rdata"]
+                .map(net),
+            irq,
+        })
+    }
+
+    pub fn sample(&self, circuit: &Circuit, pins: &mut BusPins) {
+        let [awready, wready, bvalid, arready, rvalid, rresp, _] =
+            self.outputs.map(|net| circuit.read(net)[0]);
+        let rdata = get(circuit.read(self.outputs[6]), 0, 32) as u32;
+        (pins.write_ready, pins.written, pins.read_ready) =
+            (awready & wready == 1, bvalid == 1, arready == 1);
+        pins.answer = (rvalid == 1).then_some((rdata, rresp == 0));
+        pins.irq = circuit.read(self.irq)[0] == 1;
+    }
+
+    pub fn drive(&self, circuit: &mut Circuit, pins: &BusPins) {
+        let (writes, (address, data)) =
+            (pins.write.is_some().into(), pins.write.unwrap_or_default());
+        let values = [
+            writes,
+            writes,
+            address,
+            data,
+            pins.read.is_some().into(),
+            pins.read.unwrap_or(0),
+            1,
+            1,
+        ];
+        self.inputs
+            .iter()
+            .zip(values)
+            .for_each(|(&net, value)| put(circuit.write(net), 0, value.into()));
+    }
+}

@@ -1,0 +1,121 @@
+//! The wires between routers: watches them, and lets faults strike them.
+
+use super::bits::get;
+use super::circuit::{Circuit, Net};
+use crate::faults::{Injector, Strike};
+use crate::monitor::{Glimpse, Monitor, ports};
+use flitsmith_gen::Fabric;
+use flitsmith_hdl::RetryParams;
+use flitsmith_hdl::format::{self, Field};
+use flitsmith_net::{Port, RouterId};
+use std::sync::Arc;
+
+/// The nets that leave a router by one port.
+pub(crate) struct LinkNets {
+    pub router: RouterId,
+    pub port: Port,
+    /// The flit, or the frame that holds it.
+    pub main: Net,
+    pub kind: LinkKind,
+    /// Where the far router reads `main`, if that is in another instance.
+    reader: Option<Net>,
+    /// Its number among all ports.
+    index: usize,
+}
+
+pub(crate) enum LinkKind {
+    Plain { credit: Net, hints: Option<Net> },
+    Framed { sizes: RetryParams, fields: Arc<[Field]> },
+}
+
+/// The field of that name.
+pub(crate) fn named<'a>(fields: &'a [Field], name: &str) -> &'a Field {
+    fields.iter().find(|field| field.name == name).expect("the format has it")
+}
+
+pub(crate) struct Links {
+    pub all: Vec<LinkNets>,
+    /// A flit's `last`, `leg`, `dest` and `data`.
+    fields: [Field; 4],
+}
+
+impl Links {
+    pub(super) fn new(fabric: &Fabric, circuit: &Circuit) -> Self {
+        let (network, params, readers) =
+            (fabric.network(), &fabric.hardware().fabric, circuit.readers());
+        let link = |(index, (router, port)): (usize, (RouterId, Port))| {
+            let node = fabric.hardware().node(router);
+            let link = node.links[port.index().checked_sub(node.endpoints)?];
+            let net = |wire| circuit.optional_net(&format!("r{router}_p{port}_{wire}"));
+            let (main, kind) = match link.layer(params) {
+                Some(sizes) => (
+                    net("frame")?,
+                    LinkKind::Framed { sizes, fields: format::frame(params, &sizes).into() },
+                ),
+                None => {
+                    (net("flit")?, LinkKind::Plain { credit: net("credit")?, hints: net("hints") })
+                }
+            };
+            Some(LinkNets { router, port, main, kind, reader: readers.get(&main).copied(), index })
+        };
+        let flit = format::flit(params);
+        Self {
+            all: ports(network, network.routers()).enumerate().filter_map(link).collect(),
+            fields: ["last", "leg", "dest", "data"].map(|name| named(&flit, name).clone()),
+        }
+    }
+
+    pub(super) fn watch(&self, circuit: &Circuit, monitor: &mut Monitor, cycle: u64) {
+        for link in &self.all {
+            let bytes = circuit.read(link.main);
+            let flit = |base: usize| {
+                let field = |index: usize| {
+                    get(bytes, base + self.fields[index].low, self.fields[index].width)
+                };
+                let glimpse =
+                    || Glimpse { last: field(0) == 1, leg: field(1) as u8, dest: field(2) as u32 };
+                (get(bytes, base, 1) == 1).then(glimpse)
+            };
+            match &link.kind {
+                LinkKind::Plain { .. } => {
+                    flit(0).into_iter().for_each(|flit| monitor.flit(link.index, cycle, flit))
+                }
+                LinkKind::Framed { sizes, fields } => {
+                    let [state, seq, epoch] = ["state", "seq", "epoch"]
+                        .map(|name| named(fields, name))
+                        .map(|f| get(bytes, f.low, f.width));
+                    let header = (state as u8, seq as u16, epoch == 1);
+                    monitor.frame(
+                        link.index,
+                        cycle,
+                        header,
+                        sizes.seq_bits(),
+                        flit(named(fields, "payload").low),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Changes what the far ends are about to take.
+    pub(super) fn strike(
+        &self,
+        circuit: &mut Circuit,
+        injector: &mut Injector,
+        monitor: &mut Monitor,
+        cycle: u64,
+    ) {
+        for (link, reader) in self.all.iter().filter_map(|link| Some((link, link.reader?))) {
+            let base = if let LinkKind::Plain { .. } = link.kind { self.fields[3].low } else { 0 };
+            let bytes = circuit.write(reader);
+            match injector.strike(link.index, cycle) {
+                Strike::Nothing => {}
+                Strike::Unseen => monitor.counts.unseen += 1,
+                Strike::Silence => bytes.fill(0),
+                Strike::Flips(bits) => {
+                    bits.iter().for_each(|bit| bytes[(base + bit) / 8] ^= 1 << ((base + bit) % 8))
+                }
+            }
+        }
+    }
+}
