@@ -75,10 +75,10 @@ impl Credit {
 record! {
     /// An entry of a routing table.
     Entry {
-        /// False where this digit of the address is the router's own.
-        leaves: bool,
         /// The destination cannot be reached. Only writable tables have this.
         discards: Word,
+        /// False where this digit of the address is the router's own.
+        leaves: bool,
         /// A bit for each candidate, or a number if no entry of the fabric has two.
         ports: Word,
         class: Word,

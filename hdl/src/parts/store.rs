@@ -25,7 +25,8 @@ pub(crate) struct Store {
     encoder: Vec<Parities>,
     corrector: Vec<Corrector>,
     width: Const,
-    _stored_bits: usize,
+    /// As wide as the stored word.
+    check: Wire<Local>,
 }
 
 impl Store {
@@ -47,7 +48,7 @@ impl Store {
             encoder: optional(ecc, || Parities::secded(width)),
             corrector: optional(ecc, || Corrector::new(width)),
             width: Const::new(width),
-            _stored_bits: stored_bits,
+            check: Wire::new(stored_bits),
         }
     }
 }
@@ -63,11 +64,12 @@ impl Logic for Store {
         self.ram.read_address.next = self.read_address.val();
         self.read_data.next = self.ram.read_data.val().get_bits::<FIT>(0);
         self.upsets.next = bits_as(0, &self.upsets);
+        self.check.next = 0.into();
         for _e in 0..self.encoder.len() {
             self.encoder[0].word.next = self.write_data.val();
-            self.ram.write_data.next = self.flips.val()
-                ^ ((bits(self.encoder[0].check.val(), self._stored_bits) << self.width.val())
-                    | self.write_data.val());
+            self.ram.write_data.next =
+                self.flips.val() ^ ((self.check.val() << self.width.val()) | self.write_data.val());
+            self.check.next = self.encoder[0].check.val();
             self.corrector[0].stored.next = self.ram.read_data.val();
             self.read_data.next = self.corrector[0].word.val();
             if self.used.val() {

@@ -48,7 +48,7 @@ pub(crate) struct Input {
     /// See [`Buffer::upset`].
     pub(crate) upset: Wire<In>,
     happened: Reg<InputEvents>,
-    upsets: Wire<Local, Upsets>,
+    list_upsets: Wire<Local, Upsets>,
     /// The offered flit leaves, by the switch or by being discarded.
     taken: Bit<Local>,
     has_second: Vec<Bit<Local>>,
@@ -110,7 +110,7 @@ impl Input {
             events: Wire::like(&InputEvents::NONE),
             upset: Wire::new(2 * UPSET_PLACE_BITS),
             happened: Reg::reset_to(&InputEvents::NONE),
-            upsets: Wire::like(&Upsets::NONE),
+            list_upsets: Wire::like(&Upsets::NONE),
             taken: Bit::default(),
             has_second: many(queues, Bit::default),
             route: Route::new(fabric, node, is_link),
@@ -159,7 +159,7 @@ impl Logic for Input {
         self.arriving.next.port = self.route.exit.val().port;
         self.arriving.next.slot = 0.into();
         self.arriving.next.discards = self.route.exit.val().discards;
-        self.upsets.next = self.buffer.upsets.val();
+        self.list_upsets.next = bits_as(0, &self.list_upsets);
         self.buffer.write.next = self.rx.flit.val().valid;
         self.buffer.write_step.next = self.rx.flit.val().valid;
         self.buffer.step_to.next.vc = self.input_vc.val();
@@ -177,10 +177,7 @@ impl Logic for Input {
                 self.rx.flit.val().valid && self.queue[self.into.val().index()].has_flit.val();
             self.free_list[0].take.next = self.rx.flit.val().valid;
             self.free_list[0].free.next = self.taken.val();
-            self.upsets.next = bits_as(
-                self.buffer.upsets.val().to_bits() | self.free_list[0].upsets.val(),
-                &self.upsets,
-            );
+            self.list_upsets.next = self.free_list[0].upsets.val();
             self.free_list[0].freed_slot.next = self.picker.offer.val().slot;
         }
         self.buffer.cargo_in.next.data = self.rx.flit.val().data;
@@ -245,8 +242,10 @@ impl Logic for Input {
         self.buffer.take_step.next =
             self.taken.val() && (self.picker.pick.val() & self.has_second.val()).any();
         self.happened.d.next = self.route.events.val();
-        self.happened.d.next.buffer_corrected = self.upsets.val().corrected;
-        self.happened.d.next.buffer_failed = self.upsets.val().failed;
+        self.happened.d.next.buffer_corrected =
+            self.buffer.upsets.val().corrected || self.list_upsets.val().corrected;
+        self.happened.d.next.buffer_failed =
+            self.buffer.upsets.val().failed || self.list_upsets.val().failed;
         self.events.next = self.happened.q.val();
     }
 }

@@ -21,6 +21,7 @@ pub(super) struct Lookup {
     pub(super) discards: Bit<Out>,
     pub(super) upsets: Wire<Out, Upsets>,
     stored: Wire<Local>,
+    repaired: Wire<Local>,
     corrector: Vec<Corrector>,
     entry: Wire<Local, Entry>,
     stride_bits: Const,
@@ -41,6 +42,7 @@ impl Lookup {
             discards: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
             stored: Wire::new(entry.bits() + entry.check_bits(fabric)),
+            repaired: Wire::new(entry.bits()),
             corrector: optional(entry.check_bits(fabric) > 0, || Corrector::new(entry.bits())),
             entry: Wire::like(entry),
             stride_bits: Const::new(stride_bits),
@@ -55,13 +57,14 @@ impl Logic for Lookup {
         self.stored.next = (self.routes.val()
             >> (bits(self.digit.val(), self._offset_bits) << self.stride_bits.val()))
         .get_bits::<FIT>(0);
-        self.entry.next = bits_as(self.stored.val(), &self.entry);
+        self.repaired.next = self.stored.val().get_bits::<FIT>(0);
+        self.entry.next = bits_as(self.repaired.val(), &self.entry);
         self.upsets.next = bits_as(0, &self.upsets);
         self.leaves.next = self.consulted.val() && self.entry.val().leaves;
         self.discards.next = self.entry.val().discards.any();
         for _c in 0..self.corrector.len() {
             self.corrector[0].stored.next = self.stored.val();
-            self.entry.next = bits_as(self.corrector[0].word.val(), &self.entry);
+            self.repaired.next = self.corrector[0].word.val();
             self.upsets.next = self.corrector[0].upsets.val();
             if self.upsets.val().failed {
                 self.leaves.next = false;
