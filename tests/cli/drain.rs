@@ -2,8 +2,18 @@
 
 use crate::user::User;
 
-const ALGORITHMS: [&str; 9] =
-    ["minimal", "ecmp", "spray", "minimal-adaptive", "valiant", "ugal-l", "ugal", "par", "dal"];
+const ALGORITHMS: [&str; 10] = [
+    "minimal",
+    "ecmp",
+    "spray",
+    "minimal-adaptive",
+    "valiant",
+    "ugal-l",
+    "ugal",
+    "par",
+    "dal",
+    "updown",
+];
 
 #[test]
 fn every_topology_under_every_algorithm() {

@@ -59,3 +59,24 @@ fn every_starter_spec_works_as_it_is_and_however_it_is_saved() {
         assert_eq!(user.json("check saved"), clean);
     }
 }
+
+#[test]
+fn the_c_header_has_the_addresses_of_the_json_map() {
+    let user = User::new();
+    user.json("gen examples/reliable.toml -o .");
+    let map: serde_json::Value = serde_json::from_str(&user.read("registers.json")).unwrap();
+    let sizes = ["/router_stride", "/first_port", "/port_stride", "/port_registers/4/offset"];
+    let [router, first, port, retries] = sizes.map(|key| crate::user::number(&map, key));
+    let address = 3.0 * router + first + 2.0 * port + retries;
+    let check = format!("RELIABLE4_PORT(1 + 2, 2) + RELIABLE4_RETRIES == {address}");
+    user.write("use.cpp", format!("#include \"registers.h\"\nstatic_assert({check});\n"));
+    assert_eq!(user.tool(".", "c++ -std=c++17 -Wall -fsyntax-only use.cpp"), "");
+    assert!(user.read("registers.md").contains("`RETRIES`"));
+}
+
+#[test]
+fn a_folder_that_cannot_take_the_results_is_refused_before_the_run() {
+    let user = User::new();
+    user.write("out/links.csv", "mine");
+    assert!(user.complaint(2, "sim -o out --cycles 1000000000").contains("did not write it"));
+}

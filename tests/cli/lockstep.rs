@@ -10,7 +10,15 @@ fn passes(arguments: &str) {
     assert_eq!(verdict["packets"]["injected"], verdict["packets"]["delivered"]);
     assert!(number(&verdict, "/flits_compared") > 1000.0);
     let model = User::new().json(&format!("sim --warmup 200 --cycles 1000 --details {arguments}"));
-    for key in ["accepted", "latency", "mean_hops", "nonminimal_fraction", "packets", "link_load"] {
+    for key in [
+        "accepted",
+        "latency",
+        "mean_hops",
+        "nonminimal_fraction",
+        "packets",
+        "retries",
+        "link_load",
+    ] {
         assert_eq!(verdict[key], model[key], "{key}");
     }
 }
@@ -41,6 +49,11 @@ cases! { passes:
     par => "routing.algorithm=par --traffic group-shift --load 0.5",
     dal => "topology.kind=flattened-butterfly topology.dims=[3,3] topology.endpoints_per_router=2 \
         routing.algorithm=dal router.vcs=2 --traffic worst-case --load 1",
+    retry_under_bit_errors => "link.retry=true --ber 1e-3",
+    retry_with_everything => "examples/reliable.toml --ber 3e-4 --error-burst 20 --drop-rate 0.01 --load 0.8",
+    retry_on_some_links_in_block_ram => "examples/dragonfly.toml link.global.retry=true management.enabled=true \
+        management.counter_bits=8 router.memory=block router.ecc=true router.queueing=voq --drop-rate 0.01 --load 1",
+    updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
         router.buffer_flits=8 router.memory=block --load 1",
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod booksim;
 mod docs;
 mod drain;
+mod faults;
 mod folder;
 mod lockstep;
 mod runs;

@@ -13,4 +13,5 @@ fn passes((bench, arguments): (&str, &str)) {
 
 cases! { passes:
     frames_cross_a_mesh => ("frames", "topology.kind=mesh topology.dims=[3,2] router.vcs=2"),
+    counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
 }

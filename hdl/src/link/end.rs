@@ -4,7 +4,7 @@ use crate::parts::Delay;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, LinkParams};
 
-const ABOUT: &str = "One end of a link: the pipeline stages of what arrives, and any link layer.";
+const ABOUT: &str = "One end of a link: what lies between the router and the wires.";
 
 /// A link's wires, with their records packed: frames if it has retry, and the rest if not.
 #[derive(LogicInterface)]

@@ -3,9 +3,9 @@ use crate::bundles::Upsets;
 use crate::rtl::prelude::*;
 use crate::{Memory, secded_bits};
 
-const ABOUT: &str = "A RAM, with the check bits of its words if the fabric has ECC.";
+const ABOUT: &str = "A RAM whose words have check bits that correct one error and detect two.";
 
-/// See [`ABOUT`], and [`Ram`] for the timing.
+/// See [`ABOUT`], or without ECC a plain RAM. [`Ram`] gives the timing.
 #[derive(LogicBlock)]
 pub(crate) struct Store {
     about: About,
@@ -33,7 +33,7 @@ impl Store {
     pub(crate) fn new(memory: Memory, words: usize, width: usize, ecc: bool) -> Self {
         let stored_bits = width + if ecc { secded_bits(width) } else { 0 };
         Self {
-            about: About::new(format!("store_{words}x{width}"), ABOUT),
+            about: About::new(format!("store_{words}x{width}"), if ecc { ABOUT } else { "A RAM." }),
             clk: Bit::default(),
             write: Bit::default(),
             write_address: Wire::new(index_bits(words)),
