@@ -161,6 +161,7 @@ impl Registers {
     }
 }
 
+#[allow(clippy::collapsible_match, reason = "a hardware body has no match guards")]
 impl Logic for Registers {
     #[hdl_gen]
     fn update(&mut self) {

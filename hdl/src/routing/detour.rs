@@ -125,7 +125,7 @@ impl Logic for Detour {
                 self.hop[n].consulted.next = self.leaving.val() & !(self.leaving.val() - 1);
             }
         }
-        if !self.by_level.val() && !(self.may_decide.val() && self.decides.val()) {
+        if !(self.by_level.val() || (self.may_decide.val() && self.decides.val())) {
             self.vias[0].next = self.carried_via.val();
         }
         if self.has_guides.val() {

@@ -29,7 +29,7 @@ impl DrawVia {
             fraction: Wire::new(width),
             via: Wire::new(fabric.via_bits()),
             rest: many(digits.len() + 1, || Wire::new(width)),
-            scaled: digits.iter().map(|digit| Wire::like(&(radix(digit) & 0))).collect(),
+            scaled: digits.iter().map(|digit| Wire::new(radix(digit).bits())).collect(),
             digit: digits.iter().map(|(_, field)| Wire::new(field.len())).collect(),
             radix: digits.iter().map(|digit| Const::new(radix(digit))).collect(),
             fraction_bits: Const::new(width),

@@ -48,11 +48,13 @@ impl Default for Faults {
     }
 }
 
+type Ends = [(RouterId, Port); 2];
+
 /// The faults that have a place and a time, fitted to a fabric.
 #[derive(Clone, Default)]
 pub(crate) struct Schedule {
     /// Both ends of a cable, and the cycles in which it is cut.
-    pub cuts: Vec<([(RouterId, Port); 2], Range<u64>)>,
+    pub cuts: Vec<(Ends, Range<u64>)>,
     pub resets: Vec<(u64, RouterId)>,
 }
 

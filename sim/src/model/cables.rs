@@ -31,7 +31,7 @@ impl Cable {
         Self { place, link: Link::new(sizes, vcs), from_router, arriving, heard: None, shown: None }
     }
 
-    pub fn from_router_in(&mut self, cycle: u64) -> &mut (Option<Flit>, Option<u8>) {
+    pub fn shown_by_router(&mut self, cycle: u64) -> &mut (Option<Flit>, Option<u8>) {
         &mut self.from_router[cycle as usize % CYCLES]
     }
 }
@@ -58,7 +58,7 @@ impl Model<'_> {
         for index in 0..self.cables.len() {
             let cable = &mut self.cables[index];
             let (site, was_dead) = (&mut self.sites[cable.place.router as usize], cable.link.dead);
-            let from_router = std::mem::take(cable.from_router_in(now));
+            let from_router = std::mem::take(cable.shown_by_router(now));
             let arriving = cable.arriving.pop_front().flatten();
             let delivery = cable.link.step(now, from_router, site.hints.clone(), arriving);
             site.router.block(cable.place.port, cable.link.blocked);

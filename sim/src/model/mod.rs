@@ -137,7 +137,7 @@ impl Model<'_> {
         match self.far_ends[first + input.index()] {
             FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, input_vc)),
             FarEnd::Layer { cable, .. } => {
-                self.cables[cable as usize].from_router_in(credit_cycle).1 = Some(input_vc)
+                self.cables[cable as usize].shown_by_router(credit_cycle).1 = Some(input_vc)
             }
             FarEnd::Router { place, latency, shard } => {
                 self.credits.post(shard, credit_cycle + u64::from(latency), (place, input_vc));
@@ -154,7 +154,7 @@ impl Model<'_> {
         match self.far_ends[first + output.index()] {
             FarEnd::Endpoint(at) => self.adapters[at as usize].1.store(flit_cycle + 1, flit),
             FarEnd::Layer { cable, .. } => {
-                self.cables[cable as usize].from_router_in(flit_cycle).0 = Some(flit)
+                self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit)
             }
             FarEnd::Router { place, latency, shard } => {
                 let (port, mut flit) = (first + output.index(), flit);
