@@ -4,6 +4,7 @@ use crate::hardware::Hardware;
 use crate::spec::Shape;
 use crate::{Error, ErrorKind, Progress, Spec};
 use flitsmith_net::import::import;
+use flitsmith_net::trees::Tree;
 use flitsmith_net::{Channel, Level, Network, RouterId, Tables, Topology, limits, prove};
 
 /// A network with its routing tables, its hardware's parameters, and the result of the proof.
@@ -12,6 +13,7 @@ pub struct Fabric {
     network: Network,
     tables: Tables,
     hardware: Hardware,
+    trees: Vec<Tree>,
     /// The digits of a router's number in its family, which the tables need not follow.
     coordinates: Vec<Level>,
     pub(crate) longest_route: usize,
@@ -63,9 +65,10 @@ impl Fabric {
             vcs_needed: (vcs + 1..=limits::VCS).find(|&vcs| proof.cycle(vcs).is_none()),
         });
         let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs);
+        let trees = crate::forest::grow(&spec, &network, &hardware)?;
         let longest_route = proof.longest_route();
         let coordinates = topology.structure().map_or(Vec::new(), |family| family.levels());
-        Ok(Self { spec, network, tables, hardware, coordinates, longest_route, deadlock })
+        Ok(Self { spec, network, tables, hardware, trees, coordinates, longest_route, deadlock })
     }
 
     /// The spec, with the number of VCs filled in.
@@ -86,6 +89,11 @@ impl Fabric {
     #[doc(hidden)]
     pub fn hardware(&self) -> &Hardware {
         &self.hardware
+    }
+
+    #[doc(hidden)]
+    pub fn trees(&self) -> &[Tree] {
+        &self.trees
     }
 
     #[doc(hidden)]

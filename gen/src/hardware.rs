@@ -1,9 +1,9 @@
 //! Maps a routed network on to the parameters and constant inputs of its nodes.
 
 use crate::routing_params::routing_params;
-use crate::{Fabric, Spec};
+use crate::{Fabric, Spec, forest};
 use flitsmith_hdl::format::{self, Route};
-use flitsmith_hdl::{FabricParams, LinkParams, ManagementParams, NodeParams};
+use flitsmith_hdl::{CollectiveParams, FabricParams, LinkParams, ManagementParams, NodeParams};
 use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
@@ -39,7 +39,19 @@ impl Hardware {
         let levels = tables.levels().iter().map(digit_of).collect();
         let links = || network.routers().flat_map(|router| network.links(router));
         let is_writable = spec.reliability.writable_tables && !tables.levels().is_empty();
+        let wish = &spec.collective;
+        let collective = (!wish.trees.is_empty()).then_some(CollectiveParams {
+            trees: wish.trees.len(),
+            ops: wish.ops,
+            types: wish.types,
+            buffer_flits: wish.buffer_flits,
+            timeout: wish.timeout,
+            routers: network.router_count(),
+            radix: network.max_radix(),
+            is_writable: spec.reliability.writable_tables,
+        });
         let mut fabric = FabricParams {
+            collective,
             data_bits: spec.data_bits,
             vcs,
             voq: spec.voq,
@@ -52,6 +64,7 @@ impl Hardware {
                 radix: network.max_radix(),
                 counter_bits: spec.reliability.counter_bits,
                 table_words: usize::from(is_writable),
+                tree_words: collective.map_or(0, |it| it.trees * it.branch_words()),
             }),
             endpoints: network.endpoint_count(),
             digits: [most_endpoints]
@@ -161,7 +174,19 @@ impl Fabric {
         let turns = hardware.turns[router.index()].iter().enumerate();
         let turns = turns.map(|(input, outputs)| (format!("turns_{input}"), outputs.0.into()));
         let seed = ("seed".into(), Hardware::seed(router).into());
-        ids.chain(routes).chain(turns).chain([seed, ("number".into(), router.0.into())]).collect()
+        let branches =
+            (0..self.trees().len()).map(|t| (format!("branch_{t}"), self.branch(t, router)));
+        ids.chain(routes)
+            .chain(turns)
+            .chain(branches)
+            .chain([seed, ("number".into(), router.0.into())])
+            .collect()
+    }
+
+    /// A router's part of a tree, as it is built.
+    #[doc(hidden)]
+    pub fn branch(&self, tree: usize, router: RouterId) -> BigUint {
+        forest::packed(self.hardware(), &self.trees()[tree], router)
     }
 
     /// One of a router's tables, as it is built.

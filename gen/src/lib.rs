@@ -14,6 +14,7 @@
 mod error;
 mod fabric;
 mod folder;
+mod forest;
 mod hardware;
 mod manager;
 mod progress;

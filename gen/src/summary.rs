@@ -2,6 +2,7 @@
 
 use crate::Fabric;
 use crate::folder::ASSUMPTIONS;
+use flitsmith_net::trees::Tree;
 use serde::Serialize;
 use std::fmt;
 
@@ -22,6 +23,7 @@ pub struct Summary {
     deadlock_free: bool,
     dependency_cycle: Option<Vec<CycleChannel>>,
     vcs_needed: Option<usize>,
+    trees: Vec<TreeSummary>,
     assumptions: &'static str,
 }
 
@@ -30,6 +32,14 @@ struct CycleChannel {
     router: u32,
     port: u8,
     vc: u8,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct TreeSummary {
+    members: usize,
+    root: u32,
+    /// The most routers between a member and the root, both included.
+    height: usize,
 }
 
 impl Fabric {
@@ -42,7 +52,13 @@ impl Fabric {
             port: c.port.0,
             vc: c.vc.0,
         };
+        let tree = |tree: &Tree| TreeSummary {
+            members: tree.members.len(),
+            root: tree.root.0,
+            height: tree.branches[tree.root.index()].height,
+        };
         Summary {
+            trees: self.trees().iter().map(tree).collect(),
             routers: network.router_count(),
             endpoints: network.endpoint_count(),
             links: network.link_count(),
@@ -76,6 +92,12 @@ impl fmt::Display for Summary {
         writeln!(out, "longest route  {}", self.longest_route)?;
         writeln!(out, "table entries  {} per router", self.table_entries)?;
         writeln!(out, "VCs            {} (VC classes: {})", self.vcs, self.vc_classes)?;
+        for (index, TreeSummary { members, root, height }) in self.trees.iter().enumerate() {
+            writeln!(
+                out,
+                "tree {index:<9} {members} members, root at router {root}, height {height}"
+            )?;
+        }
         writeln!(out, "in order       {}", answer(self.in_order))?;
         write!(out, "deadlock free  {}", answer(self.deadlock_free))?;
         if self.deadlock_free { write!(out, "\n\n{}", self.assumptions) } else { Ok(()) }

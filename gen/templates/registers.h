@@ -15,6 +15,9 @@
 {%- if let Some(table) = map.table %}
 #define {{ prefix }}_TABLE {{ "{:#x}"|format(table) }}u
 {%- endif %}
+{%- if let Some(first_tree) = map.first_tree %}
+#define {{ prefix }}_TREE(tree) ({{ "{:#x}"|format(first_tree) }}u + (tree) * {{ "{:#x}"|format(map.tree_stride) }}u)
+{%- endif %}
 
 /* Add these to a port's address. */
 {%- for row in map.port_registers %}

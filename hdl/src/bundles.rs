@@ -1,6 +1,7 @@
 //! The records and port bundles that more than one module uses.
 
 use crate::rtl::prelude::*;
+use crate::trees::{ERA_BITS, STATUSES};
 use crate::{END_TO_END, FabricParams, NodeParams, secded_bits};
 
 record! {
@@ -25,12 +26,28 @@ record! {
         check: Word,
         keep: Word,
         data: Word,
+        /// It is the collective engine's word, with the rest of its header here. It takes no VC.
+        collective: Word,
+        tree: Word,
+        op: Word,
+        datatype: Word,
+        status: Word,
+        era: Word,
     }
 }
 
 impl Flit {
     pub(crate) fn shape(fabric: &FabricParams) -> Self {
+        let [collective, tree, op, datatype, status, era] =
+            [1, index_bits(fabric.trees()), 4, 3, STATUSES.len(), ERA_BITS]
+                .map(|width| Word::zero(if fabric.trees() > 0 { width } else { 0 }));
         Self {
+            collective,
+            tree,
+            op,
+            datatype,
+            status,
+            era,
             valid: false,
             vc: Word::zero(fabric.vc_bits()),
             last: false,

@@ -104,3 +104,9 @@ pub fn table(
     }
     table
 }
+
+/// The value of a node's port for one tree. `parent` is zero at the root.
+pub fn branch(node: &NodeParams, children: u128, parent: u128, patience: usize) -> BigUint {
+    let radix = node.radix();
+    (BigUint::from(patience) << radix | BigUint::from(parent)) << radix | BigUint::from(children)
+}

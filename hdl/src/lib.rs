@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 mod bundles;
+mod collective;
 mod endpoint;
 pub mod format;
 mod link;

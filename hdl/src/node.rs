@@ -1,6 +1,7 @@
 //! A router with all that belongs to it, so that a fabric is only nodes and wires.
 
-use crate::bundles::{Rx, StreamIn, StreamOut, route_tables};
+use crate::bundles::{Flit, Rx, StreamIn, StreamOut, route_tables};
+use crate::collective::{Contribution, Engine, Outcome};
 use crate::endpoint::{Egress, Ingress};
 use crate::link::{Cable, LinkEnd, LinkStatus};
 use crate::management::{Message, Registers};
@@ -22,13 +23,19 @@ pub(crate) struct Node {
     routes: Vec<Wire<In>>,
     turns: Vec<Wire<In>>,
     seed: Wire<In>,
-    /// The router's number on the management chain.
+    /// Its part of each tree.
+    branch: Vec<Wire<In>>,
+    /// The router's number, on the management chain and in timeouts.
     number: Wire<In>,
     chain_in: Wire<In>,
     chain_out: Wire<Out>,
     s_axis: Vec<StreamIn>,
     m_axis: Vec<StreamOut>,
+    /// By endpoint, then tree.
+    s_coll: Vec<Contribution>,
+    m_coll: Vec<Outcome>,
     link: Vec<Cable>,
+    engine: Vec<Engine>,
     router: Router,
     ingress: Vec<Ingress>,
     egress: Vec<Egress>,
@@ -36,15 +43,21 @@ pub(crate) struct Node {
     registers: Vec<Registers>,
     /// By port, for the registers.
     status: Vec<Wire<Local, LinkStatus>>,
+    /// By link: the flit for the router.
+    arriving: Vec<Wire<Local, Flit>>,
     first_link: Const,
     bias: Const,
     is_writable: Const<bool>,
+    writable_trees: Const,
 }
 
 impl Node {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
         let management = fabric.management.as_ref();
         let chain_bits = management.map_or(0, |management| Message::shape(management).bits());
+        let routers = management.map(|it| it.routers).or(fabric.collective.map(|it| it.routers));
+        let trees = || fabric.collective.iter().cycle().take(fabric.trees());
+        let members = || trees().cycle().take(node.endpoints * fabric.trees());
         Self {
             about: About::new(format!("node_{}", node.radix()), ABOUT),
             clock: Wire::default(),
@@ -52,7 +65,15 @@ impl Node {
             routes: route_tables(fabric, node),
             turns: many(node.radix(), || Wire::new(node.radix())),
             seed: Wire::new(SEED_BITS),
-            number: Wire::new(management.map_or(0, |management| management.router_bits())),
+            branch: trees().map(|sizes| Wire::new(sizes.branch_bits(node))).collect(),
+            number: Wire::new(index_bits(routers.unwrap_or(0) + 1)),
+            s_coll: members().map(Contribution::new).collect(),
+            m_coll: members().map(|sizes| Outcome::new(fabric, sizes)).collect(),
+            engine: fabric
+                .collective
+                .iter()
+                .map(|sizes| Engine::new(fabric, sizes, node))
+                .collect(),
             chain_in: Wire::new(chain_bits),
             chain_out: Wire::new(chain_bits),
             s_axis: many(node.endpoints, || StreamIn::new(fabric)),
@@ -64,8 +85,10 @@ impl Node {
             link_end: node.links.iter().map(|&link| LinkEnd::new(fabric, link)).collect(),
             registers: management.iter().map(|sizes| Registers::new(fabric, node, sizes)).collect(),
             status: many(node.radix(), || Wire::like(&LinkStatus::shape())),
+            arriving: many(node.links.len(), || Wire::like(&Flit::shape(fabric))),
             first_link: Const::new(node.endpoints),
             bias: Const::new(fabric.routing.weighing().map_or(0, |weighing| weighing.bias)),
+            writable_trees: Const::new(trees().filter(|sizes| sizes.is_writable).count()),
             is_writable: Const::new(fabric.has_writable_tables()),
         }
     }
@@ -109,9 +132,42 @@ impl Logic for Node {
             );
             self.link_end[l].own_hints.next = self.router.hints_out.val();
             self.router.hints_in[l].next = self.link_end[l].far_hints.val();
+            self.arriving[l].next = self.link_end[l].tx.flit.val();
+            self.router.rx[l + self.first_link.val().index()].flit.next = self.arriving[l].val();
+            self.link_end[l].own_freed.next = 0.into();
             self.router.blocked[l].next = self.link_end[l].blocked.val();
             self.status[l + self.first_link.val().index()].next = self.link_end[l].status.val();
             self.router.dead[l].next = self.link_end[l].dead.val();
+        }
+
+        for _c in 0..self.engine.len() {
+            clock!(self, clock, engine[0]);
+            self.engine[0].number.next = self.number.val();
+            self.engine[0].flush.next = 0.into();
+            self.engine[0].paused.next = false;
+            for t in 0..self.branch.len() {
+                self.engine[0].branch[t].next = self.branch[t].val();
+            }
+            for e in 0..self.id.len() {
+                self.engine[0].id[e].next = self.id[e].val();
+            }
+            for k in 0..self.s_coll.len() {
+                Contribution::link(&mut self.s_coll[k], &mut self.engine[0].s_coll[k]);
+                Outcome::link(&mut self.m_coll[k], &mut self.engine[0].m_coll[k]);
+            }
+            for l in 0..self.link.len() {
+                self.engine[0].from_link[l].next = self.link_end[l].tx.flit.val();
+                self.arriving[l].next = self.engine[0].to_router[l].val();
+                self.engine[0].from_router[l].next =
+                    self.router.tx[l + self.first_link.val().index()].flit.val();
+                self.link_end[l].rx.flit.next = self.engine[0].to_link[l].val();
+                self.engine[0].dead[l].next = self.link_end[l].dead.val();
+                self.engine[0].blocked[l].next = self.link_end[l].blocked.val();
+                self.router.blocked[l].next =
+                    self.link_end[l].blocked.val() || self.engine[0].reserved[l].val();
+                self.engine[0].heard[l].next = self.link_end[l].far_freed.val();
+                self.link_end[l].own_freed.next = self.engine[0].freed[l].val();
+            }
         }
 
         for _r in 0..self.registers.len() {
@@ -121,6 +177,16 @@ impl Logic for Node {
             self.chain_out.next = self.registers[0].chain_out.val();
             self.router.bias.next = self.registers[0].bias.val();
             self.registers[0].built.next = 0.into();
+            self.registers[0].trees_busy.next = 0.into();
+            for _c in 0..self.engine.len() {
+                self.registers[0].trees_busy.next = self.engine[0].busy.val();
+                self.engine[0].paused.next = self.registers[0].paused.val();
+                self.engine[0].flush.next = self.registers[0].flush.val();
+            }
+            for t in 0..self.writable_trees.val().index() {
+                self.registers[0].built_branch[t].next = self.branch[t].val();
+                self.engine[0].branch[t].next = self.registers[0].branch[t].val();
+            }
             if self.is_writable.val() {
                 self.registers[0].built.next = self.routes[0].val();
                 self.router.routes[0].next = self.registers[0].routes.val();
@@ -147,7 +213,7 @@ impl Logic for Node {
                 self.registers[0].upsets[l + self.first_link.val().index()].next =
                     self.link_end[l].upsets.val();
                 self.registers[0].arrives[l + self.first_link.val().index()].next =
-                    self.link_end[l].tx.flit.val().to_bits().get_bit(0);
+                    self.arriving[l].val().to_bits().get_bit(0);
                 self.registers[0].settled[l + self.first_link.val().index()].next =
                     self.router.settled[l + self.first_link.val().index()].val();
             }

@@ -27,6 +27,8 @@ pub mod routing;
 mod survey;
 mod tables;
 pub mod topology;
+#[doc(hidden)]
+pub mod trees;
 
 pub use damage::{CableName, Island};
 pub use distance::Distances;

@@ -1,6 +1,6 @@
 //! The loop of a run: warm up, measure, drain.
 
-use crate::Run;
+use crate::collective::{Figures, Users};
 use crate::endpoints::Endpoints;
 use crate::engine::Engine;
 use crate::faults::{Host, Injector, Schedule};
@@ -9,6 +9,7 @@ use crate::payload::Payload;
 use crate::report::{Packets, Report};
 use crate::tally::Tally;
 use crate::traffic::Traffic;
+use crate::{Collective, Run};
 use flitsmith_gen::{Error, Fabric, Progress};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -27,6 +28,16 @@ pub(crate) struct Driver<'a> {
     pub measured: Range<u64>,
     /// No packet is begun from this cycle on. A trace is sent to its end.
     pub closing: u64,
+    /// What runs on the trees. Packets are begun for as long as it does.
+    pub collective: Option<&'a Collective>,
+}
+
+/// What a run leaves.
+pub(crate) struct Finish {
+    pub report: Report,
+    pub collectives: Figures,
+    /// The cycle that the shards take next.
+    pub next_cycle: u64,
 }
 
 impl<'a> Driver<'a> {
@@ -43,17 +54,17 @@ impl<'a> Driver<'a> {
             endpoint_count: fabric.network().endpoint_count(),
             measured: run.warmup..run.warmup + run.cycles,
             closing: if run.trace.is_some() { u64::MAX } else { run.warmup + run.cycles },
+            collective: None,
         })
     }
 
-    /// Runs on `shards`, which are empty and about to take the cycle numbered `start`. Also gives the
-    /// cycle that they take next.
+    /// Runs on `shards`, which are empty and about to take the cycle numbered `start`.
     pub fn drive<E: Engine>(
         &self,
         shards: &mut [E],
         start: u64,
         progress: &dyn Progress,
-    ) -> Result<(Report, u64), Error> {
+    ) -> Result<Finish, Error> {
         for shard in shards.iter_mut() {
             shard.monitor().start(start + self.measured.start..start + self.measured.end);
             if self.run.faults.touches_wires() {
@@ -67,12 +78,13 @@ impl<'a> Driver<'a> {
         }
         let sides = shards.iter().map(|shard| Endpoints::new(self, shard.endpoints())).collect();
         let stride = shards.iter().map(E::lookahead).fold(LONGEST_STRIDE, u64::min);
-        let mut bench =
-            Bench { driver: self, shards, sides, host: Host::new(self), start, stride, now: 0 };
-        progress.stage("simulating", self.measured.end);
+        let (host, users) = (Host::new(self), Users::new(self));
+        let is_timed = users.is_none();
+        let mut bench = Bench { driver: self, shards, sides, host, users, start, stride, now: 0 };
+        progress.stage("simulating", if is_timed { self.measured.end } else { 0 });
         let mut ending = None;
         while ending.is_none() {
-            if (bench.now..bench.now + stride).contains(&self.measured.end) {
+            if is_timed && (bench.now..bench.now + stride).contains(&self.measured.end) {
                 progress.stage("draining", 0);
             }
             ending = bench.advance()?.or_else(|| bench.ending());
@@ -82,7 +94,7 @@ impl<'a> Driver<'a> {
             Ending::Drained => bench.settle()?,
             other => other,
         };
-        let Bench { shards, mut sides, host, now, .. } = bench;
+        let Bench { shards, mut sides, host, users, now, .. } = bench;
         sides.par_iter_mut().for_each(Endpoints::close);
         let packets = sides.iter().map(|side| side.scoreboard.packets).reduce(Packets::plus);
         let missing = sides.iter().flat_map(|side| side.scoreboard.missing().copied()).collect();
@@ -91,7 +103,8 @@ impl<'a> Driver<'a> {
         let links = shards.iter_mut().map(|shard| shard.monitor().counts.clone()).collect();
         let recovery = host.and_then(|host| host.result).transpose()?;
         let evidence = Evidence { driver: self, ending, packets, missing, tally, links, recovery };
-        Ok((Report::new(&evidence), start + now))
+        let collectives = users.map(|users| users.figures).unwrap_or_default();
+        Ok(Finish { report: Report::new(&evidence), collectives, next_cycle: start + now })
     }
 }
 
@@ -100,8 +113,9 @@ struct Bench<'a, E> {
     driver: &'a Driver<'a>,
     shards: &'a mut [E],
     sides: Vec<Endpoints<'a>>,
-    /// A fabric that has one is never cut into shards.
+    /// A fabric that has either is never cut into shards.
     host: Option<Host<'a>>,
+    users: Option<Users<'a>>,
     start: u64,
     stride: u64,
     now: u64,
@@ -111,14 +125,23 @@ impl<E: Engine> Bench<'_, E> {
     /// Runs one stride, and says so if the run cannot go on.
     fn advance(&mut self) -> Result<Option<Ending>, Error> {
         let (driver, start, cycles) = (self.driver, self.start, self.now..self.now + self.stride);
-        let run = |shard: &mut E, side: &mut Endpoints, mut host: Option<&mut Host>| {
+        let run = |shard: &mut E,
+                   side: &mut Endpoints,
+                   mut host: Option<&mut Host>,
+                   mut users: Option<&mut Users>| {
             for now in cycles.clone() {
+                if let Some(users) = &mut users {
+                    users.step(now, shard.members(), side);
+                    side.closing = if users.is_done(now) { driver.closing } else { u64::MAX };
+                }
                 side.offer(now);
                 host.iter_mut().for_each(|host| host.step(now, shard.bus()));
                 shard.step(start + now, &mut side.pins)?;
                 side.observe(now);
                 for (_, router) in driver.schedule.resets.iter().filter(|(when, _)| *when == now) {
-                    side.reset(driver.fabric.network().endpoints(*router));
+                    let ids = driver.fabric.network().endpoints(*router);
+                    users.iter_mut().for_each(|users| users.reset(ids.clone(), shard.members()));
+                    side.reset(ids);
                 }
                 if shard.has_stopped() {
                     break;
@@ -127,15 +150,16 @@ impl<E: Engine> Bench<'_, E> {
             Ok::<_, Error>(())
         };
         if let ([shard], [side]) = (&mut *self.shards, &mut self.sides[..]) {
-            run(shard, side, self.host.as_mut())?;
+            run(shard, side, self.host.as_mut(), self.users.as_mut())?;
         } else {
             let pairs = self.shards.par_iter_mut().zip(&mut self.sides);
-            pairs.try_for_each(|(shard, side)| run(shard, side, None))?;
+            pairs.try_for_each(|(shard, side)| run(shard, side, None, None))?;
             E::exchange(self.shards);
             share_packets(&mut self.sides);
         }
         self.now = cycles.end;
-        let has_failed = self.host.as_ref().is_some_and(|host| matches!(host.result, Some(Err(_))));
+        let has_failed = self.host.as_ref().is_some_and(|host| matches!(host.result, Some(Err(_))))
+            || self.users.as_ref().is_some_and(|users| users.figures.problem.is_some());
         let is_inventing =
             self.sum(|side| side.tally.delivered) > self.sum(|side| side.tally.taken);
         Ok((has_failed || is_inventing || self.shards.iter().any(E::has_stopped))
@@ -165,7 +189,8 @@ impl<E: Engine> Bench<'_, E> {
         let is_sent = self.sum(|side| side.tally.taken) == self.sum(|side| side.tally.begun);
         if is_sent && (has_all || (may_lose && is_silent)) {
             let is_spent = now >= driver.measured.end && self.sides.iter().all(Endpoints::is_spent);
-            (now >= driver.closing || is_spent).then_some(Ending::Drained)
+            let is_busy = self.users.as_ref().is_some_and(|users| !users.is_done(now));
+            ((now >= driver.closing || is_spent) && !is_busy).then_some(Ending::Drained)
         } else {
             is_silent.then_some(Ending::Stuck)
         }

@@ -6,6 +6,7 @@ use crate::payload::mix;
 use crate::scoreboard::{Digest, Scoreboard, Sent};
 use crate::tally::Tally;
 use crate::traffic::{Packet, Source};
+use std::collections::VecDeque;
 use std::ops::Range;
 
 struct Endpoint {
@@ -13,6 +14,8 @@ struct Endpoint {
     /// The packet that is being sent, and its beats so far.
     sending: Option<(Packet, u32)>,
     receiving: Digest,
+    /// Packets that go before those of its source.
+    urgent: VecDeque<Packet>,
 }
 
 /// Times here count from the start of the run.
@@ -25,6 +28,10 @@ pub(crate) struct Endpoints<'a> {
     /// Packets for the scoreboards of other shards.
     pub outbox: Vec<Sent>,
     pub tally: Tally,
+    /// No source begins a packet from this cycle on.
+    pub closing: u64,
+    /// The endpoint and the note of each packet with one that has arrived.
+    pub noted: Vec<(u32, u8)>,
 }
 
 impl<'a> Endpoints<'a> {
@@ -33,6 +40,7 @@ impl<'a> Endpoints<'a> {
             source: Source::new(&driver.traffic, id as u32),
             sending: None,
             receiving: Digest::default(),
+            urgent: VecDeque::new(),
         };
         Self {
             driver,
@@ -41,6 +49,8 @@ impl<'a> Endpoints<'a> {
             scoreboard: Scoreboard::default(),
             outbox: Vec::new(),
             tally: Tally::new(driver.endpoint_count),
+            closing: driver.closing,
+            noted: Vec::new(),
             range,
         }
     }
@@ -55,8 +65,8 @@ impl<'a> Endpoints<'a> {
                 continue;
             }
             let endpoint = &self.endpoints[index];
-            let is_due = endpoint.source.next.created <= now && now < driver.closing;
-            if endpoint.sending.is_none() && is_due {
+            let is_due = endpoint.source.next.created <= now && now < self.closing;
+            if endpoint.sending.is_none() && (is_due || !endpoint.urgent.is_empty()) {
                 self.begin(index, now);
             }
             let sending = self.endpoints[index].sending;
@@ -71,6 +81,13 @@ impl<'a> Endpoints<'a> {
         }
     }
 
+    /// Makes a packet that its endpoint sends next, and whose arrival is noted.
+    pub fn send_first(&mut self, source: usize, dest: u32, flits: u32, note: u8, now: u64) {
+        let key = mix(mix(now << 8 | u64::from(note)) ^ source as u64);
+        let packet = Packet { created: now, key, dest, flits, ordered: true, note: Some(note) };
+        self.endpoints[source - self.range.start].urgent.push_back(packet);
+    }
+
     fn stalls(&self, index: usize, now: u64) -> (bool, bool) {
         let run = self.driver.run;
         if run.stall == 0.0 {
@@ -83,7 +100,8 @@ impl<'a> Endpoints<'a> {
 
     fn begin(&mut self, index: usize, now: u64) {
         let (driver, source) = (self.driver, (self.range.start + index) as u32);
-        let packet = self.endpoints[index].source.take(&driver.traffic);
+        let Endpoint { source: own, urgent, .. } = &mut self.endpoints[index];
+        let packet = urgent.pop_front().unwrap_or_else(|| own.take(&driver.traffic));
         self.endpoints[index].sending = Some((packet, 0));
         self.tally.begin(&packet, now, &driver.measured);
         if packet.dest as usize >= driver.endpoint_count {
@@ -96,7 +114,7 @@ impl<'a> Endpoints<'a> {
         });
         let from_trace = driver.run.trace.is_some();
         let measured = driver.measured.contains(if from_trace { &packet.created } else { &now });
-        let Packet { dest, created, ordered, .. } = packet;
+        let Packet { dest, created, ordered, note, .. } = packet;
         let sent = Sent {
             source,
             dest,
@@ -105,6 +123,7 @@ impl<'a> Endpoints<'a> {
             begun: now,
             ordered,
             measured,
+            note,
             ..Sent::default()
         };
         match self.range.contains(&(packet.dest as usize)) {
@@ -132,6 +151,7 @@ impl<'a> Endpoints<'a> {
             } else if beat.last {
                 let digest = std::mem::take(&mut endpoint.receiving);
                 let sent = self.scoreboard.arrive(beat.peer, id as u32, digest);
+                self.noted.extend(sent.and_then(|sent| Some((id as u32, sent.note?))));
                 if let Some(sent) = sent.filter(|sent| sent.measured) {
                     self.tally.latencies.record(now - sent.created);
                 }

@@ -33,6 +33,35 @@ pub(crate) struct Pins {
     pub shown: Option<Beat>,
 }
 
+/// One word that a member gives to a tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Offer {
+    pub data: u64,
+    pub last: bool,
+    pub op: u8,
+    pub datatype: u8,
+    pub passive: bool,
+}
+
+/// One word that a tree gives to a member.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Answer {
+    pub data: u64,
+    pub index: u32,
+    pub last: bool,
+    pub status: u8,
+}
+
+/// One endpoint's two streams on one tree in one cycle; see [`Pins`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct MemberPins {
+    pub offered: Option<Offer>,
+    pub sink_ready: bool,
+    pub fabric_ready: bool,
+    pub restarted: bool,
+    pub shown: Option<Answer>,
+}
+
 /// The AXI4-Lite port in one cycle. The host offers an address and its data together, and is always
 /// ready for a response.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,6 +89,9 @@ pub(crate) trait Engine: Send + Sized {
 
     /// The management port, whose inputs `step` reads and whose outputs it writes.
     fn bus(&mut self) -> &mut BusPins;
+
+    /// The same for the streams of the trees, by endpoint and then tree.
+    fn members(&mut self) -> &mut [MemberPins];
 
     /// From now on, `injector` decides what goes wrong.
     fn arm(&mut self, injector: Injector);

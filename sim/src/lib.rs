@@ -14,6 +14,7 @@
 //! ```
 
 mod checksum;
+mod collective;
 mod details;
 mod driver;
 mod endpoints;
@@ -33,6 +34,7 @@ mod tally;
 mod traffic;
 mod verify;
 
+pub use collective::{Collective, CollectiveFault, CollectiveReport};
 pub use details::{Details, LinkLoad};
 pub use faults::{Faults, Recovery};
 pub use lockstep::Mismatch;
@@ -61,12 +63,12 @@ pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<R
         let is_whole = run.is_nested || run.faults.touches_wires();
         let mut shards =
             model::Model::shards(fabric, if is_whole { 1 } else { rayon::current_num_threads() });
-        Ok(driver.drive(&mut shards, 0, progress)?.0)
+        Ok(driver.drive(&mut shards, 0, progress)?.report)
     })
 }
 
 /// One run of the Verilog, in Verilator.
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
     let driver = Driver::new(rtl.fabric(), run)?;
-    run.on_threads(|| Ok(driver.drive(&mut [rtl.start(run, None, progress)?], 0, progress)?.0))
+    run.on_threads(|| Ok(driver.drive(&mut [rtl.start(run, None, progress)?], 0, progress)?.report))
 }

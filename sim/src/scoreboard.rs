@@ -34,6 +34,7 @@ pub(crate) struct Sent {
     pub ordered: bool,
     /// It was begun in the measured cycles.
     pub measured: bool,
+    pub note: Option<u8>,
     /// A later packet has arrived; one did that was promised not to.
     pub is_passed: bool,
     pub is_wronged: bool,

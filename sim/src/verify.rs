@@ -1,8 +1,8 @@
 //! A run in lockstep, followed by a burst that takes the fabric to its limits.
 
-use crate::driver::Driver;
+use crate::driver::{Driver, Finish};
 use crate::lockstep::{Lockstep, Mismatch, Recording};
-use crate::{Report, Rtl, Run};
+use crate::{Collective, CollectiveReport, Report, Rtl, Run};
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use flitsmith_net::RouterId;
 use serde::Serialize;
@@ -34,8 +34,8 @@ pub struct Verdict {
 
 /// Runs the model and the RTL in lockstep, with the scoreboard on the RTL.
 ///
-/// Once `run` has drained, a burst at full load with long frames, stalls and frames for no endpoint
-/// fills the buffers, so that faults which a light load would hide show too. After a mismatch, a
+/// Once `run` has drained, a burst at full load with long frames, stalls and frames for no endpoint,
+/// and with collectives on every tree, fills the buffers, so that faults which a light load would hide show too. After a mismatch, a
 /// waveform is written to a new file in `waveform_folder`, if that is given.
 pub fn verify(
     rtl: &Rtl,
@@ -62,7 +62,7 @@ fn compare(
     let engine = rtl.start(driver.run, trace.as_ref().map(|trace| trace.router), progress)?;
     let mut lockstep = [Lockstep::new(rtl.fabric(), engine)];
     lockstep[0].trace = trace;
-    let (report, next_cycle) = driver.drive(&mut lockstep, 0, progress)?;
+    let Finish { report, next_cycle, .. } = driver.drive(&mut lockstep, 0, progress)?;
     let mut stress_failure = None;
     // The burst expects a whole fabric, with the tables that it was built with.
     if report.failure().is_none()
@@ -81,8 +81,11 @@ fn compare(
             probes: true,
             ..Run::default()
         };
-        let driver = Driver::new(rtl.fabric(), &stress)?;
-        stress_failure = driver.drive(&mut lockstep, next_cycle, progress)?.0.failure();
+        let collective = Collective::stress(stress.seed);
+        let driver =
+            Driver { collective: Some(&collective), ..Driver::new(rtl.fabric(), &stress)? };
+        let finish = driver.drive(&mut lockstep, next_cycle, progress)?;
+        stress_failure = CollectiveReport::new(finish.collectives, finish.report).failure();
     }
     let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
     let mismatches = mismatch.is_some().into();

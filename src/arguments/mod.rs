@@ -1,7 +1,9 @@
 //! The command line.
 
+mod collective;
 mod run;
 
+pub use collective::CollectiveArgs;
 pub use run::RunArgs;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -40,6 +42,8 @@ pub enum Command {
     Verify(VerifyArgs),
     /// Measure latency against load, find saturation, and write CSV and SVG
     Sweep(SweepArgs),
+    /// Run barriers, broadcasts and reductions in the routers, and check every result
+    Collective(CollectiveArgs),
     /// Say which outside tools are found, and how to get the rest
     Doctor,
 }

@@ -42,7 +42,7 @@ pub struct RunArgs {
     warmup: Option<u64>,
     /// Measured cycles [default: 5000]
     #[arg(long)]
-    cycles: Option<u64>,
+    pub cycles: Option<u64>,
     /// Fixes the traffic, and so every figure [default: 1]
     #[arg(long)]
     seed: Option<u64>,

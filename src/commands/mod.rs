@@ -1,5 +1,6 @@
 //! One function for each command.
 
+mod collective;
 mod doctor;
 mod generate;
 mod simulate;
@@ -24,6 +25,7 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Sim(arguments) => simulate::sim(arguments, console),
         Command::Verify(arguments) => simulate::verify(arguments, console),
         Command::Sweep(arguments) => sweep::sweep(arguments, console),
+        Command::Collective(arguments) => collective::collective(arguments, console),
         Command::Doctor => Ok(doctor::doctor()),
     }
 }

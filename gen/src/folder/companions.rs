@@ -5,6 +5,7 @@ use super::wiring::Top;
 use crate::{Fabric, VERSION};
 use askama::Template;
 use flitsmith_hdl::FabricParams;
+use flitsmith_hdl::trees::{OPS, STATUSES, TYPES};
 use flitsmith_net::RouterId;
 use std::ops::Range;
 
@@ -30,6 +31,9 @@ struct Readme<'a> {
     keeps_order: bool,
     params: &'a FabricParams,
     cables: Vec<(String, String)>,
+    ops: String,
+    types: String,
+    statuses: String,
     assumptions: &'a str,
 }
 
@@ -66,7 +70,15 @@ pub(super) fn readme(fabric: &Fabric, routers: &Range<usize>, endpoints: Range<u
             (format!("r{router}_p{port}"), format!("r{}_p{}", link.peer, link.peer_port))
         })
     });
+    let codes = |names: &[&str], mask: u16| {
+        let built = names.iter().enumerate().filter(|(code, _)| mask >> code & 1 == 1);
+        built.map(|(code, name)| format!("{code} {name}")).collect::<Vec<_>>().join(", ")
+    };
+    let collective = &fabric.spec().collective;
     let readme = Readme {
+        ops: codes(&OPS, collective.ops | 0b11),
+        types: codes(&TYPES, collective.types.into()),
+        statuses: codes(&STATUSES, u16::MAX),
         name: fabric.spec().name(),
         version: VERSION,
         endpoints,

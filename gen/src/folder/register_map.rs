@@ -27,6 +27,8 @@ struct Map<'a> {
     first_port: usize,
     port_stride: usize,
     table: Option<usize>,
+    first_tree: Option<usize>,
+    tree_stride: usize,
     router_registers: Vec<Row>,
     port_registers: Vec<Row>,
 }
@@ -51,6 +53,8 @@ pub(super) fn files(fabric: &Fabric, sizes: &ManagementParams) -> [(String, Stri
         first_port: 4 * FIRST_PORT,
         port_stride: 4 * PORT_WORDS,
         table: (sizes.table_words > 0).then_some(4 * sizes.first_table_word()),
+        first_tree: (sizes.tree_words > 0).then_some(4 * sizes.first_tree_word()),
+        tree_stride: 4 * sizes.tree_words / fabric.trees().len().max(1),
         router_registers: OF_ROUTER.iter().map(row).collect(),
         port_registers: OF_PORT.iter().map(row).collect(),
     };

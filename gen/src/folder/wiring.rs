@@ -32,7 +32,7 @@ impl Net {
     /// Buses keep their range at one bit, so that they can always be indexed.
     pub fn range(&self) -> String {
         let is_bus = self.width > 1
-            || ["_tkeep", "_tdest", "_tid"].iter().any(|end| self.name.ends_with(end));
+            || ["_tkeep", "_tdest", "_tid", "_index"].iter().any(|end| self.name.ends_with(end));
         if is_bus { format!("[{}:0] ", self.width - 1) } else { String::new() }
     }
 }
@@ -138,6 +138,11 @@ impl Top {
                 return self.wire(format!("r{router}_p{own}_{signal}"), port);
             }
             (Some((own, _)), _) => format!("r{router}_p{own}_{signal}"),
+            (None, _) if bundle.ends_with("coll") => {
+                let trees = fabric.trees().len();
+                let endpoint = network.endpoints(router).start + index / trees;
+                format!("{bundle}_{endpoint}_{}_{signal}", index % trees)
+            }
             (None, _) => format!("{bundle}_{}_{signal}", network.endpoints(router).start + index),
         };
         self.ports.push(Net::of(&name, port));

@@ -1,10 +1,12 @@
 //! Routes a running fabric round its dead links, through its management registers.
 
 mod plan;
+mod trees;
 
 use crate::{Error, ErrorKind, Fabric};
 use flitsmith_hdl::registers::{ALARM, BUSY, LINK, MID_FRAME, NAMED, PAUSE};
 use flitsmith_hdl::{ManagementParams, format};
+use flitsmith_net::trees::Tree;
 use flitsmith_net::{Port, RouterId};
 use num_bigint::BigUint;
 use serde::Serialize;
@@ -56,6 +58,7 @@ pub struct Manager<'a> {
     avoided: BTreeSet<(RouterId, Port)>,
     /// By router: its table, and whether the router is known to hold that.
     tables: Vec<(BigUint, bool)>,
+    trees: Vec<Tree>,
 }
 
 impl<'a> Manager<'a> {
@@ -69,10 +72,18 @@ impl<'a> Manager<'a> {
         let tables =
             fabric.network().routers().map(|router| (fabric.table(router, 0), true)).collect();
         let (dead, avoided) = Default::default();
-        Ok(Self { fabric, sizes, timeout: 1_000_000, dead, avoided, tables })
+        Ok(Self {
+            fabric,
+            sizes,
+            timeout: 1_000_000,
+            dead,
+            avoided,
+            tables,
+            trees: fabric.trees().to_vec(),
+        })
     }
 
-    /// Answers every alarm. If the dead links have changed, it proves new tables, lets the fabric
+    /// Answers every alarm. If the dead links have changed, it proves new tables and trees, lets the fabric
     /// fall quiet, loads them, and resumes.
     pub async fn repair(&mut self, bus: &mut impl Bus) -> Result<Option<Reroute>, Error> {
         self.survey(bus).await?;
@@ -81,16 +92,14 @@ impl<'a> Manager<'a> {
         let cables: BTreeSet<_> =
             self.dead.iter().filter_map(|end| Some(far(end)?.min(*end))).collect();
         if cables == self.avoided {
-            return self
-                .load(bus, self.tables.iter().map(|t| t.0.clone()).collect())
-                .await
-                .map(|()| None);
+            self.load(bus, self.tables.iter().map(|t| t.0.clone()).collect()).await?;
+            return self.swap_trees(bus, self.regrow(&cables)?).await.map(|()| None);
         }
-        let plan = plan::plan(self.fabric, &cables)?;
+        let (plan, trees) = (plan::plan(self.fabric, &cables)?, self.regrow(&cables)?);
         let (pause, paused_at) = (self.sizes.address(None, PAUSE.index), bus.cycles());
         bus.write(pause, 1).await?;
         let loaded = match self.await_quiet(bus).await {
-            Ok(()) => self.load(bus, plan.tables).await,
+            Ok(()) => self.load(bus, plan.tables).await.and(self.load_trees(bus, trees).await),
             stuck => stuck,
         };
         bus.write(pause, 0).await.and(loaded)?;

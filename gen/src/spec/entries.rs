@@ -5,7 +5,7 @@ use crate::source::Source;
 use serde_json::Value;
 use std::ops::Range;
 use std::sync::Arc;
-use toml_edit::{Document, Item, TableLike};
+use toml_edit::{Document, TableLike};
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -16,6 +16,26 @@ pub(super) struct Entry {
     pub source: Arc<Source>,
     pub key_span: Range<usize>,
     pub value_span: Range<usize>,
+}
+
+impl Entry {
+    /// One entry for each key inside a table, or inside a list of tables; else this one.
+    fn leaves(self) -> Vec<Self> {
+        let inner: Vec<_> = match &self.value {
+            Value::Object(table) => {
+                table.iter().map(|(name, v)| (dotted(&self.key, name), v)).collect()
+            }
+            Value::Array(tables) if tables.iter().all(Value::is_object) => tables
+                .iter()
+                .enumerate()
+                .map(|(index, v)| (format!("{}[{index}]", self.key), v))
+                .collect(),
+            _ => Vec::new(),
+        };
+        let leaves =
+            |(key, value): (_, &Value)| Self { key, value: value.clone(), ..self.clone() }.leaves();
+        if inner.is_empty() { vec![self] } else { inner.into_iter().flat_map(leaves).collect() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,16 +54,8 @@ impl Entries {
 
     /// From a resolved spec, which `source` holds somewhere.
     pub fn from_json(source: &Arc<Source>, spec: &Value) -> Self {
-        let (mut entries, mut pending) = (Self::default(), vec![(String::new(), spec)]);
-        while let Some((key, value)) = pending.pop() {
-            match value.as_object() {
-                Some(table) => {
-                    pending.extend(table.iter().map(|(name, v)| (dotted(&key, name), v)))
-                }
-                None => entries.put(source, &key, value.clone()),
-            }
-        }
-        entries
+        let (key, value, source) = (String::new(), spec.clone(), source.clone());
+        Self(Entry { key, value, source, key_span: 0..0, value_span: 0..0 }.leaves())
     }
 
     /// Sets a key that has no place of its own in `source`.
@@ -69,17 +81,24 @@ impl Entries {
             if let Some(table) = item.as_table_like().filter(|table| !table.is_empty()) {
                 self.add_table(source, &key, table)?;
                 continue;
+            } else if let Some(tables) = item.as_array_of_tables() {
+                for (index, table) in tables.iter().enumerate() {
+                    let key = format!("{key}[{index}]");
+                    self.add_table(source, &key, table)?;
+                    if table.is_empty() {
+                        self.put(source, &key, Value::Object(Default::default()));
+                    }
+                }
+                continue;
             } else if self.get(&key).is_some() {
                 let error = Error::input(format!("`{key}` is set twice"), "remove one of them");
                 return Err(error.at(source, key_span));
             }
-            let value = match item {
-                Item::Value(value) => json(value),
-                Item::ArrayOfTables(_) => Value::Array(Vec::new()),
-                _ => Value::Object(Default::default()),
-            };
+            let value = item.as_value().map_or(Value::Object(Default::default()), json);
             let value_span = item.as_value().and_then(|v| v.span()).unwrap_or(key_span.clone());
-            self.0.push(Entry { key, value, source: source.clone(), key_span, value_span });
+            self.0.extend(
+                Entry { key, value, source: source.clone(), key_span, value_span }.leaves(),
+            );
         }
         Ok(())
     }
@@ -97,8 +116,11 @@ impl Entries {
             self.0.retain(|entry| !entry.key.starts_with("topology."));
         }
         for entry in overrides {
-            self.0.retain(|old| old.key != entry.key);
-            self.0.push(entry);
+            let (list, leaves) = (format!("{}[", entry.key), entry.leaves());
+            self.0.retain(|old| {
+                !old.key.starts_with(&list) && leaves.iter().all(|new| new.key != old.key)
+            });
+            self.0.extend(leaves);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The spec: what a user asks for, checked key by key.
 
 mod booksim;
+mod collective;
 mod entries;
 mod load;
 mod reader;
@@ -15,6 +16,7 @@ pub(crate) use topology::Shape;
 
 use crate::Error;
 use crate::source::Source;
+use collective::Collective;
 use entries::Entries;
 use flitsmith_hdl::{Memory, MemoryChoice, is_verilog_keyword};
 use flitsmith_net::routing::{Dal, Minimal, Multipath, UpDown, Valiant};
@@ -44,8 +46,7 @@ const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[
 ];
 
 /// Keys of features that Flitsmith lacks, and the value that says "off".
-const ABSENT_FEATURES: [(&str, &str); 2] =
-    [("router.message_classes", "1"), ("collective.trees", "0")];
+const ABSENT_FEATURES: [(&str, &str); 1] = [("router.message_classes", "1")];
 
 /// The settings of one class of link.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +69,7 @@ pub struct Spec {
     pub(crate) bias: usize,
     pub(crate) routing: &'static (dyn Routing + Sync),
     pub(crate) reliability: Reliability,
+    pub(crate) collective: Collective,
     local: LinkSpec,
     global: LinkSpec,
     resolved: Value,
@@ -119,6 +121,7 @@ impl Spec {
             ),
             retry: reader.flag(&format!("link.{class}.retry"), retry),
         });
+        let collective = Collective::read(reader, data_bits);
         read_absent_features(reader);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
@@ -133,6 +136,7 @@ impl Spec {
             bias,
             routing,
             reliability,
+            collective,
             local,
             global,
             resolved,
@@ -160,6 +164,12 @@ impl Spec {
     #[doc(hidden)]
     pub fn buffer_flits(&self) -> [usize; 3] {
         [self.buffer_flits, self.local.buffer_flits, self.global.buffer_flits]
+    }
+
+    /// Whether the user gave `key`, so that it is no default.
+    #[doc(hidden)]
+    pub fn has_key(&self, key: &str) -> bool {
+        self.entries.get(key).is_some()
     }
 
     pub(crate) fn link(&self, class: LinkClass) -> LinkSpec {
@@ -232,7 +242,9 @@ fn read_name(reader: &mut Reader) -> String {
     let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let is_port = ["clk", "rst", "irq"].contains(&name.as_str())
-        || ["s_axis_", "m_axis_", "s_axil_"].iter().any(|prefix| name.starts_with(prefix));
+        || ["s_axis_", "m_axis_", "s_axil_", "s_coll_", "m_coll_"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix));
     if !is_identifier || name.len() > LONGEST_NAME {
         let fix =
             format!("use up to {LONGEST_NAME} letters, digits and underscores, and no digit first");
@@ -261,7 +273,4 @@ fn read_absent_features(reader: &mut Reader) {
             reader.refuse(key, problem, "remove the key");
         }
     }
-    // These say nothing while there are no trees.
-    reader.entry("collective.ops");
-    reader.entry("collective.types");
 }

@@ -6,6 +6,7 @@
 use super::entries::{Entries, Entry};
 use crate::Error;
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 pub(super) struct Reader<'a> {
@@ -30,7 +31,21 @@ pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// Puts `value` at a dotted key of a tree of objects.
 pub(super) fn insert(tree: &mut Value, key: &str, value: Value) {
-    *key.split('.').fold(tree, |node, name| &mut node[name]) = value;
+    *key.split('.').fold(tree, child) = value;
+}
+
+/// The value under `name`, which is like `tree[2]` for a table in a list.
+fn child<'a>(node: &'a mut Value, name: &str) -> &'a mut Value {
+    let Some((list, index)) = place_in_list(name) else { return &mut node[name] };
+    let mut tables = node[list].as_array_mut().map(std::mem::take).unwrap_or_default();
+    tables.resize(tables.len().max(index + 1), Value::Object(Map::new()));
+    node[list] = tables.into();
+    &mut node[list][index]
+}
+
+fn place_in_list(name: &str) -> Option<(&str, usize)> {
+    let (list, rest) = name.split_once('[')?;
+    Some((list, rest.split_once(']')?.0.parse().ok()?))
 }
 
 impl<'a> Reader<'a> {
@@ -131,6 +146,34 @@ impl<'a> Reader<'a> {
         let numbers = given.unwrap_or(default);
         self.note(key, numbers.clone());
         numbers
+    }
+
+    /// How many tables the list `key` has, such as `[[part]]`. Their keys are like `part[0].name`.
+    pub fn count(&mut self, key: &str) -> usize {
+        let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty).then_some(());
+        self.optional(key, &format!("tables, each headed `[[{key}]]`"), is_empty);
+        let places = self.entries.0.iter().filter_map(|entry| place_in_list(&entry.key));
+        let indices: BTreeSet<_> =
+            places.filter(|(list, _)| *list == key).map(|(_, index)| index).collect();
+        let count = (0..).take_while(|index| indices.contains(index)).count();
+        (0..count).for_each(|index| self.note(&format!("{key}[{index}]"), Map::new()));
+        count
+    }
+
+    /// Numbers below `end`, and ranges of them, such as `[0, 2, "8-15"]`.
+    pub fn ranges(&mut self, key: &str, end: usize) -> Option<Vec<RangeInclusive<usize>>> {
+        let range = |value: &Value| {
+            let text = value.as_str().map_or(value.to_string(), String::from);
+            let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+            let range = first.trim().parse().ok()?..=last.trim().parse().ok()?;
+            (!range.is_empty() && *range.end() < end).then_some(range)
+        };
+        self.optional(key, r#"a list of numbers and ranges, such as [0, 2, "8-15"]"#, |value| {
+            match value {
+                Value::Array(values) if !values.is_empty() => values.iter().map(range).collect(),
+                one => Some(vec![range(one)?]),
+            }
+        })
     }
 
     pub fn flag(&mut self, key: &str, default: bool) -> bool {

@@ -12,23 +12,26 @@ pub(crate) struct Cable {
     flit_in: Wire<In>,
     credit_in: Wire<In>,
     hints_in: Wire<In>,
+    freed_in: Wire<In>,
     frame_in: Wire<In>,
     flit_out: Wire<Out>,
     credit_out: Wire<Out>,
     hints_out: Wire<Out>,
+    freed_out: Wire<Out>,
     frame_out: Wire<Out>,
 }
 
 impl Cable {
     pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
-        let [flit, credit, hints, frame] = match link.layer(fabric) {
+        let [flit, credit, hints, freed, frame] = match link.layer(fabric) {
             Some(retry) => {
-                [0, 0, 0, super::Frame::shape(fabric, &retry).bits() + retry.crc(fabric).bits]
+                [0, 0, 0, 0, super::Frame::shape(fabric, &retry).bits() + retry.crc(fabric).bits]
             }
             None => [
                 Flit::shape(fabric).bits(),
                 Credit::shape(fabric.vcs).bits(),
                 fabric.hint_bits(),
+                fabric.freed_bits(),
                 0,
             ],
         };
@@ -36,10 +39,12 @@ impl Cable {
             flit_in: Wire::new(flit),
             credit_in: Wire::new(credit),
             hints_in: Wire::new(hints),
+            freed_in: Wire::new(freed),
             frame_in: Wire::new(frame),
             flit_out: Wire::new(flit),
             credit_out: Wire::new(credit),
             hints_out: Wire::new(if link.reports { hints } else { 0 }),
+            freed_out: Wire::new(freed),
             frame_out: Wire::new(frame),
         }
     }
@@ -56,6 +61,8 @@ pub(crate) struct LinkEnd {
     pub(crate) tx: Tx,
     pub(crate) own_hints: Wire<In>,
     pub(crate) far_hints: Wire<Out>,
+    pub(crate) own_freed: Wire<In>,
+    pub(crate) far_freed: Wire<Out>,
     pub(crate) blocked: Bit<Out>,
     pub(crate) dead: Bit<Out>,
     pub(crate) status: Wire<Out, LinkStatus>,
@@ -63,6 +70,7 @@ pub(crate) struct LinkEnd {
     flits: Delay<Flit>,
     credits: Delay<Credit>,
     hints: Delay<Word>,
+    freed: Delay<Word>,
     frames: Delay<Word>,
     layer: Vec<LinkLayer>,
 }
@@ -79,6 +87,8 @@ impl LinkEnd {
             tx: Tx::new(&flit),
             own_hints: Wire::like(&hints),
             far_hints: Wire::like(&hints),
+            own_freed: Wire::new(fabric.freed_bits()),
+            far_freed: Wire::new(fabric.freed_bits()),
             blocked: Bit::default(),
             dead: Bit::default(),
             status: Wire::like(&LinkStatus::shape()),
@@ -86,6 +96,7 @@ impl LinkEnd {
             flits: Delay::new("flit", &flit, stages),
             credits: Delay::new("credit", &Credit::of(&flit), stages),
             hints: Delay::new("hint", &hints, stages),
+            freed: Delay::new("freed", &Word::zero(fabric.freed_bits()), link.latency),
             frames: Delay::new("frame", &cable.frame_in.val(), stages),
             layer: link
                 .layer(fabric)
@@ -100,19 +111,22 @@ impl LinkEnd {
 impl Logic for LinkEnd {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, flits, credits, hints, frames);
+        clock!(self, clock, flits, credits, hints, freed, frames);
         self.flits.far.next = self.cable.flit_in.val();
         self.credits.far.next = self.cable.credit_in.val();
         self.hints.far.next = self.cable.hints_in.val();
+        self.freed.far.next = self.cable.freed_in.val();
         self.frames.far.next = self.cable.frame_in.val();
         self.cable.flit_out.next = self.rx.flit.val().into();
         self.cable.credit_out.next = self.tx.credit.val().into();
         self.cable.hints_out.next = self.own_hints.val();
+        self.cable.freed_out.next = self.own_freed.val();
         self.cable.frame_out.next = 0.into();
 
         self.tx.flit.next = self.flits.near.val();
         self.rx.credit.next = self.credits.near.val();
         self.far_hints.next = self.hints.near.val();
+        self.far_freed.next = self.freed.near.val();
         self.blocked.next = false;
         self.dead.next = self.status.val().dead;
         self.status.next = bits_as(0, &self.status);
@@ -125,6 +139,8 @@ impl Logic for LinkEnd {
             self.layer[0].arriving.next = self.frames.near.val();
             self.cable.frame_out.next = self.layer[0].leaving.val();
             self.far_hints.next = self.layer[0].far_hints.val();
+            self.layer[0].own_freed.next = self.own_freed.val();
+            self.far_freed.next = self.layer[0].far_freed.val();
             self.blocked.next = self.layer[0].blocked.val();
             self.status.next = self.layer[0].status.val();
             self.upsets.next = self.layer[0].upsets.val();

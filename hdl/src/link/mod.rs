@@ -36,6 +36,8 @@ record! {
         credit_vc: Word,
         credit_total: Word,
         hints: Word,
+        /// The running total of each tree's queue.
+        freed: Word,
         /// A flit, or zero. During bring-up it holds the signature above a zero.
         payload: Word,
     }
@@ -52,6 +54,7 @@ impl Frame {
             credit_vc: Word::zero(fabric.vc_bits()),
             credit_total: Word::zero(retry.total_bits),
             hints: Word::zero(fabric.hint_bits()),
+            freed: Word::zero(fabric.freed_bits()),
             payload: Word::zero(Flit::shape(fabric).bits()),
         }
     }
@@ -101,6 +104,8 @@ pub(crate) struct LinkLayer {
     pub(crate) blocked: Bit<Out>,
     pub(crate) own_hints: Wire<In>,
     pub(crate) far_hints: Wire<Out>,
+    pub(crate) own_freed: Wire<In>,
+    pub(crate) far_freed: Wire<Out>,
     /// The cable: a frame above its CRC, which is inverted so that silence is no frame.
     pub(crate) arriving: Wire<In>,
     pub(crate) leaving: Wire<Out>,
@@ -122,6 +127,7 @@ pub(crate) struct LinkLayer {
     is_down: Bit<Local>,
     cable: Reg,
     hints: Reg,
+    freed: Reg,
     signature: Const,
     crc_bits: Const,
     up: Const,
@@ -142,6 +148,8 @@ impl LinkLayer {
             blocked: Bit::default(),
             own_hints: Wire::like(&frame.hints),
             far_hints: Wire::like(&frame.hints),
+            own_freed: Wire::like(&frame.freed),
+            far_freed: Wire::like(&frame.freed),
             arriving: Wire::new(cable_bits),
             leaving: Wire::new(cable_bits),
             status: Wire::like(&LinkStatus::shape()),
@@ -161,6 +169,7 @@ impl LinkLayer {
             is_down: Bit::default(),
             cable: Reg::new(cable_bits),
             hints: Reg::new(fabric.hint_bits()),
+            freed: Reg::new(fabric.freed_bits()),
             signature: Const::new(bits(
                 num_bigint::BigUint::from(retry.signature << 1),
                 flit.bits(),
@@ -177,7 +186,7 @@ impl Logic for LinkLayer {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, control, sender, receiver, ledger, cable);
-        dff_setup!(self, clock, hints);
+        dff_setup!(self, clock, hints, freed);
         self.heard.next = bits_as(self.arriving.val() >> self.crc_bits.val(), &self.heard);
         self.heard_crc.next = self.arriving.val().get_bits::<FIT>(0);
         self.crc_in.word.next = self.heard.val().into();
@@ -205,8 +214,8 @@ impl Logic for LinkLayer {
         self.upsets.next = self.sender.upsets.val();
 
         self.ledger.vc.next = self.rx.flit.val().vc;
-        self.ledger.sent.next = self.sender.accepts.val();
-        self.ledger.discarded.next = self.rx.flit.val().valid && !self.sender.accepts.val();
+        self.ledger.sent.next = self.sender.is_ordinary.val() && self.sender.accepts.val();
+        self.ledger.discarded.next = self.sender.is_ordinary.val() && !self.sender.accepts.val();
         self.ledger.is_down.next = self.is_down.val();
         self.ledger.live.next = self.live.val();
         self.ledger.total_vc.next = self.heard.val().credit_vc;
@@ -222,7 +231,11 @@ impl Logic for LinkLayer {
         self.far_hints.next = self.hints.q.val();
         if self.live.val() {
             self.hints.d.next = self.heard.val().hints;
+            self.freed.d.next = self.heard.val().freed;
+        } else if self.is_down.val() {
+            self.freed.d.next = 0.into();
         }
+        self.far_freed.next = self.freed.q.val();
 
         self.told.next.state = self.control.state.val();
         self.told.next.seq = self.sender.seq.val();
@@ -232,6 +245,7 @@ impl Logic for LinkLayer {
         self.told.next.credit_vc = self.receiver.total_vc.val();
         self.told.next.credit_total = self.receiver.total.val();
         self.told.next.hints = self.own_hints.val();
+        self.told.next.freed = self.own_freed.val();
         self.told.next.payload = self.signature.val();
         if self.is_up.val() {
             self.told.next.payload = self.sender.payload.val();
@@ -246,9 +260,9 @@ impl Logic for LinkLayer {
         self.status.next.mismatched = self.control.mismatched.val();
         self.status.next.crc_error = self.is_up.val() && !self.good.val();
         self.status.next.retry = self.sender.rewinds.val();
-        self.status.next.frame_out = self.rx.flit.val().valid && self.rx.flit.val().last;
+        self.status.next.frame_out = self.sender.is_ordinary.val() && self.rx.flit.val().last;
         self.status.next.dropped =
-            self.rx.flit.val().valid && self.rx.flit.val().last && !self.sender.accepts.val();
+            self.sender.is_ordinary.val() && self.rx.flit.val().last && !self.sender.accepts.val();
         self.status.next.frame_in = self.receiver.frame_ends.val();
         self.status.next.busy = self.receiver.busy.val();
     }

@@ -37,6 +37,8 @@ pub(super) struct Receiver {
     phase: Reg,
     takes: Bit<Local>,
     passed: Wire<Local, Flit>,
+    /// That flit takes a slot of its VC.
+    fills: Bit<Local>,
     in_use: Vec<Bit<Local>>,
     credited: Vec<Bit<Local>>,
     totals: Vec<Wire<Local>>,
@@ -71,6 +73,7 @@ impl Receiver {
             phase: Reg::new(index_bits(REFRESH_PERIOD)),
             takes: Bit::default(),
             passed: Wire::like(&flit),
+            fills: Bit::default(),
             in_use: many(vcs, Bit::default),
             credited: many(vcs, Bit::default),
             totals: many(vcs, || Wire::new(retry.total_bits)),
@@ -85,7 +88,8 @@ impl Logic for Receiver {
         dff_setup!(self, clock, flit, expected, asked, turn, phase);
         self.takes.next =
             self.live.val() && self.offered.val().valid && self.seq.val() == self.expected.q.val();
-        self.frame_ends.next = self.takes.val() && self.offered.val().last;
+        self.frame_ends.next =
+            self.takes.val() && self.offered.val().last && !self.offered.val().collective.any();
         self.expected.d.next = self.expected.q.val() + self.takes.val();
         if self.live.val()
             && self.seq.val() != self.expected.q.val()
@@ -112,14 +116,15 @@ impl Logic for Receiver {
             }
         }
         self.flit.d.next = self.passed.val();
+        self.fills.next = self.passed.val().valid && !self.passed.val().collective.any();
         self.tx.flit.next = self.flit.q.val();
 
         for v in 0..self.open.len() {
             dff_setup!(self, clock, open[v], held[v], freed[v]);
             self.credited[v].next = self.tx.credit.val().valid && self.tx.credit.val().vc == v;
             self.held[v].d.next = self.held[v].q.val() - self.credited[v].val()
-                + (self.passed.val().valid && self.passed.val().vc == v);
-            if self.passed.val().valid && self.passed.val().vc == v {
+                + (self.fills.val() && self.passed.val().vc == v);
+            if self.fills.val() && self.passed.val().vc == v {
                 self.open[v].d.next = !self.passed.val().last;
             }
             self.in_use[v].next = self.open[v].q.val() || self.held[v].q.val().any();

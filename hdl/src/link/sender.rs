@@ -1,7 +1,7 @@
 use crate::bundles::{Flit, Upsets};
 use crate::parts::Store;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, Memory, READY_SLACK, RetryParams};
+use crate::{FabricParams, Memory, RetryParams};
 
 const ABOUT: &str = "Numbers flits and keeps them until they are acknowledged. When asked, it goes \
     back to the first that is missing. A frame that meets a link which is not up is discarded to \
@@ -15,6 +15,8 @@ pub(super) struct Sender {
     pub(super) flit: Wire<In, Flit>,
     /// That flit is kept and not discarded.
     pub(super) accepts: Bit<Out>,
+    /// There is one, and it takes a VC.
+    pub(super) is_ordinary: Bit<Out>,
     pub(super) blocked: Bit<Out>,
     pub(super) is_up: Bit<In>,
     pub(super) is_down: Bit<In>,
@@ -60,6 +62,7 @@ impl Sender {
             clock: Wire::default(),
             flit: Wire::like(&flit),
             accepts: Bit::default(),
+            is_ordinary: Bit::default(),
             blocked: Bit::default(),
             is_up: Bit::default(),
             is_down: Bit::default(),
@@ -87,7 +90,7 @@ impl Sender {
             replays: Bit::default(),
             replayed: Wire::like(&flit),
             next_cursor: Wire::new(seq_bits),
-            most_kept: Const::new(retry.replay_flits - READY_SLACK),
+            most_kept: Const::new(retry.replay_flits - retry.slack),
             block_ram: Const::new(memory == Memory::Block),
             ecc: Const::new(fabric.ecc),
         }
@@ -99,13 +102,14 @@ impl Logic for Sender {
     fn update(&mut self) {
         dff_setup!(self, clock, written, readable, cursor, acked, last_nak, full);
         self.vc.next = self.flit.val().vc;
+        self.is_ordinary.next = self.flit.val().valid && !self.flit.val().collective.any();
         self.accepts.next = self.flit.val().valid
             && self.is_up.val()
-            && !self.dropping[self.vc.val().index()].q.val();
+            && (self.flit.val().collective.any() || !self.dropping[self.vc.val().index()].q.val());
         for v in 0..self.in_frame.len() {
             clock!(self, clock, in_frame[v], dropping[v]);
             self.stays_open[v].next = self.in_frame[v].q.val();
-            if self.flit.val().valid && self.vc.val() == v {
+            if self.is_ordinary.val() && self.vc.val() == v {
                 self.stays_open[v].next = !self.flit.val().last;
             }
             self.in_frame[v].d.next = self.stays_open[v].val();

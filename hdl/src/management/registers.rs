@@ -38,6 +38,13 @@ pub(crate) struct Registers {
     /// The one table, if it is writable.
     pub(crate) built: Wire<In>,
     pub(crate) routes: Wire<Out>,
+    /// By tree.
+    pub(crate) built_branch: Vec<Wire<In>>,
+    pub(crate) branch: Vec<Wire<Out>>,
+    pub(crate) flush: Wire<Out>,
+    pub(crate) trees_busy: Wire<In>,
+    tree: Vec<Table>,
+    flushing: Reg,
     port: Vec<PortRegisters>,
     table: Vec<Table>,
     detours: Counter,
@@ -83,6 +90,8 @@ const _: () = assert!(
         && UNROUTABLE.index == 8
         && CORRECTED.index == 9
         && UNCORRECTED.index == 10
+        && FLUSH.index == 11
+        && TREES_BUSY.index == 12
         && PORT_WORDS == 8
 );
 
@@ -102,9 +111,16 @@ impl Registers {
         let table = || {
             Table::new(
                 management,
+                management.first_table_word(),
                 table_bits,
                 fabric.digits[1] * Entry::shape(fabric, node).stride(fabric),
             )
+        };
+        let trees = fabric.collective.filter(|sizes| sizes.is_writable);
+        let (tree_count, branch_bits) = trees.map_or((0, 0), |it| (it.trees, it.branch_bits(node)));
+        let tree = |index| {
+            let first = management.first_tree_word() + index * management.tree_words / tree_count;
+            Table::new(management, first, branch_bits, branch_bits)
         };
         let bias = fabric.routing.weighing().map_or(0, |weighing| weighing.bias);
         Self {
@@ -127,6 +143,12 @@ impl Registers {
             bias: Wire::new(fabric.bias_bits()),
             built: Wire::new(table_bits),
             routes: Wire::new(table_bits),
+            built_branch: many(tree_count, || Wire::new(branch_bits)),
+            branch: many(tree_count, || Wire::new(branch_bits)),
+            flush: Wire::new(tree_count),
+            trees_busy: Wire::new(fabric.trees()),
+            tree: (0..tree_count).map(tree).collect(),
+            flushing: Reg::new(tree_count),
             port: (0..radix).map(|port| PortRegisters::new(has_layer(port), width)).collect(),
             table: optional(is_writable, table),
             detours: Counter::new(radix, width),
@@ -166,7 +188,7 @@ impl Logic for Registers {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, detours, unroutable, corrected, uncorrected, stage, were_dead);
-        dff_setup!(self, clock, pause, was_busy, alarm, threshold, planted);
+        dff_setup!(self, clock, pause, was_busy, alarm, threshold, planted, flushing);
         self.asked.next = bits_as(self.chain_in.val(), &self.asked);
         self.is_mine.next = self.asked.val().valid
             && (self.asked.val().router == self.number.val() || self.asked.val().router.all());
@@ -267,6 +289,13 @@ impl Logic for Registers {
                     self.value.next = self.uncorrected.value.val();
                 }
             }
+            11 => {
+                self.value.next = self.flushing.q.val();
+                if self.writes.val() {
+                    self.flushing.d.next = self.asked.val().data.get_bits::<FIT>(0);
+                }
+            }
+            12 => self.value.next = self.trees_busy.val(),
             _ => {}
         }
         self.were_dead.d.next = self.dead.val();
@@ -283,6 +312,16 @@ impl Logic for Registers {
             self.table[0].word.next = self.asked.val().word;
             self.table[0].data.next = self.asked.val().data;
             self.routes.next = self.table[0].routes.val();
+        }
+
+        self.flush.next = self.flushing.q.val();
+        for t in 0..self.tree.len() {
+            clock!(self, clock, tree[t]);
+            self.tree[t].built.next = self.built_branch[t].val();
+            self.tree[t].write.next = self.writes.val();
+            self.tree[t].word.next = self.asked.val().word;
+            self.tree[t].data.next = self.asked.val().data;
+            self.branch[t].next = self.tree[t].routes.val();
         }
 
         self.answer.next = self.asked.val();

@@ -1,7 +1,7 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "A routing table in registers, written a word at a time. Reset loads the routes \
-    that the fabric was built with.";
+const ABOUT: &str = "A routing table or a tree in registers, written a word at a time. Reset loads \
+    what the fabric was built with.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -20,7 +20,12 @@ pub(super) struct Table {
 
 impl Table {
     /// Of the `width` bits that routing can address, the lowest `used` hold entries.
-    pub(super) fn new(management: &crate::ManagementParams, width: usize, used: usize) -> Self {
+    pub(super) fn new(
+        management: &crate::ManagementParams,
+        first_word: usize,
+        width: usize,
+        used: usize,
+    ) -> Self {
         let widths = || (0..used).step_by(32).map(|low| (used - low).min(32));
         Self {
             about: About::new(format!("table_{used}"), ABOUT),
@@ -32,7 +37,7 @@ impl Table {
             routes: Wire::new(width),
             stored: widths().map(|width| Reg::data(&Word::zero(width))).collect(),
             words: widths().map(Wire::new).collect(),
-            first_word: Const::new(management.first_table_word()),
+            first_word: Const::new(first_word),
         }
     }
 }

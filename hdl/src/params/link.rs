@@ -15,8 +15,9 @@ pub mod link_state {
     pub const UP: u8 = 3;
 }
 
-/// The flits that a router can still send after its link has stopped being ready.
-pub const READY_SLACK: usize = 5;
+/// The cycles from a grant until its flit is on the link, and until a full link stops the grants.
+const ROUTER_CYCLES: usize = 2;
+const READY_CYCLES: usize = 3;
 /// At least once in this many cycles, a frame repeats the total of the next VC; a power of two.
 pub const REFRESH_PERIOD: usize = 32;
 
@@ -38,6 +39,8 @@ pub struct LinkParams {
 pub struct RetryParams {
     /// The depth of the replay buffer; a power of two.
     pub replay_flits: usize,
+    /// The flits that can still come after it has stopped being ready.
+    pub slack: usize,
     /// The width of a running total of credits.
     pub total_bits: usize,
     /// The least cycles that it stays down, so that frames from before have left the cable.
@@ -62,15 +65,19 @@ impl LinkParams {
     /// The sizes of its link layer, if it has one.
     pub fn layer(self, fabric: &FabricParams) -> Option<RetryParams> {
         let acknowledged_after = self.retry? + 2;
-        let replay_flits = (acknowledged_after + READY_SLACK).next_power_of_two();
+        let in_engine = fabric.collective.map_or(ROUTER_CYCLES, |sizes| sizes.depth(sizes.radix));
+        let slack = in_engine + READY_CYCLES;
+        let replay_flits = (acknowledged_after + slack).next_power_of_two();
         let slots = fabric.slots(self.buffer_flits, true);
         let fields = crate::format::flit(fabric).into_iter().map(|field| field.width);
         let sizes = [slots.vcs, slots.own, slots.shared, replay_flits, fabric.hint_bits()];
+        let sizes = sizes.into_iter().chain(fabric.collective.map(|it| it.buffer_flits));
         let hash = |hash: u64, size: usize| {
             (hash ^ size as u64).wrapping_mul(0x100_0000_01b3).rotate_left(23)
         };
         Some(RetryParams {
             replay_flits,
+            slack,
             total_bits: index_bits(slots.total() + 1),
             hold_cycles: acknowledged_after,
             timeout: (16 * acknowledged_after).next_power_of_two().max(256),

@@ -4,11 +4,13 @@ mod codes;
 mod link;
 pub mod registers;
 mod routing;
+pub mod trees;
 
 pub use codes::*;
 pub use link::*;
 pub use registers::ManagementParams;
 pub use routing::*;
+pub use trees::CollectiveParams;
 
 use crate::rtl::prelude::index_bits;
 use std::ops::Range;
@@ -79,6 +81,8 @@ pub struct FabricParams {
     pub end_to_end: bool,
     /// See [`ManagementParams`].
     pub management: Option<ManagementParams>,
+    /// See [`CollectiveParams`].
+    pub collective: Option<CollectiveParams>,
     /// See [`RoutingParams`].
     pub routing: RoutingParams,
 }

@@ -41,6 +41,8 @@ registers! {
     8 UNROUTABLE "r" "Frames discarded because their table entry says so, or is damaged."
     9 CORRECTED "r" "Words that were read with one wrong bit."
     10 UNCORRECTED "r" "Words that were read with two."
+    11 FLUSH "rw" "With writable trees, a bit for each tree: its words are thrown away, and its operations end with a timeout."
+    12 TREES_BUSY "r" "A bit for each tree that has words on their way to a queue."
 }
 
 registers! {
@@ -78,6 +80,8 @@ pub struct ManagementParams {
     pub counter_bits: usize,
     /// The most words that a routing table has; 0 unless tables are writable.
     pub table_words: usize,
+    /// The words of all the trees; 0 unless they are writable.
+    pub tree_words: usize,
 }
 
 impl ManagementParams {
@@ -86,9 +90,14 @@ impl ManagementParams {
         FIRST_PORT + PORT_WORDS * self.radix
     }
 
+    /// The word at which the trees start.
+    pub fn first_tree_word(&self) -> usize {
+        self.first_table_word() + self.table_words
+    }
+
     /// The width of a word's number within its router.
     pub fn word_bits(&self) -> usize {
-        index_bits(self.first_table_word() + self.table_words)
+        index_bits(self.first_tree_word() + self.tree_words)
     }
 
     /// The width of a router's number. The number with every bit set stands for all routers.

@@ -43,7 +43,7 @@ pub(crate) struct Output {
     pub(crate) claim_is_free: Bit<Out>,
     /// From the crossbar, one cycle after the grant.
     pub(crate) switched: Wire<In>,
-    /// From a register of a link layer: it can take no more than a few flits.
+    /// From registers: a link layer can take only a few more flits, or collectives need the link.
     pub(crate) blocked: Wire<In>,
     /// Some VC has no credit; none is out.
     pub(crate) stalled: Bit<Out>,
@@ -91,7 +91,9 @@ impl Output {
             claim_is_free: Bit::default(),
             switched: Wire::new(Cargo::shape(fabric, is_link).bits()),
             blocked: Wire::new(
-                (is_link && node.links[port - node.endpoints].retry.is_some()).into(),
+                (is_link
+                    && (node.links[port - node.endpoints].retry.is_some() || fabric.trees() > 0))
+                    .into(),
             ),
             stalled: Bit::default(),
             settled: Bit::default(),
@@ -160,6 +162,7 @@ impl Logic for Output {
 
         self.cargo.next = bits_as(self.switched.val(), &self.cargo);
         self.crossing.d.next = self.winner.val();
+        self.flit.d.next = bits_as(0, &self.flit.d);
         self.flit.d.next.valid = self.crossing.q.val().valid;
         self.flit.d.next.vc = self.crossing.q.val().vc;
         self.flit.d.next.last = self.crossing.q.val().last;

@@ -1,8 +1,8 @@
 //! Compares what the model has with the bits of the RTL, field by field.
 
 use crate::checksum::checksum;
-use crate::engine::{BusPins, Pins};
-use crate::model::{Flit, Frame};
+use crate::engine::{BusPins, MemberPins, Pins};
+use crate::model::{Flit, Frame, Term, Totals};
 use crate::payload::{Payload, low_bits};
 use crate::rtl::{Circuit, EndpointNets, Net, bits};
 use flitsmith_hdl::format::{self, Field};
@@ -18,6 +18,8 @@ pub(super) struct Formats {
     credit: Vec<Field>,
     payload: Payload,
     id_bits: usize,
+    /// The trees, and the width of each one's total.
+    totals: (usize, usize),
 }
 
 impl Formats {
@@ -28,6 +30,7 @@ impl Formats {
             credit: format::credit(params),
             payload,
             id_bits: params.id_bits(),
+            totals: params.collective.map_or((0, 0), |sizes| (sizes.trees, sizes.total_bits())),
         }
     }
 }
@@ -70,9 +73,18 @@ impl Compare<'_> {
 
     pub fn flit(&self, net: Net, base: usize, flit: Option<Flit>) -> Compared {
         let Some(flit) = flit else { return self.same("flit.valid", net, (base, 1), 0) };
+        let term = if flit.collective { Term::of(&flit) } else { Term::default() };
         self.formats.flit.iter().try_for_each(|&Field { name, low, width }| {
             let value = match name {
                 "valid" => 1,
+                "collective" => flit.collective.into(),
+                "tree" => term.tree.into(),
+                "op" => term.op.into(),
+                "datatype" => term.datatype.into(),
+                "status" => term.status.into(),
+                "era" => term.era.into(),
+                "data" if flit.collective => term.data,
+                "via" | "dest" | "keep" if flit.collective => 0,
                 "vc" => flit.vc.into(),
                 "last" => flit.last.into(),
                 "error" => flit.error.into(),
@@ -109,6 +121,18 @@ impl Compare<'_> {
         })
     }
 
+    pub fn freed(&self, net: Net, base: usize, totals: &Totals) -> Compared {
+        let (trees, width) = self.formats.totals;
+        totals[..trees].iter().enumerate().try_for_each(|(tree, &total)| {
+            self.same(
+                format_args!("freed[{tree}]"),
+                net,
+                (base + tree * width, width),
+                low_bits(total.into(), width),
+            )
+        })
+    }
+
     /// The CRC comes last, so that a wrong field is named before the check that it spoils.
     pub fn frame(
         &self,
@@ -135,6 +159,7 @@ impl Compare<'_> {
                         frame.hints.iter().flat_map(|all| all.iter().copied()),
                     );
                 }
+                "freed" => return self.freed(net, low, &frame.freed),
                 "payload" if frame.flit.is_some() => return self.flit(net, low, frame.flit),
                 "payload" if frame.state == link_state::UP => 0,
                 "payload" => low_bits(sizes.signature << 1, width),
@@ -170,6 +195,23 @@ impl Compare<'_> {
             payload.keep(beat.word),
         )
     }
+}
+
+pub(super) fn member(model: &MemberPins, rtl: &MemberPins) -> Compared {
+    let outputs = |pins: &MemberPins| {
+        let answer = pins.shown.unwrap_or_default();
+        [
+            ("s_coll_tready", pins.fabric_ready.into()),
+            ("s_coll_restarted", pins.restarted.into()),
+            ("m_coll_tvalid", pins.shown.is_some().into()),
+            ("m_coll_tlast", answer.last.into()),
+            ("m_coll_status", answer.status.into()),
+            ("m_coll_index", answer.index.into()),
+            ("m_coll_tdata", answer.data),
+        ]
+    };
+    let mut pairs = outputs(model).into_iter().zip(outputs(rtl));
+    pairs.try_for_each(|((name, model), (_, rtl))| equal(name, model, rtl))
 }
 
 pub(super) fn bus(model: &BusPins, rtl: &BusPins) -> Compared {

@@ -2,7 +2,7 @@
 
 mod compare;
 
-use crate::engine::{BusPins, Engine, Pins};
+use crate::engine::{BusPins, Engine, MemberPins, Pins};
 use crate::faults::Injector;
 use crate::model::{Model, Wires};
 use crate::monitor::Monitor;
@@ -90,23 +90,41 @@ impl<'a> Lockstep<'a> {
                 LinkKind::Framed { sizes, fields } => {
                     compare.frame(link.main, sizes, fields, frame)
                 }
-                &LinkKind::Plain { credit, hints } => (compare.flit(link.main, 0, wire.flit))
-                    .and_then(|()| compare.credit(credit, wire.credit))
-                    .and_then(|()| {
-                        hints.map_or(Ok(()), |net| {
-                            compare.hints(net, 0, self.model.hints(link.router))
-                        })
-                    }),
+                &LinkKind::Plain { credit, hints, freed } => (compare
+                    .flit(link.main, 0, wire.flit))
+                .and_then(|()| compare.credit(credit, wire.credit))
+                .and_then(|()| {
+                    freed.map_or(Ok(()), |net| {
+                        compare.freed(net, 0, &self.model.freed(link.router, link.port))
+                    })
+                })
+                .and_then(|()| {
+                    hints.map_or(Ok(()), |net| compare.hints(net, 0, self.model.hints(link.router)))
+                }),
             };
             compared.map_err(|difference| (link.router, link.port, difference))?;
+        }
+        let (network, trees) = (self.fabric.network(), self.fabric.trees().len());
+        let at_endpoint = |id: usize, difference| {
+            let router = network.router_of(EndpointId::at(id));
+            (router, Port::at(id - network.endpoints(router).start), difference)
+        };
+        for (index, (model, rtl)) in self.model.members().iter().zip(&self.rtl.members).enumerate()
+        {
+            self.flits_compared += u64::from(model.shown.is_some() && model.sink_ready);
+            compare::member(model, rtl).map_err(|(signal, model, rtl)| {
+                let signal = signal.replacen(
+                    "coll_",
+                    &format!("coll_{}_{}_", index / trees, index % trees),
+                    1,
+                );
+                at_endpoint(index / trees, (signal, model, rtl))
+            })?;
         }
         for (id, pins) in self.model_pins.iter().enumerate() {
             self.flits_compared += u64::from(pins.shown.is_some() && pins.sink_ready);
             compare.streams(&self.rtl.endpoints[id], pins).map_err(|(signal, model, rtl)| {
-                let network = self.fabric.network();
-                let router = network.router_of(EndpointId::at(id));
-                let signal = signal.replacen("axis_", &format!("axis_{id}_"), 1);
-                (router, Port::at(id - network.endpoints(router).start), (signal, model, rtl))
+                at_endpoint(id, (signal.replacen("axis_", &format!("axis_{id}_"), 1), model, rtl))
             })?;
         }
         compare::bus(self.model.bus(), &self.rtl.bus).map_err(|it| (RouterId(0), Port(0), it))
@@ -125,6 +143,7 @@ impl Engine for Lockstep<'_> {
         self.model_pins.clear();
         self.model_pins.extend_from_slice(pins);
         *self.model.bus() = self.rtl.bus;
+        self.model.members().copy_from_slice(&self.rtl.members);
         self.model.step(cycle, &mut self.model_pins)?;
         self.rtl.sample(cycle, pins);
         if let Err((router, port, (field, model, rtl))) = self.compare(cycle) {
@@ -140,6 +159,10 @@ impl Engine for Lockstep<'_> {
 
     fn bus(&mut self) -> &mut BusPins {
         &mut self.rtl.bus
+    }
+
+    fn members(&mut self) -> &mut [MemberPins] {
+        &mut self.rtl.members
     }
 
     fn arm(&mut self, injector: Injector) {

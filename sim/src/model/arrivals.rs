@@ -4,7 +4,7 @@ use super::flit::{Flit, Step};
 use super::loads::Hint;
 use super::routing::Arrival;
 use super::wiring::{FarEnd, Place};
-use super::{Model, Site};
+use super::{Model, Site, Term};
 use crate::payload::low_bits;
 use flitsmith_hdl::registers::{
     ALARM, CORRECTED, DETOURS, UNCORRECTED, UNROUTABLE, UPSET_PLACE_BITS,
@@ -55,6 +55,10 @@ impl Model<'_> {
         let counts_loads = self.params.routing.counts_loads();
         let mut flits = std::mem::take(self.flits.day(now));
         for (place, mut flit) in flits.drain(..) {
+            if flit.collective {
+                self.engines[place.router as usize].store(place.port.index(), Term::of(&flit));
+                continue;
+            }
             let first = self.sites[place.router as usize].ports.start;
             let frame = (first + place.port.index()) * self.params.vcs + usize::from(flit.vc);
             let mut step = self.frames[frame].unwrap_or_else(|| self.route(now, place, &mut flit));

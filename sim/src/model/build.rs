@@ -9,7 +9,7 @@ use super::router::Router;
 use super::routing::Routing;
 use super::table::Table;
 use super::wiring::{self, FarEnd, Place};
-use super::{GRANT_TO_FLIT, Model, Site};
+use super::{GRANT_TO_FLIT, Model, Site, Totals, collective};
 use crate::monitor::{Monitor, ports};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::internal::Hardware;
@@ -34,7 +34,11 @@ impl<'a> Model<'a> {
     pub fn shards(fabric: &'a Fabric, threads: usize) -> Vec<Self> {
         let (network, params) = (fabric.network(), &fabric.hardware().fabric);
         let ports = network.endpoint_count() + 2 * network.link_count();
-        let most = if params.has_retry || params.management.is_some() { 1 } else { threads };
+        let most = if params.has_retry || params.management.is_some() || params.trees() > 0 {
+            1
+        } else {
+            threads
+        };
         let shards = wiring::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, most));
         (0..shards.len()).map(|shard| Self::new(fabric, &shards, shard)).collect()
     }
@@ -59,6 +63,10 @@ impl<'a> Model<'a> {
             randoms: vec![0; far_ends.len()],
             frames: vec![None; far_ends.len() * params.vcs],
             loads: Loads::new(&params.routing, far_ends.len()),
+            engines: Vec::new(),
+            freed: vec![Totals::default(); if params.trees() > 0 { far_ends.len() } else { 0 }],
+            totals: Calendar::new(reach, shard, 0),
+            members: vec![Default::default(); params.endpoints * params.trees()],
             far_ends,
             adapters: Vec::new(),
             cables: Vec::new(),
@@ -83,6 +91,7 @@ impl<'a> Model<'a> {
         self.flits.retain(|(place, _)| place.router != router.0);
         self.credits.retain(|(place, _)| place.router != router.0);
         self.hints.retain(|(place, ..)| place.router != router.0);
+        self.totals.retain(|(place, _)| place.router != router.0);
         self.deaths.retain(|(place, _)| place.router != router.0);
         self.events.retain(|(at, _)| *at != router.0);
         self.ingress_credits.retain(|(at, _)| !adapters.contains(&(*at as usize)));
@@ -135,6 +144,9 @@ impl<'a> Model<'a> {
             hints: (params.hint_bits() > 0).then(|| vec![0; node.radix()].into()),
         };
         put(&mut self.sites, index, site);
+        if let Some(sizes) = params.collective {
+            put(&mut self.engines, index, collective::Engine::new(fabric, sizes, id));
+        }
     }
 }
 

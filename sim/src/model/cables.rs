@@ -60,14 +60,25 @@ impl Model<'_> {
             let (site, was_dead) = (&mut self.sites[cable.place.router as usize], cable.link.dead);
             let from_router = std::mem::take(cable.shown_by_router(now));
             let arriving = cable.arriving.pop_front().flatten();
-            let delivery = cable.link.step(now, from_router, site.hints.clone(), arriving);
+            let freed = self.freed.get(site.ports.start + cable.place.port.index()).copied();
+            let delivery = cable.link.step(
+                now,
+                from_router,
+                (site.hints.clone(), freed.unwrap_or_default()),
+                arriving,
+            );
             site.router.block(cable.place.port, cable.link.blocked);
             let (place, dead) = (cable.place, cable.link.dead);
             if dead != was_dead {
                 self.deaths.add(now + 3, (place, dead));
                 self.count(now + 2, place.router, ALARM.index);
             }
-            self.deliver(now, index, delivery, from_router.0.is_some_and(|flit| flit.last));
+            self.deliver(
+                now,
+                index,
+                delivery,
+                from_router.0.is_some_and(|flit| flit.glimpse().last),
+            );
         }
     }
 
@@ -76,6 +87,8 @@ impl Model<'_> {
         let place = *place;
         delivery.flit.into_iter().for_each(|flit| self.flits.add(now + 2, (place, flit)));
         delivery.credit.into_iter().for_each(|vc| self.credits.add(now + 1, (place, vc)));
+        let freed = delivery.freed.filter(|_| !self.engines.is_empty());
+        freed.into_iter().for_each(|totals| self.totals.add(now + 1, (place, totals)));
         if let Some(hints) =
             delivery.hints.filter(|new| heard.as_ref().is_none_or(|old| !Arc::ptr_eq(old, new)))
         {

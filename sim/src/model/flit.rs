@@ -18,6 +18,8 @@ pub(crate) struct Flit {
     pub vc: u8,
     pub last: bool,
     pub error: bool,
+    /// It holds a [`Term`](super::Term).
+    pub collective: bool,
     pub check: u16,
     /// Wrong bits among the lowest of the data.
     pub damage: u32,
@@ -25,7 +27,7 @@ pub(crate) struct Flit {
 
 impl Flit {
     pub fn glimpse(&self) -> Glimpse {
-        Glimpse { last: self.last, leg: self.leg, dest: self.dest }
+        Glimpse { last: self.last && !self.collective, leg: self.leg, dest: self.dest }
     }
 }
 

@@ -1,8 +1,8 @@
 //! One end of a link with retry.
 
-use super::Flit;
+use super::{Flit, Totals};
 use flitsmith_hdl::link_state::{DOWN, HELLO, READY, UP};
-use flitsmith_hdl::{READY_SLACK, REFRESH_PERIOD, RetryParams};
+use flitsmith_hdl::{REFRESH_PERIOD, RetryParams};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub(crate) struct Frame {
     pub credit_total: u16,
     /// By port of the sending router.
     pub hints: Option<Arc<[u8]>>,
+    pub freed: Totals,
     pub flit: Option<Flit>,
 }
 
@@ -27,6 +28,7 @@ pub(super) struct Delivery {
     pub flit: Option<Flit>,
     pub credit: Option<u8>,
     pub hints: Option<Arc<[u8]>>,
+    pub freed: Option<Totals>,
     pub crc_error: bool,
     pub retry: bool,
     pub dropped: bool,
@@ -105,22 +107,23 @@ impl Link {
         &mut self,
         now: u64,
         (flit, credit): (Option<Flit>, Option<u8>),
-        hints: Option<Arc<[u8]>>,
+        (hints, freed): (Option<Arc<[u8]>>, Totals),
         arriving: Option<Frame>,
     ) -> Delivery {
         let live = arriving.as_ref().filter(|frame| frame.state == UP && self.state >= READY);
         let progress = live.is_some_and(|far| far.ack != self.acked || self.kept.is_empty());
         let is_clean = self.state != DOWN || !self.is_busy();
-        let is_full = self.kept.len() + READY_SLACK > self.sizes.replay_flits;
+        let is_full = self.kept.len() + self.sizes.slack > self.sizes.replay_flits;
         self.blocked = !self.dead && (self.state != UP || is_full);
         let mut out =
             Delivery { crc_error: self.state == UP && arriving.is_none(), ..Default::default() };
         out.credit = self.pay();
         out.hints = live.and_then(|far| far.hints.clone());
+        out.freed = live.map(|far| far.freed).or((self.state == DOWN).then(Totals::default));
 
         let (seq, epoch, ack, nak) = (self.cursor, self.epoch, self.expected, self.nak);
         out.flit = self.receive(live);
-        out.frame_in = self.state != DOWN && out.flit.is_some_and(|flit| flit.last);
+        out.frame_in = self.state != DOWN && out.flit.is_some_and(|flit| flit.glimpse().last);
         let (credit_vc, credit_total) = self.tell(credit);
         let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
         self.leaving = Some(Frame {
@@ -132,6 +135,7 @@ impl Link {
             credit_vc,
             credit_total,
             hints,
+            freed,
             flit,
         });
         out.retry = live.is_some_and(|far| self.hear(far));
@@ -168,8 +172,10 @@ impl Link {
             self.expected = Self::wrapped(self.expected + 1, self.seq_bits());
             flit
         };
-        let vc = &mut self.vcs[usize::from(flit.vc)];
-        (vc.open, vc.held) = (!flit.last, vc.held + 1);
+        if !flit.collective {
+            let vc = &mut self.vcs[usize::from(flit.vc)];
+            (vc.open, vc.held) = (!flit.last, vc.held + 1);
+        }
         Some(flit)
     }
 
@@ -188,7 +194,9 @@ impl Link {
 
     /// Keeps or discards the router's flit, and gives the one that goes on the cable.
     fn send(&mut self, now: u64, flit: Option<Flit>, out: &mut Delivery) -> Option<Flit> {
-        if let Some(flit) = flit {
+        if let Some(flit) = flit.filter(|flit| flit.collective) {
+            self.kept.extend((self.state == UP).then_some((flit, now)));
+        } else if let Some(flit) = flit {
             let vc = &mut self.vcs[usize::from(flit.vc)];
             if self.state == UP && !vc.dropping {
                 vc.unpaid += 1;

@@ -5,6 +5,7 @@ use super::wiring::FarEnd;
 use crate::engine::BusPins;
 use flitsmith_hdl::ManagementParams;
 use flitsmith_hdl::registers::*;
+use flitsmith_net::RouterId;
 
 #[derive(Clone, Copy)]
 struct Message {
@@ -22,7 +23,7 @@ type Stage = (Option<Message>, bool);
 pub(super) struct Registers {
     /// By word. The alarm counts as a counter that is set if it is not zero.
     counters: Vec<u32>,
-    paused: bool,
+    pub paused: bool,
     was_busy: bool,
     pub planted: u32,
     /// A write that routing is not to feel until the flits of its own cycle have been routed.
@@ -104,6 +105,14 @@ impl Model<'_> {
     fn apply_write(&mut self, index: usize, sizes: &ManagementParams) {
         let site = &mut self.sites[index];
         let Some(Message { word, data, .. }) = site.registers.pending.take() else { return };
+        if let Some((engine, trees)) = self.engines.get_mut(index).zip(self.params.collective) {
+            engine.write(
+                sizes,
+                trees.branch_bits(self.fabric.hardware().node(RouterId::at(index))),
+                word,
+                data,
+            );
+        }
         if word == PAUSE.index {
             site.registers.paused = data & 1 == 1;
             self.adapters[site.adapters.clone()]
@@ -172,6 +181,9 @@ impl Model<'_> {
                 ingresses.rfind(|it| it.is_mid_frame()).map_or(0, |it| NAMED | it.id)
             }
             _ if word == BIAS.index => site.bias,
+            _ if word == FLUSH.index || word == TREES_BUSY.index => {
+                self.engines.get(index).map_or(0, |engine| engine.flags()[word - FLUSH.index])
+            }
             _ => (u64::from(count) % (1 << sizes.counter_bits)) as u32,
         }
     }

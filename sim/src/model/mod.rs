@@ -8,6 +8,7 @@ mod arrivals;
 mod build;
 mod cables;
 mod calendar;
+mod collective;
 mod flit;
 mod link;
 mod loads;
@@ -20,11 +21,12 @@ mod watchdog;
 mod wires;
 mod wiring;
 
+pub(crate) use collective::{Term, Totals};
 pub(crate) use flit::Flit;
 pub(crate) use link::Frame;
 pub(crate) use wires::Wires;
 
-use crate::engine::{BusPins, Engine, Pins};
+use crate::engine::{BusPins, Engine, MemberPins, Pins};
 use crate::faults::{Injector, Strike};
 use crate::monitor::Monitor;
 use adapter::{Egress, Ingress};
@@ -81,6 +83,11 @@ pub(crate) struct Model<'a> {
     loads: Loads,
     adapters: Vec<(Ingress, Egress, Place)>,
     cables: Vec<Cable>,
+    /// By router, if there are trees; then also the totals that each port last sent, and those on their way.
+    engines: Vec<collective::Engine>,
+    freed: Vec<Totals>,
+    totals: Calendar<(Place, Totals)>,
+    members: Vec<MemberPins>,
     bridge: Bridge,
     flits: Calendar<(Place, Flit)>,
     credits: Calendar<(Place, u8)>,
@@ -151,6 +158,12 @@ impl Model<'_> {
         }
         let Some(output) = output else { return };
         self.count(flit_cycle + 1, router, FLITS.at(output.index()));
+        self.send(flit_cycle, router, first, output, flit);
+    }
+
+    /// Puts a flit on an output in `flit_cycle`.
+    #[inline]
+    fn send(&mut self, flit_cycle: u64, router: u32, first: usize, output: Port, flit: Flit) {
         match self.far_ends[first + output.index()] {
             FarEnd::Endpoint(at) => self.adapters[at as usize].1.store(flit_cycle + 1, flit),
             FarEnd::Layer { cable, .. } => {
@@ -181,7 +194,9 @@ impl Engine for Model<'_> {
     fn step(&mut self, now: u64, pins: &mut [Pins]) -> Result<(), Error> {
         self.update_loads(now);
         self.receive(now);
+        self.hear_totals(now);
         self.step_management(now);
+        self.step_collectives(now);
         self.step_adapters(now, pins);
         self.step_routers(now);
         self.step_cables(now);
@@ -197,6 +212,10 @@ impl Engine for Model<'_> {
 
     fn bus(&mut self) -> &mut BusPins {
         &mut self.bridge.pins
+    }
+
+    fn members(&mut self) -> &mut [MemberPins] {
+        &mut self.members
     }
 
     fn arm(&mut self, injector: Injector) {

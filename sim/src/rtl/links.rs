@@ -24,7 +24,7 @@ pub(crate) struct LinkNets {
 }
 
 pub(crate) enum LinkKind {
-    Plain { credit: Net, hints: Option<Net> },
+    Plain { credit: Net, hints: Option<Net>, freed: Option<Net> },
     Framed { sizes: RetryParams, fields: Arc<[Field]> },
 }
 
@@ -35,8 +35,8 @@ pub(crate) fn named<'a>(fields: &'a [Field], name: &str) -> &'a Field {
 
 pub(crate) struct Links {
     pub all: Vec<LinkNets>,
-    /// A flit's `last`, `leg`, `dest` and `data`.
-    fields: [Field; 4],
+    /// A flit's `last`, `leg`, `dest`, `data` and `collective`.
+    fields: [Field; 5],
 }
 
 impl Links {
@@ -52,16 +52,22 @@ impl Links {
                     net("frame")?,
                     LinkKind::Framed { sizes, fields: format::frame(params, &sizes).into() },
                 ),
-                None => {
-                    (net("flit")?, LinkKind::Plain { credit: net("credit")?, hints: net("hints") })
-                }
+                None => (
+                    net("flit")?,
+                    LinkKind::Plain {
+                        credit: net("credit")?,
+                        hints: net("hints"),
+                        freed: net("freed"),
+                    },
+                ),
             };
             Some(LinkNets { router, port, main, kind, reader: readers.get(&main).copied(), index })
         };
         let flit = format::flit(params);
         Self {
             all: ports(network, network.routers()).enumerate().filter_map(link).collect(),
-            fields: ["last", "leg", "dest", "data"].map(|name| named(&flit, name).clone()),
+            fields: ["last", "leg", "dest", "data", "collective"]
+                .map(|name| named(&flit, name).clone()),
         }
     }
 
@@ -72,8 +78,11 @@ impl Links {
                 let field = |index: usize| {
                     get(bytes, base + self.fields[index].low, self.fields[index].width)
                 };
-                let glimpse =
-                    || Glimpse { last: field(0) == 1, leg: field(1) as u8, dest: field(2) as u32 };
+                let glimpse = || Glimpse {
+                    last: field(0) > field(4),
+                    leg: field(1) as u8,
+                    dest: field(2) as u32,
+                };
                 (get(bytes, base, 1) == 1).then(glimpse)
             };
             match &link.kind {

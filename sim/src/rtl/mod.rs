@@ -6,6 +6,7 @@ mod circuit;
 mod compile;
 mod instance;
 pub(crate) mod links;
+mod members;
 mod netlist;
 mod streams;
 pub(crate) mod tools;

@@ -4,7 +4,8 @@ use super::bits::{get, put};
 use super::bus::BusNets;
 use super::circuit::{Circuit, Net};
 use super::links::Links;
-use crate::engine::{Beat, BusPins, Engine, Pins};
+use super::members::MemberNets;
+use crate::engine::{Beat, BusPins, Engine, MemberPins, Pins};
 use crate::faults::Injector;
 use crate::monitor::Monitor;
 use crate::payload::Payload;
@@ -36,6 +37,8 @@ pub(crate) struct RtlEngine {
     pub links: Links,
     bus_nets: Option<BusNets>,
     pub bus: BusPins,
+    member_nets: Vec<MemberNets>,
+    pub members: Vec<MemberPins>,
     payload: Payload,
     id_bits: usize,
     monitor: Monitor,
@@ -63,6 +66,8 @@ impl RtlEngine {
             links: Links::new(fabric, &circuit),
             bus_nets: BusNets::new(&circuit),
             bus: BusPins::default(),
+            member_nets: MemberNets::all(params, &circuit),
+            members: vec![MemberPins::default(); params.endpoints * params.trees()],
             circuit,
             payload: Payload { data_bits: params.data_bits },
             id_bits: params.id_bits(),
@@ -91,6 +96,8 @@ impl RtlEngine {
                 Beat { word, peer, last, is_altered: !intact, damage: 0, error }
             });
         }
+        let members = self.member_nets.iter().zip(&mut self.members);
+        members.for_each(|(nets, pins)| nets.sample(&self.circuit, pins));
         self.links.watch(&self.circuit, &mut self.monitor, cycle);
         self.bus_nets.iter().for_each(|nets| nets.sample(&self.circuit, &mut self.bus));
     }
@@ -109,6 +116,8 @@ impl RtlEngine {
             self.payload.lanes(beat.word).for_each(|(low, _, lane)| set(into.data, low, lane));
         }
         self.bus_nets.iter().for_each(|nets| nets.drive(&mut self.circuit, &self.bus));
+        let members = self.member_nets.iter().zip(&self.members);
+        members.for_each(|(nets, pins)| nets.drive(&mut self.circuit, pins));
         self.circuit.propagate();
         if let Some(injector) = &mut self.injector {
             self.links.strike(&mut self.circuit, injector, &mut self.monitor, cycle);
@@ -135,6 +144,10 @@ impl Engine for RtlEngine {
 
     fn bus(&mut self) -> &mut BusPins {
         &mut self.bus
+    }
+
+    fn members(&mut self) -> &mut [MemberPins] {
+        &mut self.members
     }
 
     fn arm(&mut self, injector: Injector) {

@@ -15,6 +15,8 @@ pub(crate) struct Packet {
     pub flits: u32,
     /// It asks for the in-order route.
     pub ordered: bool,
+    /// Its receiver is waiting for it, by this name.
+    pub note: Option<u8>,
 }
 
 pub(crate) struct Source {

@@ -5,6 +5,7 @@ use super::expr::Expr;
 use super::prune::Live;
 use super::scope::{Kind, Netlist};
 use super::syntax::{Syntax, range};
+use std::ops::Range;
 
 const LINE_WIDTH: usize = 100;
 
@@ -65,6 +66,14 @@ pub(super) fn body(
         lines.push(");".into());
         instances.push(lines);
     }
+    let gap = |(net, bits): &(usize, Range<usize>)| {
+        format!("{}[{}:{}]", nets[*net].name, bits.end - 1, bits.start)
+    };
+    let gaps: Vec<_> = live.gaps(netlist).iter().map(gap).collect();
+    // Lint tools know this name.
+    assigns.extend(
+        (!gaps.is_empty()).then(|| format!("wire unused = &{{1'b0, {}}};", gaps.join(", "))),
+    );
     let literal = netlist.literal.iter().flat_map(|text| text.lines().map(String::from)).collect();
     let sections = [declarations, syntax.helpers, assigns, registers, literal];
     let sections = sections.into_iter().chain(instances).filter(|lines| !lines.is_empty());

@@ -21,6 +21,39 @@ pub(super) struct Live {
     pub children: Vec<Option<usize>>,
 }
 
+impl Live {
+    /// The runs of bits that lie between the needed ones of a net, and that nothing reads.
+    pub fn gaps(&self, netlist: &Netlist) -> Vec<Bits> {
+        let mut reads = Vec::new();
+        for (net, bits) in netlist.nets.iter().zip(&self.nets).filter(|(_, bits)| !bits.is_empty())
+        {
+            net.driver
+                .iter()
+                .for_each(|all| bits_of(&all.slice(bits.start, bits.len()), &mut reads));
+        }
+        let is_checked = |index: &usize| match netlist.nets[*index].kind {
+            Kind::Argument => false,
+            Kind::Input => netlist.literal.is_none(),
+            _ => !self.is_port[*index] && !self.nets[*index].is_empty(),
+        };
+        let ends = (0..self.nets.len())
+            .filter(is_checked)
+            .map(|net| (net, self.nets[net].end..usize::MAX));
+        reads.retain(|(net, _)| is_checked(net));
+        reads.extend(ends);
+        reads.sort_by_key(|(net, bits)| (*net, bits.start));
+        let mut gaps = Vec::new();
+        for reads in reads.chunk_by(|a, b| a.0 == b.0) {
+            let mut covered = self.nets[reads[0].0].start;
+            for (net, bits) in reads {
+                gaps.extend((covered < bits.start).then_some((*net, covered..bits.start)));
+                covered = covered.max(bits.end);
+            }
+        }
+        gaps
+    }
+}
+
 pub(super) struct Pruner<'a> {
     netlists: &'a [Netlist],
     variants: Vec<Live>,

@@ -1,0 +1,208 @@
+use super::member::{Contribution, Member, Outcome};
+use super::records::{Climb, Term};
+use super::reducer::Reducer;
+use super::scheduler::Scheduler;
+use super::slot::Slot;
+use super::tap::Tap;
+use crate::bundles::Flit;
+use crate::parts::Delay;
+use crate::rtl::prelude::*;
+use crate::trees::{CollectiveParams, FALL_CYCLES};
+use crate::{FabricParams, NodeParams};
+
+const ABOUT: &str = "The collective engine of one router. Each tree has its own queues and streams. \
+    In each cycle one tree can combine its children's words and one can copy a result to them.";
+
+/// See [`ABOUT`]. Streams and members are by endpoint, then tree.
+#[derive(LogicBlock)]
+pub(crate) struct Engine {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    pub(crate) number: Wire<In>,
+    pub(crate) id: Vec<Wire<In>>,
+    /// By tree.
+    pub(crate) branch: Vec<Wire<In>>,
+    pub(crate) flush: Wire<In>,
+    pub(crate) busy: Vec<Bit<Out>>,
+    pub(crate) paused: Bit<In>,
+    pub(crate) s_coll: Vec<Contribution>,
+    pub(crate) m_coll: Vec<Outcome>,
+    /// By link, as are all down to `heard`.
+    pub(crate) from_link: Vec<Wire<In, Flit>>,
+    pub(crate) to_router: Vec<Wire<Out, Flit>>,
+    pub(crate) from_router: Vec<Wire<In, Flit>>,
+    pub(crate) to_link: Vec<Wire<Out, Flit>>,
+    pub(crate) dead: Vec<Bit<In>>,
+    pub(crate) blocked: Vec<Bit<In>>,
+    /// The router may grant nothing for this link.
+    pub(crate) reserved: Vec<Bit<Out>>,
+    /// The running totals of every tree, at this end and at the far one.
+    pub(crate) freed: Vec<Wire<Out>>,
+    pub(crate) heard: Vec<Wire<In>>,
+    slot: Vec<Slot>,
+    member: Vec<Member>,
+    tap: Vec<Tap>,
+    scheduler: Scheduler,
+    reducer: Reducer,
+    falling: Delay<Term>,
+    /// By port.
+    is_dead: Vec<Bit<Local>>,
+    is_blocked: Vec<Bit<Local>>,
+    totals: Vec<Vec<Wire<Local>>>,
+    chosen_climb: Wire<Local, Climb>,
+    chosen_term: Wire<Local, Term>,
+    leaving: Wire<Local, Term>,
+    /// The words at the ends of the two pipelines, as queues take them.
+    risen: Wire<Local, Term>,
+    fallen: Wire<Local, Term>,
+    trees: Const,
+    first_link: Const,
+    the_loop: Const,
+    total_bits: Const,
+}
+
+impl Engine {
+    pub(crate) fn new(fabric: &FabricParams, sizes: &CollectiveParams, node: &NodeParams) -> Self {
+        let (trees, links, radix) = (sizes.trees, node.links.len(), node.radix());
+        let (flit, term, queued) =
+            (Flit::shape(fabric), Term::shape(fabric, sizes), Term::queued(fabric, sizes));
+        Self {
+            about: About::new(format!("collective_engine_{radix}"), ABOUT),
+            clock: Wire::default(),
+            number: Wire::new(index_bits(sizes.routers + 1)),
+            id: many(node.endpoints, || Wire::new(fabric.id_bits())),
+            branch: many(trees, || Wire::new(sizes.branch_bits(node))),
+            flush: Wire::new(trees),
+            busy: many(trees, Bit::default),
+            paused: Bit::default(),
+            s_coll: many(node.endpoints * trees, || Contribution::new(sizes)),
+            m_coll: many(node.endpoints * trees, || Outcome::new(fabric, sizes)),
+            from_link: many(links, || Wire::like(&flit)),
+            to_router: many(links, || Wire::like(&flit)),
+            from_router: many(links, || Wire::like(&flit)),
+            to_link: many(links, || Wire::like(&flit)),
+            dead: many(links, Bit::default),
+            blocked: many(links, Bit::default),
+            reserved: many(links, Bit::default),
+            freed: many(links, || Wire::new(fabric.freed_bits())),
+            heard: many(links, || Wire::new(fabric.freed_bits())),
+            slot: many(trees, || Slot::new(fabric, sizes, node)),
+            member: many(node.endpoints * trees, || Member::new(fabric, sizes)),
+            tap: many(links, || Tap::new(fabric, sizes)),
+            scheduler: Scheduler::new(sizes, radix),
+            reducer: Reducer::new(fabric, sizes, node),
+            falling: Delay::new("term", &term, FALL_CYCLES),
+            is_dead: many(radix, Bit::default),
+            is_blocked: many(radix, Bit::default),
+            totals: many(links, || many(trees, || Wire::new(sizes.total_bits()))),
+            chosen_climb: Wire::like(&Climb::shape(1)),
+            chosen_term: Wire::like(&queued),
+            leaving: Wire::like(&term),
+            risen: Wire::like(&queued),
+            fallen: Wire::like(&queued),
+            trees: Const::new(trees),
+            first_link: Const::new(node.endpoints),
+            the_loop: Const::new(radix),
+            total_bits: Const::new(sizes.total_bits()),
+        }
+    }
+}
+
+impl Logic for Engine {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, scheduler, reducer, falling);
+        self.scheduler.dead.next = self.is_dead.val();
+        self.reducer.router.next = self.number.val();
+        self.reducer.is_final.next = self.scheduler.nears_loop.val();
+        self.chosen_climb.next = self.slot[self.scheduler.up_tree.val().index()].climb.val();
+        self.reducer.climb.next = bits_as(self.chosen_climb.val(), &self.reducer.climb);
+        self.reducer.climb.next.tree = self.scheduler.up_tree.val();
+        for p in 0..self.is_dead.len() {
+            self.is_dead[p].next = false;
+            self.is_blocked[p].next = false;
+            self.reducer.operand[p].next =
+                self.slot[self.scheduler.up_tree.val().index()].operand[p].val();
+        }
+        self.chosen_term.next = self.slot[self.scheduler.down_tree.val().index()].falling.val();
+        self.leaving.next = bits_as(self.chosen_term.val(), &self.leaving);
+        self.leaving.next.tree = self.scheduler.down_tree.val();
+        self.falling.far.next = self.leaving.val().into();
+        self.risen.next = bits_as(self.reducer.term.val(), &self.risen);
+        self.fallen.next = bits_as(self.falling.near.val(), &self.fallen);
+
+        for t in 0..self.slot.len() {
+            clock!(self, clock, slot[t]);
+            self.slot[t].place.next = self.branch[t].val();
+            self.slot[t].flush.next = self.flush.val().get_bit(t);
+            self.slot[t].dead.next = self.is_dead.val();
+            self.slot[t].blocked.next = self.is_blocked.val();
+            self.slot[t].tick.next = self.scheduler.tick.val();
+            self.slot[t].quick_tick.next = self.scheduler.quick_tick.val();
+            self.slot[t].goes_up.next = self.scheduler.goes_up.val().get_bit(t);
+            self.slot[t].goes_down.next = self.scheduler.goes_down.val().get_bit(t);
+            self.slot[t].arriving[self.the_loop.val().index()].next = self.risen.val();
+            self.slot[t].accepts[self.the_loop.val().index()].next =
+                self.scheduler.rises_to.val().get_bit(self.the_loop.val().index())
+                    && self.reducer.term.val().tree == t;
+            self.scheduler.wants_up[t].next = self.slot[t].wants_up.val();
+            self.scheduler.wants_down[t].next = self.slot[t].wants_down.val();
+            self.scheduler.up_to[t].next = self.slot[t].up_to.val();
+            self.scheduler.down_to[t].next = self.slot[t].down_to.val();
+            self.busy[t].next = self.slot[t].busy.val();
+
+            for e in 0..self.id.len() {
+                self.slot[t].arriving[e].next =
+                    self.member[e * self.trees.val().index() + t].sent.val();
+                self.slot[t].accepts[e].next =
+                    self.member[e * self.trees.val().index() + t].sends.val();
+                self.slot[t].heard[e].next =
+                    self.member[e * self.trees.val().index() + t].freed.val();
+                self.member[e * self.trees.val().index() + t].id.next = self.id[e].val();
+                self.member[e * self.trees.val().index() + t].flush.next =
+                    self.flush.val().get_bit(t);
+                self.member[e * self.trees.val().index() + t].may_send.next =
+                    self.slot[t].may_send[e].val();
+                self.member[e * self.trees.val().index() + t].accepts.next =
+                    self.scheduler.falls_to.val().get_bit(e) && self.falling.near.val().tree == t;
+            }
+            for l in 0..self.tap.len() {
+                self.slot[t].arriving[l + self.first_link.val().index()].next =
+                    self.tap[l].received.val();
+                self.slot[t].accepts[l + self.first_link.val().index()].next =
+                    self.tap[l].is_received.val() && self.tap[l].tree.val() == t;
+                self.slot[t].heard[l + self.first_link.val().index()].next =
+                    self.heard[l].val().get_bits::<FIT>(t * self.total_bits.val().index());
+                self.totals[l][t].next =
+                    self.slot[t].freed[l + self.first_link.val().index()].val();
+            }
+        }
+
+        for k in 0..self.member.len() {
+            clock!(self, clock, member[k]);
+            Contribution::link(&mut self.s_coll[k], &mut self.member[k].s_coll);
+            Outcome::link(&mut self.m_coll[k], &mut self.member[k].m_coll);
+            self.member[k].paused.next = self.paused.val();
+            self.member[k].arriving.next = self.fallen.val();
+        }
+
+        for l in 0..self.tap.len() {
+            self.is_dead[l + self.first_link.val().index()].next = self.dead[l].val();
+            self.is_blocked[l + self.first_link.val().index()].next = self.blocked[l].val();
+            self.reserved[l].next =
+                self.scheduler.reserved.val().get_bit(l + self.first_link.val().index());
+            self.freed[l].next = self.totals[l].val();
+            self.tap[l].from_link.next = self.from_link[l].val();
+            self.tap[l].from_router.next = self.from_router[l].val();
+            self.to_router[l].next = self.tap[l].to_router.val();
+            self.to_link[l].next = self.tap[l].to_link.val();
+            self.tap[l].sent.next = self.falling.near.val();
+            self.tap[l].is_sent.next =
+                self.scheduler.falls_to.val().get_bit(l + self.first_link.val().index());
+            if self.scheduler.rises_to.val().get_bit(l + self.first_link.val().index()) {
+                self.tap[l].sent.next = self.reducer.term.val();
+                self.tap[l].is_sent.next = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,291 @@
+use super::mailbox::Mailbox;
+use super::records::{Branch, Climb, Term};
+use crate::parts::OneHotMux;
+use crate::rtl::prelude::*;
+use crate::trees::{CollectiveParams, ERA_BITS};
+use crate::{FabricParams, NodeParams};
+
+const ABOUT: &str = "One tree in one router: a queue for each port, and one more, the loop, by which \
+    the root's result turns downwards. It asks to send up when every child has a word or its patience \
+    has run out, and down when every child has room. A fault starts a new era as it passes down, and \
+    words of other eras are thrown away.";
+
+/// See [`ABOUT`]. Masks have a bit for each port, and some one more for the loop.
+#[derive(LogicBlock)]
+pub(super) struct Slot {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    /// Packed.
+    pub(super) place: Wire<In>,
+    pub(super) flush: Bit<In>,
+    pub(super) dead: Wire<In>,
+    pub(super) blocked: Wire<In>,
+    /// The clock of timeouts, and a faster one for a tree that is broken.
+    pub(super) tick: Bit<In>,
+    pub(super) quick_tick: Bit<In>,
+    pub(super) arriving: Vec<Wire<In, Term>>,
+    pub(super) accepts: Vec<Bit<In>>,
+    /// The running totals of the queues here, and of those that it sends to.
+    pub(super) freed: Vec<Wire<Out>>,
+    pub(super) heard: Vec<Wire<In>>,
+    pub(super) may_send: Vec<Bit<Out>>,
+    pub(super) wants_up: Bit<Out>,
+    pub(super) up_to: Wire<Out>,
+    pub(super) climb: Wire<Out, Climb>,
+    pub(super) operand: Vec<Wire<Out, Term>>,
+    pub(super) goes_up: Bit<In>,
+    pub(super) wants_down: Bit<Out>,
+    pub(super) down_to: Wire<Out>,
+    pub(super) falling: Wire<Out, Term>,
+    pub(super) goes_down: Bit<In>,
+    /// Words that it has sent are still on their way.
+    pub(super) busy: Bit<Out>,
+    mailbox: Vec<Mailbox>,
+    sent: Vec<Reg>,
+    era: Reg,
+    /// A link of the tree has failed here, and no fault has passed down since.
+    broken: Reg<bool>,
+    /// That was the link to the parent, so it stands in for the root until a fault has passed down.
+    orphan: Reg<bool>,
+    waited: Reg,
+    branch: Wire<Local, Branch>,
+    /// The queue that results come from, which is also where partial results go.
+    source: Wire<Local>,
+    is_root: Bit<Local>,
+    heads: OneHotMux<Term>,
+    total: Vec<Wire<Local>>,
+    current: Vec<Bit<Local>>,
+    faulty: Vec<Bit<Local>>,
+    full: Vec<Bit<Local>>,
+    unpaid: Vec<Bit<Local>>,
+    present: Wire<Local>,
+    /// The queues whose heads may go down, and the queues whose heads are kept.
+    ripe: Wire<Local>,
+    wanted: Wire<Local>,
+    taken: Wire<Local>,
+    targets: Wire<Local>,
+    lost: Wire<Local>,
+    suspects: Wire<Local>,
+    first_suspect: Wire<Local>,
+    is_complete: Bit<Local>,
+    is_waiting: Bit<Local>,
+    has_expired: Bit<Local>,
+    restarts: Bit<Local>,
+    the_loop: Const,
+    loop_bit: Const,
+    depth: Const,
+    is_fixed: Const<bool>,
+}
+
+impl Slot {
+    pub(super) fn new(fabric: &FabricParams, sizes: &CollectiveParams, node: &NodeParams) -> Self {
+        let (radix, ports, term) = (node.radix(), node.radix() + 1, Term::queued(fabric, sizes));
+        let (branch, total_bits) = (Branch::shape(sizes, node), sizes.total_bits());
+        Self {
+            about: About::new(format!("collective_slot_{radix}"), ABOUT),
+            clock: Wire::default(),
+            place: Wire::new(branch.bits()),
+            flush: Bit::default(),
+            dead: Wire::new(radix),
+            blocked: Wire::new(radix),
+            tick: Bit::default(),
+            quick_tick: Bit::default(),
+            arriving: many(ports, || Wire::like(&term)),
+            accepts: many(ports, Bit::default),
+            freed: many(ports, || Wire::new(total_bits)),
+            heard: many(radix, || Wire::new(total_bits)),
+            may_send: many(node.endpoints, Bit::default),
+            wants_up: Bit::default(),
+            up_to: Wire::new(ports),
+            climb: Wire::like(&Climb::shape(1)),
+            operand: many(radix, || Wire::like(&Term::operand(fabric, sizes))),
+            goes_up: Bit::default(),
+            wants_down: Bit::default(),
+            down_to: Wire::new(radix),
+            falling: Wire::like(&term),
+            goes_down: Bit::default(),
+            busy: Bit::default(),
+            mailbox: many(ports, || Mailbox::new(fabric, sizes)),
+            sent: many(ports, || Reg::new(total_bits)),
+            era: Reg::new(ERA_BITS),
+            broken: Reg::default(),
+            orphan: Reg::default(),
+            waited: Reg::new(sizes.patience_bits()),
+            branch: Wire::like(&branch),
+            source: Wire::new(ports),
+            is_root: Bit::default(),
+            heads: OneHotMux::new("term", &term, ports),
+            total: many(ports, || Wire::new(total_bits)),
+            current: many(ports, Bit::default),
+            faulty: many(ports, Bit::default),
+            full: many(ports, Bit::default),
+            unpaid: many(ports, Bit::default),
+            present: Wire::new(ports),
+            ripe: Wire::new(ports),
+            wanted: Wire::new(ports),
+            taken: Wire::new(ports),
+            targets: Wire::new(ports),
+            lost: Wire::new(radix),
+            suspects: Wire::new(ports),
+            first_suspect: Wire::new(ports),
+            is_complete: Bit::default(),
+            is_waiting: Bit::default(),
+            has_expired: Bit::default(),
+            restarts: Bit::default(),
+            the_loop: Const::new(radix),
+            loop_bit: Const::new(bits(1, ports) << radix),
+            depth: Const::new(sizes.buffer_flits),
+            is_fixed: Const::new(!sizes.is_writable),
+        }
+    }
+}
+
+impl Logic for Slot {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, era, broken, orphan, waited);
+        self.branch.next = bits_as(self.place.val(), &self.branch);
+        self.is_root.next = self.orphan.q.val() || !self.branch.val().parent.any();
+        self.source.next = self.branch.val().parent;
+        if self.is_root.val() {
+            self.source.next = self.loop_bit.val();
+        }
+        self.lost.next = self.dead.val() & (self.branch.val().children | self.branch.val().parent);
+
+        for p in 0..self.mailbox.len() {
+            clock!(self, clock, mailbox[p]);
+            dff_setup!(self, clock, sent[p]);
+            self.mailbox[p].arriving.next = self.arriving[p].val();
+            self.mailbox[p].accepts.next = self.accepts[p].val();
+            self.mailbox[p].era.next = self.era.q.val();
+            self.mailbox[p].pop.next =
+                self.flush.val() || self.taken.val().get_bit(p) || !self.wanted.val().get_bit(p);
+            self.mailbox[p].clear.next = false;
+            self.mailbox[p].is_child.next = false;
+            self.freed[p].next = self.mailbox[p].freed.val();
+            self.current[p].next = self.mailbox[p].is_current.val();
+            self.faulty[p].next = self.mailbox[p].is_fault.val();
+            self.heads.option[p].next = self.mailbox[p].head.val();
+            self.total[p].next = self.mailbox[p].freed.val();
+            self.full[p].next = (self.sent[p].q.val() ^ self.total[p].val()) == self.depth.val();
+            self.unpaid[p].next = self.sent[p].q.val() != self.total[p].val();
+            if self.targets.val().get_bit(p) {
+                self.sent[p].d.next = self.sent[p].q.val() + 1;
+            }
+        }
+        for p in 0..self.heard.len() {
+            self.total[p].next = self.heard[p].val();
+            self.operand[p].next = self.mailbox[p].operand.val();
+            self.mailbox[p].is_child.next = self.branch.val().children.get_bit(p);
+            // With a fixed tree, synthesis so removes what a port outside it would cost.
+            if self.dead.val().get_bit(p)
+                || (self.is_fixed.val()
+                    && !(self.branch.val().children | self.branch.val().parent).get_bit(p))
+            {
+                self.mailbox[p].clear.next = true;
+                self.sent[p].d.next = 0.into();
+                self.full[p].next = false;
+                self.unpaid[p].next = false;
+            }
+        }
+        for e in 0..self.may_send.len() {
+            self.may_send[e].next =
+                self.branch.val().children.get_bit(e) && self.mailbox[e].has_room.val();
+        }
+        self.busy.next = self.unpaid.val().any();
+
+        self.present.next = self.current.val() & self.branch.val().children;
+        self.is_complete.next =
+            !self.broken.q.val() && self.present.val() == self.branch.val().children;
+        self.is_waiting.next = (self.present.val().any() || self.broken.q.val())
+            && self.branch.val().children.any()
+            && !(self.full.val() & self.source.val()).any();
+        self.has_expired.next = self.waited.q.val() == self.branch.val().patience;
+        self.wants_up.next = self.is_waiting.val()
+            && (self.is_complete.val() || self.has_expired.val())
+            && !(self.source.val() & self.blocked.val()).any()
+            && !self.flush.val();
+        self.up_to.next = self.source.val();
+        self.climb.next.alarm = !self.is_complete.val();
+        self.climb.next.era = self.era.q.val();
+        self.climb.next.tree = 0.into();
+        self.suspects.next = self.present.val() ^ self.branch.val().children;
+        if self.broken.q.val() {
+            self.suspects.next = self.lost.val();
+        }
+        self.first_suspect.next = self.suspects.val() & !(self.suspects.val() - 1);
+        self.climb.next.missing = 255.into();
+        for p in 0..self.heard.len() {
+            if self.first_suspect.val().get_bit(p) {
+                self.climb.next.missing = p.into();
+            }
+        }
+        if !self.is_waiting.val() || self.goes_up.val() || self.restarts.val() {
+            self.waited.d.next = 0.into();
+        } else if !self.has_expired.val()
+            && (self.tick.val() || (self.broken.q.val() && self.quick_tick.val()))
+        {
+            self.waited.d.next = self.waited.q.val() + 1;
+        }
+
+        // A fault from the parent is heeded in any era. While it is an orphan, that queue waits.
+        self.ripe.next = self.current.val() & self.source.val();
+        self.wanted.next = self.present.val() | self.ripe.val();
+        if self.orphan.q.val() {
+            self.wanted.next = self.present.val() | self.ripe.val() | self.branch.val().parent;
+        } else if self.broken.q.val() && !self.is_root.val() {
+            self.ripe.next = self.faulty.val() & self.source.val();
+        } else if !self.is_root.val() {
+            self.ripe.next = (self.faulty.val() | self.current.val()) & self.source.val();
+        }
+        self.wants_down.next = self.ripe.val().any()
+            && !((self.full.val() | self.blocked.val()) & self.branch.val().children).any()
+            && !self.flush.val();
+        self.down_to.next = self.branch.val().children;
+        self.heads.select.next = self.source.val();
+        self.falling.next = self.heads.chosen.val();
+        self.restarts.next = self.goes_down.val() && (self.faulty.val() & self.source.val()).any();
+        if self.is_root.val() && self.faulty[self.the_loop.val().index()].val() {
+            self.falling.next.era = self.era.q.val() + 1;
+            if self.orphan.q.val() {
+                self.falling.next.era = 0.into();
+            } else if self.era.q.val().all() {
+                self.falling.next.era = 1.into();
+            }
+        }
+
+        self.taken.next = 0.into();
+        self.targets.next = 0.into();
+        if self.goes_up.val() && self.goes_down.val() {
+            self.targets.next = self.source.val() | self.branch.val().children;
+        } else if self.goes_up.val() {
+            self.targets.next = self.source.val();
+        } else if self.goes_down.val() {
+            self.targets.next = self.branch.val().children;
+        }
+        if self.goes_up.val() && self.is_complete.val() && self.goes_down.val() {
+            self.taken.next = self.source.val() | self.branch.val().children;
+        } else if self.goes_up.val() && self.is_complete.val() {
+            self.taken.next = self.branch.val().children;
+        } else if self.goes_down.val() {
+            self.taken.next = self.source.val();
+        }
+
+        if self.restarts.val() {
+            self.era.d.next = self.falling.val().era;
+            self.broken.d.next = self.orphan.q.val();
+            self.orphan.d.next = false;
+        }
+        if self.lost.val().any() {
+            self.broken.d.next = true;
+        }
+        if (self.dead.val() & self.branch.val().parent).any() {
+            self.orphan.d.next = true;
+        }
+        if self.flush.val() {
+            self.era.d.next = 0.into();
+            self.broken.d.next = false;
+            self.orphan.d.next = false;
+        }
+    }
+}

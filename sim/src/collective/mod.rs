@@ -1,0 +1,209 @@
+//! Runs collectives on every tree, beside ordinary traffic, and checks each result.
+
+mod doubling;
+mod figures;
+mod team;
+mod users;
+mod values;
+
+pub(crate) use figures::Figures;
+pub use figures::{CollectiveFault, CollectiveReport};
+pub(crate) use users::Users;
+
+use crate::driver::Driver;
+use crate::engine::Engine;
+use crate::lockstep::Lockstep;
+use crate::model::Model;
+use crate::run::{MOST_CYCLES, within};
+use crate::{Rtl, Run};
+use flitsmith_gen::internal::nearest;
+use flitsmith_gen::{Error, Fabric, Progress};
+use flitsmith_hdl::CollectiveParams;
+use flitsmith_hdl::trees::{OPS, TYPES, is_defined, op};
+use serde::Serialize;
+
+/// The operations that every tree runs. Start from [`Collective::default`].
+///
+/// They begin after the warm-up of their [`Run`], and go on at least until its cycles are over. Its
+/// traffic goes on until they end.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Collective {
+    /// An operation's name, or `all` for each that is built in turn.
+    pub op: String,
+    /// A type's name, or `all`.
+    #[serde(rename = "type")]
+    pub datatype: String,
+    /// The words of each.
+    pub words: u64,
+    /// How many each tree runs, at least.
+    pub count: u64,
+    /// How many are sent back to back.
+    pub in_flight: u64,
+    /// Each member comes up to this many cycles late.
+    pub skew: u64,
+    /// The source of a broadcast. With any other operation, the only member that wants the result.
+    pub root: Option<u32>,
+    /// A member that stays away from the first operation.
+    pub missing: Option<u32>,
+    /// A member that asks for another operation the first time.
+    pub disagree: Option<u32>,
+    /// Fixes the values, as the run's seed fixes the timing.
+    pub data_seed: u64,
+    /// Lengths, roots and slips are drawn at random.
+    #[serde(skip)]
+    is_stress: bool,
+}
+
+impl Default for Collective {
+    fn default() -> Self {
+        Self {
+            op: "sum".into(),
+            datatype: "i32".into(),
+            words: 1,
+            count: 20,
+            in_flight: 1,
+            skew: 0,
+            root: None,
+            missing: None,
+            disagree: None,
+            data_seed: 1,
+            is_stress: false,
+        }
+    }
+}
+
+/// The code of `name`, or `None` for all.
+fn code(flag: &str, name: &str, names: &[&str]) -> Result<Option<u8>, Error> {
+    let name = name.trim().to_lowercase();
+    let found = names.iter().position(|known| *known == name);
+    let guess = nearest(&name, names.iter().copied())
+        .map_or(String::new(), |it| format!("{it} perhaps, or "));
+    let fix = format!("give {guess}one of: {}, all", names.join(", "));
+    match found {
+        None if name != "all" => Err(Error::input(format!("`{flag}` cannot be {name:?}"), fix)),
+        _ => Ok(found.map(|code| code as u8)),
+    }
+}
+
+impl Collective {
+    /// A bit of everything, for the burst of `verify`.
+    pub(crate) fn stress(seed: u64) -> Self {
+        let (op, datatype) = ("all".into(), "all".into());
+        Self {
+            op,
+            datatype,
+            count: 8,
+            skew: 30,
+            data_seed: seed,
+            is_stress: true,
+            ..Self::default()
+        }
+    }
+
+    /// Refuses a setting that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        let codes = code("--op", &self.op, &OPS)?.zip(code("--type", &self.datatype, &TYPES)?);
+        if codes.is_some_and(|(op, datatype)| !is_defined(op, datatype)) {
+            let problem = format!("there is no `{}` on `{}`", self.op, self.datatype);
+            return Err(Error::input(problem, "floats have `sum`, `min` and `max`"));
+        }
+        within("--words", self.words, 1..=MOST_CYCLES)?;
+        within("--count", self.count, 1..=1_000_000)?;
+        within("--in-flight", self.in_flight, 1..=1_000_000)?;
+        within("--skew", self.skew, 0..=1_000_000)
+    }
+
+    /// The codes of the operations and types that are asked for and built.
+    fn pairs(&self, sizes: &CollectiveParams) -> Vec<(u8, u8)> {
+        let codes = |name: &str, names: &[&str]| match code("", name, names) {
+            Ok(Some(code)) => code..code + 1,
+            _ => 0..names.len() as u8,
+        };
+        let types = codes(&self.datatype, &TYPES);
+        let pairs =
+            codes(&self.op, &OPS).flat_map(|op| types.clone().map(move |datatype| (op, datatype)));
+        pairs
+            .filter(|&(op, datatype)| {
+                sizes.has(op, datatype) && (op > op::BROADCAST || datatype == types.start)
+            })
+            .collect()
+    }
+
+    fn fit(&self, fabric: &Fabric) -> Result<(), Error> {
+        self.check()?;
+        let Some(sizes) = fabric.hardware().fabric.collective else {
+            return Err(Error::input(
+                "this fabric has no collective trees",
+                "set `collective.trees = 1`",
+            ));
+        };
+        if self.pairs(&sizes).is_empty() {
+            let problem =
+                format!("this fabric is built without `{}` on `{}`", self.op, self.datatype);
+            return Err(Error::input(
+                problem,
+                "add them to `collective.ops` and `collective.types`",
+            ));
+        }
+        let is_member =
+            |id| fabric.trees().iter().any(|tree| tree.members.iter().any(|it| it.0 == id));
+        for (flag, id) in
+            [("--root", self.root), ("--missing", self.missing), ("--disagree", self.disagree)]
+        {
+            if let Some(id) = id.filter(|&id| !is_member(id)) {
+                return Err(Error::input(
+                    format!("`{flag}` cannot be {id}"),
+                    "give an endpoint that is in a tree",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn drive(
+        &self,
+        fabric: &Fabric,
+        run: &Run,
+        engine: &mut [impl Engine],
+        progress: &dyn Progress,
+    ) -> Result<CollectiveReport, Error> {
+        let driver = Driver { collective: Some(self), ..Driver::new(fabric, run)? };
+        let finish = driver.drive(engine, 0, progress)?;
+        Ok(CollectiveReport::new(finish.collectives, finish.report))
+    }
+
+    /// Runs them in the reference model.
+    pub fn simulate(
+        &self,
+        fabric: &Fabric,
+        run: &Run,
+        progress: &dyn Progress,
+    ) -> Result<CollectiveReport, Error> {
+        self.fit(fabric)?;
+        self.drive(fabric, run, &mut Model::shards(fabric, 1), progress)
+    }
+
+    /// Runs them on the Verilog, and with `lockstep` compares the model with that in every cycle.
+    pub fn simulate_rtl(
+        &self,
+        rtl: &Rtl,
+        run: &Run,
+        lockstep: bool,
+        progress: &dyn Progress,
+    ) -> Result<CollectiveReport, Error> {
+        let fabric = rtl.fabric();
+        self.fit(fabric)?;
+        run.on_threads(|| {
+            let engine = rtl.start(run, None, progress)?;
+            if !lockstep {
+                return self.drive(fabric, run, &mut [engine], progress);
+            }
+            let mut both = [Lockstep::new(fabric, engine)];
+            let mut report = self.drive(fabric, run, &mut both, progress)?;
+            report.problem =
+                both[0].mismatch.as_ref().map(|it| format!("mismatch at {it}")).or(report.problem);
+            Ok(report)
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! The user logic on every tree, and then the baseline.
+
+use super::doubling::Doubling;
+use super::team::Team;
+use super::{Collective, Figures};
+use crate::driver::Driver;
+use crate::endpoints::Endpoints;
+use crate::engine::MemberPins;
+use crate::run::MOST_PACKET_FLITS;
+use std::ops::Range;
+
+/// How often the baseline is run, at most.
+const BASELINES: u64 = 5;
+
+pub(crate) struct Users<'a> {
+    driver: &'a Driver<'a>,
+    plan: &'a Collective,
+    teams: Vec<Team<'a>>,
+    doubling: Option<Doubling<'a>>,
+    baselines_left: u64,
+    /// The longest that working trees can be silent.
+    patience: u64,
+    pub figures: Figures,
+}
+
+impl<'a> Users<'a> {
+    pub fn new(driver: &'a Driver) -> Option<Self> {
+        let (fabric, plan) = (driver.fabric, driver.collective?);
+        let sizes = fabric.hardware().fabric.collective?;
+        let heights = fabric.trees().iter().map(|tree| tree.branches[tree.root.index()].height);
+        let wait = 2 * heights.max().unwrap_or(1) * (sizes.timeout + sizes.depth(sizes.radix));
+        let has_baseline = !plan.is_stress
+            && !driver.run.faults.may_lose()
+            && plan.words <= u64::from(MOST_PACKET_FLITS)
+            && fabric.trees()[0].members.len() > 1;
+        Some(Self {
+            driver,
+            plan,
+            teams: (0..sizes.trees).map(|slot| Team::new(driver, plan, sizes, slot)).collect(),
+            doubling: None,
+            baselines_left: if has_baseline { plan.count.min(BASELINES) } else { 0 },
+            patience: (wait + 2 * fabric.longest_silence()) as u64 + plan.skew,
+            figures: Figures::default(),
+        })
+    }
+
+    fn has_work(&self, team: &Team, now: u64) -> bool {
+        !team.is_idle() || team.done < self.plan.count || now < self.driver.measured.end
+    }
+
+    pub fn is_done(&self, now: u64) -> bool {
+        self.baselines_left == 0 && !self.teams.iter().any(|team| self.has_work(team, now))
+    }
+
+    /// Takes the outputs of the cycle before `now`, and sets the inputs for it.
+    pub fn step(&mut self, now: u64, pins: &mut [MemberPins], side: &mut Endpoints) {
+        for index in 0..self.teams.len() {
+            let is_due =
+                now >= self.driver.measured.start && self.has_work(&self.teams[index], now);
+            if is_due && self.teams[index].is_idle() {
+                self.teams[index].begin_round(now);
+                (self.figures.active_at, self.figures.begun_at) = (now, now);
+            }
+            self.teams[index].step(now, pins, &mut self.figures);
+        }
+        if self.teams.iter().any(|team| self.has_work(team, now)) {
+            return self.watch(now);
+        }
+        if self.baselines_left > 0 {
+            let (members, flits) = (&self.driver.fabric.trees()[0].members, self.plan.words as u32);
+            let doubling =
+                self.doubling.get_or_insert_with(|| Doubling::start(members, flits, now, side));
+            if doubling.step(now, side) {
+                self.figures.baselines.push(now - doubling.started);
+                (self.doubling, self.baselines_left) = (None, self.baselines_left - 1);
+            }
+        }
+    }
+
+    /// The user's logic is reset with its router, and tries again what it was doing.
+    pub fn reset(&mut self, ids: Range<usize>, pins: &mut [MemberPins]) {
+        self.teams.iter_mut().for_each(|team| team.reset(&ids));
+        let trees = self.teams.len();
+        pins[ids.start * trees..ids.end * trees].fill(MemberPins::default());
+    }
+
+    fn watch(&mut self, now: u64) {
+        let figures = &mut self.figures;
+        let is_waiting = self.teams.iter().any(|team| !team.is_idle());
+        let hopeless_from = figures.begun_at.max(self.driver.measured.end)
+            + 4 * self.driver.fabric.longest_silence() as u64;
+        if is_waiting && now > figures.active_at + self.patience {
+            figures.problem.get_or_insert(format!(
+                "no collective has moved since cycle {}",
+                figures.active_at
+            ));
+        } else if self.driver.run.faults.may_lose() && figures.last_fault_at > hopeless_from {
+            figures.problem.get_or_insert("a tree has not recovered from the faults".into());
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The collective engine of one router: its slots, its members, and the words in its pipelines.
+
+use super::Term;
+use super::member::{Host, Member};
+use super::slot::{Ports, Slot, Wishes};
+use super::term::Arithmetic;
+use crate::engine::MemberPins;
+use crate::payload::low_bits;
+use flitsmith_gen::Fabric;
+use flitsmith_hdl::CollectiveParams;
+use flitsmith_hdl::trees::{FALL_CYCLES, MOST_TREES, REST_PERIOD};
+use flitsmith_net::{PortSet, RouterId};
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// A word in a pipeline.
+struct Launch {
+    /// The cycle in which it is on its ports, or enters the loop.
+    due: u64,
+    ports: u128,
+    loops: bool,
+    term: Term,
+}
+
+pub(in crate::model) struct Engine {
+    sizes: CollectiveParams,
+    math: Arithmetic,
+    router: usize,
+    endpoints: Range<usize>,
+    depth: u64,
+    pub(super) slots: Vec<Slot>,
+    /// By endpoint, then tree.
+    members: Vec<Member>,
+    rising: VecDeque<Launch>,
+    falling: VecDeque<Launch>,
+    /// A result has had to wait, so nothing starts up.
+    yields: bool,
+    /// The tree that comes first on the way up, and on the way down.
+    turns: [usize; 2],
+    /// In the cycle before.
+    pub(super) state: Ports,
+}
+
+impl Engine {
+    pub fn new(fabric: &Fabric, sizes: CollectiveParams, router: RouterId) -> Self {
+        let (radix, endpoints) =
+            (fabric.network().radix(router), fabric.network().endpoints(router));
+        let slot = |tree| Slot::new(radix, sizes.buffer_flits, fabric.branch(tree, router));
+        Self {
+            sizes,
+            math: Arithmetic::new(&fabric.hardware().fabric, sizes),
+            router: router.index(),
+            depth: sizes.depth(radix) as u64,
+            slots: (0..sizes.trees).map(slot).collect(),
+            members: vec![Member::default(); endpoints.len() * sizes.trees],
+            endpoints,
+            rising: VecDeque::new(),
+            falling: VecDeque::new(),
+            yields: false,
+            turns: [0; 2],
+            state: Ports::default(),
+        }
+    }
+
+    pub fn store(&mut self, port: usize, term: Term) {
+        let term = Term { data: low_bits(term.data, self.sizes.value_bits()), ..term };
+        self.slots[usize::from(term.tree)].mailboxes[port].waiting.push_back(term);
+    }
+
+    /// Empties the queues of the links that were dead in the cycle before.
+    pub(super) fn forget_the_dead(&mut self) {
+        for port in PortSet(self.state.dead).iter() {
+            self.slots
+                .iter_mut()
+                .for_each(|slot| slot.mailboxes[port.index()] = Default::default());
+        }
+    }
+
+    /// The ports that the router may not grant now.
+    pub(super) fn reserved(&self, now: u64) -> u128 {
+        let near = self
+            .rising
+            .iter()
+            .chain(&self.falling)
+            .filter(|launch| (now + 2..=now + 3).contains(&launch.due));
+        near.fold(0, |mask, launch| mask | launch.ports)
+    }
+
+    /// `age` counts from the router's reset. `send` takes each word for a link.
+    pub(super) fn step(
+        &mut self,
+        (now, age): (u64, u64),
+        paused: bool,
+        pins: &mut [MemberPins],
+        mut send: impl FnMut(usize, Term),
+    ) {
+        let (trees, state) = (self.sizes.trees, self.state);
+        let mut wishes = [Wishes::default(); MOST_TREES];
+        self.slots.iter().zip(&mut wishes).for_each(|(slot, wish)| *wish = slot.wishes(state));
+        let phase = age as usize % REST_PERIOD;
+        let (up, down) = self.schedule(now, &wishes, phase >= REST_PERIOD - 2);
+        if let Some((tree, slot)) = up.map(|tree| (tree, &self.slots[tree])) {
+            let term =
+                slot.rising(wishes[tree], state, &self.math, self.router, self.endpoints.len());
+            let (ports, loops) = slot.way_up().map_or((0, true), |port| (1 << port, false));
+            self.rising.push_back(Launch {
+                due: now + self.depth,
+                ports,
+                loops,
+                term: Term { tree: tree as u8, ..term },
+            });
+        }
+        if let Some((tree, slot)) = down.map(|tree| (tree, &self.slots[tree])) {
+            let term = Term { tree: tree as u8, ..slot.falling() };
+            self.falling.push_back(Launch {
+                due: now + FALL_CYCLES as u64,
+                ports: slot.children,
+                loops: false,
+                term,
+            });
+        }
+
+        let ticks = ((age + 1).is_multiple_of(self.sizes.timeout as u64), phase == REST_PERIOD - 1);
+        let all_ones = low_bits(u64::MAX, self.sizes.value_bits());
+        for (tree, slot) in self.slots.iter_mut().enumerate() {
+            let mut sent = Vec::new();
+            for (port, id) in self.endpoints.clone().enumerate() {
+                let has_room = slot.mailboxes[port].waiting.len() < self.sizes.buffer_flits;
+                let may_send = has_room && slot.children >> port & 1 == 1;
+                let host = Host { id: id as u32, may_send, paused, flush: slot.flush, all_ones };
+                let member = &mut self.members[port * trees + tree];
+                sent.extend(
+                    member.step(&mut pins[id * trees + tree], host).map(|term| (port, term)),
+                );
+                slot.heard[port] = member.results.freed;
+            }
+            slot.advance(wishes[tree], (up == Some(tree), down == Some(tree)), state, ticks);
+            sent.into_iter().for_each(|(port, term)| slot.mailboxes[port].waiting.push_back(term));
+        }
+
+        let due = [&mut self.rising, &mut self.falling].map(|pipeline| {
+            pipeline
+                .front()
+                .is_some_and(|launch| launch.due == now)
+                .then(|| pipeline.pop_front())?
+        });
+        for Launch { ports, loops, term, .. } in due.into_iter().flatten() {
+            let tree = usize::from(term.tree);
+            self.slots[tree]
+                .mailboxes
+                .last_mut()
+                .into_iter()
+                .filter(|_| loops)
+                .for_each(|it| it.waiting.push_back(term));
+            for port in PortSet(ports).iter().map(|port| port.index()) {
+                match self.members.get_mut(port * trees + tree) {
+                    Some(member) => member.results.waiting.push_back(term),
+                    None => send(port, term),
+                }
+            }
+        }
+        self.rising
+            .iter_mut()
+            .chain(&mut self.falling)
+            .for_each(|launch| launch.ports &= !state.dead);
+    }
+
+    /// The tree that sends up, and the one that sends down.
+    fn schedule(
+        &mut self,
+        now: u64,
+        wishes: &[Wishes],
+        rests: bool,
+    ) -> (Option<usize>, Option<usize>) {
+        let trees = self.sizes.trees;
+        let next = |turn: usize, wants: fn(&Wishes) -> bool| {
+            (turn..trees).chain(0..turn).find(|&tree| wants(&wishes[tree]))
+        };
+        let up = next(self.turns[0], |it| it.up).filter(|_| !self.yields && !rests);
+        let down = next(self.turns[1], |it| it.down);
+        let taken = self
+            .rising
+            .iter()
+            .find(|it| it.due == now + FALL_CYCLES as u64)
+            .map_or(0, |it| it.ports);
+        self.yields = trees > 1 && down.is_some_and(|tree| self.slots[tree].children & taken != 0);
+        let down = down.filter(|_| !self.yields && !rests);
+        self.turns = [(up, self.turns[0]), (down, self.turns[1])]
+            .map(|(tree, old)| tree.map_or(old, |tree| tree + 1));
+        (up, down)
+    }
+}

@@ -1,0 +1,110 @@
+//! Joins the routers' collective engines to their links and registers. A fabric that has them is
+//! never cut into shards.
+
+mod engine;
+mod mailbox;
+mod member;
+mod slot;
+mod term;
+
+pub(super) use engine::Engine;
+pub(crate) use term::Term;
+
+use super::Model;
+use super::wiring::{FarEnd, Place};
+use flitsmith_hdl::ManagementParams;
+use flitsmith_hdl::registers::FLUSH;
+use flitsmith_hdl::trees::MOST_TREES;
+use flitsmith_net::{Port, RouterId};
+use slot::Ports;
+
+/// By tree: how many words have left its queue at one port.
+pub(crate) type Totals = [u16; MOST_TREES];
+
+impl Engine {
+    fn totals(&self, port: usize) -> Totals {
+        std::array::from_fn(|tree| {
+            self.slots.get(tree).map_or(0, |slot| slot.mailboxes[port].freed)
+        })
+    }
+
+    /// The values of the registers `FLUSH` and `TREES_BUSY`.
+    pub(super) fn flags(&self) -> [u32; 2] {
+        let slots = || self.slots.iter().enumerate();
+        let flushing = slots().map(|(tree, slot)| u32::from(slot.flush) << tree).sum();
+        [flushing, slots().map(|(tree, slot)| u32::from(slot.is_busy(self.state)) << tree).sum()]
+    }
+
+    /// A write to a register. Each tree has `width` bits.
+    pub(super) fn write(
+        &mut self,
+        sizes: &ManagementParams,
+        width: usize,
+        word: usize,
+        value: u32,
+    ) {
+        let words = sizes.tree_words / self.slots.len();
+        for (tree, slot) in self.slots.iter_mut().enumerate().filter(|_| words > 0) {
+            if word == FLUSH.index {
+                slot.flush = value >> tree & 1 == 1;
+            } else if let Some(own) = word.checked_sub(sizes.first_tree_word() + tree * words) {
+                slot.write(own, value, width);
+            }
+        }
+    }
+}
+
+impl Model<'_> {
+    /// The totals that left a port in the cycle of the last step.
+    pub fn freed(&self, router: RouterId, port: Port) -> Totals {
+        self.freed[self.sites[router.index()].ports.start + port.index()]
+    }
+
+    /// Brings the engines' views of their links up to this cycle.
+    pub(super) fn hear_totals(&mut self, now: u64) {
+        for (Place { router, port }, totals) in self.totals.take(now) {
+            let slots = self.engines[router as usize].slots.iter_mut();
+            slots.zip(totals).for_each(|(slot, total)| slot.heard[port.index()] = total);
+        }
+        for (engine, site) in self.engines.iter_mut().zip(&self.sites) {
+            engine.forget_the_dead();
+            engine.state = Ports::default();
+            for (port, far_end) in self.far_ends[site.ports.clone()].iter().enumerate() {
+                let FarEnd::Layer { cable, .. } = *far_end else { continue };
+                let link = &self.cables[cable as usize].link;
+                engine.state.dead |= u128::from(link.dead) << port;
+                engine.state.blocked |= u128::from(link.blocked) << port;
+            }
+        }
+    }
+
+    pub(super) fn step_collectives(&mut self, now: u64) {
+        let mut leaving = Vec::new();
+        for (index, (engine, site)) in self.engines.iter_mut().zip(&mut self.sites).enumerate() {
+            let blocked = engine.reserved(now) | engine.state.blocked;
+            for (port, at) in site.ports.clone().enumerate().skip(site.adapters.len()) {
+                site.router.block(Port::at(port), blocked >> port & 1 == 1);
+                let totals = engine.totals(port);
+                match self.far_ends[at] {
+                    FarEnd::Router { place, latency, .. } if totals != self.freed[at] => {
+                        self.totals.add(now + u64::from(latency), (place, totals));
+                    }
+                    _ => {}
+                }
+                self.freed[at] = totals;
+            }
+            let send = |port, term: Term| {
+                leaving.push((index as u32, site.ports.start, Port::at(port), term))
+            };
+            engine.step(
+                (now, now - site.first_cycle),
+                site.registers.paused,
+                &mut self.members,
+                send,
+            );
+        }
+        for (router, first, port, term) in leaving {
+            self.send(now, router, first, port, term.flit());
+        }
+    }
+}

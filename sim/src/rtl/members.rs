@@ -1,0 +1,64 @@
+//! The streams of the collective trees.
+
+use super::bits::{get, put};
+use super::circuit::{Circuit, Net};
+use crate::engine::{Answer, MemberPins};
+use flitsmith_hdl::FabricParams;
+
+/// One endpoint's on one tree.
+pub(super) struct MemberNets {
+    /// `tdata`, `tvalid`, `tready` and `tlast`, of the contribution and of the result.
+    streams: [[Net; 4]; 2],
+    /// `op`, `datatype` and `passive`.
+    header: [Net; 3],
+    restarted: Net,
+    status: Net,
+    index: Option<Net>,
+}
+
+impl MemberNets {
+    /// By endpoint, then tree.
+    pub fn all(params: &FabricParams, circuit: &Circuit) -> Vec<Self> {
+        let member = |index: usize| {
+            let (id, tree) = (index / params.trees(), index % params.trees());
+            let net = |side: &str, signal: &str| {
+                circuit.net(&format!("{side}_coll_{id}_{tree}_{signal}"))
+            };
+            Self {
+                streams: ["s", "m"]
+                    .map(|side| ["tdata", "tvalid", "tready", "tlast"].map(|it| net(side, it))),
+                header: ["op", "datatype", "passive"].map(|signal| net("s", signal)),
+                restarted: net("s", "restarted"),
+                status: net("m", "status"),
+                index: circuit.optional_net(&format!("m_coll_{id}_{tree}_index")),
+            }
+        };
+        (0..params.endpoints * params.trees()).map(member).collect()
+    }
+
+    pub fn sample(&self, circuit: &Circuit, pins: &mut MemberPins) {
+        let value = |net| get(circuit.read(net), 0, 8 * circuit.read(net).len());
+        let [[.., ready, _], [data, valid, _, last]] = self.streams;
+        (pins.fabric_ready, pins.restarted) = (value(ready) == 1, value(self.restarted) == 1);
+        pins.shown = (value(valid) == 1).then(|| Answer {
+            data: value(data),
+            index: self.index.map_or(0, value) as u32,
+            last: value(last) == 1,
+            status: value(self.status) as u8,
+        });
+    }
+
+    pub fn drive(&self, circuit: &mut Circuit, pins: &MemberPins) {
+        let mut set = |net, value| put(circuit.write(net), 0, value);
+        let ([[data, valid, _, last], [.., ready, _]], [op, datatype, passive]) =
+            (self.streams, self.header);
+        set(ready, pins.sink_ready.into());
+        set(valid, pins.offered.is_some().into());
+        let Some(offer) = pins.offered else { return };
+        set(data, offer.data);
+        set(last, offer.last.into());
+        set(op, offer.op.into());
+        set(datatype, offer.datatype.into());
+        set(passive, offer.passive.into());
+    }
+}
