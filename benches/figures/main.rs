@@ -2,13 +2,18 @@
 //!
 //! `cargo bench` runs every section, and `cargo bench -- NAME...` those named.
 
+mod collective;
 mod retry;
 mod throughput;
 
 use serde_json::Value;
 use std::process::Command;
 
-const SECTIONS: [(&str, fn()); 2] = [("throughput", throughput::print), ("retry", retry::print)];
+const SECTIONS: &[(&str, fn())] = &[
+    ("throughput", throughput::print),
+    ("retry", retry::print),
+    ("collective", collective::print),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -31,6 +31,7 @@ cases! { is_refused:
     too_few_trunks => ("[topology]\nkind = 'hyperx'\ndims = [2, 2]\ntrunks = [1]", "in:4:10", "for each of `dims`"),
     par_on_a_mesh => ("MESH[routing]\nalgorithm = 'par'", "in:5:13", "use `ugal`"),
     a_missing_topology_file => ("[topology]\nkind = 'file'\npath = 'no'", "in:3:8", "relative to the spec"),
+    a_member_that_does_not_exist => ("MESH[[collective.tree]]\nmembers = [4]", "in:5:11", "from 0 to 3"),
     an_empty_file => ("", "in:1:1", "one link a line"),
 }
 
@@ -53,6 +54,10 @@ fn bad_arguments() {
         ("sim link.retry=true --fail-link 0:1", "0:1@2000"),
         ("sim link.retry=true --reset-router 3@7000", "only 6000 cycles"),
         ("sim --upsets 0.1", "router.ecc"),
+        ("collective --op xor --type f32", "floats have"),
+        ("collective --op summ", "sum perhaps"),
+        ("collective collective.ops=min", "add them to `collective.ops`"),
+        ("collective --root 72", "an endpoint that is in a tree"),
         ("gen -o out --router-id 36", "from 0 to 35"),
         ("verify --rtl .", "a folder that `flitsmith gen` wrote"),
         ("init mseh", "did you mean `mesh`?"),

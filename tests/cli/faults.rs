@@ -150,8 +150,21 @@ fn features_that_are_off_leave_no_trace() {
     for file in user.read("out/files.f").lines() {
         let text = user.read(&format!("out/{file}")).to_lowercase();
         for word in [
-            "crc", "ecc", "retry", "replay", "upset", "error", "dead", "axil", "chain", "pause",
-            "discard", "blocked",
+            "crc",
+            "ecc",
+            "retry",
+            "replay",
+            "upset",
+            "error",
+            "dead",
+            "axil",
+            "chain",
+            "pause",
+            "discard",
+            "blocked",
+            "coll_",
+            "collective",
+            "freed",
         ] {
             assert!(!text.contains(word), "{file} has `{word}`");
         }

@@ -53,6 +53,7 @@ cases! { passes:
     retry_with_everything => "examples/reliable.toml --ber 3e-4 --error-burst 20 --drop-rate 0.01 --load 0.8",
     retry_on_some_links_in_block_ram => "examples/dragonfly.toml link.global.retry=true management.enabled=true \
         management.counter_bits=8 router.memory=block router.ecc=true router.queueing=voq --drop-rate 0.01 --load 1",
+    collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
     updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
         router.buffer_flits=8 router.memory=block --load 1",

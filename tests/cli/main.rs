@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod booksim;
+mod collective;
 mod docs;
 mod drain;
 mod faults;

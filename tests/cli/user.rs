@@ -7,6 +7,9 @@ use tempfile::TempDir;
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
+/// Those that take no value.
+const FLAGS: [&str; 4] = ["--json", "--details", "--lockstep", "--force"];
+
 pub struct User {
     folder: TempDir,
     variables: Vec<(&'static str, String)>,
@@ -53,7 +56,7 @@ impl User {
             if word.contains('=') && !is_value && !word.starts_with(['-', '.']) {
                 command.arg("--set");
             }
-            is_value = word.starts_with("--") && !["--json", "--details"].contains(&word.as_str());
+            is_value = word.starts_with("--") && !FLAGS.contains(&word.as_str());
             let is_example = word.starts_with("examples/");
             command.arg(if is_example { format!("{REPOSITORY}/{word}") } else { word });
         }

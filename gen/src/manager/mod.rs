@@ -58,7 +58,8 @@ pub struct Manager<'a> {
     avoided: BTreeSet<(RouterId, Port)>,
     /// By router: its table, and whether the router is known to hold that.
     tables: Vec<(BigUint, bool)>,
-    trees: Vec<Tree>,
+    /// By slot: its tree, and whether that has been written.
+    trees: Vec<(Tree, bool)>,
 }
 
 impl<'a> Manager<'a> {
@@ -79,7 +80,7 @@ impl<'a> Manager<'a> {
             dead,
             avoided,
             tables,
-            trees: fabric.trees().to_vec(),
+            trees: fabric.trees().iter().map(|tree| (tree.clone(), false)).collect(),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Bus, Manager};
 use crate::{Error, ErrorKind, forest};
-use flitsmith_hdl::registers::{FLUSH, PAUSE, TREES_BUSY};
+use flitsmith_hdl::registers::{ALARM, FLUSH, PAUSE, TREES_BUSY};
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{EndpointId, Port, RouterId};
 use std::collections::BTreeSet;
@@ -60,14 +60,14 @@ impl Manager<'_> {
         let network = self.fabric.network();
         let (mut grower, mut changes) =
             (forest::grower(network, self.fabric.hardware(), dead), Vec::new());
-        for (slot, tree) in self.trees.iter().enumerate() {
+        for (slot, (tree, is_written)) in self.trees.iter().enumerate() {
             let is_cut = dead.iter().any(|(router, port)| {
                 let branch = tree.branches[router.index()];
                 branch.parent == Some(*port) || branch.children.iter().any(|child| child == *port)
             });
             let new = match is_cut {
                 true => grower.grow(&tree.members, None),
-                false => Some(tree.clone()).filter(|tree| *tree != self.fabric.trees()[slot]),
+                false => is_written.then(|| tree.clone()),
             };
             changes.extend(
                 new.map(|tree| forest::proven(tree, network)).transpose()?.map(|it| (slot, it)),
@@ -105,10 +105,14 @@ impl Manager<'_> {
                     bus.write(self.sizes.address(Some(router.index()), word), value).await?;
                 }
             }
-            self.trees[slot] = tree;
+            self.trees[slot] = (tree, true);
         }
         bus.write(flush, 0).await?;
-        // When this read is back, the write has passed every router.
-        bus.read(flush).await.map(drop)
+        // When this read is back, the write has passed every router. An alarm may mean that a router
+        // was reset meanwhile, so the trees wait for the repair that answers it.
+        match bus.read(self.sizes.address(None, ALARM.index)).await? {
+            0 => Ok(()),
+            _ => bus.write(flush, mask).await,
+        }
     }
 }

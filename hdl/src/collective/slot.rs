@@ -47,6 +47,8 @@ pub(super) struct Slot {
     broken: Reg<bool>,
     /// That was the link to the parent, so it stands in for the root until a fault has passed down.
     orphan: Reg<bool>,
+    /// The tree may have been rewritten, which a neighbour forgets in a reset. So only a flush mends it.
+    was_flushed: Reg<bool>,
     waited: Reg,
     branch: Wire<Local, Branch>,
     /// The queue that results come from, which is also where partial results go.
@@ -59,7 +61,8 @@ pub(super) struct Slot {
     full: Vec<Bit<Local>>,
     unpaid: Vec<Bit<Local>>,
     present: Wire<Local>,
-    /// The queues whose heads may go down, and the queues whose heads are kept.
+    /// The queues whose heads can be trusted, those whose heads may go down, and those that are kept.
+    sound: Wire<Local>,
     ripe: Wire<Local>,
     wanted: Wire<Local>,
     taken: Wire<Local>,
@@ -110,6 +113,7 @@ impl Slot {
             era: Reg::new(ERA_BITS),
             broken: Reg::default(),
             orphan: Reg::default(),
+            was_flushed: Reg::default(),
             waited: Reg::new(sizes.patience_bits()),
             branch: Wire::like(&branch),
             source: Wire::new(ports),
@@ -121,6 +125,7 @@ impl Slot {
             full: many(ports, Bit::default),
             unpaid: many(ports, Bit::default),
             present: Wire::new(ports),
+            sound: Wire::new(ports),
             ripe: Wire::new(ports),
             wanted: Wire::new(ports),
             taken: Wire::new(ports),
@@ -143,7 +148,7 @@ impl Slot {
 impl Logic for Slot {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, era, broken, orphan, waited);
+        dff_setup!(self, clock, era, broken, orphan, was_flushed, waited);
         self.branch.next = bits_as(self.place.val(), &self.branch);
         self.is_root.next = self.orphan.q.val() || !self.branch.val().parent.any();
         self.source.next = self.branch.val().parent;
@@ -229,14 +234,17 @@ impl Logic for Slot {
         }
 
         // A fault from the parent is heeded in any era. While it is an orphan, that queue waits.
-        self.ripe.next = self.current.val() & self.source.val();
+        self.sound.next = self.current.val();
+        if self.broken.q.val() {
+            self.sound.next = self.current.val() & self.faulty.val();
+        }
+        self.ripe.next = self.sound.val() & self.source.val();
+        if !self.is_root.val() {
+            self.ripe.next = (self.sound.val() | self.faulty.val()) & self.source.val();
+        }
         self.wanted.next = self.present.val() | self.ripe.val();
         if self.orphan.q.val() {
             self.wanted.next = self.present.val() | self.ripe.val() | self.branch.val().parent;
-        } else if self.broken.q.val() && !self.is_root.val() {
-            self.ripe.next = self.faulty.val() & self.source.val();
-        } else if !self.is_root.val() {
-            self.ripe.next = (self.faulty.val() | self.current.val()) & self.source.val();
         }
         self.wants_down.next = self.ripe.val().any()
             && !((self.full.val() | self.blocked.val()) & self.branch.val().children).any()
@@ -273,7 +281,8 @@ impl Logic for Slot {
 
         if self.restarts.val() {
             self.era.d.next = self.falling.val().era;
-            self.broken.d.next = self.orphan.q.val();
+            self.broken.d.next =
+                self.orphan.q.val() || (self.broken.q.val() && self.was_flushed.q.val());
             self.orphan.d.next = false;
         }
         if self.lost.val().any() {
@@ -284,6 +293,7 @@ impl Logic for Slot {
         }
         if self.flush.val() {
             self.era.d.next = 0.into();
+            self.was_flushed.d.next = true;
             self.broken.d.next = false;
             self.orphan.d.next = false;
         }

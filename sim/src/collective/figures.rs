@@ -31,10 +31,10 @@ pub(crate) struct Figures {
     pub(super) rounds: Vec<(u64, u64)>,
     pub(super) baselines: Vec<u64>,
     pub(super) operations: u64,
-    /// The last cycle in which a beat moved, and the last in which a round began.
+    /// The last cycle in which a beat moved, or a round began.
     pub(super) active_at: u64,
-    pub(super) begun_at: u64,
-    pub(super) last_fault_at: u64,
+    /// Beats with a fault.
+    pub(super) failures: u64,
     checked: u64,
     wrong: u64,
     overflows: u64,
@@ -75,7 +75,7 @@ impl Figures {
             Some(old) => old.count += 1,
             None => self.faults.push(fault),
         }
-        self.last_fault_at = self.active_at;
+        self.failures += 1;
     }
 }
 

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// How often the baseline is run, at most.
 const BASELINES: u64 = 5;
+/// How often members try an operation once no more faults are due.
+const MOST_TRIES: u64 = 50;
 
 pub(crate) struct Users<'a> {
     driver: &'a Driver<'a>,
@@ -59,7 +61,7 @@ impl<'a> Users<'a> {
                 now >= self.driver.measured.start && self.has_work(&self.teams[index], now);
             if is_due && self.teams[index].is_idle() {
                 self.teams[index].begin_round(now);
-                (self.figures.active_at, self.figures.begun_at) = (now, now);
+                self.figures.active_at = now;
             }
             self.teams[index].step(now, pins, &mut self.figures);
         }
@@ -87,14 +89,19 @@ impl<'a> Users<'a> {
     fn watch(&mut self, now: u64) {
         let figures = &mut self.figures;
         let is_waiting = self.teams.iter().any(|team| !team.is_idle());
-        let hopeless_from = figures.begun_at.max(self.driver.measured.end)
-            + 4 * self.driver.fabric.longest_silence() as u64;
+        let members = self.driver.fabric.trees().iter().map(|tree| tree.members.len() as u64);
+        if now == self.driver.measured.end {
+            figures.failures = 0;
+        }
         if is_waiting && now > figures.active_at + self.patience {
             figures.problem.get_or_insert(format!(
                 "no collective has moved since cycle {}",
                 figures.active_at
             ));
-        } else if self.driver.run.faults.may_lose() && figures.last_fault_at > hopeless_from {
+        } else if self.driver.run.faults.may_lose()
+            && now > self.driver.measured.end
+            && figures.failures > MOST_TRIES * members.sum::<u64>()
+        {
             figures.problem.get_or_insert("a tree has not recovered from the faults".into());
         }
     }

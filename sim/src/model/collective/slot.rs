@@ -30,6 +30,7 @@ pub(super) struct Slot {
     era: u8,
     broken: bool,
     orphan: bool,
+    was_flushed: bool,
     waited: u32,
 }
 
@@ -62,6 +63,7 @@ impl Slot {
             era: 0,
             broken: false,
             orphan: false,
+            was_flushed: false,
             waited: 0,
         };
         slot.unpack();
@@ -116,10 +118,9 @@ impl Slot {
         let present = ports(self.children).filter(is_current).map(|port| 1 << port).sum();
         let source = self.source();
         let is_waiting = (present != 0 || self.broken) && self.children != 0 && has_room(source);
-        let is_ripe = match self.way_up() {
-            Some(_) if head(source).is_some_and(|term| term.is_fault()) => true,
-            Some(_) if self.broken => false,
-            _ => is_current(&source),
+        let is_ripe = match head(source).is_some_and(|term| term.is_fault()) {
+            true => self.way_up().is_some() || is_current(&source),
+            false => !self.broken && is_current(&source),
         };
         let is_due = self.is_complete(present) || self.waited == self.patience;
         let is_open = self.way_up().is_none_or(|port| state.blocked >> port & 1 == 0);
@@ -205,11 +206,13 @@ impl Slot {
             self.waited += 1;
         }
         if let Some(fault) = restart {
-            (self.era, self.broken, self.orphan) = (fault.era, self.orphan, false);
+            (self.era, self.broken, self.orphan) =
+                (fault.era, self.orphan || (self.broken && self.was_flushed), false);
         }
         self.broken |= self.lost(state) != 0;
         self.orphan |= state.dead & self.parent != 0;
         if self.flush {
+            self.was_flushed = true;
             (self.era, self.broken, self.orphan) = (0, false, false);
         }
     }
