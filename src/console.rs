@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// What a command has to say, in both forms, and whether it failed.
@@ -44,6 +45,7 @@ pub struct Console {
     json: bool,
     /// Draws nothing unless standard error is a terminal.
     bar: ProgressBar,
+    has_printed: AtomicBool,
 }
 
 impl Console {
@@ -51,11 +53,16 @@ impl Console {
         let _ = miette::set_hook(Box::new(|_| {
             Box::new(MietteHandlerOpts::new().wrap_lines(false).build())
         }));
-        Self { json, bar: ProgressBar::no_length() }
+        Self { json, bar: ProgressBar::no_length(), has_printed: false.into() }
     }
 
     pub fn note(&self, text: impl Display) {
         let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{text}"));
+    }
+
+    /// Prints the result of a command that goes on running.
+    pub fn announce(&self, outcome: Outcome) {
+        self.finish(Ok(outcome));
     }
 
     pub fn finish(&self, outcome: Result<Outcome, Error>) -> ExitCode {
@@ -70,6 +77,7 @@ impl Console {
         let text = if self.json { format!("{:#}", Value::Object(json)) } else { text };
         let written = match text.trim_end() {
             "" => Ok(()),
+            _ if self.has_printed.swap(true, Ordering::Relaxed) => Ok(()),
             text => writeln!(std::io::stdout(), "{text}"),
         };
         if let Some(error) = written.err().filter(|e| e.kind() != std::io::ErrorKind::BrokenPipe) {

@@ -48,7 +48,8 @@ impl Error {
         Self::input(format!("cannot {action} {}: {error}", path.display()), fix)
     }
 
-    pub(crate) fn at(self, source: &Arc<Source>, span: Range<usize>) -> Self {
+    #[doc(hidden)]
+    pub fn at(self, source: &Arc<Source>, span: Range<usize>) -> Self {
         Self { place: Some((source.clone(), span)), ..self }
     }
 

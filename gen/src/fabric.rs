@@ -1,6 +1,7 @@
 //! A spec, built, routed and put through the proof.
 
 use crate::hardware::Hardware;
+use crate::parts::Part;
 use crate::spec::Shape;
 use crate::{Error, ErrorKind, Progress, Spec};
 use flitsmith_net::import::import;
@@ -14,6 +15,7 @@ pub struct Fabric {
     tables: Tables,
     hardware: Hardware,
     trees: Vec<Tree>,
+    parts: Vec<Part>,
     /// The digits of a router's number in its family, which the tables need not follow.
     coordinates: Vec<Level>,
     pub(crate) longest_route: usize,
@@ -64,11 +66,22 @@ impl Fabric {
             cycle,
             vcs_needed: (vcs + 1..=limits::VCS).find(|&vcs| proof.cycle(vcs).is_none()),
         });
-        let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs);
+        let (parts, part_of) = crate::parts::assign(&spec, &network)?;
+        let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs, part_of);
         let trees = crate::forest::grow(&spec, &network, &hardware)?;
         let longest_route = proof.longest_route();
         let coordinates = topology.structure().map_or(Vec::new(), |family| family.levels());
-        Ok(Self { spec, network, tables, hardware, trees, coordinates, longest_route, deadlock })
+        Ok(Self {
+            spec,
+            network,
+            tables,
+            hardware,
+            trees,
+            parts,
+            coordinates,
+            longest_route,
+            deadlock,
+        })
     }
 
     /// The spec, with the number of VCs filled in.
@@ -97,6 +110,11 @@ impl Fabric {
     }
 
     #[doc(hidden)]
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    #[doc(hidden)]
     pub fn coordinates(&self) -> &[Level] {
         &self.coordinates
     }
@@ -104,6 +122,16 @@ impl Fabric {
     /// The most links that any packet crosses; with detours, a bound on that.
     pub fn longest_route(&self) -> usize {
         self.longest_route
+    }
+
+    /// The router that `--router-id` names.
+    #[doc(hidden)]
+    pub fn router(&self, id: usize) -> Result<RouterId, Error> {
+        let count = self.network.router_count();
+        let fix = format!("give a `--router-id` from 0 to {}", count - 1);
+        (id < count)
+            .then(|| RouterId::at(id))
+            .ok_or_else(|| Error::input(format!("there is no router {id}"), fix))
     }
 
     /// `router 3`, with what an imported file calls it if that differs.

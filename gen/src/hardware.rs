@@ -19,6 +19,8 @@ pub struct Hardware {
     pub kind_of: Vec<usize>,
     /// By router and input: the outputs that some route takes.
     pub turns: Vec<Vec<PortSet>>,
+    /// By router: the index of its part.
+    pub part_of: Vec<usize>,
     /// The tables' levels, lowest digit first.
     digit_levels: Vec<Level>,
 }
@@ -30,6 +32,7 @@ impl Hardware {
         tables: &Tables,
         proof: &Proof,
         vcs: usize,
+        part_of: Vec<usize>,
     ) -> Self {
         let mut digit_levels = tables.levels().to_vec();
         digit_levels.sort_by_key(|level| level.stride);
@@ -56,7 +59,9 @@ impl Hardware {
             vcs,
             voq: spec.voq,
             memory: spec.memory,
-            has_retry: links().any(|(_, link)| spec.link(link.class).retry),
+            has_flips: false,
+            has_retry: spec.boards.parts.len() > 1
+                || links().any(|(_, link)| spec.link(link.class).retry),
             ecc: spec.reliability.ecc,
             end_to_end: spec.reliability.end_to_end,
             management: spec.reliability.managed.then_some(ManagementParams {
@@ -76,12 +81,12 @@ impl Hardware {
         };
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let kind = |router| {
-            *known
-                .entry(node_params(spec, network, router, fabric.hint_bits() > 0))
-                .or_insert_with_key(|node| {
+            *known.entry(node_params(spec, network, &fabric, &part_of, router)).or_insert_with_key(
+                |node| {
                     kinds.push(node.clone());
                     kinds.len() - 1
-                })
+                },
+            )
         };
         let kind_of = network.routers().map(kind).collect();
         if is_writable {
@@ -95,7 +100,7 @@ impl Hardware {
             if is_writable { every_turn() } else { proof.turns(router) }
         };
         let turns = network.routers().map(turns).collect();
-        let mut hardware = Self { fabric, kinds, kind_of, turns, digit_levels };
+        let mut hardware = Self { fabric, kinds, kind_of, turns, part_of, digit_levels };
         let is_in_step = |router: RouterId| {
             let endpoints = network.endpoints(router);
             endpoints.is_empty() || endpoints.start == router.index() * most_endpoints
@@ -110,6 +115,12 @@ impl Hardware {
     /// The sizes of a router's node.
     pub fn node(&self, router: RouterId) -> &NodeParams {
         &self.kinds[self.kind_of[router.index()]]
+    }
+
+    /// The sizes of the link at a port.
+    pub fn link(&self, router: RouterId, port: Port) -> LinkParams {
+        let node = self.node(router);
+        node.links[port.index() - node.endpoints]
     }
 
     /// What keys a router's flow hash and starts its random numbers.
@@ -132,11 +143,13 @@ impl Hardware {
     /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
     pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
         let ends = |router| network.links(router).zip(&self.node(router).links);
-        let links = network.routers().flat_map(ends).map(|((_, link), near)| {
-            let peer = self.node(link.peer);
-            let far = peer.links[link.peer_port.index() - peer.endpoints];
-            (near.buffer_flits, 3 + near.latency + far.latency + near.added_round_trip())
-        });
+        let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
+            |((_, link), near)| {
+                let peer = self.node(link.peer);
+                let far = peer.links[link.peer_port.index() - peer.endpoints];
+                (near.buffer_flits, 3 + near.latency + far.latency + near.added_round_trip())
+            },
+        );
         let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, 3));
         let pooled = if self.fabric.voq { self.fabric.vcs + 1 } else { 2 };
         let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
@@ -145,18 +158,28 @@ impl Hardware {
     }
 }
 
-fn node_params(spec: &Spec, network: &Network, router: RouterId, has_hints: bool) -> NodeParams {
+fn node_params(
+    spec: &Spec,
+    network: &Network,
+    fabric: &FabricParams,
+    part_of: &[usize],
+    router: RouterId,
+) -> NodeParams {
     let links = network.links(router).map(|(_, link)| {
-        let class = spec.link(link.class);
+        let crosses = part_of[router.index()] != part_of[link.peer.index()];
+        let class = if crosses { spec.boards.link } else { spec.link(link.class) };
         let back = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
         let [inward, outward] =
             [back, link.latency].map(|own| own.map_or(class.latency, usize::from));
-        LinkParams {
+        let bare = LinkParams {
+            lanes: class.lanes,
             buffer_flits: class.buffer_flits,
             latency: inward,
             retry: class.retry.then_some(inward + outward),
-            reports: has_hints && !network.endpoints(link.peer).is_empty(),
-        }
+            reports: fabric.hint_bits() > 0 && !network.endpoints(link.peer).is_empty(),
+        };
+        let more = bare.serial_latency(fabric);
+        LinkParams { latency: inward + more, retry: bare.retry.map(|both| both + 2 * more), ..bare }
     });
     let endpoints = network.endpoints(router).len();
     NodeParams { endpoints, endpoint_buffer_flits: spec.buffer_flits, links: links.collect() }
@@ -210,7 +233,13 @@ impl Fabric {
     #[doc(hidden)]
     pub fn crossing_cycles(&self) -> usize {
         let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
-        let hop = links.map(|link| 2 + link.latency + link.added_round_trip() / 2).max();
+        let hop = links
+            .map(|link| {
+                2 + link.latency
+                    + link.serial_latency(&self.hardware().fabric)
+                    + link.added_round_trip() / 2
+            })
+            .max();
         6 + self.longest_route * hop.unwrap_or(0)
     }
 

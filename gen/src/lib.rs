@@ -17,6 +17,7 @@ mod folder;
 mod forest;
 mod hardware;
 mod manager;
+mod parts;
 mod progress;
 mod routes;
 mod routing_params;
@@ -38,9 +39,12 @@ pub use summary::Summary;
 pub mod internal {
     pub use crate::folder::results::check_results_folder;
     pub use crate::folder::results::write_results;
+    pub use crate::folder::{Net, Share, Top, literal, modules, split_port};
     pub use crate::folder::{StoredFolder, digest};
     pub use crate::hardware::Hardware;
+    pub use crate::parts::Part;
     pub use crate::sheet::Sheet;
+    pub use crate::source::Source;
     pub use crate::spec::{BookSim, nearest};
 }
 

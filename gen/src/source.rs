@@ -11,12 +11,14 @@ const LONGEST_SHOWN_LINE: usize = 400;
 
 /// A file or a command-line argument, with plain line feeds and no byte-order mark.
 #[derive(Debug)]
-pub(crate) struct Source {
+#[allow(missing_docs)]
+pub struct Source {
     pub name: String,
     pub text: String,
     pub is_file: bool,
 }
 
+#[allow(missing_docs)]
 impl Source {
     pub fn file(name: impl Into<String>, text: &str) -> Arc<Self> {
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');

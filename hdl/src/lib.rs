@@ -7,6 +7,7 @@
 mod bundles;
 mod collective;
 mod endpoint;
+mod fixture;
 pub mod format;
 mod link;
 mod management;
@@ -16,6 +17,7 @@ mod parts;
 mod router;
 mod routing;
 mod rtl;
+mod self_test;
 
 pub use params::*;
 pub use rtl::emit::{ElaborationError, Emitter, Module, ModulePort, is_verilog_keyword};
@@ -37,6 +39,40 @@ impl Emitter {
         stages: usize,
     ) -> Result<&Module, ElaborationError> {
         self.emit(&management::Bridge::new(sizes, stages))
+    }
+
+    /// Adds the physical layer of a link between boards.
+    pub fn serial(&mut self, cable_bits: usize, lanes: usize) -> Result<&Module, ElaborationError> {
+        self.emit(&link::Serial::new(cable_bits, lanes))
+    }
+
+    /// Adds the logic that tests a fabric on a board.
+    pub fn self_test(
+        &mut self,
+        fabric: &FabricParams,
+        sizes: &self_test_map::SelfTestParams,
+    ) -> Result<&Module, ElaborationError> {
+        self.emit(&self_test::SelfTest::new(fabric, sizes))
+    }
+
+    /// Adds the source of a board's reset.
+    pub fn power_on(&mut self, button_rests_high: bool) -> Result<&Module, ElaborationError> {
+        self.emit(&self_test::PowerOn::new(button_rests_high))
+    }
+
+    /// Adds a shift register that drives `inputs` bits, and a fold of `outputs` bits into one.
+    pub fn fixture(&mut self, inputs: usize, outputs: usize) -> Result<&Module, ElaborationError> {
+        self.emit(&fixture::Fixture::new(inputs, outputs))
+    }
+
+    /// Adds a router's collective engine alone.
+    pub fn engine(
+        &mut self,
+        fabric: &FabricParams,
+        sizes: &CollectiveParams,
+        node: &NodeParams,
+    ) -> Result<&Module, ElaborationError> {
+        self.emit(&collective::Engine::new(fabric, sizes, node))
     }
 
     /// Adds a router alone.

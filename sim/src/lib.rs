@@ -48,6 +48,7 @@ pub use verify::{Verdict, verify};
 /// For the `flitsmith` binary; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::rtl::chip::Chip;
     pub use crate::rtl::tools::{cache_directory, compiler_version, verilator_version};
     pub use crate::sweep::buffers::{equal_buffers, slots_per_port};
     pub use crate::sweep::files::{csv, svg};

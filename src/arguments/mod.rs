@@ -1,8 +1,10 @@
 //! The command line.
 
+mod board;
 mod collective;
 mod run;
 
+pub use board::{BoardCommand, RigArgs, SynthArgs};
 pub use collective::CollectiveArgs;
 pub use run::RunArgs;
 
@@ -44,6 +46,11 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Run barriers, broadcasts and reductions in the routers, and check every result
     Collective(CollectiveArgs),
+    /// Build a bitstream that tests itself, or measure one router
+    Synth(SynthArgs),
+    /// Flash, query, test and simulate boards
+    #[command(subcommand)]
+    Board(BoardCommand),
     /// Say which outside tools are found, and how to get the rest
     Doctor,
 }
@@ -67,6 +74,12 @@ pub struct GenArgs {
     /// Write only this router and its endpoints, with its links as ports
     #[arg(long, value_name = "N")]
     pub router_id: Option<usize>,
+    /// Write only this board's share, with its pin constraints
+    #[arg(long, value_name = "NAME", conflicts_with = "router_id")]
+    pub part: Option<String>,
+    /// The board for those constraints, as for `synth`
+    #[arg(long, value_name = "B", requires = "part")]
+    pub board: Option<String>,
     /// Replace generated files even if they were edited since
     #[arg(long)]
     pub force: bool,

@@ -1,24 +1,23 @@
 use crate::console::Outcome;
+use flitsmith_fpga::TOOLS;
 use flitsmith_sim::internal::{cache_directory, compiler_version, verilator_version};
 use serde_json::json;
-use std::process::{Command, Stdio};
-
-/// A tool's version, or how to get it.
-type Finding = Result<String, String>;
 
 pub fn doctor() -> Outcome {
     let fix = |error: flitsmith_gen::Error| error.fix().to_string();
     let tools = [
         ("verilator", "`verify` and `sim --engine rtl`", verilator_version().map_err(fix)),
         ("c++", "`verify` and `sim --engine rtl`", compiler_version().map_err(fix)),
-        ("iverilog", "the generated test bench", optional("iverilog", "iverilog")),
-        ("yosys", "synthesis", optional("yosys", "yosys")),
     ];
+    let of_flow = TOOLS
+        .iter()
+        .map(|tool| (tool.name, tool.purpose, tool.find().map(String::from).map_err(fix)));
+    let tools: Vec<_> = tools.into_iter().chain(of_flow).collect();
     let mut text = String::from("`init`, `check`, `gen` and `sim` need no outside tool.\n\n");
     for (name, purpose, finding) in &tools {
         text += &match finding {
-            Ok(version) => format!("found    {name:10} {version}\n"),
-            Err(fix) => format!("missing  {name:10} for {purpose}; {fix}\n"),
+            Ok(version) => format!("found    {name:18} {version}\n"),
+            Err(fix) => format!("missing  {name:18} for {purpose}; {fix}\n"),
         };
     }
     let cache = cache_directory().display().to_string();
@@ -28,11 +27,4 @@ pub fn doctor() -> Outcome {
     });
     let fields = json!({ "tools": tools.collect::<Vec<_>>(), "cache": cache });
     Outcome::new(format!("{text}\nCompiled models are kept in {cache}"), fields)
-}
-
-fn optional(program: &str, package: &str) -> Finding {
-    let output = Command::new(program).arg("-V").stdin(Stdio::null()).output().ok();
-    let text = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
-    let version = text.and_then(|text| text.lines().next().map(String::from));
-    version.ok_or(format!("install it: `sudo apt install {package}` on Debian or Ubuntu"))
 }

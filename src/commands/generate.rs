@@ -7,7 +7,10 @@ use serde_json::json;
 pub fn generate(arguments: &GenArgs, console: &Console) -> Result<Outcome, Error> {
     on_fabric(load(&arguments.spec, console)?, console, |fabric| {
         console.stage("writing", 0);
-        let folder = Folder::new(fabric, arguments.router_id)?;
+        let folder = match &arguments.part {
+            Some(part) => flitsmith_fpga::part_folder(fabric, part, arguments.board.as_deref())?,
+            None => Folder::new(fabric, arguments.router_id)?,
+        };
         folder.write(&arguments.output, arguments.force)?;
         let files: Vec<_> = folder.files().map(|(path, _)| path).collect();
         let (count, place, top) = (files.len(), arguments.output.display(), folder.top());

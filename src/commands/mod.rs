@@ -1,5 +1,6 @@
 //! One function for each command.
 
+mod board;
 mod collective;
 mod doctor;
 mod generate;
@@ -26,6 +27,8 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Verify(arguments) => simulate::verify(arguments, console),
         Command::Sweep(arguments) => sweep::sweep(arguments, console),
         Command::Collective(arguments) => collective::collective(arguments, console),
+        Command::Synth(arguments) => board::synth(arguments, console),
+        Command::Board(command) => board::board(command, console),
         Command::Doctor => Ok(doctor::doctor()),
     }
 }

@@ -76,8 +76,9 @@ fn stored(
 ) -> Result<(Spec, Vec<(String, String)>), Error> {
     let stored = StoredFolder::open(folder)?;
     if !stored.is_whole() {
-        let problem = format!("{} holds one router, and not a fabric", folder.display());
-        return Err(Error::input(problem, "generate it without `--router-id`"));
+        let problem =
+            format!("{} holds one router or one part, and not a fabric", folder.display());
+        return Err(Error::input(problem, "generate it without `--router-id` or `--part`"));
     }
     let spec = match arguments.spec {
         Some(_) => load(arguments, console)?,

@@ -1,12 +1,10 @@
 //! The files that go with the Verilog: its test bench and its README.
 
-use super::ASSUMPTIONS;
-use super::wiring::Top;
-use crate::{Fabric, VERSION};
+use super::{ASSUMPTIONS, Share, Top};
+use crate::VERSION;
 use askama::Template;
 use flitsmith_hdl::FabricParams;
 use flitsmith_hdl::trees::{OPS, STATUSES, TYPES};
-use flitsmith_net::RouterId;
 use std::ops::Range;
 
 #[derive(Template)]
@@ -25,7 +23,9 @@ struct Bench<'a> {
 struct Readme<'a> {
     name: &'a str,
     version: &'a str,
-    endpoints: Range<usize>,
+    endpoints: String,
+    has_bench: bool,
+    is_part: bool,
     data_bits: usize,
     id_bits: usize,
     keeps_order: bool,
@@ -37,7 +37,12 @@ struct Readme<'a> {
     assumptions: &'a str,
 }
 
-pub(super) fn bench(fabric: &Fabric, top: &Top, endpoints: Range<usize>) -> String {
+/// A share has one if frames between its endpoints stay inside it.
+pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
+    let (fabric, all) = (share.fabric, share.endpoints());
+    let endpoints =
+        *all.first().filter(|_| share.routers.len() == 1 || share.cables().count() == 0)?
+            ..all.last()? + 1;
     let params = &fabric.hardware().fabric;
     let connections = top.ports.iter().map(|port| {
         let value = match port.name.splitn(4, '_').collect::<Vec<_>>()[..] {
@@ -50,26 +55,27 @@ pub(super) fn bench(fabric: &Fabric, top: &Top, endpoints: Range<usize>) -> Stri
     });
     let (data_bits, id_bits, patience) =
         (params.data_bits, params.id_bits(), fabric.longest_silence());
-    Bench {
+    let bench = Bench {
         name: &top.name,
         endpoints,
         data_bits,
         id_bits,
         patience,
         connections: connections.collect(),
-    }
-    .to_string()
+    };
+    Some(bench.to_string())
 }
 
-pub(super) fn readme(fabric: &Fabric, routers: &Range<usize>, endpoints: Range<usize>) -> String {
-    let (network, params) = (fabric.network(), &fabric.hardware().fabric);
-    let cables = routers.clone().map(RouterId::at).flat_map(|router| {
-        let leaving =
-            network.links(router).filter(|(_, link)| !routers.contains(&link.peer.index()));
-        leaving.map(move |(port, link)| {
-            (format!("r{router}_p{port}"), format!("r{}_p{}", link.peer, link.peer_port))
-        })
+pub(super) fn readme(share: &Share, has_bench: bool) -> String {
+    let (fabric, params) = (share.fabric, &share.params);
+    let cables = share.cables().map(|(router, port, link)| {
+        (format!("r{router}_p{port}"), format!("r{}_p{}", link.peer, link.peer_port))
     });
+    let all = share.endpoints();
+    let runs = all
+        .chunk_by(|a, b| a + 1 == *b)
+        .map(|run| format!("from {} to {}", run[0], run[run.len() - 1]));
+    let endpoints = runs.collect::<Vec<_>>().join(" and ");
     let codes = |names: &[&str], mask: u16| {
         let built = names.iter().enumerate().filter(|(code, _)| mask >> code & 1 == 1);
         built.map(|(code, name)| format!("{code} {name}")).collect::<Vec<_>>().join(", ")
@@ -79,7 +85,9 @@ pub(super) fn readme(fabric: &Fabric, routers: &Range<usize>, endpoints: Range<u
         ops: codes(&OPS, collective.ops | 0b11),
         types: codes(&TYPES, collective.types.into()),
         statuses: codes(&STATUSES, u16::MAX),
-        name: fabric.spec().name(),
+        name: &share.name(),
+        has_bench,
+        is_part: share.part.is_some(),
         version: VERSION,
         endpoints,
         data_bits: params.data_bits,

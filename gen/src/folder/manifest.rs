@@ -1,16 +1,14 @@
 //! `manifest.json`: what a folder holds, for programs and for Flitsmith itself.
 
-use super::wiring::Top;
-use super::{MANIFEST, TOPOLOGY_COPY};
+use super::{MANIFEST, Share, TOPOLOGY_COPY, Top};
 use crate::source::Source;
 use crate::spec::FORMAT;
-use crate::{Error, Fabric, Spec, VERSION};
-use flitsmith_net::{EndpointId, RouterId};
+use crate::{Error, Spec, VERSION};
+use flitsmith_net::EndpointId;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,14 +18,14 @@ pub fn digest(bytes: &[u8]) -> String {
 }
 
 pub(super) fn text(
-    fabric: &Fabric,
+    share: &Share,
     top: &Top,
     router_id: Option<usize>,
-    routers: Range<usize>,
     files: &[(String, String)],
 ) -> String {
+    let fabric = share.fabric;
     let (network, params) = (fabric.network(), &fabric.hardware().fabric);
-    let routers = routers.map(RouterId::at);
+    let routers = share.routers.iter().copied();
     let endpoints = routers.clone().flat_map(|router| {
         network.endpoints(router).enumerate().map(move |(port, id)| {
             let name = network.endpoint_name(EndpointId::at(id));
@@ -47,6 +45,7 @@ pub(super) fn text(
         "format": FORMAT,
         "top": top.name,
         "router_id": router_id,
+        "part": share.part.map(|index| &fabric.parts()[index].name),
         "spec": fabric.spec().resolved(),
         "widths": {
             "tdata": params.data_bits,
@@ -67,6 +66,7 @@ struct Manifest {
     generator: String,
     format: usize,
     router_id: Option<usize>,
+    part: Option<String>,
     spec: Value,
     sha256: BTreeMap<String, String>,
 }
@@ -110,9 +110,9 @@ impl StoredFolder {
         Spec::from_manifest(&self.source, &self.manifest.spec, overrides, topology)
     }
 
-    /// Whether it holds a whole fabric and not one router.
+    /// Whether it holds a whole fabric and not one router or part.
     pub fn is_whole(&self) -> bool {
-        self.manifest.router_id.is_none()
+        self.manifest.router_id.is_none() && self.manifest.part.is_none()
     }
 
     /// The path and contents of each file that `files.f` lists.

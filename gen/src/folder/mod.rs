@@ -5,16 +5,17 @@ mod manifest;
 mod register_map;
 pub(crate) mod results;
 mod safe_write;
+mod top;
 mod wiring;
 
 pub use manifest::{StoredFolder, digest};
+pub use top::{Net, Top, literal};
+pub use wiring::{Share, split_port};
 
 use crate::spec::Shape;
 use crate::{Error, Fabric};
-use flitsmith_hdl::Emitter;
-use flitsmith_net::RouterId;
+use flitsmith_hdl::{Emitter, Module};
 use std::path::Path;
-use wiring::Top;
 
 /// What the deadlock proof takes for granted.
 pub(crate) const ASSUMPTIONS: &str = "The proof assumes that a source finishes each frame that it \
@@ -34,40 +35,34 @@ pub struct Folder {
 impl Folder {
     /// The whole fabric, or the one router `router_id` with its endpoints, its links being ports.
     pub fn new(fabric: &Fabric, router_id: Option<usize>) -> Result<Self, Error> {
-        let (network, name) = (fabric.network(), fabric.spec().name());
-        let count = network.router_count();
-        if let Some(id) = router_id.filter(|&id| id >= count) {
-            let fix = format!("give a `--router-id` from 0 to {}", count - 1);
-            return Err(Error::input(format!("there is no router {id}"), fix));
-        }
-        fabric.check_deadlock_free()?;
-        let routers = router_id.map_or(0..count, |id| id..id + 1);
-        let [first, last] =
-            [routers.start, routers.end - 1].map(|r| network.endpoints(RouterId::at(r)));
-        let endpoints = first.start..last.end;
+        let wanted = router_id.map(|id| fabric.router(id)).transpose()?;
+        let mut share = Share::whole(fabric);
+        share.routers.retain(|router| wanted.is_none_or(|id| *router == id));
+        Self::of_share(&share, router_id, Vec::new())
+    }
 
-        let mut emitter = Emitter::new(name);
-        let top = Top::new(fabric, routers.clone(), &mut emitter)?;
-        let modules =
-            emitter.modules().iter().map(|module| (module.name.as_str(), module.text.clone()));
-        let modules = modules.chain([(name, top.to_string())]);
-        let mut files: Vec<_> =
-            modules.map(|(name, text)| (format!("rtl/{name}.v"), text)).collect();
-        files.push(("files.f".into(), files.iter().map(|(path, _)| format!("{path}\n")).collect()));
-        if !endpoints.is_empty() {
-            files.push((
-                format!("tb/{name}_tb.v"),
-                companions::bench(fabric, &top, endpoints.clone()),
-            ));
-        }
-        files.push(("README.md".into(), companions::readme(fabric, &routers, endpoints)));
+    /// With `extra` files, which are paths and texts.
+    #[doc(hidden)]
+    pub fn of_share(
+        share: &Share,
+        router_id: Option<usize>,
+        extra: Vec<(String, String)>,
+    ) -> Result<Self, Error> {
+        let (fabric, name) = (share.fabric, share.name());
+        fabric.check_deadlock_free()?;
+        let mut emitter = Emitter::new(&name);
+        let top = share.top(&mut emitter)?;
+        let mut files = modules(&emitter, &[top.module()]);
+        let bench = companions::bench(share, &top).map(|text| (format!("tb/{name}_tb.v"), text));
+        files.push(("README.md".into(), companions::readme(share, bench.is_some())));
+        files.extend(bench.into_iter().chain(extra));
         let management = fabric.hardware().fabric.management.iter();
         files.extend(management.flat_map(|sizes| register_map::files(fabric, sizes)));
         if let Shape::File { source, .. } = &fabric.spec().shape {
             files.push((TOPOLOGY_COPY.into(), source.text.clone()));
         }
-        files.push((MANIFEST.into(), manifest::text(fabric, &top, router_id, routers, &files)));
-        Ok(Self { top: name.into(), files })
+        files.push((MANIFEST.into(), manifest::text(share, &top, router_id, &files)));
+        Ok(Self { top: name, files })
     }
 
     /// The top module's name.
@@ -91,4 +86,12 @@ impl Folder {
             force,
         )
     }
+}
+
+/// A file in `rtl` for each of the emitter's modules and each of `more`, and `files.f`.
+pub fn modules(emitter: &Emitter, more: &[Module]) -> Vec<(String, String)> {
+    let file = |module: &Module| (format!("rtl/{}.v", module.name), module.text.clone());
+    let mut files: Vec<_> = emitter.modules().iter().chain(more).map(file).collect();
+    files.push(("files.f".into(), files.iter().map(|(path, _)| format!("{path}\n")).collect()));
+    files
 }

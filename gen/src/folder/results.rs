@@ -13,13 +13,15 @@ pub fn write_results(
     directory: &Path,
     index: &str,
     mut result: Value,
-    mut files: Vec<(String, String)>,
+    files: Vec<(String, impl Into<Vec<u8>>)>,
     force: bool,
 ) -> Result<(), Error> {
-    let digests = files.iter().map(|(path, text)| (path, digest(text.as_bytes())));
+    let mut files: Vec<(_, Vec<u8>)> =
+        files.into_iter().map(|(path, text)| (path, text.into())).collect();
+    let digests = files.iter().map(|(path, text)| (path, digest(text)));
     result["sha256"] = json!(digests.collect::<BTreeMap<_, _>>());
     (result["generator"], result["version"]) = ("flitsmith".into(), VERSION.into());
-    files.push((index.into(), format!("{result:#}\n")));
+    files.push((index.into(), format!("{result:#}\n").into()));
     safe_write::write_folder(directory, &files, written(directory, index).as_ref(), force)
 }
 
@@ -31,8 +33,7 @@ pub fn check_results_folder(
     force: bool,
 ) -> Result<(), Error> {
     // No earlier file has this text, so each counts as one to be replaced.
-    let files: Vec<_> =
-        names.iter().chain([&index]).map(|name| (name.to_string(), "\0".into())).collect();
+    let files: Vec<_> = names.iter().chain([&index]).map(|name| (name.to_string(), "\0")).collect();
     safe_write::stage_folder(directory, &files, written(directory, index).as_ref(), force).map(drop)
 }
 

@@ -32,7 +32,7 @@ fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
 /// files that the index lists and that were edited since.
 pub(super) fn write_folder(
     directory: &Path,
-    files: &[(String, String)],
+    files: &[(String, impl AsRef<[u8]>)],
     written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<(), Error> {
@@ -53,7 +53,7 @@ pub(super) fn write_folder(
 /// Writes each file that would change under a temporary name, if it may be replaced.
 pub(super) fn stage_folder(
     directory: &Path,
-    files: &[(String, String)],
+    files: &[(String, impl AsRef<[u8]>)],
     written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<Vec<(TempPath, PathBuf)>, Error> {
@@ -64,7 +64,7 @@ pub(super) fn stage_folder(
         let path = directory.join(name);
         let old = read_existing(&path)?;
         match (&old, written.get(name)) {
-            (Some(old), _) if old == text.as_bytes() => continue,
+            (Some(old), _) if old == text.as_ref() => continue,
             (None, _) => {}
             (Some(_), _) if index.is_some_and(|(index, _)| index == name) => {}
             (Some(old), Some(known)) if force || digest(old) == *known => {}
@@ -83,7 +83,7 @@ pub(super) fn stage_folder(
         }
         changed.push((path, text));
     }
-    changed.into_iter().map(|(path, text)| Ok((stage(&path, text.as_bytes())?, path))).collect()
+    changed.into_iter().map(|(path, text)| Ok((stage(&path, text.as_ref())?, path))).collect()
 }
 
 fn read_existing(path: &Path) -> Result<Option<Vec<u8>>, Error> {

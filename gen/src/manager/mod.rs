@@ -84,18 +84,42 @@ impl<'a> Manager<'a> {
         })
     }
 
+    /// For a fabric whose tables and trees are not known, such as one that another program has
+    /// rerouted: reads every link, and loads all anew.
+    pub async fn take_over(&mut self, bus: &mut impl Bus) -> Result<Reroute, Error> {
+        for router in self.fabric.network().routers() {
+            self.inspect(bus, router).await?;
+        }
+        self.trees.iter_mut().for_each(|(_, is_written)| *is_written = true);
+        self.reroute(bus, self.dead_cables()).await
+    }
+
+    fn far_end(&self, &(router, port): &(RouterId, Port)) -> Option<(RouterId, Port)> {
+        self.fabric.network().link(router, port).map(|link| (link.peer, link.peer_port))
+    }
+
+    fn dead_cables(&self) -> BTreeSet<(RouterId, Port)> {
+        self.dead.iter().filter_map(|end| Some(self.far_end(end)?.min(*end))).collect()
+    }
+
     /// Answers every alarm. If the dead links have changed, it proves new tables and trees, lets the fabric
     /// fall quiet, loads them, and resumes.
     pub async fn repair(&mut self, bus: &mut impl Bus) -> Result<Option<Reroute>, Error> {
         self.survey(bus).await?;
-        let network = self.fabric.network();
-        let far = |&(router, port): &_| network.link(router, port).map(|l| (l.peer, l.peer_port));
-        let cables: BTreeSet<_> =
-            self.dead.iter().filter_map(|end| Some(far(end)?.min(*end))).collect();
+        let cables = self.dead_cables();
         if cables == self.avoided {
             self.load(bus, self.tables.iter().map(|t| t.0.clone()).collect()).await?;
             return self.swap_trees(bus, self.regrow(&cables)?).await.map(|()| None);
         }
+        self.reroute(bus, cables).await.map(Some)
+    }
+
+    async fn reroute(
+        &mut self,
+        bus: &mut impl Bus,
+        cables: BTreeSet<(RouterId, Port)>,
+    ) -> Result<Reroute, Error> {
+        let network = self.fabric.network();
         let (plan, trees) = (plan::plan(self.fabric, &cables)?, self.regrow(&cables)?);
         let (pause, paused_at) = (self.sizes.address(None, PAUSE.index), bus.cycles());
         bus.write(pause, 1).await?;
@@ -104,20 +128,14 @@ impl<'a> Manager<'a> {
             stuck => stuck,
         };
         bus.write(pause, 0).await.and(loaded)?;
-        let dead_links = cables.iter().filter_map(|end| Some([end.0.0, far(end)?.0.0])).collect();
+        let dead_links =
+            cables.iter().filter_map(|end| Some([end.0.0, self.far_end(end)?.0.0])).collect();
         let mut cut_off: Vec<_> =
             plan.islands[1..].iter().flatten().flat_map(|&r| network.endpoints(r)).collect();
         cut_off.sort_unstable();
         self.avoided = cables;
         let (updown, islands) = (plan.last_resort, plan.islands);
-        Ok(Some(Reroute {
-            paused_at,
-            resumed_at: bus.cycles(),
-            dead_links,
-            updown,
-            cut_off,
-            islands,
-        }))
+        Ok(Reroute { paused_at, resumed_at: bus.cycles(), dead_links, updown, cut_off, islands })
     }
 
     /// Clears each alarm and reads its router's links. That router's table may be damaged, and a
@@ -130,17 +148,23 @@ impl<'a> Manager<'a> {
             if alarm & NAMED == 0 || router.index() >= network.router_count() {
                 break;
             }
-            bus.write(self.sizes.address(Some(router.index()), ALARM.index), 0).await?;
-            self.tables[router.index()].1 = false;
-            for (port, link) in network.links(router) {
-                let address = self.sizes.address(Some(router.index()), LINK.at(port.index()));
-                if bus.read(address).await? & DEAD != 0 {
-                    self.dead.insert((router, port));
-                } else {
-                    self.dead.remove(&(router, port));
-                }
-                self.tables[link.peer.index()].1 = false;
+            self.inspect(bus, router).await?;
+        }
+        Ok(())
+    }
+
+    async fn inspect(&mut self, bus: &mut impl Bus, router: RouterId) -> Result<(), Error> {
+        let network = self.fabric.network();
+        bus.write(self.sizes.address(Some(router.index()), ALARM.index), 0).await?;
+        self.tables[router.index()].1 = false;
+        for (port, link) in network.links(router) {
+            let address = self.sizes.address(Some(router.index()), LINK.at(port.index()));
+            if bus.read(address).await? & DEAD != 0 {
+                self.dead.insert((router, port));
+            } else {
+                self.dead.remove(&(router, port));
             }
+            self.tables[link.peer.index()].1 = false;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The spec: what a user asks for, checked key by key.
 
+mod boards;
 mod booksim;
 mod collective;
 mod entries;
@@ -16,6 +17,7 @@ pub(crate) use topology::Shape;
 
 use crate::Error;
 use crate::source::Source;
+use boards::Boards;
 use collective::Collective;
 use entries::Entries;
 use flitsmith_hdl::{Memory, MemoryChoice, is_verilog_keyword};
@@ -29,7 +31,6 @@ use std::sync::Arc;
 
 /// The version of the spec and manifest formats.
 pub(crate) const FORMAT: usize = 1;
-const LONGEST_NAME: usize = 64;
 const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
 
 const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[
@@ -54,6 +55,7 @@ pub(crate) struct LinkSpec {
     pub latency: usize,
     pub buffer_flits: usize,
     pub retry: bool,
+    pub lanes: usize,
 }
 
 /// A spec whose every key is known and in range.
@@ -70,9 +72,11 @@ pub struct Spec {
     pub(crate) routing: &'static (dyn Routing + Sync),
     pub(crate) reliability: Reliability,
     pub(crate) collective: Collective,
+    pub(crate) boards: Boards,
     local: LinkSpec,
     global: LinkSpec,
     resolved: Value,
+    base: std::path::PathBuf,
     entries: Entries,
     booksim: Option<BookSim>,
 }
@@ -109,6 +113,7 @@ impl Spec {
         let reliability = Reliability::read(reader);
         let retry = reader.flag("link.retry", reliability.writable_tables);
         let [local, global] = ["local", "global"].map(|class| LinkSpec {
+            lanes: 0,
             latency: reader.number_or(
                 &format!("link.{class}.latency"),
                 1..=limits::LATENCY,
@@ -121,6 +126,7 @@ impl Spec {
             ),
             retry: reader.flag(&format!("link.{class}.retry"), retry),
         });
+        let boards = Boards::read(reader, buffer_flits);
         let collective = Collective::read(reader, data_bits);
         read_absent_features(reader);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
@@ -137,9 +143,11 @@ impl Spec {
             routing,
             reliability,
             collective,
+            boards,
             local,
             global,
             resolved,
+            base: base.into(),
             entries,
             booksim: None,
         })
@@ -172,12 +180,25 @@ impl Spec {
         self.entries.get(key).is_some()
     }
 
+    /// `board.clock_mhz`, if it is set.
+    #[doc(hidden)]
+    pub fn clock_mhz(&self) -> Option<f64> {
+        self.boards.clock_mhz
+    }
+
+    /// The folder that paths in it are relative to.
+    #[doc(hidden)]
+    pub fn base(&self) -> &Path {
+        &self.base
+    }
+
     pub(crate) fn link(&self, class: LinkClass) -> LinkSpec {
         if class == LinkClass::Global { self.global } else { self.local }
     }
 
     pub(crate) fn deepest_buffer(&self) -> usize {
-        self.buffer_flits().into_iter().fold(0, usize::max)
+        let boards = self.boards.parts.get(1).map(|_| self.boards.link.buffer_flits);
+        self.buffer_flits().into_iter().chain(boards).fold(0, usize::max)
     }
 
     pub(crate) fn fix_vcs(&mut self, vcs: usize) {
@@ -185,7 +206,8 @@ impl Spec {
     }
 
     /// Points `error` at the first of `keys` that the user wrote.
-    pub(crate) fn locate(&self, error: Error, keys: &[&str]) -> Error {
+    #[doc(hidden)]
+    pub fn locate(&self, error: Error, keys: &[&str]) -> Error {
         match keys.iter().find_map(|key| self.entries.get(key)).filter(|e| !e.value_span.is_empty())
         {
             Some(entry) => error.at(&entry.source, entry.value_span.clone()),
@@ -237,19 +259,12 @@ fn check_has_kind(entries: &Entries) -> Result<(), Error> {
 }
 
 fn read_name(reader: &mut Reader) -> String {
-    let name = reader.text("name").unwrap_or("fabric".into());
-    reader.note("name", name.as_str());
-    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let name = reader.identifier("name", "fabric".into());
     let is_port = ["clk", "rst", "irq"].contains(&name.as_str())
         || ["s_axis_", "m_axis_", "s_axil_", "s_coll_", "m_coll_"]
             .iter()
             .any(|prefix| name.starts_with(prefix));
-    if !is_identifier || name.len() > LONGEST_NAME {
-        let fix =
-            format!("use up to {LONGEST_NAME} letters, digits and underscores, and no digit first");
-        reader.refuse("name", format!("the name {name:?} is no Verilog identifier"), fix);
-    } else if is_verilog_keyword(&name) || is_port {
+    if is_verilog_keyword(&name) || is_port {
         let problem = format!("the name {name:?} is a Verilog keyword or a port of the fabric");
         reader.refuse("name", problem, format!("choose another, such as \"my_{name}\""));
     }

@@ -9,6 +9,8 @@ use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+const LONGEST_NAME: usize = 64;
+
 pub(super) struct Reader<'a> {
     entries: &'a Entries,
     known: Vec<String>,
@@ -94,6 +96,7 @@ impl<'a> Reader<'a> {
     pub fn require(&mut self, key: &str, expected: &str) {
         if self.entries.get(key).is_none() {
             let (table, name) = key.rsplit_once('.').unwrap_or(("", key));
+            let table = place_in_list(table).map_or(table.into(), |(list, _)| format!("[{list}]"));
             self.refuse(
                 key,
                 format!("`{key}` is missing"),
@@ -185,6 +188,21 @@ impl<'a> Reader<'a> {
 
     pub fn text(&mut self, key: &str) -> Option<String> {
         self.optional(key, "text in quotes", |value| value.as_str().map(String::from))
+    }
+
+    /// A name that can be part of a Verilog identifier and of a file's name.
+    pub fn identifier(&mut self, key: &str, default: String) -> String {
+        let name = self.text(key).unwrap_or(default);
+        self.note(key, name.as_str());
+        let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_identifier || name.len() > LONGEST_NAME {
+            let fix = format!(
+                "use up to {LONGEST_NAME} letters, digits and underscores, and no digit first"
+            );
+            self.refuse(key, format!("the name {name:?} is no Verilog identifier"), fix);
+        }
+        name
     }
 
     /// One of `options`, by name in any letter case. The first is the default.

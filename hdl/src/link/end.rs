@@ -14,6 +14,7 @@ pub(crate) struct Cable {
     hints_in: Wire<In>,
     freed_in: Wire<In>,
     frame_in: Wire<In>,
+    flip: Wire<In>,
     flit_out: Wire<Out>,
     credit_out: Wire<Out>,
     hints_out: Wire<Out>,
@@ -24,9 +25,7 @@ pub(crate) struct Cable {
 impl Cable {
     pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
         let [flit, credit, hints, freed, frame] = match link.layer(fabric) {
-            Some(retry) => {
-                [0, 0, 0, 0, super::Frame::shape(fabric, &retry).bits() + retry.crc(fabric).bits]
-            }
+            Some(retry) => [0, 0, 0, 0, retry.cable_bits(fabric)],
             None => [
                 Flit::shape(fabric).bits(),
                 Credit::shape(fabric.vcs).bits(),
@@ -41,6 +40,7 @@ impl Cable {
             hints_in: Wire::new(hints),
             freed_in: Wire::new(freed),
             frame_in: Wire::new(frame),
+            flip: Wire::new((fabric.has_flips && frame > 0).into()),
             flit_out: Wire::new(flit),
             credit_out: Wire::new(credit),
             hints_out: Wire::new(if link.reports { hints } else { 0 }),
@@ -136,6 +136,7 @@ impl Logic for LinkEnd {
             Rx::link(&mut self.rx, &mut self.layer[0].rx);
             Tx::link(&mut self.tx, &mut self.layer[0].tx);
             self.layer[0].own_hints.next = self.own_hints.val();
+            self.layer[0].flip.next = self.cable.flip.val();
             self.layer[0].arriving.next = self.frames.near.val();
             self.cable.frame_out.next = self.layer[0].leaving.val();
             self.far_hints.next = self.layer[0].far_hints.val();

@@ -5,8 +5,10 @@ mod credits;
 mod end;
 mod receiver;
 mod sender;
+mod serial;
 
 pub(crate) use end::{Cable, LinkEnd};
+pub(crate) use serial::Serial;
 
 use crate::bundles::{Flit, Rx, Tx, Upsets};
 use crate::parts::Parities;
@@ -17,7 +19,7 @@ use credits::Ledger;
 use receiver::Receiver;
 use sender::Sender;
 
-const ABOUT: &str = "One end of a link with retry. It sends a frame in every cycle, with a CRC over \
+const ABOUT: &str = "One end of a link with retry. It sends a frame in every cycle, or on a serial link in every period, with a CRC over \
     all of it. Every field but the flit repeats until it changes, so no lost frame loses anything \
     else. A flit or a credit takes one cycle more to leave, and one more to arrive.";
 
@@ -109,6 +111,8 @@ pub(crate) struct LinkLayer {
     /// The cable: a frame above its CRC, which is inverted so that silence is no frame.
     pub(crate) arriving: Wire<In>,
     pub(crate) leaving: Wire<Out>,
+    /// Spoils the CRC of the next frame.
+    pub(crate) flip: Wire<In>,
     pub(crate) status: Wire<Out, LinkStatus>,
     pub(crate) upsets: Wire<Out, Upsets>,
     control: Control,
@@ -126,6 +130,11 @@ pub(crate) struct LinkLayer {
     is_up: Bit<Local>,
     is_down: Bit<Local>,
     cable: Reg,
+    /// The cycles since the last frame, and whether one is made in this.
+    waited: Reg,
+    is_due: Bit<Local>,
+    last_wait: Const,
+    is_serial: Const<bool>,
     hints: Reg,
     freed: Reg,
     signature: Const,
@@ -168,6 +177,11 @@ impl LinkLayer {
             is_up: Bit::default(),
             is_down: Bit::default(),
             cable: Reg::new(cable_bits),
+            flip: Wire::new(fabric.has_flips.into()),
+            waited: Reg::new(index_bits(retry.period)),
+            is_due: Bit::default(),
+            last_wait: Const::new(retry.period - 1),
+            is_serial: Const::new(retry.period > 1),
             hints: Reg::new(fabric.hint_bits()),
             freed: Reg::new(fabric.freed_bits()),
             signature: Const::new(bits(
@@ -186,7 +200,11 @@ impl Logic for LinkLayer {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, control, sender, receiver, ledger, cable);
-        dff_setup!(self, clock, hints, freed);
+        dff_setup!(self, clock, hints, freed, waited);
+        self.is_due.next = self.waited.q.val() == self.last_wait.val();
+        self.waited.d.next = self.waited.q.val() + 1;
+        self.sender.is_due.next = self.is_due.val();
+        self.receiver.is_due.next = self.is_due.val();
         self.heard.next = bits_as(self.arriving.val() >> self.crc_bits.val(), &self.heard);
         self.heard_crc.next = self.arriving.val().get_bits::<FIT>(0);
         self.crc_in.word.next = self.heard.val().into();
@@ -252,13 +270,22 @@ impl Logic for LinkLayer {
         }
         self.crc_out.word.next = self.told.val().into();
         self.cable.d.next = (bits(self.told.val(), self._cable_bits) << self.crc_bits.val())
-            | !self.crc_out.check.val();
+            | !(self.crc_out.check.val() ^ self.flip.val());
+        if self.is_serial.val() {
+            if self.is_due.val() {
+                self.waited.d.next = 0.into();
+            } else {
+                self.cable.d.next = 0.into();
+            }
+        }
         self.leaving.next = self.cable.q.val();
 
         self.status.next.state = self.control.state.val();
         self.status.next.dead = self.control.dead.val();
         self.status.next.mismatched = self.control.mismatched.val();
-        self.status.next.crc_error = self.is_up.val() && !self.good.val();
+        self.status.next.crc_error = self.is_up.val()
+            && !self.good.val()
+            && (!self.is_serial.val() || self.arriving.val().any());
         self.status.next.retry = self.sender.rewinds.val();
         self.status.next.frame_out = self.sender.is_ordinary.val() && self.rx.flit.val().last;
         self.status.next.dropped =

@@ -19,6 +19,7 @@ pub(super) struct Receiver {
     pub(super) seq: Wire<In>,
     pub(super) epoch: Bit<In>,
     /// For the next frame.
+    pub(super) is_due: Bit<In>,
     pub(super) ack: Wire<Out>,
     pub(super) nak: Bit<Out>,
     pub(super) total_vc: Wire<Out>,
@@ -43,6 +44,7 @@ pub(super) struct Receiver {
     credited: Vec<Bit<Local>>,
     totals: Vec<Wire<Local>>,
     last_vc: Const,
+    is_serial: Const<bool>,
 }
 
 impl Receiver {
@@ -57,6 +59,8 @@ impl Receiver {
             offered: Wire::like(&flit),
             seq: Wire::new(retry.seq_bits()),
             epoch: Bit::default(),
+            is_due: Bit::default(),
+            is_serial: Const::new(retry.period > 1),
             ack: Wire::new(retry.seq_bits()),
             nak: Bit::default(),
             total_vc: Wire::like(&flit.vc),
@@ -138,12 +142,15 @@ impl Logic for Receiver {
 
         self.phase.d.next = self.phase.q.val() + 1;
         self.total_vc.next = self.tx.credit.val().vc;
-        if !self.tx.credit.val().valid || self.phase.q.val().all() {
+        if self.is_serial.val() || !self.tx.credit.val().valid || self.phase.q.val().all() {
             self.total_vc.next = self.turn.q.val();
             self.turn.d.next = 0.into();
             if self.turn.q.val() != self.last_vc.val() {
                 self.turn.d.next = self.turn.q.val() + 1;
             }
+        }
+        if self.is_serial.val() && !self.is_due.val() {
+            self.turn.d.next = self.turn.q.val();
         }
         self.total.next = self.totals[self.total_vc.val().index()].val();
     }

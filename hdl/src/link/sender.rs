@@ -28,6 +28,7 @@ pub(super) struct Sender {
     pub(super) progress: Bit<Out>,
     pub(super) rewinds: Bit<Out>,
     /// For the next frame.
+    pub(super) is_due: Bit<In>,
     pub(super) payload: Wire<Out>,
     pub(super) seq: Wire<Out>,
     pub(super) epoch: Bit<Out>,
@@ -51,6 +52,7 @@ pub(super) struct Sender {
     most_kept: Const,
     block_ram: Const<bool>,
     ecc: Const<bool>,
+    is_serial: Const<bool>,
 }
 
 impl Sender {
@@ -72,6 +74,8 @@ impl Sender {
             nak: Bit::default(),
             progress: Bit::default(),
             rewinds: Bit::default(),
+            is_due: Bit::default(),
+            is_serial: Const::new(retry.period > 1),
             payload: Wire::new(flit.bits()),
             seq: Wire::new(seq_bits),
             epoch: Bit::default(),
@@ -149,6 +153,10 @@ impl Logic for Sender {
         } else if self.accepts.val() && self.cursor.q.val() == self.written.q.val() {
             self.payload.next = self.flit.val().into();
             self.next_cursor.next = self.cursor.q.val() + 1;
+        }
+        if self.is_serial.val() && !self.is_due.val() {
+            self.next_cursor.next = self.cursor.q.val();
+            self.replay.used.next = false;
         }
         self.seq.next = self.cursor.q.val();
         self.epoch.next = self.last_nak.q.val();

@@ -4,6 +4,7 @@ mod codes;
 mod link;
 pub mod registers;
 mod routing;
+pub mod self_test_map;
 pub mod trees;
 
 pub use codes::*;
@@ -79,6 +80,8 @@ pub struct FabricParams {
     pub ecc: bool,
     /// Flits carry a check that the destination compares.
     pub end_to_end: bool,
+    /// Each link layer has an input that spoils its frames, for the self-test.
+    pub has_flips: bool,
     /// See [`ManagementParams`].
     pub management: Option<ManagementParams>,
     /// See [`CollectiveParams`].

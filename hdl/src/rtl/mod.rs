@@ -6,6 +6,7 @@
 pub(crate) mod emit;
 mod ram;
 mod register;
+mod synchroniser;
 #[cfg(test)]
 pub(crate) mod tests;
 mod value;
@@ -16,6 +17,7 @@ mod word;
 pub(crate) mod prelude {
     pub(crate) use super::ram::Ram;
     pub(crate) use super::register::{Clock, Reg, clock, dff_setup};
+    pub(crate) use super::synchroniser::Synchroniser;
     pub(crate) use super::value::{Value, record};
     pub(crate) use super::wire::{About, Bit, Const, Gather, Wire, bits_as};
     pub(crate) use super::word::{FIT, Word, bits, index_bits};

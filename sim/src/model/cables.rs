@@ -1,6 +1,6 @@
 //! Carries frames between link layers, and what they deliver to their routers.
 
-use super::link::{Delivery, Frame, Link};
+use super::link::{Arrival, Delivery, Frame, Link};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::faults::Strike;
@@ -19,7 +19,7 @@ pub(super) struct Cable {
     /// The flit and the credit that its router shows it, by cycle.
     from_router: [(Option<Flit>, Option<u8>); CYCLES],
     /// Frames in the pipeline stages, and during a step the one that has just been sent.
-    arriving: VecDeque<Option<Frame>>,
+    arriving: VecDeque<Arrival>,
     heard: Option<Arc<[u8]>>,
     /// The frame that was on the cable in the last step.
     pub shown: Option<Frame>,
@@ -27,7 +27,8 @@ pub(super) struct Cable {
 
 impl Cable {
     pub fn new(place: Place, link: LinkParams, sizes: RetryParams, vcs: usize) -> Self {
-        let (from_router, arriving) = (Default::default(), vec![None; link.latency - 1].into());
+        let (from_router, arriving) =
+            (Default::default(), vec![Arrival::Nothing; link.latency - 1].into());
         Self { place, link: Link::new(sizes, vcs), from_router, arriving, heard: None, shown: None }
     }
 
@@ -46,20 +47,27 @@ impl Model<'_> {
             let FarEnd::Layer { far_cable, .. } = self.far_ends[port] else { continue };
             cable.shown = cable.link.leaving.take();
             let frame = cable.shown.as_ref();
+            if frame.is_none() && cable.link.is_serial() {
+                self.cables[far_cable as usize].arriving.push_back(Arrival::Nothing);
+                continue;
+            }
             let header = frame.map_or((0, 0, false), |frame| (frame.state, frame.seq, frame.epoch));
             let flit = frame.and_then(|frame| frame.flit.as_ref()).map(Flit::glimpse);
             self.monitor.frame(port, now, header, cable.link.seq_bits(), flit);
             let strike = self.injector.as_mut().map_or(Strike::Nothing, |it| it.strike(port, now));
             self.monitor.counts.unseen += u64::from(matches!(strike, Strike::Unseen));
-            let frame =
-                frame.filter(|_| matches!(strike, Strike::Nothing | Strike::Unseen)).cloned();
+            let frame = match strike {
+                Strike::Flips(_) => Arrival::Damaged,
+                Strike::Silence => Arrival::Nothing,
+                _ => frame.cloned().map_or(Arrival::Nothing, Arrival::Frame),
+            };
             self.cables[far_cable as usize].arriving.push_back(frame);
         }
         for index in 0..self.cables.len() {
             let cable = &mut self.cables[index];
             let (site, was_dead) = (&mut self.sites[cable.place.router as usize], cable.link.dead);
             let from_router = std::mem::take(cable.shown_by_router(now));
-            let arriving = cable.arriving.pop_front().flatten();
+            let arriving = cable.arriving.pop_front().unwrap_or_default();
             let freed = self.freed.get(site.ports.start + cable.place.port.index()).copied();
             let delivery = cable.link.step(
                 now,

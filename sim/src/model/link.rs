@@ -6,7 +6,7 @@ use flitsmith_hdl::{REFRESH_PERIOD, RetryParams};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// What crosses the link in one cycle. One that is damaged does not arrive at all.
+/// What crosses the link in one cycle.
 #[derive(Clone, Debug)]
 pub(crate) struct Frame {
     pub state: u8,
@@ -20,6 +20,14 @@ pub(crate) struct Frame {
     pub hints: Option<Arc<[u8]>>,
     pub freed: Totals,
     pub flit: Option<Flit>,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Arrival {
+    #[default]
+    Nothing,
+    Damaged,
+    Frame(Frame),
 }
 
 /// What a link gives its router in a cycle, and what it counts.
@@ -98,6 +106,14 @@ impl Link {
         self.sizes.seq_bits()
     }
 
+    pub fn is_serial(&self) -> bool {
+        self.sizes.period > 1
+    }
+
+    fn is_due(&self) -> bool {
+        self.age.is_multiple_of(self.sizes.period)
+    }
+
     pub fn is_busy(&self) -> bool {
         self.vcs.iter().any(|vc| vc.open || vc.held > 0)
     }
@@ -108,15 +124,20 @@ impl Link {
         now: u64,
         (flit, credit): (Option<Flit>, Option<u8>),
         (hints, freed): (Option<Arc<[u8]>>, Totals),
-        arriving: Option<Frame>,
+        arriving: Arrival,
     ) -> Delivery {
+        let is_missing = self.sizes.period == 1 || matches!(arriving, Arrival::Damaged);
+        let arriving = if let Arrival::Frame(frame) = arriving { Some(frame) } else { None };
+        self.age += 1;
         let live = arriving.as_ref().filter(|frame| frame.state == UP && self.state >= READY);
         let progress = live.is_some_and(|far| far.ack != self.acked || self.kept.is_empty());
         let is_clean = self.state != DOWN || !self.is_busy();
         let is_full = self.kept.len() + self.sizes.slack > self.sizes.replay_flits;
         self.blocked = !self.dead && (self.state != UP || is_full);
-        let mut out =
-            Delivery { crc_error: self.state == UP && arriving.is_none(), ..Default::default() };
+        let mut out = Delivery {
+            crc_error: self.state == UP && arriving.is_none() && is_missing,
+            ..Default::default()
+        };
         out.credit = self.pay();
         out.hints = live.and_then(|far| far.hints.clone());
         out.freed = live.map(|far| far.freed).or((self.state == DOWN).then(Totals::default));
@@ -126,7 +147,7 @@ impl Link {
         out.frame_in = self.state != DOWN && out.flit.is_some_and(|flit| flit.glimpse().last);
         let (credit_vc, credit_total) = self.tell(credit);
         let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
-        self.leaving = Some(Frame {
+        self.leaving = self.is_due().then_some(Frame {
             state: self.state,
             seq,
             epoch,
@@ -184,9 +205,9 @@ impl Link {
         if let Some(vc) = credit.map(|vc| &mut self.vcs[usize::from(vc)]) {
             (vc.held, vc.freed) = (vc.held - 1, Self::wrapped(vc.freed + 1, self.sizes.total_bits));
         }
-        self.age += 1;
-        let vc = credit.filter(|_| !self.age.is_multiple_of(REFRESH_PERIOD)).unwrap_or_else(|| {
-            let next = (self.tell_turn + 1) % self.vcs.len();
+        let is_prompt = self.sizes.period == 1 && !self.age.is_multiple_of(REFRESH_PERIOD);
+        let vc = credit.filter(|_| is_prompt).unwrap_or_else(|| {
+            let next = (self.tell_turn + usize::from(self.is_due())) % self.vcs.len();
             std::mem::replace(&mut self.tell_turn, next) as u8
         });
         (vc, self.vcs[usize::from(vc)].freed)
@@ -211,7 +232,8 @@ impl Link {
             .for_each(|vc| vc.dropping = vc.in_frame && (vc.dropping || self.state != UP));
         let place = Self::wrapped(self.cursor.wrapping_sub(self.acked), self.seq_bits());
         // A flit goes straight through, or else can be read back two cycles later.
-        let &(flit, _) = self.kept.get(place.into()).filter(|(_, came)| came + 1 != now)?;
+        let &(flit, _) =
+            self.kept.get(place.into()).filter(|(_, came)| came + 1 != now && self.is_due())?;
         self.cursor = Self::wrapped(self.cursor + 1, self.seq_bits());
         Some(flit)
     }

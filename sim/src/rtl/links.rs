@@ -28,6 +28,14 @@ pub(crate) enum LinkKind {
     Framed { sizes: RetryParams, fields: Arc<[Field]> },
 }
 
+impl LinkNets {
+    /// Whether it is a serial link that is between two frames.
+    fn rests(&self, circuit: &Circuit) -> bool {
+        matches!(self.kind, LinkKind::Framed { sizes, .. } if sizes.period > 1)
+            && circuit.read(self.main).iter().all(|&byte| byte == 0)
+    }
+}
+
 /// The field of that name.
 pub(crate) fn named<'a>(fields: &'a [Field], name: &str) -> &'a Field {
     fields.iter().find(|field| field.name == name).expect("the format has it")
@@ -72,7 +80,7 @@ impl Links {
     }
 
     pub(super) fn watch(&self, circuit: &Circuit, monitor: &mut Monitor, cycle: u64) {
-        for link in &self.all {
+        for link in self.all.iter().filter(|link| !link.rests(circuit)) {
             let bytes = circuit.read(link.main);
             let flit = |base: usize| {
                 let field = |index: usize| {
@@ -115,6 +123,9 @@ impl Links {
         cycle: u64,
     ) {
         for (link, reader) in self.all.iter().filter_map(|link| Some((link, link.reader?))) {
+            if link.rests(circuit) {
+                continue;
+            }
             let base = if let LinkKind::Plain { .. } = link.kind { self.fields[3].low } else { 0 };
             let bytes = circuit.write(reader);
             match injector.strike(link.index, cycle) {

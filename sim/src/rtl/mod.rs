@@ -2,6 +2,7 @@
 
 pub(crate) mod bits;
 mod bus;
+pub(crate) mod chip;
 mod circuit;
 mod compile;
 mod instance;

@@ -28,7 +28,6 @@ pub struct ElaborationError {
 
 /// One Verilog module, which is one file.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Module {
     /// The module's name.
     pub name: String,
@@ -40,7 +39,6 @@ pub struct Module {
 
 /// A port of a [`Module`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ModulePort {
     /// The port's name.
     pub name: String,

@@ -1,0 +1,188 @@
+//! A board's file.
+
+use serde::Deserialize;
+use std::ops::Range;
+
+macro_rules! built_in {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../boards/", $name, ".toml")))),+] };
+}
+
+/// Each board's name and file.
+pub const BUILT_IN: [(&str, &str); 6] = built_in!(
+    "ulx3s-85f",
+    "orangecrab-85f",
+    "colorlight-i5",
+    "icebreaker",
+    "ice40-hx8k",
+    "tang-nano-20k"
+);
+
+#[derive(Debug)]
+pub struct BoardError {
+    pub problem: String,
+    pub span: Range<usize>,
+}
+
+/// A name or a pin, which is safe in a script or a constraint file.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Spelling")]
+pub struct Token(String);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected text or a number")]
+enum Spelling {
+    Text(String),
+    Number(u32),
+}
+
+impl TryFrom<Spelling> for Token {
+    type Error = String;
+
+    fn try_from(spelling: Spelling) -> Result<Self, String> {
+        let text = match spelling {
+            Spelling::Text(text) => text.trim().to_string(),
+            Spelling::Number(number) => number.to_string(),
+        };
+        let is_plain = text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_/.".contains(c));
+        if is_plain {
+            Ok(Self(text))
+        } else {
+            Err(format!("{text:?} is not only letters, digits and `-_/.`"))
+        }
+    }
+}
+
+impl std::fmt::Display for Token {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    Ecp5,
+    Ice40,
+    Gowin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Active {
+    High,
+    Low,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pull {
+    #[default]
+    None,
+    Up,
+    Down,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Board {
+    pub name: Token,
+    /// What openFPGALoader calls it.
+    pub loader: Option<Token>,
+    #[serde(default)]
+    pub link_pins: Vec<Token>,
+    pub fpga: Fpga,
+    pub clock: Clock,
+    pub button: Option<Button>,
+    pub leds: Leds,
+    pub uart: Uart,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fpga {
+    pub family: Family,
+    pub device: Token,
+    /// For Gowin, the die.
+    pub package: Token,
+    pub speed: Option<u8>,
+    pub luts: usize,
+    pub ffs: usize,
+    pub brams: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Clock {
+    pub pin: Token,
+    pub mhz: f64,
+    /// The fabric's rate unless the spec gives one.
+    pub fabric_mhz: f64,
+    /// On iCE40: the pin is the PLL's own.
+    #[serde(default)]
+    pub pll_pad: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Button {
+    pub pin: Token,
+    pub active: Active,
+    #[serde(default)]
+    pub pull: Pull,
+    pub standard: Option<Token>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Leds {
+    pub pins: Vec<Token>,
+    pub active: Active,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Uart {
+    pub tx: Token,
+    pub rx: Token,
+}
+
+impl Board {
+    /// Keys and named values may be in any letter case.
+    pub fn parse(text: &str) -> Result<Self, BoardError> {
+        let lowered = |line: &str| {
+            let (key, value) = line.split_at(line.find('=').unwrap_or(line.len()));
+            let key = key.to_ascii_lowercase();
+            let is_named = ["family", "active", "pull"].contains(&key.trim());
+            key + &if is_named { value.to_ascii_lowercase() } else { value.into() }
+        };
+        let text: String = text.split_inclusive('\n').map(lowered).collect();
+        let board: Self = toml_edit::de::from_str(&text).map_err(|error| BoardError {
+            problem: error.message().trim().into(),
+            span: error.span().unwrap_or(0..0),
+        })?;
+        let fault = |problem: String, near: &str| {
+            let start = text.to_ascii_lowercase().rfind(&near.to_ascii_lowercase());
+            Err(BoardError { problem, span: start.map_or(0..0, |start| start..start + near.len()) })
+        };
+        let own = [&board.clock.pin, &board.uart.tx, &board.uart.rx].into_iter();
+        let pins: Vec<_> = (own.chain(board.button.iter().map(|button| &button.pin)))
+            .chain(&board.leds.pins)
+            .chain(&board.link_pins)
+            .map(|pin| pin.0.to_uppercase())
+            .collect();
+        if let Some((_, pin)) =
+            pins.iter().enumerate().find(|(index, pin)| pins[..*index].contains(pin))
+        {
+            return fault(format!("pin {pin} has two uses"), pin);
+        } else if board.leds.pins.is_empty() {
+            return fault("a board needs one LED or more".into(), "pins");
+        } else if ![board.clock.mhz, board.clock.fabric_mhz]
+            .iter()
+            .all(|mhz| (1.0..=500.0).contains(mhz))
+        {
+            return fault("a clock must be from 1 to 500 MHz".into(), "mhz");
+        }
+        Ok(board)
+    }
+}

@@ -1,0 +1,14 @@
+//! FPGA boards as data, the pin constraints that follow from them, and the settings of their PLLs.
+//!
+//! This crate serves `flitsmith-fpga`. Users describe a board in a TOML file.
+
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+mod board;
+mod pins;
+mod pll;
+
+pub use board::{Active, BUILT_IN, Board, BoardError, Family, Pull};
+pub use pins::Pin;
+pub use pll::Pll;

@@ -1,0 +1,57 @@
+//! Pin constraints in the form that each family's nextpnr reads.
+
+use crate::{Board, Family, Pull};
+use askama::Template;
+
+/// One bit of a top level's port, and where it is.
+#[derive(Clone, Debug)]
+pub struct Pin {
+    pub port: String,
+    pub site: String,
+    pub pull: Pull,
+    pub standard: String,
+}
+
+impl Pin {
+    pub fn new(port: impl ToString, site: impl ToString, pull: Pull) -> Self {
+        Self {
+            port: port.to_string(),
+            site: site.to_string().to_uppercase(),
+            pull,
+            standard: "LVCMOS33".into(),
+        }
+    }
+}
+
+impl Pull {
+    fn name(self) -> String {
+        format!("{self:?}").to_uppercase()
+    }
+}
+
+macro_rules! format_of {
+    ($name:ident, $path:literal) => {
+        #[derive(Template)]
+        #[template(path = $path)]
+        struct $name<'a> {
+            board: &'a Board,
+            pins: &'a [Pin],
+        }
+    };
+}
+format_of!(Lpf, "pins.lpf");
+format_of!(Pcf, "pins.pcf");
+format_of!(Cst, "pins.cst");
+
+impl Board {
+    /// The name and the text of a file that places `pins`, and the oscillator as `osc`.
+    pub fn constraints(&self, pins: &[Pin]) -> (String, String) {
+        let (board, pins) =
+            (self, &[&[Pin::new("osc", &self.clock.pin, Pull::None)], pins].concat());
+        match self.fpga.family {
+            Family::Ecp5 => ("pins.lpf".into(), Lpf { board, pins }.to_string()),
+            Family::Ice40 => ("pins.pcf".into(), Pcf { board, pins }.to_string()),
+            Family::Gowin => ("pins.cst".into(), Cst { board, pins }.to_string()),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! From a fabric to a bitstream for each of its boards.
+
+mod flash;
+mod netlist;
+
+pub use flash::flash;
+
+use crate::Placement;
+use crate::flow::cells::{SHRINK, Usage};
+use crate::flow::timing::CriticalPath;
+use crate::flow::tools::{IVERILOG, YOSYS};
+use crate::flow::{Flow, back_end};
+use flitsmith_constraints::Family;
+use flitsmith_gen::internal::{check_results_folder, write_results};
+use flitsmith_gen::{Error, ErrorKind, Progress};
+use flitsmith_hdl::format;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub(crate) const INDEX: &str = "synth.json";
+/// A miss within this share of the clock is tried again with another seed.
+const NEAR_MISS: f64 = 0.88;
+
+pub struct Options<'a> {
+    pub folder: &'a Path,
+    pub force: bool,
+    pub seeds: Option<u32>,
+    pub synth_only: bool,
+    pub check_netlist: bool,
+}
+
+/// What a command has to say: its text, its JSON, and whether the design failed.
+pub struct Build {
+    pub text: String,
+    pub json: Value,
+    pub failure: Option<Error>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct Figures {
+    #[serde(flatten)]
+    pub usage: Usage,
+    pub fmax_mhz: Option<f64>,
+    pub by_part: BTreeMap<&'static str, Usage>,
+    pub critical_path: Option<CriticalPath>,
+}
+
+impl std::fmt::Display for Figures {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        writeln!(out, "{:14}{:>7}{:>7}{:>7}", "", "LUTs", "FFs", "BRAMs")?;
+        for (part, Usage { luts, ffs, brams }) in
+            self.by_part.iter().chain([(&"total", &self.usage)])
+        {
+            writeln!(out, "{part:14}{luts:7}{ffs:7}{brams:7}")?;
+        }
+        let timing = self.fmax_mhz.zip(self.critical_path.as_ref());
+        timing.map_or(Ok(()), |(mhz, path)| {
+            writeln!(out, "clock rate    {mhz} MHz\ncritical path {path}")
+        })
+    }
+}
+
+#[derive(Default)]
+struct Built {
+    figures: Figures,
+    bitstream: Option<String>,
+    files: Vec<(String, Vec<u8>)>,
+    failure: Option<Error>,
+}
+
+impl Placement<'_> {
+    /// Refuses at once a part whose output registers and buffers alone are too much.
+    fn check_size(&self, part: usize) -> Result<(), Error> {
+        let (share, hardware) = (self.share(part), self.fabric.hardware());
+        let node = |&router| {
+            let node = hardware.node(router);
+            node.radix() * format::stored_bits(&share.params, node)
+        };
+        let bits: usize = share.routers.iter().map(node).sum();
+        let Some(excess) = Usage { luts: 2 * bits, ffs: bits, brams: 0 }.excess(&self.boards[part])
+        else {
+            return Ok(());
+        };
+        Err(Error::new(
+            ErrorKind::Design,
+            format!("`{}` does not fit: it takes at least {excess}", share.name()),
+            SHRINK,
+        ))
+    }
+
+    fn build(
+        &self,
+        part: usize,
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Built, Error> {
+        let (board, mhz, design) = (&self.boards[part], self.plls[part].mhz, self.design(part)?);
+        let (name, mut built, mut flow) =
+            (&self.fabric.parts()[part].name, Built::default(), Flow::new(board, &design.files)?);
+        let prefix = if self.boards.len() > 1 { format!("{name}/") } else { String::new() };
+        let mut steps = || {
+            progress.stage(&format!("synthesising {name}"), 0);
+            let cells = flow.synthesise(&design.top.name, None)?;
+            (built.figures.usage, built.figures.by_part) = (cells.total, cells.by_part.clone());
+            if let Some(excess) = cells.total.excess(board) {
+                return Err(Error::new(
+                    ErrorKind::Design,
+                    format!("`{name}` does not fit: it takes {excess}"),
+                    cells.advice(board),
+                ));
+            } else if options.check_netlist {
+                netlist::check(
+                    &mut flow,
+                    &design,
+                    board,
+                    1_500 + 2 * self.fabric.longest_silence().next_power_of_two(),
+                )?;
+            }
+            for seed in (1..=options.seeds.unwrap_or(3)).filter(|_| !options.synth_only) {
+                progress.stage(&format!("placing and routing {name}"), 0);
+                let routed = flow.route(Some(&design.constraints), mhz, seed)?;
+                if built.figures.fmax_mhz < Some(routed.fmax_mhz) {
+                    built.figures.usage.luts = routed.luts.unwrap_or(cells.total.luts);
+                    (built.figures.fmax_mhz, built.figures.critical_path) =
+                        (Some(routed.fmax_mhz), Some(routed.path));
+                }
+                if routed.fmax_mhz >= mhz {
+                    built.bitstream = Some(format!("{prefix}{}", flow.pack(name)?));
+                    return Ok(());
+                } else if routed.fmax_mhz < NEAR_MISS * mhz && options.seeds.is_none() {
+                    break;
+                }
+            }
+            let Some(reached) = built.figures.fmax_mhz else { return Ok(()) };
+            let fix = format!(
+                "set `board.clock_mhz = {}`, or raise `router.pipeline`",
+                (0.95 * reached).floor()
+            );
+            Err(Error::new(
+                ErrorKind::Design,
+                format!("`{name}` misses timing: it reaches {reached} MHz, not {mhz:.2}"),
+                fix,
+            ))
+        };
+        built.failure = match steps() {
+            Err(error) if error.kind() != ErrorKind::Design => return Err(error),
+            outcome => outcome.err(),
+        };
+        Ok(Built { files: flow.files(&prefix)?, ..built })
+    }
+}
+
+/// Builds each part, and fills the folder. If one fails, the folder gets no bitstream.
+pub fn build(
+    placement: &Placement,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Build, Error> {
+    let (parts, cabling) = (0..placement.boards.len(), placement.cabling()?);
+    parts.clone().try_for_each(|part| placement.check_size(part))?;
+    check_results_folder(
+        options.folder,
+        INDEX,
+        &["build.sh", "files.f", "synth.ys"],
+        options.force,
+    )?;
+    for board in &placement.boards {
+        if options.check_netlist && board.fpga.family == Family::Gowin {
+            return Err(Error::input(
+                "a Gowin netlist cannot be simulated",
+                "leave out `--check-netlist`",
+            ));
+        }
+        let tools = back_end(board).into_iter().filter(|_| !options.synth_only);
+        for tool in
+            [YOSYS].into_iter().chain(tools).chain(options.check_netlist.then_some(IVERILOG))
+        {
+            tool.find()?;
+        }
+    }
+    let built = parts.into_par_iter().map(|part| placement.build(part, options, progress));
+    let built: Vec<_> = built.collect::<Result<_, _>>()?;
+    let failure = built.iter().find_map(|part| part.failure.clone());
+    let (mut text, mut rows, mut files) = (
+        String::new(),
+        Vec::new(),
+        Vec::from_iter(cabling.map(|(name, text)| (name, text.into()))),
+    );
+    for (index, mut part) in built.into_iter().enumerate() {
+        if let Some(name) = part.bitstream.take_if(|_| failure.is_some()) {
+            part.files.retain(|(path, _)| *path != name);
+        }
+        let (name, board, mhz) = (
+            &placement.fabric.parts()[index].name,
+            &placement.boards[index],
+            placement.plls[index].mhz,
+        );
+        let path =
+            part.bitstream.as_ref().map(|file| options.folder.join(file).display().to_string());
+        text += &format!("{name} on {} at {mhz:.2} MHz\n{}", board.name, part.figures);
+        text += &path.as_ref().map_or("\n".into(), |path| format!("bitstream     {path}\n\n"));
+        let mut row = json!({
+            "name": name,
+            "board": board.name.to_string(),
+            "loader": board.loader.as_ref().map(ToString::to_string),
+            "endpoints": placement.share(index).endpoints().len(),
+            "clock_mhz": mhz,
+            "bitstream": path,
+            "file": part.bitstream,
+        });
+        json!(part.figures)
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| row[key] = value.clone());
+        rows.push(row);
+        files.extend(part.files);
+    }
+    let json = json!({ "parts": rows, "spec": placement.fabric.spec().resolved() });
+    write_results(options.folder, INDEX, json.clone(), files, options.force)?;
+    Ok(Build { text, json, failure })
+}

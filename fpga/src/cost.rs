@@ -1,0 +1,166 @@
+//! The area and clock rate of one router, without its adapters and link layers.
+
+use crate::bitstream::{Figures, INDEX};
+use crate::flow::cells::Usage;
+use crate::flow::tools::YOSYS;
+use crate::flow::{Flow, back_end};
+use crate::placement::{board_of, suit};
+use crate::{Build, Options};
+use flitsmith_constraints::Board;
+use flitsmith_gen::internal::{Share, Top, check_results_folder, literal, modules, write_results};
+use flitsmith_gen::{Error, ErrorKind, Fabric, Progress};
+use flitsmith_hdl::{Emitter, ModulePort};
+use flitsmith_net::RouterId;
+use serde_json::json;
+use std::collections::{BTreeMap, HashMap};
+
+/// More than any router reaches, so that nextpnr tries its hardest.
+const TARGET_MHZ: f64 = 200.0;
+/// The outputs that only management registers read.
+const REPORTS: [&str; 4] = ["events_", "stalled", "settled", "busy"];
+
+/// The router, and any collective engine, with its constants tied and its other ports on a fixture.
+/// Gives the files, and the names of the top level and of the fixture.
+fn bench(share: &Share, router: RouterId) -> Result<(Vec<(String, String)>, [String; 2]), Error> {
+    let (fabric, params, name) = (share.fabric, &share.params, share.fabric.spec().name());
+    let (node, mut emitter) = (fabric.hardware().node(router), Emitter::new(name));
+    let mut blocks = vec![("router", emitter.router(params, node)?.clone())];
+    if let Some(sizes) = &params.collective {
+        blocks.push(("engine", emitter.engine(params, sizes, node)?.clone()));
+    }
+    let mut constants: HashMap<_, _> = fabric.node_constants(router).into_iter().collect();
+    if params.has_writable_tables() {
+        constants.retain(|name, _| !name.starts_with("routes_") && !name.starts_with("branch_"));
+    } else if params.management.is_none() {
+        let bias = params.routing.weighing().map_or(0, |weighing| weighing.bias);
+        constants.extend(
+            [("bias", bias), ("flush", 0), ("paused", 0)]
+                .map(|(name, value)| (name.into(), value.into())),
+        );
+    }
+    let is_free = |port: &ModulePort| {
+        let is_unread =
+            params.management.is_none() && REPORTS.iter().any(|name| port.name.starts_with(name));
+        port.name != "clk" && !constants.contains_key(&port.name) && !is_unread
+    };
+    // The bits of the stimulus and of the response that are taken so far.
+    let (mut top, mut taken) = (
+        Top::new(format!("{name}_cost"), "One router on a fixture that gives it three pins."),
+        [0, 0],
+    );
+    for (instance, module) in &blocks {
+        top.add(instance.to_string(), module, |_, port| match constants.get(&port.name) {
+            Some(value) => literal(value, port.width),
+            None if is_free(port) => {
+                let (bus, taken) = if port.is_input {
+                    ("stimulus", &mut taken[0])
+                } else {
+                    ("response", &mut taken[1])
+                };
+                *taken += port.width;
+                format!("{bus}[{}:{}]", *taken - 1, *taken - port.width)
+            }
+            None => {
+                if port.is_input {
+                    port.name.clone()
+                } else {
+                    String::new()
+                }
+            }
+        });
+    }
+    let fixture = emitter.fixture(taken[0], taken[1])?.clone();
+    top.add("fixture".into(), &fixture, |top, port| match port.name.as_str() {
+        "stimulus" | "response" => top.wire(port.name.clone(), port.width),
+        _ => top.port(port.name.clone(), port),
+    });
+    Ok((modules(&emitter, &[top.module()]), [top.name, fixture.name]))
+}
+
+fn synthesise<'a>(
+    share: &Share,
+    board: &'a Board,
+    router: RouterId,
+) -> Result<(Flow<'a>, crate::flow::cells::Cells), Error> {
+    let (files, [top, fixture]) = bench(share, router)?;
+    let mut flow = Flow::new(board, &files)?;
+    flow.synthesise(&top, Some(&fixture)).map(|cells| (flow, cells))
+}
+
+/// The sum over all routers, each taken to cost what the first of its kind does.
+fn total(share: &Share, board: &Board, (known, usage): (RouterId, Usage)) -> Result<Usage, Error> {
+    let (kind_of, mut kinds) = (&share.fabric.hardware().kind_of, BTreeMap::new());
+    share
+        .routers
+        .iter()
+        .for_each(|&router| kinds.entry(kind_of[router.index()]).or_insert((router, 0)).1 += 1);
+    kinds.into_iter().try_fold(Usage::default(), |sum, (kind, (first, count))| {
+        let each = if kind == kind_of[known.index()] {
+            usage
+        } else {
+            synthesise(share, board, first)?.1.total
+        };
+        Ok(sum.plus(each, count))
+    })
+}
+
+pub fn router_cost(
+    fabric: &Fabric,
+    id: usize,
+    board: Option<&str>,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Build, Error> {
+    let router = fabric.router(id)?;
+    let board = &board_of(fabric, fabric.hardware().part_of[id], board)?;
+    let share = suit(Share::whole(fabric), board);
+    check_results_folder(
+        options.folder,
+        INDEX,
+        &["build.sh", "files.f", "synth.ys"],
+        options.force,
+    )?;
+    YOSYS.find()?;
+    (!options.synth_only).then(|| back_end(board)[0].find()).transpose()?;
+    progress.stage("synthesising", 0);
+    let (mut flow, cells) = synthesise(&share, board, router)?;
+    let mut figures =
+        Figures { usage: cells.total, by_part: cells.by_part.clone(), ..Figures::default() };
+    let excess = cells.total.plus(cells.apart, 1).excess(board).filter(|_| !options.synth_only);
+    let failure = excess.map(|it| {
+        Error::new(
+            ErrorKind::Design,
+            format!("the router does not fit: it takes {it}"),
+            cells.advice(board),
+        )
+    });
+
+    let mut runs = Vec::new();
+    for seed in
+        (1..=options.seeds.unwrap_or(1)).filter(|_| !options.synth_only && failure.is_none())
+    {
+        progress.stage("placing and routing", 0);
+        runs.push(flow.route(None, TARGET_MHZ, seed)?);
+    }
+    let by_seed: Vec<_> = runs.iter().map(|run| run.fmax_mhz).collect();
+    runs.sort_by(|a, b| a.fmax_mhz.total_cmp(&b.fmax_mhz));
+    if let Some(median) = runs.get(runs.len().saturating_sub(1) / 2).cloned() {
+        figures.usage.luts =
+            median.luts.map_or(cells.total.luts, |luts| luts.saturating_sub(cells.apart.luts));
+        (figures.fmax_mhz, figures.critical_path) = (Some(median.fmax_mhz), Some(median.path));
+    }
+    let all =
+        options.synth_only.then(|| total(&share, board, (router, cells.total))).transpose()?;
+    let ports = fabric.network().radix(router);
+    let mut text = format!("router {id}, with {ports} ports, on {}\n{figures}", board.name);
+    text.extend((by_seed.len() > 1).then(|| format!("by seed       {by_seed:?} MHz\n")));
+    text.extend(all.map(|Usage { luts, ffs, brams }| {
+        format!("{:14}{luts:7}{ffs:7}{brams:7}\n", "all routers")
+    }));
+    let mut json = json!(figures);
+    (json["ports"], json["fmax_by_seed"], json["fabric"]) =
+        (ports.into(), by_seed.into(), json!(all));
+    json["spec"] = fabric.spec().resolved().clone();
+    write_results(options.folder, INDEX, json.clone(), flow.files("")?, options.force)?;
+    Ok(Build { text, json, failure })
+}

@@ -1,0 +1,195 @@
+//! Runs Yosys, nextpnr and a packer in a scratch folder, and keeps a script of what was run.
+
+pub(crate) mod cells;
+pub(crate) mod timing;
+pub(crate) mod tools;
+
+use askama::Template;
+use cells::Cells;
+use flitsmith_constraints::{Board, Family};
+use flitsmith_gen::{Error, ErrorKind};
+use serde_json::Value;
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+use timing::Routed;
+use tools::*;
+
+/// How much of the end of a failed tool's output is shown.
+const SHOWN_LINES: usize = 12;
+/// What nextpnr says when a design is too large or too tangled.
+const NO_ROOM: [&str; 4] = [
+    "Unable to place cell",
+    "Unable to find legal placement",
+    "Failed to expand region",
+    "Failed to route",
+];
+
+#[derive(Template)]
+#[template(path = "build.sh")]
+struct Script<'a> {
+    steps: &'a [String],
+}
+
+pub(crate) struct Flow<'a> {
+    board: &'a Board,
+    folder: TempDir,
+    /// The files to keep, which start with those that it was given.
+    kept: Vec<String>,
+    steps: Vec<String>,
+}
+
+/// The placer and the packer of a board's family.
+pub(crate) fn back_end(board: &Board) -> [Tool; 2] {
+    match board.fpga.family {
+        Family::Ecp5 => [NEXTPNR_ECP5, ECPPACK],
+        Family::Ice40 => [NEXTPNR_ICE40, ICEPACK],
+        Family::Gowin => [NEXTPNR_GOWIN, GOWIN_PACK],
+    }
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(board: &'a Board, files: &[(String, String)]) -> Result<Self, Error> {
+        let folder = tempfile::Builder::new().prefix("flitsmith-").tempdir();
+        let folder = folder.map_err(|error| Error::io("write", &std::env::temp_dir(), &error))?;
+        let mut flow = Self { board, folder, kept: Vec::new(), steps: Vec::new() };
+        files.iter().try_for_each(|(name, text)| flow.write(name, text)).map(|()| flow)
+    }
+
+    pub fn write(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        let path = self.folder.path().join(name);
+        self.keep(name);
+        let written = std::fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| std::fs::write(&path, text));
+        written.map_err(|error| Error::io("write", &path, &error))
+    }
+
+    pub fn keep(&mut self, name: &str) {
+        self.kept.retain(|kept| kept != name);
+        self.kept.push(name.into());
+    }
+
+    fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
+        let lost = |error| {
+            Error::new(
+                ErrorKind::Tool,
+                format!("a tool did not write {name}: {error}"),
+                "check the disk's free space",
+            )
+        };
+        std::fs::read(self.folder.path().join(name)).map_err(lost)
+    }
+
+    fn json(&self, name: &str) -> Result<Value, Error> {
+        let garbled = |error| {
+            Error::new(
+                ErrorKind::Tool,
+                format!("a tool wrote a bad {name}: {error}"),
+                "run `flitsmith doctor`",
+            )
+        };
+        serde_json::from_slice(&self.read(name)?).map_err(garbled)
+    }
+
+    /// Runs a program with arguments that hold no blank, and gives its standard output.
+    pub fn run(&mut self, program: &str, arguments: &str) -> Result<String, Error> {
+        // Only the last try at placing is a step of the script.
+        self.steps.retain(|step| !(step.contains("nextpnr") && step.starts_with(program)));
+        self.steps.push(format!("{program} {arguments}"));
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace()).current_dir(&self.folder).stdin(Stdio::null());
+        let failed = |kind, problem: String| {
+            Error::new(kind, problem, "`flitsmith doctor` checks the tools")
+        };
+        let output = command
+            .output()
+            .map_err(|error| failed(ErrorKind::Tool, format!("cannot run `{program}`: {error}")))?;
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let lines: Vec<_> = log.lines().collect();
+        let end = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+        match output.status.success() {
+            true => Ok(log),
+            false if NO_ROOM.iter().any(|sign| log.contains(sign)) => Err(Error::new(
+                ErrorKind::Design,
+                format!("the design does not fit:\n{end}"),
+                cells::SHRINK,
+            )),
+            false => Err(failed(
+                ErrorKind::Tool,
+                format!("`{program}` failed ({}):\n{end}", output.status),
+            )),
+        }
+    }
+
+    /// Synthesises the files in `files.f`. The module `apart` is not merged with the rest.
+    pub fn synthesise(&mut self, top: &str, apart: Option<&str>) -> Result<Cells, Error> {
+        let sources = String::from_utf8_lossy(&self.read("files.f")?).into_owned();
+        let mut script: String =
+            sources.lines().map(|path| format!("read_verilog {path}\n")).collect();
+        script.extend(apart.map(|module| format!("setattr -mod -set keep_hierarchy 1 {module}\n")));
+        let command = match self.board.fpga.family {
+            Family::Ecp5 => "synth_ecp5",
+            Family::Ice40 => "synth_ice40",
+            Family::Gowin if self.board.fpga.package.to_string().starts_with("GW2") => {
+                "synth_gowin -family gw2a -nowidelut"
+            }
+            Family::Gowin => "synth_gowin -nowidelut",
+        };
+        self.write("synth.ys", &format!("{script}{command} -top {top} -json netlist.json\n"))?;
+        self.run(YOSYS.find()?, "-q -l yosys.log synth.ys")?;
+        self.keep("yosys.log");
+        Ok(Cells::count(&self.json("netlist.json")?["modules"], top, apart))
+    }
+
+    /// Places and routes for a clock of `mhz`. Without `constraints`, pins go anywhere.
+    pub fn route(
+        &mut self,
+        constraints: Option<&str>,
+        mhz: f64,
+        seed: u32,
+    ) -> Result<Routed, Error> {
+        let fpga = &self.board.fpga;
+        let (device, package) = (&fpga.device, &fpga.package);
+        let (own, flag) = match fpga.family {
+            Family::Ecp5 => (
+                format!(
+                    "--{device} --package {package} --speed {} --textcfg routed.txt",
+                    fpga.speed.unwrap_or(6)
+                ),
+                "--lpf ",
+            ),
+            Family::Ice40 => (format!("--{device} --package {package} --asc routed.txt"), "--pcf "),
+            Family::Gowin => (
+                format!("--device {device} --vopt family={package} --write routed.json"),
+                "--vopt cst=",
+            ),
+        };
+        let pins = constraints.map_or(String::new(), |file| format!(" {flag}{file}"));
+        let common =
+            "--timing-allow-fail --json netlist.json --report report.json -q -l nextpnr.log";
+        self.run(
+            back_end(self.board)[0].find()?,
+            &format!("{own}{pins} --freq {mhz:.2} --seed {seed} {common}"),
+        )?;
+        self.keep("nextpnr.log");
+        Ok(Routed::new(&self.json("report.json")?))
+    }
+
+    /// Makes the bitstream, and gives its file's name.
+    pub fn pack(&mut self, stem: &str) -> Result<String, Error> {
+        let (extension, arguments) = match self.board.fpga.family {
+            Family::Ecp5 => ("bit", "--compress routed.txt".into()),
+            Family::Ice40 => ("bin", "routed.txt".into()),
+            Family::Gowin => ("fs", format!("-d {} routed.json -o", self.board.fpga.package)),
+        };
+        let name = format!("{stem}.{extension}");
+        self.run(back_end(self.board)[1].find()?, &format!("{arguments} {name}"))?;
+        self.keep(&name);
+        Ok(name)
+    }
+
+    /// The files to keep, and the script, each under `prefix`.
+    pub fn files(mut self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, Error> {
+        self.write("build.sh", &Script { steps: &self.steps }.to_string())?;
+        self.kept.iter().map(|name| Ok((format!("{prefix}{name}"), self.read(name)?))).collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! What nextpnr reports of a routed design.
+
+use serde::Serialize;
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CriticalPath {
+    pub from: String,
+    pub to: String,
+    pub logic_ns: f64,
+    pub routing_ns: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Routed {
+    pub fmax_mhz: f64,
+    /// As nextpnr counts them, on a family where that can be compared with synthesis.
+    pub luts: Option<usize>,
+    pub path: CriticalPath,
+}
+
+impl Routed {
+    pub fn new(report: &Value) -> Self {
+        let clocks = report["fmax"].as_object().into_iter().flatten();
+        let fmax_mhz = clocks
+            .filter_map(|(_, clock)| clock["achieved"].as_f64())
+            .reduce(f64::min)
+            .unwrap_or(0.0);
+        let mut paths = report["critical_paths"].as_array().into_iter().flatten();
+        let path = paths.find(|path| path["from"] == path["to"] && path["from"] != "<async>");
+        let steps = path.and_then(|path| path["path"].as_array()).map_or(&[][..], Vec::as_slice);
+        let delay = |is_routing: bool| {
+            let steps = steps.iter().filter(|step| (step["type"] == "routing") == is_routing);
+            (steps.filter_map(|step| step["delay"].as_f64()).sum::<f64>() * 100.0).round() / 100.0
+        };
+        // Yosys names a cell after a net and the cells between them.
+        let cell = |step: Option<&Value>| {
+            let name = step.and_then(|step| step["to"]["cell"].as_str()).unwrap_or_default();
+            name[..name.find(|c: char| c.is_ascii_uppercase() || c == '$').unwrap_or(name.len())]
+                .trim_end_matches('_')
+                .into()
+        };
+        Self {
+            fmax_mhz: (fmax_mhz * 100.0).floor() / 100.0,
+            luts: report["utilization"]["TRELLIS_COMB"]["used"].as_u64().map(|used| used as usize),
+            path: CriticalPath {
+                from: cell(steps.first()),
+                to: cell(steps.last()),
+                logic_ns: delay(false),
+                routing_ns: delay(true),
+            },
+        }
+    }
+}
+
+impl std::fmt::Display for CriticalPath {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{} to {}: {} ns of logic, {} of wiring",
+            self.from, self.to, self.logic_ns, self.routing_ns
+        )
+    }
+}

@@ -1,0 +1,91 @@
+//! The counters of the endpoints' testers and of the links.
+
+use super::Boards;
+use flitsmith_gen::Error;
+use flitsmith_hdl::registers::{CRC_ERRORS, DROPS, FLITS, LINK, RETRIES};
+use flitsmith_hdl::self_test_map::{COUNTER_NAMES, COUNTERS, OWN};
+use serde_json::{Map, Value};
+
+type Row = Map<String, Value>;
+
+pub(super) struct Counters {
+    pub endpoints: Vec<Row>,
+    /// One row for each end; none without management registers.
+    pub links: Vec<Row>,
+}
+
+impl Boards {
+    pub(super) fn counters(&mut self) -> Result<Counters, Error> {
+        let (mut endpoints, mut links) = (Vec::new(), Vec::new());
+        for super::Connection { port, about } in &mut self.0 {
+            for (index, id) in about.endpoints().enumerate() {
+                let mut row = Row::from_iter([("endpoint".into(), id.into())]);
+                for (word, name) in
+                    COUNTER_NAMES.iter().enumerate().take(if about.has_trees { 10 } else { 7 })
+                {
+                    row.insert(
+                        name.to_string(),
+                        port.read(OWN | (COUNTERS + (16 * index + word) as u32))?.into(),
+                    );
+                }
+                endpoints.push(row);
+            }
+            for router in about.routers.iter().filter(|_| about.router_stride > 0) {
+                for own in router.endpoints..router.radix {
+                    let mut row = Row::from_iter([
+                        ("router".into(), router.number.into()),
+                        ("port".into(), own.into()),
+                    ]);
+                    for register in [FLITS, LINK, CRC_ERRORS, RETRIES, DROPS]
+                        .iter()
+                        .take(if router.has_retry { 5 } else { 1 })
+                    {
+                        let value = port.read(
+                            router.number as u32 * about.router_stride
+                                + 4 * register.at(own) as u32,
+                        )?;
+                        let state = if value & 4 != 0 {
+                            "dead"
+                        } else {
+                            ["down", "hello", "ready", "up"][value as usize % 4]
+                        };
+                        row.insert(
+                            register.name.to_lowercase(),
+                            if *register == LINK { state.into() } else { value.into() },
+                        );
+                    }
+                    links.push(row);
+                }
+            }
+        }
+        Ok(Counters { endpoints, links })
+    }
+}
+
+impl Counters {
+    /// A counter's sum over the endpoints and the links.
+    pub fn total(&self, name: &str) -> u64 {
+        self.endpoints.iter().chain(&self.links).filter_map(|row| row.get(name)?.as_u64()).sum()
+    }
+}
+
+impl std::fmt::Display for Counters {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        for rows in [&self.endpoints, &self.links] {
+            let Some(widest) = rows.iter().max_by_key(|row| row.len()) else { continue };
+            writeln!(
+                out,
+                "{}",
+                widest.keys().map(|name| format!("{name:>11}")).collect::<String>()
+            )?;
+            for row in rows {
+                let cell = |value: &Value| {
+                    format!("{:>11}", value.as_str().map_or(value.to_string(), String::from))
+                };
+                writeln!(out, "{}", row.values().map(cell).collect::<String>())?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}

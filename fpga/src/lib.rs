@@ -1,0 +1,25 @@
+//! Puts a fabric on FPGA boards: top levels that test themselves, the Yosys and nextpnr flow, and
+//! the host's side of the UART.
+//!
+//! This crate serves the `flitsmith` binary, and is no part of the supported interface.
+
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+mod bitstream;
+mod cabling;
+mod cost;
+mod description;
+mod flow;
+mod host;
+mod placement;
+mod rig;
+mod self_test;
+
+pub use bitstream::{Build, Options, build, flash};
+pub use cabling::part_folder;
+pub use cost::router_cost;
+pub use flow::tools::{TOOLS, Tool};
+pub use host::{Boards, Trial};
+pub use placement::Placement;
+pub use rig::{Rig, Wiring};

@@ -1,0 +1,88 @@
+//! Which board each part is on, and the clock that they all share.
+
+use flitsmith_constraints::{BUILT_IN, Board, Family, Pll};
+use flitsmith_gen::internal::{Share, Source, nearest};
+use flitsmith_gen::{Error, Fabric};
+use flitsmith_hdl::{Memory, MemoryChoice};
+use std::path::Path;
+
+pub struct Placement<'a> {
+    pub(crate) fabric: &'a Fabric,
+    /// By part, as are the PLLs.
+    pub(crate) boards: Vec<Board>,
+    pub(crate) plls: Vec<Pll>,
+}
+
+/// A built-in board by its name, or a board file by its path from `base`.
+pub(crate) fn find_board(name: &str, base: &Path) -> Result<Board, Error> {
+    let wanted = name.trim().to_lowercase().replace('_', "-");
+    let source = match BUILT_IN.iter().find(|(name, _)| *name == wanted) {
+        Some((name, text)) => Source::file(*name, text),
+        None if base.join(name).is_file() => Source::read(&base.join(name))?,
+        None => {
+            let names = BUILT_IN.map(|(name, _)| name);
+            let guess =
+                nearest(&wanted, names).map_or(String::new(), |it| format!("{it} perhaps, or "));
+            let fix =
+                format!("give {guess}one of: {}; or the path of a board file", names.join(", "));
+            return Err(Error::input(format!("there is no board {name:?}"), fix));
+        }
+    };
+    Board::parse(&source.text).map_err(|error| {
+        Error::input(error.problem, "see the board files in the manual's page on boards")
+            .at(&source, error.span)
+    })
+}
+
+/// `flag` is for each part that names no board of its own.
+pub(crate) fn board_of(fabric: &Fabric, part: usize, flag: Option<&str>) -> Result<Board, Error> {
+    let (spec, part) = (fabric.spec(), &fabric.parts()[part]);
+    let flagged = flag.map(|name| find_board(name, Path::new(""))).transpose()?;
+    match (part.board.as_ref().filter(|(_, key)| flagged.is_none() || key != "board.name"), flagged)
+    {
+        (Some((name, key)), _) => {
+            find_board(name, spec.base()).map_err(|error| spec.locate(error, &[key]))
+        }
+        (None, Some(board)) => Ok(board),
+        (None, None) => {
+            let names = BUILT_IN.map(|(name, _)| name).join(", ");
+            Err(Error::input(
+                format!("no board is named for `{}`", part.name),
+                format!("add `--board` with one of: {names}"),
+            ))
+        }
+    }
+}
+
+/// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.
+pub(crate) fn suit<'a>(mut share: Share<'a>, board: &Board) -> Share<'a> {
+    if board.fpga.family == Family::Ice40 {
+        share.params.memory = MemoryChoice::Always(Memory::Block);
+    }
+    share
+}
+
+impl<'a> Placement<'a> {
+    pub fn new(fabric: &'a Fabric, flag: Option<&str>) -> Result<Self, Error> {
+        let boards = (0..fabric.parts().len()).map(|part| board_of(fabric, part, flag));
+        let boards: Vec<_> = boards.collect::<Result<_, _>>()?;
+        let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
+        let mhz = fabric.spec().clock_mhz().unwrap_or(slowest);
+        let pll = |board: &Board| {
+            board.pll(mhz).ok_or_else(|| {
+                let problem = format!(
+                    "the PLL of {} cannot make {mhz} MHz from {}",
+                    board.name, board.clock.mhz
+                );
+                fabric
+                    .spec()
+                    .locate(Error::input(problem, "change `board.clock_mhz`"), &["board.clock_mhz"])
+            })
+        };
+        Ok(Self { fabric, plls: boards.iter().map(pll).collect::<Result<_, _>>()?, boards })
+    }
+
+    pub(crate) fn share(&self, part: usize) -> Share<'a> {
+        suit(Share::part(self.fabric, part), &self.boards[part])
+    }
+}

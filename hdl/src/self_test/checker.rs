@@ -1,0 +1,182 @@
+use super::pattern::{Pattern, stamp_bits};
+use crate::FabricParams;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "Takes every beat that arrives, and checks the contents, the length and both \
+ends of its frame. Its verdict on a frame comes two cycles after the last beat.";
+
+record! {
+    /// A beat as it has arrived.
+    Beat {
+        valid: bool,
+        last: bool,
+        error: bool,
+        tid: Word,
+        keep: Word,
+        data: Word,
+    }
+}
+
+/// The user's side of a stream out of the fabric.
+#[derive(LogicInterface)]
+pub(super) struct Sink {
+    tdata: Wire<In>,
+    tkeep: Wire<In>,
+    tvalid: Bit<In>,
+    tready: Bit<Out>,
+    tlast: Bit<In>,
+    tid: Wire<In>,
+    error: Wire<In>,
+}
+
+impl Sink {
+    pub(super) fn new(fabric: &FabricParams) -> Self {
+        let widths =
+            [fabric.data_bits, fabric.keep_bits(), fabric.id_bits(), fabric.flags_errors().into()];
+        let ([tdata, tkeep, tid, error], (tvalid, tready, tlast)) =
+            (widths.map(Wire::new), Default::default());
+        Self { tdata, tkeep, tvalid, tready, tlast, tid, error }
+    }
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(super) struct Checker {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    pub(super) id: Wire<In>,
+    pub(super) now: Wire<In>,
+    pub(super) sink: Sink,
+    /// Pulses: a beat; a frame that is right, is wrong, or has the error output high.
+    pub(super) moved: Bit<Out>,
+    pub(super) good: Bit<Out>,
+    pub(super) damaged: Bit<Out>,
+    pub(super) flagged: Bit<Out>,
+    /// That frame came from this board's clock, and took this long.
+    pub(super) timed: Bit<Out>,
+    pub(super) latency: Wire<Out>,
+    pattern: Pattern,
+    beat: Reg<Beat>,
+    in_frame: Reg<bool>,
+    expected: Reg,
+    stamp: Reg,
+    left: Reg,
+    is_bad: Reg<bool>,
+    ended: Reg<bool>,
+    was_flagged: Reg<bool>,
+    was_local: Reg<bool>,
+    took: Reg,
+    state: Wire<Local>,
+    source: Wire<Local>,
+    differs: Bit<Local>,
+    here: Const,
+    _width: usize,
+}
+
+impl Checker {
+    pub(super) fn new(fabric: &FabricParams, local: &[usize]) -> Self {
+        let (width, id_bits) = (stamp_bits(fabric), fabric.id_bits());
+        let [tid, keep, data] = [id_bits, fabric.keep_bits(), fabric.data_bits].map(Word::zero);
+        Self {
+            about: About::new("frame_checker", ABOUT),
+            clock: Wire::default(),
+            id: Wire::new(id_bits),
+            now: Wire::new(width),
+            sink: Sink::new(fabric),
+            moved: Bit::default(),
+            good: Bit::default(),
+            damaged: Bit::default(),
+            flagged: Bit::default(),
+            timed: Bit::default(),
+            latency: Wire::new(width),
+            pattern: Pattern::new(fabric),
+            beat: Reg::qualified(&Beat {
+                valid: false,
+                last: false,
+                error: false,
+                tid,
+                keep,
+                data,
+            }),
+            in_frame: Reg::default(),
+            expected: Reg::data(&Word::zero(width)),
+            stamp: Reg::data(&Word::zero(width)),
+            left: Reg::new(3),
+            is_bad: Reg::default(),
+            ended: Reg::default(),
+            was_flagged: Reg::default(),
+            was_local: Reg::default(),
+            took: Reg::data(&Word::zero(width)),
+            state: Wire::new(width),
+            source: Wire::new(id_bits),
+            differs: Bit::default(),
+            here: Const::new(Word::concat((0..1 << id_bits).map(|id| local.contains(&id).into()))),
+            _width: width,
+        }
+    }
+}
+
+impl Logic for Checker {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(
+            self,
+            clock,
+            beat,
+            in_frame,
+            expected,
+            stamp,
+            left,
+            is_bad,
+            ended,
+            was_flagged,
+            was_local,
+            took
+        );
+        self.sink.tready.next = true;
+        self.beat.d.next.valid = self.sink.tvalid.val();
+        self.beat.d.next.last = self.sink.tlast.val();
+        self.beat.d.next.error = self.sink.error.val().any();
+        self.beat.d.next.tid = self.sink.tid.val();
+        self.beat.d.next.keep = self.sink.tkeep.val();
+        self.beat.d.next.data = self.sink.tdata.val();
+
+        self.source.next = self.beat.q.val().tid;
+        self.pattern.src.next = self.source.val();
+        self.pattern.dest.next = self.id.val();
+        self.state.next = self.expected.q.val();
+        if !self.in_frame.q.val() {
+            self.state.next = bits(self.beat.q.val().data, self._width) ^ self.pattern.key.val();
+        }
+        self.pattern.state.next = self.state.val();
+        self.differs.next = self.beat.q.val().data != self.pattern.data.val()
+            || self.beat.q.val().keep != self.pattern.keep.val()
+            || self.beat.q.val().last != (self.in_frame.q.val() && !self.left.q.val().any());
+        self.ended.d.next = self.beat.q.val().valid && self.beat.q.val().last;
+        if self.beat.q.val().valid {
+            self.in_frame.d.next = !self.beat.q.val().last;
+            self.expected.d.next = self.pattern.following.val();
+            self.is_bad.d.next =
+                self.differs.val() || (self.in_frame.q.val() && self.is_bad.q.val());
+            self.left.d.next = self.left.q.val() - 1;
+            if !self.in_frame.q.val() {
+                self.stamp.d.next = self.state.val();
+                self.left.d.next = bits(
+                    (self.state.val() ^ (self.state.val() >> 2) ^ (self.state.val() >> 4)) & 3,
+                    3,
+                );
+            }
+        }
+        self.was_flagged.d.next = self.beat.q.val().error;
+        self.was_local.d.next = self.here.val().get_bit(self.source.val().index());
+        // The stamp is of the cycle before the first beat, and the last beat came a cycle ago.
+        self.took.d.next = self.now.val() - self.stamp.q.val() - 2;
+
+        self.moved.next = self.beat.q.val().valid;
+        self.flagged.next = self.ended.q.val() && self.was_flagged.q.val();
+        self.damaged.next = self.ended.q.val() && !self.was_flagged.q.val() && self.is_bad.q.val();
+        self.good.next = self.ended.q.val() && !self.was_flagged.q.val() && !self.is_bad.q.val();
+        self.timed.next = self.good.val() && self.was_local.q.val();
+        self.latency.next = self.took.q.val();
+    }
+}

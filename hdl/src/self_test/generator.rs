@@ -1,0 +1,139 @@
+use super::pattern::{Pattern, stamp_bits};
+use crate::FabricParams;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "Sends frames of 2 to 5 beats to every endpoint, at random times.";
+
+/// The user's side of a stream into the fabric.
+#[derive(LogicInterface)]
+pub(super) struct Source {
+    tdata: Wire<Out>,
+    tkeep: Wire<Out>,
+    tvalid: Bit<Out>,
+    tready: Bit<In>,
+    tlast: Bit<Out>,
+    tdest: Wire<Out>,
+    ordered: Wire<Out>,
+}
+
+impl Source {
+    pub(super) fn new(fabric: &FabricParams) -> Self {
+        let widths = [
+            fabric.data_bits,
+            fabric.keep_bits(),
+            fabric.id_bits(),
+            fabric.routing.is_adaptive.into(),
+        ];
+        let ([tdata, tkeep, tdest, ordered], (tvalid, tready, tlast)) =
+            (widths.map(Wire::new), Default::default());
+        Self { tdata, tkeep, tvalid, tready, tlast, tdest, ordered }
+    }
+}
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(super) struct Generator {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    pub(super) id: Wire<In>,
+    pub(super) now: Wire<In>,
+    /// The chance of beginning a frame, in 256ths.
+    pub(super) rate: Wire<In>,
+    /// One bit of the next first beat is to be wrong.
+    pub(super) plant: Bit<In>,
+    pub(super) source: Source,
+    pub(super) began: Bit<Out>,
+    pub(super) random: Wire<Out>,
+    pattern: Pattern,
+    dice: Reg,
+    mixed: Vec<Wire<Local>>,
+    wants: Reg<bool>,
+    /// Counts through the endpoints, at a random pace.
+    wheel: Reg,
+    dest: Reg,
+    state: Reg,
+    left: Reg,
+    valid: Reg<bool>,
+    fresh: Reg<bool>,
+    armed: Reg<bool>,
+    wrong: Reg<bool>,
+    last_id: Const,
+}
+
+impl Generator {
+    pub(super) fn new(fabric: &FabricParams) -> Self {
+        let (width, id_bits) = (stamp_bits(fabric), fabric.id_bits());
+        Self {
+            about: About::new("generator", ABOUT),
+            clock: Wire::default(),
+            id: Wire::new(id_bits),
+            now: Wire::new(width),
+            rate: Wire::new(9),
+            plant: Bit::default(),
+            source: Source::new(fabric),
+            began: Bit::default(),
+            random: Wire::new(16),
+            pattern: Pattern::new(fabric),
+            dice: Reg::data(&Word::zero(16)),
+            mixed: many(2, || Wire::new(16)),
+            wants: Reg::default(),
+            wheel: Reg::data(&Word::zero(id_bits)),
+            dest: Reg::data(&Word::zero(id_bits)),
+            state: Reg::data(&Word::zero(width)),
+            left: Reg::new(3),
+            valid: Reg::default(),
+            fresh: Reg::default(),
+            armed: Reg::default(),
+            wrong: Reg::default(),
+            last_id: Const::new(fabric.endpoints - 1),
+        }
+    }
+}
+
+impl Logic for Generator {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, dice, wants, wheel, dest, state, left, valid, fresh, armed, wrong);
+        self.mixed[0].next = self.dice.q.val() ^ (self.dice.q.val() << 7);
+        self.mixed[1].next = self.mixed[0].val() ^ (self.mixed[0].val() >> 9);
+        self.dice.d.next = self.mixed[1].val() ^ (self.mixed[1].val() << 8);
+        self.random.next = self.dice.q.val();
+        self.wants.d.next = bits(self.dice.q.val(), 8) < self.rate.val();
+        if self.clock.val().rst {
+            self.dice.d.next = (bits(self.id.val(), 16) << 3) | 5;
+            self.wheel.d.next = self.id.val();
+        } else if self.dice.q.val().get_bit(12) {
+            self.wheel.d.next = self.wheel.q.val() + 1;
+            if self.wheel.q.val() == self.last_id.val() {
+                self.wheel.d.next = 0.into();
+            }
+        }
+
+        self.pattern.state.next = self.state.q.val();
+        self.pattern.src.next = self.id.val();
+        self.pattern.dest.next = self.dest.q.val();
+        self.source.tdata.next = self.pattern.data.val() ^ self.wrong.q.val();
+        self.source.tkeep.next = self.pattern.keep.val();
+        self.source.tvalid.next = self.valid.q.val();
+        self.source.tlast.next = !self.left.q.val().any();
+        self.source.tdest.next = self.dest.q.val();
+        self.source.ordered.next = 0.into();
+        self.began.next = self.fresh.q.val();
+
+        self.fresh.d.next = false;
+        self.armed.d.next = self.plant.val() || (self.armed.q.val() && !self.wrong.q.val());
+        if !self.valid.q.val() || (self.source.tready.val() && !self.left.q.val().any()) {
+            self.valid.d.next = self.wants.q.val();
+            self.fresh.d.next = self.wants.q.val();
+            self.wrong.d.next = self.wants.q.val() && self.armed.q.val();
+            self.state.d.next = self.now.val();
+            self.dest.d.next = self.wheel.q.val();
+            self.left.d.next =
+                bits((self.now.val() ^ (self.now.val() >> 2) ^ (self.now.val() >> 4)) & 3, 3) + 1;
+        } else if self.source.tready.val() {
+            self.state.d.next = self.pattern.following.val();
+            self.left.d.next = self.left.q.val() - 1;
+            self.wrong.d.next = false;
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The logic that tests a fabric on a board: traffic, checks, LEDs, and a UART for a host.
+
+mod checker;
+mod console;
+mod contributor;
+mod generator;
+mod master;
+mod pattern;
+mod power_on;
+mod rounds;
+mod tally;
+mod tester;
+mod top;
+mod uart;
+
+pub(crate) use power_on::PowerOn;
+pub(crate) use top::SelfTest;

@@ -1,0 +1,79 @@
+use super::{load, on_fabric};
+use crate::arguments::{BoardCommand, RigArgs, SynthArgs};
+use crate::console::{Console, Outcome};
+use flitsmith_fpga::{
+    Boards, Build, Options, Placement, Rig, Trial, Wiring, build, flash, router_cost,
+};
+use flitsmith_gen::Error;
+use serde_json::json;
+use std::time::Instant;
+
+/// Clock edges between two looks at the keyboard.
+const STRIDE: usize = 2_000;
+
+fn outcome(Build { text, json, failure }: Build) -> Outcome {
+    Outcome::new(text, json).failing(failure)
+}
+
+pub fn synth(arguments: &SynthArgs, console: &Console) -> Result<Outcome, Error> {
+    let &SynthArgs { force, seeds, synth_only, check_netlist, .. } = arguments;
+    let (options, board) = (
+        Options { folder: &arguments.output, force, seeds, synth_only, check_netlist },
+        arguments.board.as_deref(),
+    );
+    on_fabric(load(&arguments.spec, console)?, console, |fabric| match arguments.router_id {
+        Some(id) => router_cost(fabric, id, board, &options, console).map(outcome),
+        None => build(&Placement::new(fabric, board)?, &options, console).map(outcome),
+    })
+}
+
+pub fn board(command: &BoardCommand, console: &Console) -> Result<Outcome, Error> {
+    match command {
+        BoardCommand::Flash { folder, part, keep, more } => {
+            let file = flash(folder, part.as_deref(), *keep, more)?;
+            Ok(Outcome::new(format!("Loaded {file}."), json!({ "bitstream": file })))
+        }
+        BoardCommand::Status(ports) => Boards::open(&ports.port)?.status().map(outcome),
+        &BoardCommand::Test { ref ports, load, cycles } => {
+            let trial = Trial { load, cycles };
+            trial.check()?;
+            Boards::open(&ports.port)?.test(trial, console).map(outcome)
+        }
+        BoardCommand::Reroute { spec, ports, cut } => {
+            on_fabric(load(spec, console)?, console, |fabric| {
+                Boards::open(&ports.port)?.reroute(fabric, cut.as_deref()).map(outcome)
+            })
+        }
+        BoardCommand::Sim(arguments) => simulate(arguments, console),
+    }
+}
+
+fn simulate(arguments: &RigArgs, console: &Console) -> Result<Outcome, Error> {
+    on_fabric(load(&arguments.spec, console)?, console, |fabric| {
+        let wiring =
+            Wiring { clocks: arguments.clocks.clone(), ber: arguments.ber, seed: arguments.seed };
+        let mut rig =
+            Rig::new(&Placement::new(fabric, arguments.board.as_deref())?, &wiring, console)?;
+        let ports: Vec<_> =
+            rig.ports().map(|(part, port)| json!({ "part": part, "port": port })).collect();
+        let lines: String = rig.ports().map(|(part, port)| format!("{port}  {part}\n")).collect();
+        let flags: String = rig.ports().map(|(_, port)| format!(" --port {port}")).collect();
+        let text = format!("{lines}Simulating. Try: flitsmith board test{flags}");
+        console.announce(Outcome::new(
+            text,
+            json!({ "boards": ports, "spec": fabric.spec().resolved() }),
+        ));
+
+        let ((typed, heard), start) = (std::sync::mpsc::channel(), Instant::now());
+        std::thread::spawn(move || {
+            std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| typed.send(line))
+        });
+        while arguments.seconds.is_none_or(|seconds| start.elapsed().as_secs() < seconds) {
+            rig.run(STRIDE)?;
+            if let Some(Err(error)) = heard.try_recv().ok().map(|line| rig.obey(&line)) {
+                console.note(format_args!("{error}; {}", error.fix()));
+            }
+        }
+        Ok(Outcome::default())
+    })
+}
