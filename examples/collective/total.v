@@ -11,7 +11,8 @@ module total;
 
     genvar i;
     for (i = 0; i < 4; i = i + 1) begin : at
-        wire [31:0] mine = 10 + i, sum;
+        wire [31:0] mine = 10 + i;
+        wire [31:0] sum;
         wire [5:0] status;
         wire ready, done;
         reg sent = 0;

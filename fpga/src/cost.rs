@@ -4,7 +4,7 @@ use crate::bitstream::{Figures, INDEX};
 use crate::flow::cells::Usage;
 use crate::flow::tools::YOSYS;
 use crate::flow::{Flow, back_end};
-use crate::placement::{board_of, suit};
+use crate::placement::{board_of, check_pipeline, suit};
 use crate::{Build, Options};
 use flitsmith_constraints::Board;
 use flitsmith_gen::internal::{Share, Top, check_results_folder, literal, modules, write_results};
@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, HashMap};
 /// More than any router reaches, so that nextpnr tries its hardest.
 const TARGET_MHZ: f64 = 200.0;
 /// The outputs that only management registers read.
-const REPORTS: [&str; 4] = ["events_", "stalled", "settled", "busy"];
+const REPORTS: [&str; 5] = ["events_", "stores", "stalled", "settled", "busy"];
 
 /// The router, and any collective engine, with its constants tied and its other ports on a fixture.
 /// Gives the files, and the names of the top level and of the fixture.
@@ -84,7 +84,7 @@ fn synthesise<'a>(
 ) -> Result<(Flow<'a>, crate::flow::cells::Cells), Error> {
     let (files, [top, fixture]) = bench(share, router)?;
     let mut flow = Flow::new(board, &files)?;
-    flow.synthesise(&top, Some(&fixture)).map(|cells| (flow, cells))
+    flow.synthesise(&top, &fixture).map(|cells| (flow, cells))
 }
 
 /// The sum over all routers, each taken to cost what the first of its kind does.
@@ -113,6 +113,7 @@ pub fn router_cost(
 ) -> Result<Build, Error> {
     let router = fabric.router(id)?;
     let board = &board_of(fabric, fabric.hardware().part_of[id], board)?;
+    check_pipeline(fabric, board)?;
     let share = suit(Share::whole(fabric), board);
     check_results_folder(
         options.folder,

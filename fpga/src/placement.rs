@@ -54,6 +54,14 @@ pub(crate) fn board_of(fabric: &Fabric, part: usize, flag: Option<&str>) -> Resu
     }
 }
 
+pub(crate) fn check_pipeline(fabric: &Fabric, board: &Board) -> Result<(), Error> {
+    let fits =
+        board.fpga.family != Family::Ice40 || fabric.hardware().fabric.pipeline.has_switch_stage;
+    let error =
+        || Error::input("a hop of 2 cycles needs LUT RAM, which iCE40 lacks", "give 3 or more");
+    fits.then_some(()).ok_or_else(|| fabric.spec().locate(error(), &["router.pipeline"]))
+}
+
 /// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.
 pub(crate) fn suit<'a>(mut share: Share<'a>, board: &Board) -> Share<'a> {
     if board.fpga.family == Family::Ice40 {
@@ -66,6 +74,7 @@ impl<'a> Placement<'a> {
     pub fn new(fabric: &'a Fabric, flag: Option<&str>) -> Result<Self, Error> {
         let boards = (0..fabric.parts().len()).map(|part| board_of(fabric, part, flag));
         let boards: Vec<_> = boards.collect::<Result<_, _>>()?;
+        boards.iter().try_for_each(|board| check_pipeline(fabric, board))?;
         let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
         let mhz = fabric.spec().clock_mhz().unwrap_or(slowest);
         let pll = |board: &Board| {

@@ -39,6 +39,8 @@ pub(crate) struct Design {
     /// All but the PLL and the reset.
     pub core: Module,
     pub top: Module,
+    /// The names of a module and of a file.
+    pub pll: String,
     pub constraints: String,
 }
 
@@ -129,7 +131,7 @@ impl Placement<'_> {
         );
         let pll_cell = Module {
             text: PllCell { name: &pll_name, board, pll }.to_string(),
-            name: pll_name,
+            name: pll_name.clone(),
             ports,
         };
         let mut top = Top::new(
@@ -193,6 +195,6 @@ impl Placement<'_> {
         let (top, constraints) = (top.module(), board.constraints(&pins));
         let mut files = modules(&emitter, &[inner, core.clone(), pll_cell, top.clone()]);
         files.push(constraints.clone());
-        Ok(Design { files, core, top, constraints: constraints.0 })
+        Ok(Design { files, core, top, pll: pll_name, constraints: constraints.0 })
     }
 }

@@ -24,18 +24,7 @@ module netlist_tb;
 endmodule
 
 // In place of the PLL, which has no model.
-{%- match family %}
-{%- when Family::Ecp5 %}
-module EHXPLLL (input CLKI, CLKFB, RST, STDBY, ENCLKOP, PLLWAKESYNC, PHASESEL0, PHASESEL1, PHASEDIR,
-    PHASESTEP, PHASELOADREG, output CLKOP, CLKOS, LOCK);
-    assign {CLKOP, CLKOS, LOCK} = {CLKI, CLKI, 1'b1};
+module {{ pll }} (input osc, output clk, output locked);
+    assign {clk, locked} = {osc, 1'b1};
 endmodule
-{%- else %}
-module SB_PLL40_PAD (input PACKAGEPIN, RESETB, BYPASS, output PLLOUTGLOBAL, LOCK);
-    assign {PLLOUTGLOBAL, LOCK} = {PACKAGEPIN, 1'b1};
-endmodule
-module SB_PLL40_CORE (input REFERENCECLK, RESETB, BYPASS, output PLLOUTGLOBAL, LOCK);
-    assign {PLLOUTGLOBAL, LOCK} = {REFERENCECLK, 1'b1};
-endmodule
-{%- endmatch %}
 

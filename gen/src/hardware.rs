@@ -4,6 +4,7 @@ use crate::routing_params::routing_params;
 use crate::{Fabric, Spec, forest};
 use flitsmith_hdl::format::{self, Route};
 use flitsmith_hdl::{CollectiveParams, FabricParams, LinkParams, ManagementParams, NodeParams};
+use flitsmith_hdl::{Memory, MemoryChoice};
 use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
@@ -58,7 +59,12 @@ impl Hardware {
             data_bits: spec.data_bits,
             vcs,
             voq: spec.voq,
-            memory: spec.memory,
+            pipeline: spec.pipeline,
+            memory: if spec.pipeline.has_switch_stage {
+                spec.memory
+            } else {
+                MemoryChoice::Always(Memory::Lut)
+            },
             has_flips: false,
             has_retry: spec.boards.parts.len() > 1
                 || links().any(|(_, link)| spec.link(link.class).retry),
@@ -142,15 +148,16 @@ impl Hardware {
 
     /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
     pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
+        let own = 1 + self.fabric.pipeline.router_cycles();
         let ends = |router| network.links(router).zip(&self.node(router).links);
         let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
             |((_, link), near)| {
                 let peer = self.node(link.peer);
                 let far = peer.links[link.peer_port.index() - peer.endpoints];
-                (near.buffer_flits, 3 + near.latency + far.latency + near.added_round_trip())
+                (near.buffer_flits, own + near.latency + far.latency + near.added_round_trip())
             },
         );
-        let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, 3));
+        let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, own));
         let pooled = if self.fabric.voq { self.fabric.vcs + 1 } else { 2 };
         let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
         let short = usable.filter(|(flits, cycles)| flits < cycles);
@@ -233,14 +240,15 @@ impl Fabric {
     #[doc(hidden)]
     pub fn crossing_cycles(&self) -> usize {
         let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
+        let own = self.hardware().fabric.pipeline.router_cycles();
         let hop = links
             .map(|link| {
-                2 + link.latency
+                own + link.latency
                     + link.serial_latency(&self.hardware().fabric)
                     + link.added_round_trip() / 2
             })
             .max();
-        6 + self.longest_route * hop.unwrap_or(0)
+        4 + own + self.longest_route * hop.unwrap_or(0)
     }
 
     /// More cycles than a working fabric can hold a flit without delivering any.

@@ -193,6 +193,7 @@ impl Logic for Node {
             }
             for p in 0..self.turns.len() {
                 self.registers[0].sent[p].next = self.router.tx[p].flit.val().to_bits().get_bit(0);
+                self.registers[0].arrives[p].next = self.router.stores[p].val();
                 self.registers[0].stalled[p].next = self.router.stalled[p].val();
                 self.registers[0].events[p].next = self.router.events[p].val();
                 self.registers[0].link[p].next = self.status[p].val();
@@ -203,8 +204,7 @@ impl Logic for Node {
                 self.registers[0].id[e].next = self.id[e].val();
                 self.registers[0].mid_frame[e].next = self.ingress[e].mid_frame.val();
                 self.registers[0].upsets[e].next = self.egress[e].upsets.val();
-                self.registers[0].arrives[e].next =
-                    self.ingress[e].tx.flit.val().to_bits().get_bit(0);
+
                 self.registers[0].settled[e].next = self.router.settled[e].val()
                     && self.ingress[e].settled.val()
                     && !self.ingress[e].mid_frame.val();
@@ -212,8 +212,7 @@ impl Logic for Node {
             for l in 0..self.link.len() {
                 self.registers[0].upsets[l + self.first_link.val().index()].next =
                     self.link_end[l].upsets.val();
-                self.registers[0].arrives[l + self.first_link.val().index()].next =
-                    self.arriving[l].val().to_bits().get_bit(0);
+
                 self.registers[0].settled[l + self.first_link.val().index()].next =
                     self.router.settled[l + self.first_link.val().index()].val();
             }

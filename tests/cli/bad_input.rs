@@ -32,6 +32,8 @@ cases! { is_refused:
     par_on_a_mesh => ("MESH[routing]\nalgorithm = 'par'", "in:5:13", "use `ugal`"),
     a_missing_topology_file => ("[topology]\nkind = 'file'\npath = 'no'", "in:3:8", "relative to the spec"),
     a_member_that_does_not_exist => ("MESH[[collective.tree]]\nmembers = [4]", "in:5:11", "from 0 to 3"),
+    a_router_in_no_part => ("MESH[[part]]\nrouters = ['0-2']", "in:5:11: router 3 is in no part", "add it"),
+    a_router_in_two_parts => ("MESH[[part]]\nrouters = ['0-3']\n[[part]]\nrouters = 3", "in:7:11", "leave it in one"),
     an_empty_file => ("", "in:1:1", "one link a line"),
 }
 

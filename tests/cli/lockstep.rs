@@ -54,6 +54,8 @@ cases! { passes:
     retry_on_some_links_in_block_ram => "examples/dragonfly.toml link.global.retry=true management.enabled=true \
         management.counter_bits=8 router.memory=block router.ecc=true router.queueing=voq --drop-rate 0.01 --load 1",
     collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
+    five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
+    two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
     updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
         router.buffer_flits=8 router.memory=block --load 1",
@@ -78,6 +80,17 @@ fn is_caught((file, old, new): (&str, &str, &str)) {
 cases! { is_caught:
     an_edit_to_the_arbiter => ("f_arbiter_2", "request & ahead", "request | ahead"),
     an_edit_to_the_credit_counter => ("f_credit_counter_16", "spare - 5'd1", "spare + 5'd1"),
+}
+
+#[test]
+fn links_between_boards_have_their_real_rate() {
+    let spec = "examples/ring.toml topology.routers=2 'part=[{routers=[0]},{routers=[1]}]' link.board.lanes=8";
+    let verdict =
+        User::new().json(&format!("verify {spec} --traffic neighbour --load 1 --ber 1e-4"));
+    assert!(
+        (0.015..0.025).contains(&number(&verdict, "/accepted"))
+            && number(&verdict, "/retries") > 0.0
+    );
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Tests of the binary as a user runs it.
 
 mod bad_input;
+mod board_sim;
 mod booksim;
 mod collective;
+mod crossings;
 mod docs;
 mod drain;
 mod faults;
@@ -11,6 +13,7 @@ mod lockstep;
 mod runs;
 mod streams;
 mod sweep;
+mod synth;
 mod throughput;
 mod traffic;
 mod user;

@@ -8,7 +8,8 @@ use tempfile::TempDir;
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Those that take no value.
-const FLAGS: [&str; 4] = ["--json", "--details", "--lockstep", "--force"];
+const FLAGS: [&str; 6] =
+    ["--synth-only", "--check-netlist", "--json", "--details", "--lockstep", "--force"];
 
 pub struct User {
     folder: TempDir,
@@ -50,6 +51,11 @@ impl User {
     /// Runs `flitsmith`. A word such as `router.vcs=4` stands for `--set router.vcs=4`, and
     /// `examples/` is the repository's.
     pub fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    /// The same, not yet started.
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_flitsmith"));
         let mut is_value = false;
         for word in shlex::split(line).unwrap() {
@@ -60,7 +66,8 @@ impl User {
             let is_example = word.starts_with("examples/");
             command.arg(if is_example { format!("{REPOSITORY}/{word}") } else { word });
         }
-        command.current_dir(&self.folder).envs(self.variables.clone()).output().unwrap()
+        command.current_dir(&self.folder).envs(self.variables.clone());
+        command
     }
 
     /// The JSON of a command that must exit with `status`.

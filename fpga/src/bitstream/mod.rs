@@ -103,13 +103,21 @@ impl Placement<'_> {
         let prefix = if self.boards.len() > 1 { format!("{name}/") } else { String::new() };
         let mut steps = || {
             progress.stage(&format!("synthesising {name}"), 0);
-            let cells = flow.synthesise(&design.top.name, None)?;
+            let cells = flow.synthesise(&design.top.name, &design.pll)?;
             (built.figures.usage, built.figures.by_part) = (cells.total, cells.by_part.clone());
             if let Some(excess) = cells.total.excess(board) {
                 return Err(Error::new(
                     ErrorKind::Design,
                     format!("`{name}` does not fit: it takes {excess}"),
                     cells.advice(board),
+                ));
+            } else if options.check_netlist
+                && board.fpga.family == Family::Ecp5
+                && cells.total.brams > 0
+            {
+                return Err(Error::input(
+                    "Yosys has no model of the ECP5's block RAM",
+                    "set `router.memory = \"lut\"`",
                 ));
             } else if options.check_netlist {
                 netlist::check(

@@ -12,27 +12,27 @@ use flitsmith_gen::{Error, ErrorKind};
 struct Bench<'a> {
     top: &'a str,
     connections: Vec<(&'a str, String)>,
-    family: Family,
+    pll: &'a str,
     lit: u8,
     patience: usize,
 }
 
-/// The cells' models come from Yosys's own library, and are merged into the netlist.
+/// The cells' models come from Yosys's own library.
 pub(super) fn check(
     flow: &mut Flow,
     design: &Design,
     board: &Board,
     patience: usize,
 ) -> Result<(), Error> {
-    let (family, top) = (board.fpga.family, design.top.name.as_str());
-    let library = match family {
-        Family::Ecp5 => "+/lattice/cells_sim_ecp5.v",
-        _ => "-D NO_ICE40_DEFAULT_ASSIGNMENTS +/ice40/cells_sim.v",
+    let (family, top, pll) = (board.fpga.family, design.top.name.as_str(), design.pll.as_str());
+    let (folder, models): (_, &[_]) = match family {
+        Family::Ecp5 => ("ecp5", &["cells_sim.v", "common_sim.vh", "ccu2c_sim.vh"]),
+        _ => ("ice40", &["cells_sim.v"]),
     };
+    let copies: String =
+        models.iter().map(|file| format!("write_file {file} +/{folder}/{file}\n")).collect();
     let script = format!(
-        "read_json netlist.json\ndelete =A:blackbox =A:whitebox\nsetparam -unset TESTMODE\nread_verilog -defer {library}\n\
-         hierarchy -top {top}\nproc\nflatten -wb\nopt_clean\nsetundef -zero -init -params\n\
-         write_verilog -noattr netlist.v\n"
+        "read_json netlist.json\ndelete {pll}\nsetundef -zero -params\nsplitnets\nwrite_verilog -noattr netlist.v\n{copies}"
     );
     let rests_high = board.button.as_ref().is_some_and(|button| button.active == Active::Low);
     let inputs = design.top.ports.iter().filter(|port| port.is_input && port.name != "osc");
@@ -44,10 +44,10 @@ pub(super) fn check(
     flow.write("netlist.ys", &script)?;
     flow.write(
         "netlist_tb.v",
-        &Bench { top, connections: connections.collect(), family, lit, patience }.to_string(),
+        &Bench { top, connections: connections.collect(), pll, lit, patience }.to_string(),
     )?;
     flow.run(YOSYS.find()?, "-q netlist.ys")?;
-    flow.run(IVERILOG.find()?, "-o netlist.vvp netlist_tb.v netlist.v")?;
+    flow.run(IVERILOG.find()?, "-g2012 -DNO_INCLUDES -DNO_ICE40_DEFAULT_ASSIGNMENTS -s netlist_tb -o netlist.vvp netlist.v cells_sim.v netlist_tb.v")?;
     let verdict = flow.run("vvp", "netlist.vvp")?;
     let problem = || format!("the self-test fails on the netlist: {}", verdict.trim());
     let fix = "run `flitsmith verify`; if that passes, try another version of Yosys";

@@ -80,7 +80,7 @@ fn bits<'a>(cell: &'a Value, direction: &'a str) -> impl Iterator<Item = u64> + 
 }
 
 impl Cells {
-    pub fn count(modules: &Value, top: &str, apart: Option<&str>) -> Self {
+    pub fn count(modules: &Value, top: &str, apart: &str) -> Self {
         let cells_of = |module: &str| modules[module]["cells"].as_object().into_iter().flatten();
         let kind = |cell: &Value| cell["type"].as_str().unwrap_or_default().to_string();
         let cells: Vec<_> = cells_of(top).collect();
@@ -117,7 +117,7 @@ impl Cells {
             cells_of(module)
                 .fold(Usage::default(), |sum, (_, cell)| sum.plus(Usage::of(&kind(cell)), 1))
         };
-        Self { total: sum(top), by_part, apart: apart.map(sum).unwrap_or_default() }
+        Self { total: sum(top), by_part, apart: sum(apart) }
     }
 
     /// What to shrink, by the parts that take most.

@@ -121,11 +121,11 @@ impl<'a> Flow<'a> {
     }
 
     /// Synthesises the files in `files.f`. The module `apart` is not merged with the rest.
-    pub fn synthesise(&mut self, top: &str, apart: Option<&str>) -> Result<Cells, Error> {
+    pub fn synthesise(&mut self, top: &str, apart: &str) -> Result<Cells, Error> {
         let sources = String::from_utf8_lossy(&self.read("files.f")?).into_owned();
         let mut script: String =
             sources.lines().map(|path| format!("read_verilog {path}\n")).collect();
-        script.extend(apart.map(|module| format!("setattr -mod -set keep_hierarchy 1 {module}\n")));
+        script += &format!("setattr -mod -set keep_hierarchy 1 {apart}\n");
         let command = match self.board.fpga.family {
             Family::Ecp5 => "synth_ecp5",
             Family::Ice40 => "synth_ice40",

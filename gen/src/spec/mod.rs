@@ -20,7 +20,7 @@ use crate::source::Source;
 use boards::Boards;
 use collective::Collective;
 use entries::Entries;
-use flitsmith_hdl::{Memory, MemoryChoice, is_verilog_keyword};
+use flitsmith_hdl::{Memory, MemoryChoice, Pipeline, is_verilog_keyword};
 use flitsmith_net::routing::{Dal, Minimal, Multipath, UpDown, Valiant};
 use flitsmith_net::{LinkClass, NetError, Place, Routing, Selection, limits};
 use reader::Reader;
@@ -68,6 +68,7 @@ pub struct Spec {
     pub(crate) buffer_flits: usize,
     pub(crate) voq: bool,
     pub(crate) memory: MemoryChoice,
+    pub(crate) pipeline: Pipeline,
     pub(crate) bias: usize,
     pub(crate) routing: &'static (dyn Routing + Sync),
     pub(crate) reliability: Reliability,
@@ -128,6 +129,16 @@ impl Spec {
         });
         let boards = Boards::read(reader, buffer_flits);
         let collective = Collective::read(reader, data_bits);
+        let pipeline = Pipeline::of(reader.number_or("router.pipeline", 2..=5, 3));
+        if !pipeline.has_switch_stage
+            && (memory == MemoryChoice::Always(Memory::Block) || !collective.trees.is_empty())
+        {
+            reader.refuse(
+                "router.pipeline",
+                "a hop of 2 cycles has no time for block RAM or collectives".into(),
+                "give 3 or more",
+            );
+        }
         read_absent_features(reader);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
@@ -139,6 +150,7 @@ impl Spec {
             buffer_flits,
             voq,
             memory,
+            pipeline,
             bias,
             routing,
             reliability,

@@ -57,6 +57,27 @@ impl MemoryChoice {
     }
 }
 
+/// How a hop is cut into cycles.
+#[derive(Clone, Copy, Debug)]
+pub struct Pipeline {
+    /// The cycles between a flit's arrival and its being stored, up to 2.
+    pub route_cuts: usize,
+    /// Crossing the switch has a cycle of its own, after the grant's.
+    pub has_switch_stage: bool,
+}
+
+impl Pipeline {
+    /// For a hop of 2 to 5 cycles, a link of one included.
+    pub fn of(cycles: usize) -> Self {
+        Self { route_cuts: cycles.saturating_sub(3), has_switch_stage: cycles > 2 }
+    }
+
+    /// The cycles from one link to the next, less the latency of that.
+    pub fn router_cycles(self) -> usize {
+        1 + self.route_cuts + usize::from(self.has_switch_stage)
+    }
+}
+
 /// What all the nodes of a fabric have in common.
 #[derive(Clone, Debug)]
 pub struct FabricParams {
@@ -66,6 +87,8 @@ pub struct FabricParams {
     pub vcs: usize,
     /// An input's VCs share their slots, and have a queue for each output.
     pub voq: bool,
+    /// See [`Pipeline`].
+    pub pipeline: Pipeline,
     /// The form of the buffers.
     pub memory: MemoryChoice,
     /// How many endpoints the fabric has.

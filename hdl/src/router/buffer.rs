@@ -3,11 +3,11 @@ use crate::bundles::Upsets;
 use crate::parts::Store;
 use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
-use crate::{Memory, secded_bits};
+use crate::{FabricParams, Memory, secded_bits};
 
 const ABOUT: &str = "The RAM that all the queues of one input share: a narrow one for routes, read \
     one flit ahead, and a wide one for the rest. Cargo comes out one cycle after its address, in \
-    both forms of RAM.";
+    both forms of RAM, or at once if a hop takes two cycles.";
 
 record! {
     /// A place in a [`Buffer`].
@@ -52,6 +52,7 @@ pub(crate) struct Buffer {
     _flip_bits: usize,
     was_read: Reg<Address>,
     block_ram: Const<bool>,
+    is_prompt: Const<bool>,
 }
 
 impl Buffer {
@@ -62,8 +63,9 @@ impl Buffer {
         vcs: usize,
         slot_bits: usize,
         memory: Memory,
-        ecc: bool,
+        fabric: &FabricParams,
     ) -> Self {
+        let ecc = fabric.ecc;
         let stored_bits = cargo.bits() + if ecc { secded_bits(cargo.bits()) } else { 0 };
         let address = Address { slot: Word::zero(slot_bits), vc: Word::zero(index_bits(vcs)) };
         Self {
@@ -93,6 +95,7 @@ impl Buffer {
             place_bits: Const::new(UPSET_PLACE_BITS),
             _flip_bits: stored_bits + 1,
             was_read: Reg::data(&address),
+            is_prompt: Const::new(!fabric.pipeline.has_switch_stage),
             block_ram: Const::new(memory == Memory::Block),
         }
     }
@@ -117,7 +120,7 @@ impl Logic for Buffer {
         self.cargoes.write_data.next = self.cargo_in.val().into();
         self.cargoes.read.next = true;
         self.cargoes.read_address.next = self.was_read.q.val().into();
-        if self.block_ram.val() {
+        if self.block_ram.val() || self.is_prompt.val() {
             self.cargoes.read_address.next = self.read_from.val().into();
         }
         self.read_cargo.next = bits_as(self.cargoes.read_data.val(), &self.read_cargo);
@@ -126,6 +129,9 @@ impl Logic for Buffer {
         self.took_step.d.next = self.take_step.val();
         self.took_cargo.d.next = self.take.val();
         self.cargoes.used.next = self.took_cargo.q.val();
+        if self.is_prompt.val() {
+            self.cargoes.used.next = self.take.val();
+        }
         self.steps.used.next = self.take_step.val();
         if self.block_ram.val() {
             self.steps.used.next = self.took_step.q.val();

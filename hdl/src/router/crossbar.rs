@@ -24,12 +24,13 @@ pub(crate) struct Crossbar {
     number: Vec<Vec<Bit<Local>>>,
     /// For each of those bits, the inputs that have it set.
     has_bit: Vec<Const>,
+    is_prompt: Const<bool>,
 }
 
 impl Crossbar {
-    pub(crate) fn new(input_bits: usize, output_bits: &[usize]) -> Self {
+    pub(crate) fn new(input_bits: usize, output_bits: &[usize], pipeline: crate::Pipeline) -> Self {
         let radix = output_bits.len();
-        let one_hot = radix <= LARGEST_ONE_HOT;
+        let one_hot = radix <= LARGEST_ONE_HOT || !pipeline.has_switch_stage;
         let number_bits = index_bits(radix);
         let mux = |&width: &usize| OneHotMux::new("cargo", &Word::zero(width), radix);
         let has_bit = |bit| Word::concat((0..radix).map(|input| (input >> bit & 1 == 1).into()));
@@ -44,6 +45,7 @@ impl Crossbar {
             }),
             mux: output_bits.iter().filter(|_| one_hot).map(mux).collect(),
             number: many(if one_hot { 0 } else { radix }, || many(number_bits, Bit::default)),
+            is_prompt: Const::new(!pipeline.has_switch_stage),
             has_bit: (0..number_bits).map(|bit: usize| Const::new(has_bit(bit))).collect(),
         }
     }
@@ -56,6 +58,9 @@ impl Logic for Crossbar {
             clock!(self, clock, select[o]);
             self.select[o].d.next = self.grant[o].val();
             self.mux[o].select.next = self.select[o].q.val();
+            if self.is_prompt.val() {
+                self.mux[o].select.next = self.grant[o].val();
+            }
             for i in 0..self.from.len() {
                 self.mux[o].option[i].next = self.from[i].val().get_bits::<FIT>(0);
             }

@@ -47,12 +47,14 @@ pub(crate) struct Input {
     pub(crate) events: Wire<Out, InputEvents>,
     /// See [`Buffer::upset`].
     pub(crate) upset: Wire<In>,
+    pub(crate) stores: Bit<Out>,
     happened: Reg<InputEvents>,
     list_upsets: Wire<Local, Upsets>,
     /// The offered flit leaves, by the switch or by being discarded.
     taken: Bit<Local>,
     has_second: Vec<Bit<Local>>,
     route: Route,
+    flit: Wire<Local, Flit>,
     queue: Vec<Queue>,
     buffer: Buffer,
     free_list: Vec<FreeList>,
@@ -113,9 +115,11 @@ impl Input {
             list_upsets: Wire::like(&Upsets::NONE),
             taken: Bit::default(),
             has_second: many(queues, Bit::default),
+            flit: Wire::like(&Flit::shape(fabric)),
+            stores: Bit::default(),
             route: Route::new(fabric, node, is_link),
             queue: many(queues, || Queue::new(&step, &offer, memory)),
-            buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory, fabric.ecc),
+            buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory, fabric),
             free_list: optional(fabric.voq, || FreeList::new(slot_bits, memory, fabric.ecc)),
             picker: Picker::new(&offer, queues),
             credit: Reg::qualified(&Credit::shape(slots.vcs)),
@@ -146,22 +150,24 @@ impl Logic for Input {
         self.route.salt.next = self.salt.val();
         Congestion::link(&mut self.congestion, &mut self.route.congestion);
         self.route.flit.next = self.rx.flit.val();
+        self.flit.next = self.route.routed.val();
+        self.stores.next = self.flit.val().valid;
         self.stored.next = self.stored_for.q.val();
         self.stored_for.d.next = 0.into();
-        if self.rx.flit.val().valid && !self.route.exit.val().discards.any() {
+        if self.flit.val().valid && !self.route.exit.val().discards.any() {
             self.stored_for.d.next = bits(1, self._radix) << self.route.exit.val().port;
         }
 
-        self.input_vc.next = self.rx.flit.val().vc;
+        self.input_vc.next = self.flit.val().vc;
         self.into.next = self.input_vc.val();
-        self.arriving.next.last = self.rx.flit.val().last;
+        self.arriving.next.last = self.flit.val().last;
         self.arriving.next.vc = self.route.exit.val().vc;
         self.arriving.next.port = self.route.exit.val().port;
         self.arriving.next.slot = 0.into();
         self.arriving.next.discards = self.route.exit.val().discards;
         self.list_upsets.next = bits_as(0, &self.list_upsets);
-        self.buffer.write.next = self.rx.flit.val().valid;
-        self.buffer.write_step.next = self.rx.flit.val().valid;
+        self.buffer.write.next = self.flit.val().valid;
+        self.buffer.write_step.next = self.flit.val().valid;
         self.buffer.step_to.next.vc = self.input_vc.val();
         self.buffer.step_to.next.slot = self.queue[self.into.val().index()].write_slot.val();
         self.buffer.step_in.next = self.arriving.val();
@@ -174,27 +180,27 @@ impl Logic for Input {
             self.arriving.next.slot = self.free_list[0].slot.val();
             self.buffer.cargo_to.next.slot = self.free_list[0].slot.val();
             self.buffer.write_step.next =
-                self.rx.flit.val().valid && self.queue[self.into.val().index()].has_flit.val();
-            self.free_list[0].take.next = self.rx.flit.val().valid;
+                self.flit.val().valid && self.queue[self.into.val().index()].has_flit.val();
+            self.free_list[0].take.next = self.flit.val().valid;
             self.free_list[0].free.next = self.taken.val();
             self.list_upsets.next = self.free_list[0].upsets.val();
             self.free_list[0].freed_slot.next = self.picker.offer.val().slot;
         }
-        self.buffer.cargo_in.next.data = self.rx.flit.val().data;
-        self.buffer.cargo_in.next.keep = self.rx.flit.val().keep;
-        self.buffer.cargo_in.next.src = self.rx.flit.val().src;
-        self.buffer.cargo_in.next.check = self.rx.flit.val().check;
-        self.buffer.cargo_in.next.error = self.rx.flit.val().error;
-        self.buffer.cargo_in.next.dest = self.rx.flit.val().dest;
-        self.buffer.cargo_in.next.ordered = self.rx.flit.val().ordered;
-        self.buffer.cargo_in.next.leg = self.route.leg.val();
-        self.buffer.cargo_in.next.via = self.route.via.val();
+        self.buffer.cargo_in.next.data = self.flit.val().data;
+        self.buffer.cargo_in.next.keep = self.flit.val().keep;
+        self.buffer.cargo_in.next.src = self.flit.val().src;
+        self.buffer.cargo_in.next.check = self.flit.val().check;
+        self.buffer.cargo_in.next.error = self.flit.val().error;
+        self.buffer.cargo_in.next.dest = self.flit.val().dest;
+        self.buffer.cargo_in.next.ordered = self.flit.val().ordered;
+        self.buffer.cargo_in.next.leg = self.flit.val().leg;
+        self.buffer.cargo_in.next.via = self.flit.val().via;
 
         for q in 0..self.queue.len() {
             clock!(self, clock, queue[q]);
             self.queue[q].input_vc.next = self.queue_vc[q].val();
             self.queue[q].port.next = self.queue_port[q].val();
-            self.queue[q].push.next = self.rx.flit.val().valid && self.into.val() == q;
+            self.queue[q].push.next = self.flit.val().valid && self.into.val() == q;
             if self.is_pooled.val() && !self.turns.val().get_bit(self.queue_port[q].val().index()) {
                 self.queue[q].push.next = false;
             }

@@ -50,6 +50,7 @@ pub(crate) struct Router {
     pub(crate) bias: Wire<In>,
     pub(crate) upset: Vec<Wire<In>>,
     pub(crate) events: Vec<Wire<Out, InputEvents>>,
+    pub(crate) stores: Vec<Bit<Out>>,
     pub(crate) stalled: Vec<Bit<Out>>,
     pub(crate) settled: Vec<Bit<Out>>,
     known_dead: Reg,
@@ -96,6 +97,7 @@ impl Router {
             bias: Wire::new(fabric.bias_bits()),
             upset: many(radix, || Wire::new(2 * UPSET_PLACE_BITS)),
             events: many(radix, || Wire::like(&InputEvents::NONE)),
+            stores: many(radix, Bit::default),
             stalled: many(radix, Bit::default),
             settled: many(radix, Bit::default),
             known_dead: Reg::new(Congestion::new(fabric, node).dead.val().bits()),
@@ -106,7 +108,7 @@ impl Router {
             tx: (0..radix).map(|port| Tx::new(&sent(port))).collect(),
             inputs: (0..radix).map(|port| Input::new(fabric, node, port)).collect(),
             outputs: (0..radix).map(|port| Output::new(fabric, node, port)).collect(),
-            crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched),
+            crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched, fabric.pipeline),
             watchdog: optional(fabric.queues(node) > 1, || Watchdog::new(fabric, node)),
             claim: Wire::like(&Claim::shape(&Exit::shape(fabric, node))),
             may_start: many(radix, || Wire::new(1 << vc_bits)),
@@ -140,6 +142,7 @@ impl Logic for Router {
             self.inputs[i].congestion.dead.next = self.known_dead.q.val();
             self.inputs[i].congestion.bias.next = self.bias.val();
             self.inputs[i].upset.next = self.upset[i].val();
+            self.stores[i].next = self.inputs[i].stores.val();
             self.events[i].next = self.inputs[i].events.val();
             self.inputs[i].turns.next = self.turns[i].val();
             self.inputs[i].may_start.next = self.may_start.val();

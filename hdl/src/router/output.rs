@@ -61,7 +61,9 @@ pub(crate) struct Output {
     winner: Wire<Local, Crossing>,
     taken_vc: Wire<Local>,
     winner_vc_bit: Vec<Bit<Local>>,
+    passing: Wire<Local, Crossing>,
     may_hold: Const<bool>,
+    has_switch_stage: Const<bool>,
 }
 
 impl Output {
@@ -109,6 +111,8 @@ impl Output {
             taken_vc: Wire::like(&flit.vc),
             winner_vc_bit: many(flit.vc.bits(), Bit::default),
             flit: Reg::qualified(&flit),
+            passing: Wire::like(&crossing),
+            has_switch_stage: Const::new(fabric.pipeline.has_switch_stage),
             may_hold: Const::new(fabric.queues(node) > 1),
         }
     }
@@ -162,10 +166,14 @@ impl Logic for Output {
 
         self.cargo.next = bits_as(self.switched.val(), &self.cargo);
         self.crossing.d.next = self.winner.val();
+        self.passing.next = self.winner.val();
+        if self.has_switch_stage.val() {
+            self.passing.next = self.crossing.q.val();
+        }
         self.flit.d.next = bits_as(0, &self.flit.d);
-        self.flit.d.next.valid = self.crossing.q.val().valid;
-        self.flit.d.next.vc = self.crossing.q.val().vc;
-        self.flit.d.next.last = self.crossing.q.val().last;
+        self.flit.d.next.valid = self.passing.val().valid;
+        self.flit.d.next.vc = self.passing.val().vc;
+        self.flit.d.next.last = self.passing.val().last;
         self.flit.d.next.dest = self.cargo.val().dest;
         self.flit.d.next.ordered = self.cargo.val().ordered;
         self.flit.d.next.leg = self.cargo.val().leg;

@@ -1,3 +1,4 @@
+use super::cost::Cost;
 use super::draw::DrawVia;
 use super::hop::{Hop, Way};
 use crate::bundles::{Congestion, Entry, route_tables};
@@ -6,12 +7,25 @@ use crate::{DRAW_BITS, DetourParams, FabricParams, NodeParams, Scope, leg};
 
 const ABOUT: &str = "Decides whether a frame goes towards a via. Where a detour may begin, it \
     draws a via and weighs the two routes by load times hops. Elsewhere it follows the via that \
-    the frame carries. Combinational.";
+    the frame carries. With a cut, the weighing has a cycle of its own.";
+
+record! {
+    /// What the weighing needs, beside the three ways.
+    Facts {
+        decides: bool,
+        leaves: bool,
+        is_outbound: bool,
+        drawn_via: Word,
+        rival_via: Word,
+        bias: Word,
+    }
+}
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
 pub(super) struct Detour {
     about: About,
+    pub(super) clock: Wire<In, Clock>,
     pub(super) routes: Vec<Wire<In>>,
     pub(super) congestion: Congestion,
     /// From the frame's first flit.
@@ -22,7 +36,7 @@ pub(super) struct Detour {
     pub(super) minimal: Wire<In, Way>,
     pub(super) guide: Wire<In>,
     pub(super) leaving: Wire<In>,
-    /// A draw among ports, and two fractions.
+    /// A draw among ports, and the two fractions of the next cycle.
     pub(super) draw: Wire<In>,
     pub(super) fractions: Wire<In>,
     pub(super) taken: Bit<Out>,
@@ -30,7 +44,17 @@ pub(super) struct Detour {
     pub(super) via: Wire<Out>,
     /// The two vias, of which the second is tried only by UGAL that looks ahead.
     draw_via: Vec<DrawVia>,
+    drawn_via: Vec<Reg>,
     vias: Vec<Wire<Local>>,
+    /// The minimal way, the drawn one and its rival, before the cut and after it.
+    found: Vec<Wire<Local, Way>>,
+    early: Wire<Local, Facts>,
+    cut: Vec<Reg<Way>>,
+    cut_facts: Vec<Reg<Facts>>,
+    ways: Vec<Wire<Local, Way>>,
+    facts: Wire<Local, Facts>,
+    cost: Vec<Cost>,
+    direct: Wire<Local, Way>,
     hop: Vec<Hop>,
     drawn: Wire<Local, Way>,
     rival: Wire<Local, Way>,
@@ -39,7 +63,7 @@ pub(super) struct Detour {
     rival_wins: Bit<Local>,
     saves: Bit<Local>,
     may_decide: Const<bool>,
-    can_die: Const<bool>,
+    drawn_is_alive: Bit<Local>,
     by_level: Const<bool>,
     weighed: Const<bool>,
     tries_two: Const<bool>,
@@ -47,9 +71,6 @@ pub(super) struct Detour {
     outbound: Const,
     every_level: Const,
     fraction_bits: Const,
-    /// As wide as a cost.
-    hops_after_via: Const,
-    _cost_bits: usize,
 }
 
 impl Detour {
@@ -63,7 +84,27 @@ impl Detour {
         let fields: Vec<_> = fabric.via_digits().into_iter().map(|(_, field)| field).collect();
         let after = weighing.map_or(0, |weighing| weighing.hops_after_via);
         let cost_bits = 1 + fabric.bias_bits().max(way.load.bits() + way.hops.bits() + 1);
+        let [via, bias] = [fabric.via_bits(), fabric.bias_bits()].map(Word::zero);
+        let facts = Facts {
+            decides: false,
+            leaves: false,
+            is_outbound: false,
+            drawn_via: via.clone(),
+            rival_via: via.clone(),
+            bias,
+        };
+        let cuts = usize::from(fabric.pipeline.route_cuts > 1);
         Self {
+            clock: Wire::default(),
+            drawn_via: many(2, || Reg::data(&via)),
+            found: many(3, || Wire::like(&way)),
+            early: Wire::like(&facts),
+            cut: many(3 * cuts, || Reg::data(&way)),
+            cut_facts: many(cuts, || Reg::data(&facts)),
+            ways: many(3, || Wire::like(&way)),
+            facts: Wire::like(&facts),
+            cost: [0, after, after].map(|more| Cost::new(&way, more, cost_bits)).into(),
+            direct: Wire::like(&way),
             about: About::new(format!("detour_{}", node.radix()), ABOUT),
             routes: route_tables(fabric, node),
             congestion: Congestion::new(fabric, node),
@@ -88,7 +129,7 @@ impl Detour {
             rival_wins: Bit::default(),
             saves: Bit::default(),
             may_decide: Const::new(fabric.decides_detours(is_link)),
-            can_die: Const::new(fabric.has_retry),
+            drawn_is_alive: Bit::default(),
             by_level: Const::new(detours.scope == Scope::EachLevel),
             weighed: Const::new(weighing.is_some()),
             tries_two: Const::new(weighing.is_some_and(|weighing| weighing.tries_two)),
@@ -96,8 +137,6 @@ impl Detour {
             outbound: Const::new(usize::from(leg::OUTBOUND)),
             every_level: Const::new(!Word::zero(detours.levels)),
             fraction_bits: Const::new(fabric.via_draw_bits()),
-            hops_after_via: Const::new(bits(after, cost_bits)),
-            _cost_bits: cost_bits,
         }
     }
 }
@@ -112,7 +151,9 @@ impl Logic for Detour {
         for n in 0..self.hop.len() {
             self.draw_via[n].fraction.next =
                 self.fractions.val().get_bits::<FIT>(n * self.fraction_bits.val().index());
-            self.vias[n].next = self.draw_via[n].via.val();
+            clock!(self, clock, drawn_via[n]);
+            self.drawn_via[n].d.next = self.draw_via[n].via.val();
+            self.vias[n].next = self.drawn_via[n].q.val();
             for k in 0..self.routes.len() {
                 self.hop[n].routes[k].next = self.routes[k].val();
             }
@@ -131,37 +172,63 @@ impl Logic for Detour {
         if self.has_guides.val() {
             self.vias[1].next = self.guide.val();
         }
-        self.drawn.next = self.hop[0].way.val();
-        self.rival.next = self.hop[1].way.val();
-        if self.can_die.val() {
-            self.drawn.next.leaves = self.hop[0].way.val().leaves && !self.drawn.val().dead.any();
-            self.rival.next.leaves = self.hop[1].way.val().leaves && !self.rival.val().dead.any();
-        }
+        self.found[0].next = self.minimal.val();
+        self.found[1].next = self.hop[0].way.val();
+        self.found[2].next = self.hop[1].way.val();
+        self.early.next.decides = self.may_decide.val() && self.decides.val();
+        self.early.next.leaves = self.leaving.val().any();
+        self.early.next.is_outbound = self.leg.val() == self.outbound.val();
+        self.early.next.drawn_via = self.vias[0].val();
+        self.early.next.rival_via = self.vias[1].val();
+        self.early.next.bias = self.congestion.bias.val();
 
-        self.drawn_is_fit.next = self.drawn.val().leaves
-            && !(self.tries_two.val() && self.drawn.val().port == self.minimal.val().port);
-        self.rival_wins.next = self.rival.val().leaves
-            && self.rival.val().port != self.minimal.val().port
+        self.facts.next = self.early.val();
+        for k in 0..self.ways.len() {
+            self.ways[k].next = self.found[k].val();
+            self.cost[k].way.next = self.ways[k].val();
+            self.cost[k].bias.next = self.facts.val().bias;
+        }
+        self.cost[0].bias.next = 0.into();
+        for _c in 0..self.cut_facts.len() {
+            clock!(self, clock, cut_facts[0]);
+            self.cut_facts[0].d.next = self.early.val();
+            self.facts.next = self.cut_facts[0].q.val();
+        }
+        for k in 0..self.cut.len() {
+            clock!(self, clock, cut[k]);
+            self.cut[k].d.next = self.found[k].val();
+            self.ways[k].next = self.cut[k].q.val();
+        }
+        self.direct.next = self.ways[0].val();
+        self.drawn.next = self.ways[1].val();
+        self.rival.next = self.ways[2].val();
+
+        self.drawn_is_alive.next = self.drawn.val().leaves && !self.drawn.val().dead.any();
+        self.drawn_is_fit.next = self.drawn_is_alive.val()
+            && !(self.tries_two.val() && self.drawn.val().port == self.direct.val().port);
+        self.rival_wins.next = self.tries_two.val()
+            && self.rival.val().leaves
+            && !self.rival.val().dead.any()
+            && self.rival.val().port != self.direct.val().port
             && !(self.drawn_is_fit.val()
                 && self.drawn.val().port != self.rival.val().port
                 && self.drawn.val().load < self.rival.val().load);
-        self.saves.next = bits(self.minimal.val().load, self._cost_bits) * self.minimal.val().hops
-            > (self.hops_after_via.val() + self.way.val().hops) * self.way.val().load
-                + self.congestion.bias.val();
 
+        self.saves.next = self.cost[0].total.val() > self.cost[1].total.val();
         self.way.next = self.drawn.val();
-        self.via.next = self.vias[0].val();
+        self.via.next = self.facts.val().drawn_via;
         self.taken.next = !self.by_level.val()
-            && self.leaving.val().any()
-            && self.leg.val() == self.outbound.val()
-            && self.drawn.val().leaves;
-        if self.may_decide.val() && self.decides.val() {
-            self.taken.next = self.leaving.val().any()
+            && self.facts.val().leaves
+            && self.facts.val().is_outbound
+            && self.drawn_is_alive.val();
+        if self.may_decide.val() && self.facts.val().decides {
+            self.taken.next = self.facts.val().leaves
                 && (self.drawn_is_fit.val() || (self.tries_two.val() && self.rival_wins.val()))
-                && (!self.weighed.val() || self.saves.val() || self.minimal.val().dead.any());
+                && (!self.weighed.val() || self.saves.val() || self.direct.val().dead.any());
             if self.tries_two.val() && self.rival_wins.val() {
+                self.saves.next = self.cost[0].total.val() > self.cost[2].total.val();
                 self.way.next = self.rival.val();
-                self.via.next = self.vias[1].val();
+                self.via.next = self.facts.val().rival_via;
             }
         }
     }

@@ -13,7 +13,8 @@ pub(super) struct Dice {
     /// Sets this input's numbers apart from the others'.
     pub(super) salt: Wire<In>,
     pub(super) used: Bit<In>,
-    /// Separate bits for the choice of a port, of a VC, and of two vias.
+    /// Separate bits for the choice of a port, of a VC, and of two vias. Those of the vias
+    /// come a cycle early.
     pub(super) port_draw: Wire<Out>,
     pub(super) vc_draw: Wire<Out>,
     pub(super) fractions: Wire<Out>,
@@ -21,6 +22,7 @@ pub(super) struct Dice {
     pub(super) dest: Wire<In>,
     pub(super) flow_hash: Vec<Bit<Out>>,
     state: Reg,
+    following: Wire<Local>,
     /// After the first shift, and the second.
     mixed: Vec<Wire<Local>>,
     flow: Wire<Local>,
@@ -49,6 +51,7 @@ impl Dice {
             dest: Wire::new(fabric.address_bits()),
             flow_hash: many(DRAW_BITS, Bit::default),
             state: Reg::data(&Word::zero(width)),
+            following: Wire::new(width),
             mixed: many(2, || Wire::new(width)),
             flow: Wire::new(flow_bits),
             key: many(DRAW_BITS, || Wire::new(flow_bits)),
@@ -62,16 +65,20 @@ impl Dice {
 impl Logic for Dice {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, state);
+        clock!(self, clock, state);
         self.port_draw.next = self.state.q.val().get_bits::<FIT>(0);
         self.vc_draw.next = self.state.q.val().get_bits::<FIT>(self.draw_bits.val().index());
-        self.fractions.next = self.state.q.val().get_bits::<FIT>(2 * self.draw_bits.val().index());
+        self.fractions.next =
+            self.following.val().get_bits::<FIT>(2 * self.draw_bits.val().index());
         self.mixed[0].next = self.state.q.val() ^ (self.state.q.val() << self.shift[0].val());
         self.mixed[1].next = self.mixed[0].val() ^ (self.mixed[0].val() >> self.shift[1].val());
+        self.state.d.next = self.following.val();
+        self.following.next = self.state.q.val();
         if self.clock.val().rst {
-            self.state.d.next = ((self.seed.val() ^ self.salt.val()) | 1).get_bits::<FIT>(0);
+            self.following.next = ((self.seed.val() ^ self.salt.val()) | 1).get_bits::<FIT>(0);
         } else if self.used.val() {
-            self.state.d.next = self.mixed[1].val() ^ (self.mixed[1].val() << self.shift[2].val());
+            self.following.next =
+                self.mixed[1].val() ^ (self.mixed[1].val() << self.shift[2].val());
         }
 
         self.flow.next =

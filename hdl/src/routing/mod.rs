@@ -1,5 +1,6 @@
 //! Route computation, and the sensing of congestion that adaptive routes need.
 
+mod cost;
 mod detour;
 mod dice;
 mod draw;
@@ -20,7 +21,7 @@ use dice::Dice;
 use hop::{Hop, Way};
 
 const ABOUT: &str = "Chooses the output and VC of the flit that is arriving at an input, in the \
-    same cycle. If no table leaves, the lowest digit of the address is the endpoint's port. An \
+    same cycle or with cuts one or two later. If no table leaves, the lowest digit of the address is the endpoint's port. An \
     adaptive choice is made for a frame's first flit and kept for the rest.";
 
 record! {
@@ -41,6 +42,17 @@ impl Exit {
     }
 }
 
+record! {
+    /// What the first half has found out about a flit.
+    Findings {
+        is_first: bool,
+        discards: bool,
+        corrected: bool,
+        failed: bool,
+        vc_draw: Word,
+    }
+}
+
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
 pub(crate) struct Route {
@@ -52,9 +64,8 @@ pub(crate) struct Route {
     pub(crate) congestion: Congestion,
     pub(crate) flit: Wire<In, Flit>,
     pub(crate) exit: Wire<Out, Exit>,
-    /// What the flit carries on.
-    pub(crate) leg: Wire<Out>,
-    pub(crate) via: Wire<Out>,
+    /// The flit for that exit, with the leg and the via that it carries on.
+    pub(crate) routed: Wire<Out, Flit>,
     /// These pulse in this cycle, and say nothing of the buffer.
     pub(crate) events: Wire<Out, InputEvents>,
     dice: Dice,
@@ -65,7 +76,21 @@ pub(crate) struct Route {
     in_frame: Vec<Reg<bool>>,
     kept: Vec<Reg<Exit>>,
     input_vc: Wire<Local>,
-    is_first: Bit<Local>,
+    /// Each of these is a register at a cut, and the signal after it.
+    early: Wire<Local, Findings>,
+    cut_findings: Vec<Reg<Findings>>,
+    findings: Wire<Local, Findings>,
+    cut_flit: Vec<Reg<Flit>>,
+    late: Wire<Local, Flit>,
+    cut_way: Vec<Reg<Way>>,
+    minimal: Wire<Local, Way>,
+    frame_vc: Wire<Local>,
+    decided: Wire<Local, Flit>,
+    decided_exit: Wire<Local, Exit>,
+    decided_events: Wire<Local, InputEvents>,
+    last_flit: Vec<Reg<Flit>>,
+    last_exit: Vec<Reg<Exit>>,
+    last_events: Vec<Reg<InputEvents>>,
     by_flow: Bit<Local>,
     way: Wire<Local, Way>,
     old_leg: Wire<Local>,
@@ -90,6 +115,9 @@ impl Route {
             routing.levels.iter().map(|&digit| fabric.digit_field(digit)).collect();
         // An endpoint sends one frame at a time.
         let frames = if is_link { fabric.vcs } else { 1 };
+        let (cuts, vc_draw) = (fabric.pipeline.route_cuts, Word::zero(fabric.hash_bits()));
+        let findings =
+            Findings { is_first: false, discards: false, corrected: false, failed: false, vc_draw };
         let detour = |detours| Detour::new(fabric, node, detours, is_link);
         Self {
             about: About::new(format!("route_{}", node.radix()), ABOUT),
@@ -98,8 +126,21 @@ impl Route {
             seed: Wire::new(SEED_BITS),
             salt: Wire::new(SEED_BITS),
             congestion: Congestion::new(fabric, node),
-            leg: Wire::like(&flit.leg),
-            via: Wire::like(&flit.via),
+            routed: Wire::like(&flit),
+            early: Wire::like(&findings),
+            cut_findings: optional(cuts > 1, || Reg::data(&findings)),
+            findings: Wire::like(&findings),
+            cut_flit: optional(cuts > 1, || Reg::qualified(&flit)),
+            late: Wire::like(&flit),
+            cut_way: optional(cuts > 1, || Reg::data(&Way::shape(fabric, node))),
+            minimal: Wire::like(&Way::shape(fabric, node)),
+            frame_vc: Wire::new(index_bits(frames)),
+            decided: Wire::like(&flit),
+            decided_exit: Wire::like(&exit),
+            decided_events: Wire::like(&InputEvents::NONE),
+            last_flit: optional(cuts > 0, || Reg::qualified(&flit)),
+            last_exit: optional(cuts > 0, || Reg::data(&exit)),
+            last_events: optional(cuts > 0, || Reg::reset_to(&InputEvents::NONE)),
             events: Wire::like(&InputEvents::NONE),
             keeps: Const::new(
                 routing.is_adaptive || fabric.has_retry || fabric.has_writable_tables(),
@@ -111,7 +152,6 @@ impl Route {
             in_frame: many(frames, Reg::default),
             kept: many(frames, || Reg::data(&exit)),
             input_vc: Wire::new(index_bits(frames)),
-            is_first: Bit::default(),
             by_flow: Bit::default(),
             way: Wire::like(&Way::shape(fabric, node)),
             old_leg: Wire::like(&flit.leg),
@@ -135,10 +175,10 @@ impl Logic for Route {
     fn update(&mut self) {
         clock!(self, clock, dice);
         self.input_vc.next = self.flit.val().vc;
-        self.is_first.next = !self.in_frame[self.input_vc.val().index()].q.val();
+        self.early.next.is_first = !self.in_frame[self.input_vc.val().index()].q.val();
         self.dice.seed.next = self.seed.val();
         self.dice.salt.next = self.salt.val();
-        self.dice.used.next = self.flit.val().valid && self.is_first.val();
+        self.dice.used.next = self.flit.val().valid && self.early.val().is_first;
         self.dice.src.next = self.flit.val().src;
         self.dice.dest.next = self.flit.val().dest;
 
@@ -155,20 +195,43 @@ impl Logic for Route {
             self.to_dest.draw.next = self.dice.flow_hash.val();
         }
 
+        self.early.next.discards = self.to_dest.discards.val();
+        self.early.next.corrected = self.to_dest.upsets.val().corrected;
+        self.early.next.failed = self.to_dest.upsets.val().failed;
+        self.early.next.vc_draw = self.dice.vc_draw.val();
+
+        self.findings.next = self.early.val();
+        self.late.next = self.flit.val();
+        self.minimal.next = self.to_dest.way.val();
+        for _c in 0..self.cut_flit.len() {
+            clock!(self, clock, cut_findings[0], cut_flit[0], cut_way[0]);
+            self.cut_findings[0].d.next = self.early.val();
+            self.cut_flit[0].d.next = self.flit.val();
+            self.cut_way[0].d.next = self.to_dest.way.val();
+            self.findings.next = self.cut_findings[0].q.val();
+            self.late.next = self.cut_flit[0].q.val();
+            self.minimal.next = self.cut_way[0].q.val();
+        }
+        self.frame_vc.next = self.late.val().vc.get_bits::<FIT>(0);
+        self.decided.next = self.late.val();
         self.old_leg.next = 0.into();
         if self.is_link.val() {
-            self.old_leg.next = self.flit.val().leg;
+            self.old_leg.next = self.late.val().leg;
         }
-        self.way.next = self.to_dest.way.val();
+        self.way.next = self.minimal.val();
         self.new_leg.next = self.old_leg.val();
-        self.via.next = 0.into();
+        self.decided.next.via = 0.into();
         for _d in 0..self.detour.len() {
             for k in 0..self.routes.len() {
                 self.detour[0].routes[k].next = self.routes[k].val();
             }
             Congestion::link(&mut self.congestion, &mut self.detour[0].congestion);
             self.detour[0].ordered.next = self.by_flow.val();
-            self.detour[0].leg.next = self.old_leg.val();
+            clock!(self, clock, detour[0]);
+            self.detour[0].leg.next = 0.into();
+            if self.is_link.val() {
+                self.detour[0].leg.next = self.flit.val().leg;
+            }
             self.detour[0].carried_via.next = self.flit.val().via;
             self.detour[0].minimal.next = self.to_dest.way.val();
             self.detour[0].guide.next = self.to_dest.guide.val();
@@ -178,52 +241,68 @@ impl Logic for Route {
             if self.detour[0].taken.val() {
                 self.way.next = self.detour[0].way.val();
                 self.new_leg.next = self.outbound.val();
-                if self.is_first.val() {
-                    self.via.next = self.detour[0].via.val();
+                if self.findings.val().is_first {
+                    self.decided.next.via = self.detour[0].via.val();
                 }
             } else if self.old_leg.val() == self.outbound.val() {
                 self.new_leg.next = self.onward.val();
             }
         }
 
-        self.vc_hash.src.next = self.flit.val().src;
-        self.vc_hash.dest.next = self.flit.val().dest;
-        self.vc_hash.takes_any.next = self.is_adaptive.val() && !self.by_flow.val();
-        self.vc_hash.random.next = self.dice.vc_draw.val();
+        self.vc_hash.src.next = self.late.val().src;
+        self.vc_hash.dest.next = self.late.val().dest;
+        self.vc_hash.takes_any.next = self.is_adaptive.val() && !self.late.val().ordered.any();
+        self.vc_hash.random.next = self.findings.val().vc_draw;
         self.vc_hash.leg.next = self.new_leg.val();
         self.vc_hash.vc_class.next = self.way.val().class;
-        self.chosen.next.port = bits(self.flit.val().dest, self._endpoint_bits);
+        self.chosen.next.port = bits(self.late.val().dest, self._endpoint_bits);
         self.chosen.next.vc = 0.into();
         if self.way.val().leaves {
             self.chosen.next.port = self.way.val().port;
             self.chosen.next.vc = self.vc_hash.vc.val();
         }
 
-        self.chosen.next.discards = self.to_dest.discards.val().into();
+        self.chosen.next.discards = self.findings.val().discards.into();
         if self.chosen.val().discards.any() {
             self.chosen.next.port = 0.into();
         }
 
-        self.events.next = bits_as(0, &self.events);
-        if self.flit.val().valid && self.is_first.val() {
-            self.events.next.detoured = self.new_leg.val().any() && !self.old_leg.val().any();
-            self.events.next.unroutable = self.chosen.val().discards.any();
-            self.events.next.table_corrected = self.to_dest.upsets.val().corrected;
-            self.events.next.table_failed = self.to_dest.upsets.val().failed;
+        self.decided_events.next = bits_as(0, &self.events);
+        if self.late.val().valid && self.findings.val().is_first {
+            self.decided_events.next.detoured =
+                self.new_leg.val().any() && !self.old_leg.val().any();
+            self.decided_events.next.unroutable = self.chosen.val().discards.any();
+            self.decided_events.next.table_corrected = self.findings.val().corrected;
+            self.decided_events.next.table_failed = self.findings.val().failed;
         }
 
-        self.exit.next = self.chosen.val();
-        self.leg.next = self.new_leg.val();
-        if self.keeps.val() && !self.is_first.val() {
-            self.exit.next = self.kept[self.input_vc.val().index()].q.val();
-            self.leg.next = 0.into();
+        self.decided_exit.next = self.chosen.val();
+        self.decided.next.leg = self.new_leg.val();
+        if self.keeps.val() && !self.findings.val().is_first {
+            self.decided_exit.next = self.kept[self.frame_vc.val().index()].q.val();
+            self.decided.next.leg = 0.into();
         }
         for v in 0..self.kept.len() {
             dff_setup!(self, clock, in_frame[v], kept[v]);
             if self.flit.val().valid && self.input_vc.val() == v {
                 self.in_frame[v].d.next = !self.flit.val().last;
-                self.kept[v].d.next = self.exit.val();
             }
+            if self.late.val().valid && self.frame_vc.val() == v {
+                self.kept[v].d.next = self.decided_exit.val();
+            }
+        }
+
+        self.routed.next = self.decided.val();
+        self.exit.next = self.decided_exit.val();
+        self.events.next = self.decided_events.val();
+        for _c in 0..self.last_flit.len() {
+            clock!(self, clock, last_flit[0], last_exit[0], last_events[0]);
+            self.last_flit[0].d.next = self.decided.val();
+            self.last_exit[0].d.next = self.decided_exit.val();
+            self.last_events[0].d.next = self.decided_events.val();
+            self.routed.next = self.last_flit[0].q.val();
+            self.exit.next = self.last_exit[0].q.val();
+            self.events.next = self.last_events[0].q.val();
         }
     }
 }

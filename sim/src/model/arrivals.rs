@@ -61,18 +61,18 @@ impl Model<'_> {
             }
             let first = self.sites[place.router as usize].ports.start;
             let frame = (first + place.port.index()) * self.params.vcs + usize::from(flit.vc);
-            let mut step = self.frames[frame].unwrap_or_else(|| self.route(now, place, &mut flit));
+            let step = self.frames[frame].unwrap_or_else(|| self.route(now, place, &mut flit));
             self.frames[frame] = (!flit.last).then_some(step);
-            let site = &mut self.sites[place.router as usize];
-            if counts_loads && step.port.index() >= site.adapters.len() && !step.discards {
-                self.loads.change(now, first + step.port.index(), 1);
+            match self.params.pipeline.route_cuts {
+                0 => self.store(now, place, flit, step),
+                cuts => self.routed.add(now + cuts as u64, (place, flit, step)),
             }
-            if site.registers.planted != 0 && site.registers.planted as u8 == place.port.0 {
-                upset(std::mem::take(&mut site.registers.planted), &mut flit, &mut step);
-            }
-            site.router.store(place.port, flit, step);
         }
         *self.flits.day(now) = flits;
+        let mut routed = std::mem::take(self.routed.day(now));
+        routed.drain(..).for_each(|(place, flit, step)| self.store(now, place, flit, step));
+        *self.routed.day(now) = routed;
+
         for (Place { router, port }, vc) in self.credits.take(now) {
             let site = &mut self.sites[router as usize];
             site.router.refund(port, vc);
@@ -83,6 +83,21 @@ impl Model<'_> {
         for (endpoint, vc) in self.ingress_credits.take(now) {
             self.adapters[endpoint as usize].0.refund(vc);
         }
+    }
+
+    #[inline]
+    fn store(&mut self, now: u64, place: Place, mut flit: Flit, mut step: Step) {
+        let site = &mut self.sites[place.router as usize];
+        if self.params.routing.counts_loads()
+            && step.port.index() >= site.adapters.len()
+            && !step.discards
+        {
+            self.loads.change(now, site.ports.start + step.port.index(), 1);
+        }
+        if site.registers.planted != 0 && site.registers.planted as u8 == place.port.0 {
+            upset(std::mem::take(&mut site.registers.planted), &mut flit, &mut step);
+        }
+        site.router.store(place.port, flit, step);
     }
 
     #[inline]
@@ -104,12 +119,13 @@ impl Model<'_> {
         if self.params.management.is_some() {
             let upsets =
                 at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);
-            self.count_upsets(now + 1, router, upsets);
+            let shown = now + 1 + self.params.pipeline.route_cuts as u64;
+            self.count_upsets(shown, router, upsets);
             for (register, happened) in
                 [(DETOURS, was_direct && flit.leg != leg::DIRECT), (UNROUTABLE, step.discards)]
             {
                 if happened {
-                    self.count(now + 1, router, register.index);
+                    self.count(shown, router, register.index);
                 }
             }
         }

@@ -9,7 +9,7 @@ use super::router::Router;
 use super::routing::Routing;
 use super::table::Table;
 use super::wiring::{self, FarEnd, Place};
-use super::{GRANT_TO_FLIT, Model, Site, Totals, collective};
+use super::{Model, Site, Totals, collective};
 use crate::monitor::{Monitor, ports};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::internal::Hardware;
@@ -51,7 +51,7 @@ impl<'a> Model<'a> {
             routers.clone().flat_map(|id| wiring::far_ends(fabric, shards, first_endpoint, id));
         let far_ends = with_layers(fabric, routers.clone(), far_ends);
         let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
-        let reach = latencies.max().unwrap_or(1) + GRANT_TO_FLIT as usize;
+        let reach = latencies.max().unwrap_or(1) + params.pipeline.router_cycles().max(2);
         let mut model = Self {
             fabric,
             params,
@@ -73,10 +73,11 @@ impl<'a> Model<'a> {
             bridge: Default::default(),
             flits: Calendar::new(reach, shard, shards.len()),
             credits: Calendar::new(reach, shard, shards.len()),
+            routed: Calendar::new(2, shard, 0),
             ingress_credits: Calendar::new(2, shard, 0),
             hints: Calendar::new(reach, shard, shards.len()),
             deaths: Calendar::new(3, shard, 0),
-            events: Calendar::new(3, shard, 0),
+            events: Calendar::new(4, shard, 0),
             monitor: Monitor::new(fabric, shards[shard].clone()),
             injector: None,
             wires: None,
@@ -89,6 +90,7 @@ impl<'a> Model<'a> {
     pub(super) fn reset(&mut self, router: RouterId, now: u64) {
         let adapters = self.sites[router.index()].adapters.clone();
         self.flits.retain(|(place, _)| place.router != router.0);
+        self.routed.retain(|(place, ..)| place.router != router.0);
         self.credits.retain(|(place, _)| place.router != router.0);
         self.hints.retain(|(place, ..)| place.router != router.0);
         self.totals.retain(|(place, _)| place.router != router.0);

@@ -46,8 +46,7 @@ use std::sync::Arc;
 use table::Table;
 use wiring::{FarEnd, Place};
 
-/// Cycles from a grant until the flit is on the output link, and until its credit is on the input link.
-const GRANT_TO_FLIT: u64 = 2;
+/// Cycles from a grant until its credit is on the input link.
 const GRANT_TO_CREDIT: u64 = 1;
 
 /// A router, and what else its node has once.
@@ -90,6 +89,8 @@ pub(crate) struct Model<'a> {
     members: Vec<MemberPins>,
     bridge: Bridge,
     flits: Calendar<(Place, Flit)>,
+    /// Flits between the cuts of their routing.
+    routed: Calendar<(Place, Flit, Step)>,
     credits: Calendar<(Place, u8)>,
     ingress_credits: Calendar<(u32, u8)>,
     /// A neighbour's port, and its level.
@@ -140,7 +141,8 @@ impl Model<'_> {
     #[inline]
     fn depart(&mut self, now: u64, router: u32, first: usize, departure: Departure) {
         let Departure { input, input_vc, output, upsets, flit } = departure;
-        let (flit_cycle, credit_cycle) = (now + GRANT_TO_FLIT, now + GRANT_TO_CREDIT);
+        let (flit_cycle, credit_cycle) =
+            (now + 1 + u64::from(self.params.pipeline.has_switch_stage), now + GRANT_TO_CREDIT);
         match self.far_ends[first + input.index()] {
             FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, input_vc)),
             FarEnd::Layer { cable, .. } => {

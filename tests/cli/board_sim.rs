@@ -1,0 +1,124 @@
+//! The host's commands against simulated boards.
+
+use crate::user::{User, cases, number};
+use serde_json::{Value, json};
+use serialport::{SerialPort, TTYPort};
+use std::io::Write;
+use std::process::{Child, Stdio};
+
+const RING: &str = "examples/boards/ring-of-four.toml";
+
+struct Simulation {
+    user: User,
+    child: Child,
+    ports: String,
+}
+
+impl Simulation {
+    fn start(arguments: &str) -> Self {
+        let user = User::new();
+        let mut command = user.command(&format!("board sim {arguments} --json"));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut printed =
+            serde_json::Deserializer::from_reader(child.stdout.as_mut().unwrap()).into_iter();
+        let started: Value = printed.next().unwrap().unwrap();
+        let boards = started["boards"].as_array().unwrap_or_else(|| panic!("{started}"));
+        let ports = boards.iter().map(|board| format!(" --port {}", board["port"])).collect();
+        Self { user, child, ports }
+    }
+
+    fn board(&self, status: i32, line: &str) -> Value {
+        self.user.exits(status, &format!("board {line} {}", self.ports))
+    }
+
+    /// Types a line, and waits until so many ends of links are up.
+    fn after(&mut self, line: &str, up: usize) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        let count = || {
+            self.board(0, "status")["links"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|end| end["link"] == "up")
+                .count()
+        };
+        assert!((0..10).any(|_| count() == up), "after `{line}`");
+    }
+
+    fn passes(&self) -> Value {
+        let result = self.board(0, "test --cycles 20000 --load 0.02");
+        assert!(number(&result, "/packets/delivered") > 100.0 && result["packets"]["lost"] == 0);
+        result
+    }
+}
+
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[test]
+fn one_board_passes_and_is_routed_round_a_cut() {
+    let spec = "examples/ring.toml management.writable_tables=true";
+    let simulation = Simulation::start(&format!("{spec} --board ulx3s-85f"));
+    let result = simulation.board(0, "test --cycles 20000 --load 0.3");
+    assert!(
+        (number(&result, "/accepted") - 0.3).abs() < 0.02
+            && number(&result, "/errors_injected") > 100.0
+    );
+    assert!((12.0..25.0).contains(&number(&result, "/latency/mean")));
+    assert_eq!(simulation.board(0, "status")["boards"][0]["self_test"], "passed");
+
+    assert_eq!(
+        simulation.board(0, &format!("reroute {spec} --cut 0:1"))["dead_links"],
+        json!([[0, 1]])
+    );
+    simulation.passes();
+    assert_eq!(simulation.board(0, &format!("reroute {spec}"))["dead_links"], json!([]));
+    simulation.board(2, &format!("reroute {spec} topology.routers=5"));
+}
+
+fn four_boards_lose_nothing(clocks: &str) -> Simulation {
+    let mut simulation = Simulation::start(&format!("{RING} {clocks}"));
+    simulation.after("", 8);
+    let result = simulation.passes();
+    assert!(number(&result, "/results_checked") > 20.0 && result["wrong"] == 0);
+    simulation
+}
+
+#[test]
+fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
+    four_boards_lose_nothing("--clocks 50,50.01,50,49.99");
+    let mut simulation = four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --ber 1e-4 --seed 7");
+    simulation.after("unplug 0:1", 6);
+    assert!(number(&simulation.board(1, "test --cycles 5000 --load 0.02"), "/packets/lost") > 0.0);
+    assert_eq!(simulation.board(0, &format!("reroute {RING}"))["dead_links"], json!([[0, 1]]));
+    simulation.after("plug 0:1", 8);
+    simulation.board(0, &format!("reroute {RING}"));
+    simulation.after("reset south", 8);
+    simulation.board(0, &format!("reroute {RING}"));
+    simulation.passes();
+}
+
+/// What the port sends over and over, and the complaint.
+fn is_no_board((noise, complaint): (&'static [u8], &str)) {
+    let (mut near, mut far) = TTYPort::pair().unwrap();
+    far.set_exclusive(false).unwrap();
+    std::thread::spawn(move || {
+        loop {
+            let _ = near.write(noise);
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+    });
+    assert!(
+        User::new()
+            .complaint(3, &format!("board test --port {}", far.name().unwrap()))
+            .contains(complaint)
+    );
+}
+
+cases! { is_no_board:
+    a_silent_port => (b"", "does not answer"),
+    a_garbled_port => (b"\xc1login: ", "garbled"),
+}
