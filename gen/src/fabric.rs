@@ -68,6 +68,7 @@ impl Fabric {
         });
         let (parts, part_of) = crate::parts::assign(&spec, &network)?;
         let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs, part_of);
+        spec.check_pipeline(&hardware.fabric)?;
         let trees = crate::forest::grow(&spec, &network, &hardware)?;
         let longest_route = proof.longest_route();
         let coordinates = topology.structure().map_or(Vec::new(), |family| family.levels());

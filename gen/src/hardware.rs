@@ -154,7 +154,13 @@ impl Hardware {
             |((_, link), near)| {
                 let peer = self.node(link.peer);
                 let far = peer.links[link.peer_port.index() - peer.endpoints];
-                (near.buffer_flits, own + near.latency + far.latency + near.added_round_trip())
+                (
+                    near.buffer_flits,
+                    1 + self.fabric.pipeline.transit_cycles()
+                        + near.latency
+                        + far.latency
+                        + near.added_round_trip(),
+                )
             },
         );
         let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, own));

@@ -54,6 +54,11 @@ impl PortSet {
         self.0 == 0
     }
 
+    /// Whether it has `port`.
+    pub fn contains(self, port: Port) -> bool {
+        self.0 >> port.0 & 1 == 1
+    }
+
     /// How many ports it has.
     pub fn len(self) -> usize {
         self.0.count_ones() as usize

@@ -103,8 +103,8 @@ fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
 
 /// What the port sends over and over, and the complaint.
 fn is_no_board((noise, complaint): (&'static [u8], &str)) {
-    let (mut near, mut far) = TTYPort::pair().unwrap();
-    far.set_exclusive(false).unwrap();
+    let (mut near, far) = TTYPort::pair().unwrap();
+
     std::thread::spawn(move || {
         loop {
             let _ = near.write(noise);

@@ -56,6 +56,10 @@ cases! { passes:
     collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
     five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
+    one_cycle_a_hop => "examples/ring.toml router.pipeline=1 router.vcs=3 --load 0.7 --packet-flits 1,9",
+    staged_allocation => "examples/cost/ports5.toml topology.dims=[3,2] --load 1",
+    staged_with_one_vc => "topology.kind=crossbar topology.ports=3 router.vcs=1 router.allocation=staged --load 1",
+    staged_with_everything => "examples/reliable.toml router.allocation=staged router.memory=block router.vcs=5 --ber 1e-4 --load 1",
     updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
         router.buffer_flits=8 router.memory=block --load 1",

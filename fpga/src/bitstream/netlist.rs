@@ -47,6 +47,10 @@ pub(super) fn check(
         &Bench { top, connections: connections.collect(), pll, lit, patience }.to_string(),
     )?;
     flow.run(YOSYS.find()?, "-q netlist.ys")?;
+    if family == Family::Ecp5 {
+        // Icarus 11 cannot read a message that is given at elaboration.
+        flow.run("sed", "-i.old /error..unsupported/d common_sim.vh")?;
+    }
     flow.run(IVERILOG.find()?, "-g2012 -DNO_INCLUDES -DNO_ICE40_DEFAULT_ASSIGNMENTS -s netlist_tb -o netlist.vvp netlist.v cells_sim.v netlist_tb.v")?;
     let verdict = flow.run("vvp", "netlist.vvp")?;
     let problem = || format!("the self-test fails on the netlist: {}", verdict.trim());

@@ -130,11 +130,18 @@ impl<'a> Flow<'a> {
             Family::Ecp5 => "synth_ecp5",
             Family::Ice40 => "synth_ice40",
             Family::Gowin if self.board.fpga.package.to_string().starts_with("GW2") => {
-                "synth_gowin -family gw2a -nowidelut"
+                "synth_gowin -family gw2a -nowidelut -noiopads"
             }
-            Family::Gowin => "synth_gowin -nowidelut",
+            Family::Gowin => "synth_gowin -nowidelut -noiopads",
         };
-        self.write("synth.ys", &format!("{script}{command} -top {top} -json netlist.json\n"))?;
+        script += &match self.board.fpga.family {
+            // Left to itself, it gives pads to the module that is kept apart too.
+            Family::Gowin => format!(
+                "{command} -top {top} -setundef\niopadmap -bits -inpad IBUF O:I -outpad OBUF I:O {top}\nblackbox =A:whitebox\nwrite_json netlist.json\n"
+            ),
+            _ => format!("{command} -top {top} -json netlist.json\n"),
+        };
+        self.write("synth.ys", &script)?;
         self.run(YOSYS.find()?, "-q -l yosys.log synth.ys")?;
         self.keep("yosys.log");
         Ok(Cells::count(&self.json("netlist.json")?["modules"], top, apart))

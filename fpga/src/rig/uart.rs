@@ -33,8 +33,8 @@ impl Terminal {
                 "check /dev/ptmx",
             )
         };
-        let (near, mut far) = TTYPort::pair().map_err(refuse)?;
-        far.set_exclusive(false).map_err(refuse)?;
+        let (near, far) = TTYPort::pair().map_err(refuse)?;
+
         let path = far.name().unwrap_or_default();
         Ok(Self {
             path,

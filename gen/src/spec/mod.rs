@@ -5,6 +5,7 @@ mod booksim;
 mod collective;
 mod entries;
 mod load;
+mod pipeline;
 mod reader;
 mod reliability;
 mod starter;
@@ -129,16 +130,7 @@ impl Spec {
         });
         let boards = Boards::read(reader, buffer_flits);
         let collective = Collective::read(reader, data_bits);
-        let pipeline = Pipeline::of(reader.number_or("router.pipeline", 2..=5, 3));
-        if !pipeline.has_switch_stage
-            && (memory == MemoryChoice::Always(Memory::Block) || !collective.trees.is_empty())
-        {
-            reader.refuse(
-                "router.pipeline",
-                "a hop of 2 cycles has no time for block RAM or collectives".into(),
-                "give 3 or more",
-            );
-        }
+        let pipeline = pipeline::read(reader);
         read_absent_features(reader);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");

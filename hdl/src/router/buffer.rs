@@ -7,7 +7,7 @@ use crate::{FabricParams, Memory, secded_bits};
 
 const ABOUT: &str = "The RAM that all the queues of one input share: a narrow one for routes, read \
     one flit ahead, and a wide one for the rest. Cargo comes out one cycle after its address, in \
-    both forms of RAM, or at once if a hop takes two cycles.";
+    both forms of RAM, or at once if the switch has no stage of its own.";
 
 record! {
     /// A place in a [`Buffer`].
@@ -31,6 +31,9 @@ pub(crate) struct Buffer {
     pub(crate) read_from: Wire<In, Address>,
     /// In the same cycle from LUT RAM, in the next from block RAM.
     pub(crate) step: Wire<Out, Step>,
+    /// `cargo` is the one that is being written.
+    pub(crate) bypass: Bit<In>,
+    has_bypass: Const<bool>,
     /// With `error` set if it is beyond repair.
     pub(crate) cargo: Wire<Out>,
     /// The flit at `read_from` is taken, and so is the step of the one behind it.
@@ -83,6 +86,8 @@ impl Buffer {
             steps: Store::new(memory, vcs << slot_bits, step.bits(), ecc),
             cargoes: Store::new(memory, vcs << slot_bits, cargo.bits(), ecc),
             take: Bit::default(),
+            bypass: Bit::default(),
+            has_bypass: Const::new(fabric.pipeline.has_bypass),
             take_step: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
             upset: Wire::new(2 * UPSET_PLACE_BITS),
@@ -125,6 +130,9 @@ impl Logic for Buffer {
         }
         self.read_cargo.next = bits_as(self.cargoes.read_data.val(), &self.read_cargo);
         self.cargo.next = self.read_cargo.val().into();
+        if self.has_bypass.val() && self.bypass.val() {
+            self.cargo.next = self.cargo_in.val().into();
+        }
 
         self.took_step.d.next = self.take_step.val();
         self.took_cargo.d.next = self.take.val();

@@ -1,3 +1,4 @@
+use super::bidder::Bidder;
 use super::buffer::Buffer;
 use super::free_list::FreeList;
 use super::picker::Picker;
@@ -7,11 +8,11 @@ use crate::bundles::{Congestion, Credit, Flit, InputEvents, Rx, Upsets, route_ta
 use crate::registers::UPSET_PLACE_BITS;
 use crate::routing::{Exit, Route};
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams, SEED_BITS};
+use crate::{FabricParams, NodeParams, Pipeline, SEED_BITS};
 
 const ABOUT: &str = "One input of a router. A flit is routed and stored in the cycle that it \
-    arrives, and can ask for its output in the next. One cycle after the grant its cargo is at \
-    the crossbar and its credit is on the link. It has a queue for each VC or, if its buffer is \
+    arrives, and can ask for its output in the next. One cycle after it leaves its queue, its \
+    credit is on the link. It has a queue for each VC or, if its buffer is \
     pooled, for each VC and output.";
 
 /// See [`ABOUT`].
@@ -58,7 +59,14 @@ pub(crate) struct Input {
     queue: Vec<Queue>,
     buffer: Buffer,
     free_list: Vec<FreeList>,
-    picker: Picker,
+    /// One of these two.
+    picker: Vec<Picker>,
+    bidder: Vec<Bidder>,
+    /// One-hot: the queue that has the flit of `offer`.
+    pick: Wire<Local>,
+    offer: Wire<Local, Offer>,
+    arrives: Vec<Bit<Local>>,
+    favour: Vec<Bit<Local>>,
     credit: Reg<Credit>,
     stored_for: Reg,
     arriving: Wire<Local, Step>,
@@ -83,7 +91,8 @@ impl Input {
         let (rings, per_vc) = if fabric.voq { (1, radix) } else { (slots.vcs, 1) };
         let (slot_bits, queues) = (index_bits(slots.total() / rings), slots.vcs * per_vc);
         let (exit, step) = (Exit::shape(fabric, node), Step::shape(fabric, node, slot_bits));
-        let offer = Offer::shape(&exit, slots.vcs, slot_bits);
+        let Pipeline { has_bypass, is_staged, .. } = fabric.pipeline;
+        let offer = Offer::shape(&exit, slots.vcs, slot_bits, has_bypass && is_link);
         let cargo = Cargo::shape(fabric, !node.links.is_empty());
         let memory = fabric.memory.for_words(rings << slot_bits);
         Self {
@@ -118,10 +127,15 @@ impl Input {
             flit: Wire::like(&Flit::shape(fabric)),
             stores: Bit::default(),
             route: Route::new(fabric, node, is_link),
-            queue: many(queues, || Queue::new(&step, &offer, memory)),
+            queue: many(queues, || Queue::new(&step, &offer, memory, is_staged)),
             buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory, fabric),
             free_list: optional(fabric.voq, || FreeList::new(slot_bits, memory, fabric.ecc)),
-            picker: Picker::new(&offer, queues),
+            picker: optional(!is_staged, || Picker::new(&offer, queues)),
+            bidder: optional(is_staged, || Bidder::new(&offer, queues, radix)),
+            pick: Wire::new(queues),
+            offer: Wire::like(&offer),
+            arrives: many(queues, Bit::default),
+            favour: many(queues, Bit::default),
             credit: Reg::qualified(&Credit::shape(slots.vcs)),
             stored_for: Reg::new(radix),
             arriving: Wire::like(&step),
@@ -142,7 +156,7 @@ impl Input {
 impl Logic for Input {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, route, buffer, picker, credit, stored_for, happened);
+        clock!(self, clock, route, buffer, credit, stored_for, happened);
         for k in 0..self.routes.len() {
             self.route.routes[k].next = self.routes[k].val();
         }
@@ -184,7 +198,7 @@ impl Logic for Input {
             self.free_list[0].take.next = self.flit.val().valid;
             self.free_list[0].free.next = self.taken.val();
             self.list_upsets.next = self.free_list[0].upsets.val();
-            self.free_list[0].freed_slot.next = self.picker.offer.val().slot;
+            self.free_list[0].freed_slot.next = self.offer.val().slot;
         }
         self.buffer.cargo_in.next.data = self.flit.val().data;
         self.buffer.cargo_in.next.keep = self.flit.val().keep;
@@ -200,20 +214,20 @@ impl Logic for Input {
             clock!(self, clock, queue[q]);
             self.queue[q].input_vc.next = self.queue_vc[q].val();
             self.queue[q].port.next = self.queue_port[q].val();
-            self.queue[q].push.next = self.flit.val().valid && self.into.val() == q;
+            self.arrives[q].next = self.flit.val().valid && self.into.val() == q;
+            self.queue[q].push.next = self.arrives[q].val();
             if self.is_pooled.val() && !self.turns.val().get_bit(self.queue_port[q].val().index()) {
                 self.queue[q].push.next = false;
             }
             self.queue[q].arriving.next = self.arriving.val();
-            self.queue[q].pop.next = self.taken.val() && self.picker.pick.val().get_bit(q);
+            self.queue[q].pop.next = self.taken.val() && self.pick.val().get_bit(q);
             self.has_second[q].next = self.queue[q].has_second.val();
             self.queue[q].stored.next = self.buffer.step.val();
             self.queue[q].may_start.next = self.may_start.val();
             self.queue[q].may_continue.next = self.may_continue.val();
             self.queue[q].admit.next = self.admit.val() && self.watched.val() == q;
-            self.picker.eligible[q].next = self.queue[q].eligible.val();
-            self.picker.offers[q].next = self.queue[q].offer.val();
-            self.picker.favour[q].next = self.urgent.val() && self.watched.val() == q;
+
+            self.favour[q].next = self.urgent.val() && self.watched.val() == q;
         }
         self.reported.next = self.watched.val().get_bits::<FIT>(0);
         self.report.next = self.queue[self.reported.val().index()].report.val();
@@ -221,32 +235,61 @@ impl Logic for Input {
             self.report.next.waiting = false;
         }
 
-        self.picker.held.next = self.held.val();
-        self.picker.granted.next = self.granted.val();
-        self.request.next = 0.into();
-        self.picker.taken.next = self.taken.val();
-        self.taken.next = self.granted.val()
-            || (self.picker.pick.val().any() && self.picker.offer.val().discards.any());
-        if self.picker.pick.val().any() && !self.picker.offer.val().discards.any() {
-            self.request.next =
-                self.turns.val() & (bits(1, self._radix) << self.picker.offer.val().port);
+        for _p in 0..self.picker.len() {
+            clock!(self, clock, picker[0]);
+            for q in 0..self.queue.len() {
+                self.picker[0].eligible[q].next = self.queue[q].eligible.val();
+                self.picker[0].offers[q].next = self.queue[q].offer.val();
+                self.picker[0].favour[q].next = self.favour[q].val();
+            }
+            self.picker[0].held.next = self.held.val();
+            self.picker[0].granted.next = self.granted.val();
+            self.picker[0].taken.next = self.taken.val();
+            self.pick.next = self.picker[0].pick.val();
+            self.offer.next = self.picker[0].offer.val();
+            self.taken.next =
+                self.granted.val() || (self.pick.val().any() && self.offer.val().discards.any());
+            self.request.next = 0.into();
+            if self.pick.val().any() && !self.offer.val().discards.any() {
+                self.request.next =
+                    self.turns.val() & (bits(1, self._radix) << self.offer.val().port);
+            }
         }
-        self.last.next = self.picker.offer.val().last;
-        self.continues.next = self.picker.offer.val().continues;
-        self.vc.next = self.picker.offer.val().vc;
+        for _b in 0..self.bidder.len() {
+            clock!(self, clock, bidder[0]);
+            for q in 0..self.queue.len() {
+                self.bidder[0].eligible[q].next = self.queue[q].eligible.val();
+                self.bidder[0].offers[q].next = self.queue[q].offer.val();
+                self.bidder[0].occupied[q].next = self.queue[q].has_flit.val();
+                self.bidder[0].started[q].next = self.queue[q].is_started.val();
+                self.bidder[0].arrives[q].next = self.arrives[q].val();
+                self.bidder[0].favour[q].next = self.favour[q].val();
+            }
+            self.bidder[0].may_start.next = self.may_start.val();
+            self.bidder[0].may_continue.next = self.may_continue.val();
+            self.bidder[0].granted.next = self.granted.val();
+            self.pick.next = self.bidder[0].pick.val();
+            self.offer.next = self.bidder[0].offer.val();
+            self.taken.next = self.bidder[0].taken.val();
+            self.request.next = self.turns.val() & self.bidder[0].request.val();
+        }
+        self.last.next = self.offer.val().last;
+        self.continues.next = self.offer.val().continues;
+        self.vc.next = self.offer.val().vc;
 
-        self.buffer.read_from.next.vc = self.picker.offer.val().input_vc;
-        self.buffer.read_from.next.slot = self.picker.offer.val().slot;
+        self.buffer.read_from.next.vc = self.offer.val().input_vc;
+        self.buffer.read_from.next.slot = self.offer.val().slot;
+        self.buffer.bypass.next = self.offer.val().bypasses.any();
         self.cargo.next = self.buffer.cargo.val();
         self.credit.d.next.valid = self.taken.val();
-        self.credit.d.next.vc = self.picker.offer.val().input_vc;
+        self.credit.d.next.vc = self.offer.val().input_vc;
         self.rx.credit.next.valid = self.credit.q.val().valid;
         self.rx.credit.next.vc = self.credit.q.val().vc;
 
         self.buffer.upset.next = self.upset.val();
         self.buffer.take.next = self.taken.val();
         self.buffer.take_step.next =
-            self.taken.val() && (self.picker.pick.val() & self.has_second.val()).any();
+            self.taken.val() && (self.pick.val() & self.has_second.val()).any();
         self.happened.d.next = self.route.events.val();
         self.happened.d.next.buffer_corrected =
             self.buffer.upsets.val().corrected || self.list_upsets.val().corrected;

@@ -1,5 +1,6 @@
 //! The input-queued router.
 
+mod bidder;
 mod buffer;
 mod credits;
 mod crossbar;
@@ -26,7 +27,7 @@ use records::Claim;
 use watchdog::Watchdog;
 
 const ABOUT: &str = "Input-queued wormhole router with virtual channels and credit flow control. \
-    A hop takes three cycles: route and store, allocate, cross the switch. Every output comes from \
+    A flit is routed and stored, wins its output, and crosses the switch. Every output comes from \
     a register. Tie the routes and turns to constants, and synthesis folds them away.";
 
 /// See [`ABOUT`]. Endpoint ports come first, then links.

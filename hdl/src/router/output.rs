@@ -54,6 +54,14 @@ pub(crate) struct Output {
     /// By VC: a frame has it.
     busy: Vec<Reg<bool>>,
     hold: Reg<bool>,
+    /// With staged allocation: the input whose flit leaves in this cycle, and whether there is one.
+    connected: Reg,
+    moving: Reg<bool>,
+    /// The switch stays with this frame for the next cycle.
+    keeps: Bit<Local>,
+    /// With staged allocation: the switch is free from the next cycle.
+    frees: Bit<Local>,
+    is_staged: Const<bool>,
     crossing: Reg<Crossing>,
     flit: Reg<Flit>,
     startable: Vec<Bit<Local>>,
@@ -104,6 +112,11 @@ impl Output {
             credits: Credits::new(slots),
             busy: many(vcs, Reg::default),
             hold: Reg::default(),
+            connected: Reg::new(radix),
+            moving: Reg::default(),
+            keeps: Bit::default(),
+            frees: Bit::default(),
+            is_staged: Const::new(fabric.pipeline.is_staged),
             crossing: Reg::qualified(&crossing),
             startable: many(vcs, Bit::default),
             usable: many(vcs, Bit::default),
@@ -121,11 +134,25 @@ impl Output {
 impl Logic for Output {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, arbiter, credits, hold, crossing, flit);
+        clock!(self, clock, arbiter, credits, hold, connected, moving, crossing, flit);
         self.arbiter.request.next = self.request.val();
         self.credits.returned.next = self.tx.credit.val();
         self.grant.next = self.arbiter.grant.val();
         self.winner.next.valid = self.request.val().any();
+        self.arbiter.served.next = true;
+        self.frees.next = !self.moving.q.val() || self.winner.val().last;
+        self.moving.d.next = self.keeps.val() || (self.frees.val() && self.request.val().any());
+        self.connected.d.next = 0.into();
+        if self.keeps.val() {
+            self.connected.d.next = self.connected.q.val();
+        } else if self.frees.val() {
+            self.connected.d.next = self.arbiter.grant.val();
+        }
+        if self.is_staged.val() {
+            self.grant.next = self.connected.q.val();
+            self.winner.next.valid = self.moving.q.val();
+            self.arbiter.served.next = self.frees.val();
+        }
         self.winner.next.last = (self.grant.val() & self.last.val()).any();
         self.winner.next.vc = 0.into();
         for k in 0..self.winner_vc_bit.len() {
@@ -141,11 +168,20 @@ impl Logic for Output {
             }
             self.usable[v].next = self.credits.available[v].val();
             self.startable[v].next = self.usable[v].val() && !self.busy[v].q.val();
-            if self.may_hold.val() {
-                self.usable[v].next = self.credits.available[v].val() && !self.hold.q.val();
-                if self.claimed.val() && self.claimed_vc.val() == v {
-                    self.startable[v].next = false;
+            if self.is_staged.val() {
+                // The flit that is leaving may take a credit of this VC. If it is held and nothing can be
+                // granted unless it is its frame's last, that frame's VC counts as free.
+                if self.moving.q.val() {
+                    self.usable[v].next = self.credits.several[v].val();
                 }
+                self.startable[v].next = self.usable[v].val()
+                    && (!self.busy[v].q.val()
+                        || (self.hold.q.val() && self.crossing.q.val().vc == v));
+            } else if self.may_hold.val() {
+                self.usable[v].next = self.credits.available[v].val() && !self.hold.q.val();
+            }
+            if self.may_hold.val() && self.claimed.val() && self.claimed_vc.val() == v {
+                self.startable[v].next = false;
             }
             if self.blocked.val().any() {
                 self.usable[v].next = false;
@@ -156,7 +192,8 @@ impl Logic for Output {
         self.taken_vc.next = self.winner.val().vc;
         self.claim_is_free.next =
             self.claimed.val() && !self.busy[self.claimed_vc.val().index()].q.val();
-        self.hold.d.next = (self.grant.val() & self.continues.val()).any()
+        self.hold.d.next = self.keeps.val();
+        self.keeps.next = (self.grant.val() & self.continues.val()).any()
             && self.credits.several[self.taken_vc.val().index()].val()
             && !self.claimed.val()
             && !self.blocked.val().any();

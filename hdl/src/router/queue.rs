@@ -4,7 +4,8 @@ use crate::rtl::prelude::*;
 
 const ABOUT: &str = "The state of one queue: its pointers into the port's RAM, and its head \
     flit's route, which stays in registers so that it can ask for the switch every cycle. A flit \
-    is at the head one cycle after it arrives in an empty queue. The queue of a VC is a ring; in a \
+    is at the head one cycle after it arrives in an empty queue, or at once with a bypass. The \
+    queue of a VC is a ring; in a \
     pooled buffer, a queue is a linked list.";
 
 /// See [`ABOUT`].
@@ -32,6 +33,7 @@ pub(crate) struct Queue {
     /// The watchdog gives the head flit its output VC.
     pub(crate) admit: Bit<In>,
     pub(crate) has_second: Bit<Out>,
+    pub(crate) is_started: Bit<Out>,
     pub(crate) eligible: Bit<Out>,
     pub(crate) offer: Wire<Out, Offer>,
     pub(crate) report: Wire<Out, Report>,
@@ -39,6 +41,10 @@ pub(crate) struct Queue {
     /// The frame at the head has its output VC.
     started: Reg<bool>,
     just_popped: Reg<bool>,
+    was_eligible: Reg<bool>,
+    has_head: Bit<Local>,
+    has_bypass: Const<bool>,
+    is_staged: Const<bool>,
     /// The head's step is at the block RAM's output, not yet in `kept`.
     fetched: Reg<bool>,
     kept: Reg<Step>,
@@ -55,7 +61,7 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    pub(crate) fn new(step: &Step, offer: &Offer, memory: Memory) -> Self {
+    pub(crate) fn new(step: &Step, offer: &Offer, memory: Memory, is_staged: bool) -> Self {
         let (slot_bits, target_bits) = (offer.slot.bits(), offer.port.bits() + offer.vc.bits());
         Self {
             about: About::new(format!("queue_{}", 1 << slot_bits), ABOUT),
@@ -78,6 +84,11 @@ impl Queue {
             occupied: Reg::default(),
             started: Reg::default(),
             just_popped: Reg::default(),
+            was_eligible: Reg::default(),
+            has_head: Bit::default(),
+            is_started: Bit::default(),
+            has_bypass: Const::new(offer.bypasses.bits() > 0),
+            is_staged: Const::new(is_staged),
             fetched: Reg::default(),
             kept: Reg::data(step),
             tail: Reg::new(slot_bits),
@@ -97,7 +108,18 @@ impl Queue {
 impl Logic for Queue {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, occupied, started, just_popped, fetched, kept, tail, front);
+        dff_setup!(
+            self,
+            clock,
+            occupied,
+            started,
+            just_popped,
+            was_eligible,
+            fetched,
+            kept,
+            tail,
+            front
+        );
         self.write_slot.next = self.tail.q.val();
         self.has_flit.next = self.occupied.q.val();
         self.cargo_slot.next = self.tail.q.val() + 1;
@@ -115,6 +137,11 @@ impl Logic for Queue {
         if self.block_ram.val() && self.fetched.q.val() {
             self.head.next = self.stored.val();
         }
+        self.has_head.next = self.occupied.q.val();
+        if self.has_bypass.val() && !self.occupied.q.val() {
+            self.has_head.next = self.push.val();
+            self.head.next = self.arriving.val();
+        }
         self.kept.d.next = self.head.val();
         self.fetched.d.next = self.pop.val() && self.has_second.val();
         if self.pop.val() || !self.occupied.q.val() {
@@ -125,7 +152,11 @@ impl Logic for Queue {
             }
         }
 
+        if self.has_bypass.val() && self.pop.val() && !self.occupied.q.val() {
+            self.occupied.d.next = false;
+        }
         self.just_popped.d.next = self.pop.val();
+        self.is_started.next = self.started.q.val();
         if self.pop.val() {
             self.front.d.next = self.front.q.val() + 1;
             self.started.d.next = !self.head.val().last;
@@ -136,17 +167,23 @@ impl Logic for Queue {
         self.target.next = (bits(self.offer.val().port, self._target_bits) << self.vc_bits.val())
             | self.head.val().vc;
         self.eligible.next =
-            self.occupied.q.val() && self.may_start.val().get_bit(self.target.val().index());
+            self.has_head.val() && self.may_start.val().get_bit(self.target.val().index());
         if self.started.q.val() {
             self.eligible.next =
-                self.occupied.q.val() && self.may_continue.val().get_bit(self.target.val().index());
+                self.has_head.val() && self.may_continue.val().get_bit(self.target.val().index());
         }
         if self.head.val().discards.any() {
-            self.eligible.next = self.occupied.q.val();
+            self.eligible.next = self.has_head.val();
         }
         self.offer.next.discards = self.head.val().discards;
         self.offer.next.last = self.head.val().last;
-        self.offer.next.continues = self.has_second.val() && !self.head.val().last;
+        self.offer.next.continues = (self.has_second.val()
+            || (self.has_bypass.val() && self.occupied.q.val() && self.push.val()))
+            && !self.head.val().last;
+        self.offer.next.bypasses = 0.into();
+        if self.has_bypass.val() {
+            self.offer.next.bypasses = (!self.occupied.q.val()).into();
+        }
         self.offer.next.vc = self.head.val().vc;
         self.offer.next.port = self.head.val().port;
         if self.is_list.val() {
@@ -155,8 +192,12 @@ impl Logic for Queue {
         self.offer.next.input_vc = self.input_vc.val();
         self.offer.next.slot = self.first_slot.val();
 
-        self.report.next.waiting = self.occupied.q.val() && !self.just_popped.q.val();
+        self.report.next.waiting = self.has_head.val() && !self.just_popped.q.val();
+        self.was_eligible.d.next = self.eligible.val() && !self.head.val().discards.any();
         self.report.next.eligible = self.eligible.val() && !self.head.val().discards.any();
+        if self.is_staged.val() {
+            self.report.next.eligible = self.was_eligible.q.val();
+        }
         self.report.next.vc = self.head.val().vc;
         self.report.next.port = self.offer.val().port;
     }

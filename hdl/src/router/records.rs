@@ -64,14 +64,17 @@ record! {
         slot: Word,
         /// It needs no output.
         discards: Word,
+        /// It is arriving, and so not in the RAM.
+        bypasses: Word,
     }
 }
 
 impl Offer {
-    pub(crate) fn shape(exit: &Exit, vcs: usize, slot_bits: usize) -> Self {
+    pub(crate) fn shape(exit: &Exit, vcs: usize, slot_bits: usize, has_bypass: bool) -> Self {
         let Exit { vc, port, discards } = exit.clone();
-        let [input_vc, slot] = [index_bits(vcs), slot_bits].map(Word::zero);
-        Self { last: false, continues: false, vc, port, input_vc, slot, discards }
+        let [input_vc, slot, bypasses] =
+            [index_bits(vcs), slot_bits, has_bypass.into()].map(Word::zero);
+        Self { last: false, continues: false, vc, port, input_vc, slot, discards, bypasses }
     }
 }
 

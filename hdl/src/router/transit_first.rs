@@ -10,7 +10,9 @@ const ABOUT: &str = "The arbiter of one output. Links take turns, and so do endp
 pub(crate) struct TransitFirst {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// By input. Every grant is used.
+    /// The grant is used.
+    pub(crate) served: Bit<In>,
+    /// By input.
     pub(crate) request: Wire<In>,
     pub(crate) grant: Wire<Out>,
     endpoints: Arbiter,
@@ -31,6 +33,7 @@ impl TransitFirst {
         Self {
             about: About::new(format!("transit_first_{endpoints}_{links}"), ABOUT),
             clock: Wire::default(),
+            served: Bit::default(),
             request: Wire::new(node.radix()),
             grant: Wire::new(node.radix()),
             endpoints: Arbiter::new(endpoints),
@@ -60,8 +63,8 @@ impl Logic for TransitFirst {
 
         self.grants[0].next = self.endpoints.grant.val();
         self.grants[1].next = self.links.grant.val();
-        self.endpoints.served.next = self.from_endpoints.val().any();
-        self.links.served.next = self.from_links.val().any();
+        self.endpoints.served.next = self.served.val() && self.from_endpoints.val().any();
+        self.links.served.next = self.served.val() && self.from_links.val().any();
         if self.has_endpoints.val() && self.has_links.val() && self.from_endpoints.val().any() {
             if self.from_links.val().any() && !self.passed.q.val().all() {
                 self.grants[0].next = 0.into();
@@ -72,6 +75,9 @@ impl Logic for TransitFirst {
                 self.links.served.next = false;
                 self.passed.d.next = 0.into();
             }
+        }
+        if !self.served.val() {
+            self.passed.d.next = self.passed.q.val();
         }
         self.grant.next = self.grants.val();
     }

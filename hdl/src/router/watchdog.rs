@@ -27,6 +27,11 @@ pub(crate) struct Watchdog {
     at_queue: Reg,
     passed_over: Reg,
     claimed: Reg<Claim>,
+    /// With staged allocation a grant from before the claim can still take the VC, so its being free
+    /// counts only from the claim's second cycle.
+    was_claimed: Reg<bool>,
+    was_free: Reg<bool>,
+    is_staged: Const<bool>,
     seen: Wire<Local, Report>,
     last_port: Const,
     last_queue: Const,
@@ -49,6 +54,9 @@ impl Watchdog {
             at_queue: Reg::new(index_bits(queues)),
             passed_over: Reg::new(index_bits(node.patience() + 1)),
             claimed: Reg::qualified(&claim),
+            was_claimed: Reg::default(),
+            was_free: Reg::default(),
+            is_staged: Const::new(fabric.pipeline.is_staged),
             seen: Wire::like(&report),
             last_port: Const::new(node.radix() - 1),
             last_queue: Const::new(queues - 1),
@@ -59,7 +67,7 @@ impl Watchdog {
 impl Logic for Watchdog {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, at_port, at_queue, passed_over, claimed);
+        dff_setup!(self, clock, at_port, at_queue, passed_over, claimed, was_claimed, was_free);
         self.port.next = self.at_port.q.val();
         self.queue.next = self.at_queue.q.val();
         self.seen.next = self.report[self.at_port.q.val().index()].val();
@@ -83,5 +91,11 @@ impl Logic for Watchdog {
         self.claimed.d.next.port = self.seen.val().port;
         self.claim.next = self.claimed.q.val();
         self.admit.next = self.seen.val().waiting && self.claim_is_free.val().any();
+        self.was_claimed.d.next = self.claimed.q.val().valid;
+        self.was_free.d.next = self.was_claimed.q.val() && self.claim_is_free.val().any();
+        if self.is_staged.val() {
+            self.admit.next =
+                self.seen.val().waiting && self.claimed.q.val().valid && self.was_free.q.val();
+        }
     }
 }

@@ -13,11 +13,11 @@ mod flit;
 mod link;
 mod loads;
 mod management;
-mod queues;
+
 mod router;
 mod routing;
 mod table;
-mod watchdog;
+
 mod wires;
 mod wiring;
 
@@ -182,7 +182,9 @@ impl Model<'_> {
                 {
                     bits.iter().for_each(|bit| flit.damage ^= 1 << bit);
                 }
-                self.flits.post(shard, flit_cycle + u64::from(latency), (place, flit));
+                let seen =
+                    flit_cycle + u64::from(latency) - u64::from(self.params.pipeline.has_bypass);
+                self.flits.post(shard, seen, (place, flit));
             }
         }
     }
@@ -233,7 +235,8 @@ impl Engine for Model<'_> {
             FarEnd::Router { latency, shard, .. } if *shard != self.shard => Some(*latency),
             _ => None,
         });
-        crossing.min().map_or(u64::MAX, |latency| u64::from(latency) + GRANT_TO_CREDIT)
+        let soonest = GRANT_TO_CREDIT - u64::from(self.params.pipeline.has_bypass);
+        crossing.min().map_or(u64::MAX, |latency| u64::from(latency) + soonest)
     }
 
     fn exchange(shards: &mut [Self]) {

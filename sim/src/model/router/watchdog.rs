@@ -1,6 +1,6 @@
 //! The guard against starvation: it visits each input VC in turn, and stays until its head has left.
 
-use super::flit::Step;
+use crate::model::flit::Step;
 
 /// The head flit of the visited VC, if it has been there since before this cycle's allocation.
 #[derive(Clone, Copy)]

@@ -1,11 +1,15 @@
 //! One router: its credits, and the allocation of its switch.
 
+mod queues;
+mod staged;
+mod watchdog;
+
 use super::flit::{Flit, Step};
-use super::queues::{Queue, Queues};
-use super::watchdog::{Waiting, Watchdog};
 use flitsmith_hdl::{FabricParams, HOLD_FLITS, NodeParams, TRANSIT_PASSES};
 use flitsmith_net::{Port, PortSet};
+use queues::{Queue, Queues};
 use std::ops::Range;
+use watchdog::{Waiting, Watchdog};
 
 const NEVER: u64 = u64::MAX;
 
@@ -71,6 +75,7 @@ pub(super) struct Router {
     output_vcs: Vec<OutputVc>,
     /// Only with several queues an input, as is the holding of the switch.
     watchdog: Option<Watchdog>,
+    staged: Option<Box<staged::Stages>>,
 }
 
 impl Router {
@@ -106,6 +111,7 @@ impl Router {
         Self {
             vcs,
             voq: fabric.voq,
+            staged: fabric.pipeline.is_staged.then(|| Box::new(staged::Stages::new(radix))),
             endpoints: node.endpoints as u32,
             occupied: PortSet::default(),
             inputs: vec![input; radix],
@@ -127,6 +133,9 @@ impl Router {
         let queue = if self.voq { vc * self.outputs.len() + step.port.index() } else { vc };
         self.queues.push(port.index(), queue, flit, step);
         self.occupied |= port.into();
+        if let Some(stages) = &mut self.staged {
+            stages.hear_of(port, queue);
+        }
     }
 
     /// A credit refills its VC's own slots first, so a frame under way always has one coming.
@@ -160,6 +169,11 @@ impl Router {
         if self.occupied.is_empty() && claim.is_none() {
             return;
         }
+        if let Some(mut stages) = self.staged.take() {
+            stages.step(self, now, claim, depart);
+            self.staged = Some(stages);
+            return;
+        }
         let (mut wanted, mut discarding) = (PortSet::default(), PortSet::default());
         for port in self.occupied.iter() {
             match self.offer(now, port.index(), claim) {
@@ -174,7 +188,12 @@ impl Router {
         let favoured = self.watch(now, claim);
         wanted.iter().for_each(|output| depart(self.grant(now, output, claim)));
         discarding.iter().for_each(|input| depart(self.take(now, input).0));
-        if let Some(queue) = favoured {
+        self.favour(favoured);
+    }
+
+    /// Puts a queue first at its input.
+    fn favour(&mut self, queue: Option<usize>) {
+        if let Some(queue) = queue {
             let index = (queue % self.queues.per_input) as u16;
             self.inputs[queue / self.queues.per_input].ahead = index..index + 1;
         }
@@ -193,26 +212,36 @@ impl Router {
     /// Picks the queue that an input offers, and gives the step of its head.
     #[inline]
     fn offer(&mut self, now: u64, port: usize, claim: Option<Step>) -> Option<Step> {
-        let (input, count) = (&self.inputs[port], self.queues.per_input);
-        let mut pick = input.pick.into();
-        if input.holds_in != now {
-            let find = |range| self.queues.find(port, range, |q| self.is_eligible(now, q, claim));
-            let (start, end) = (input.ahead.start.into(), input.ahead.end.into());
-            pick =
-                find(start..end).or_else(|| find(0..if end == count { start } else { count }))?;
+        if self.inputs[port].holds_in != now {
+            self.inputs[port].pick =
+                self.next_queue(port, |_, queue| self.is_eligible(now, queue, claim))? as u16;
         }
-        self.inputs[port].pick = pick as u16;
-        Some(self.queues.all[port * count + pick].step)
+        Some(self.queues.at(port, self.inputs[port].pick.into()).step)
+    }
+
+    /// The first queue in an input's round robin that has a flit and passes `test`.
+    #[inline]
+    fn next_queue(&self, port: usize, test: impl Fn(usize, &Queue) -> bool) -> Option<usize> {
+        let (ahead, count) = (&self.inputs[port].ahead, self.queues.per_input);
+        let find = |range| self.queues.find(port, range, &test);
+        let (start, end) = (ahead.start.into(), ahead.end.into());
+        find(start..end).or_else(|| find(0..if end == count { start } else { count }))
+    }
+
+    /// A queue, counting port by port, if it has a head flit and did not lose one a cycle ago.
+    #[inline]
+    fn waiting(&self, now: u64, at: usize) -> Option<&Queue> {
+        let (queue, count) = (&self.queues.all[at], self.queues.per_input);
+        let is_new = || self.inputs[at / count].after_grant == (now, (at % count) as u16);
+        (!queue.is_empty() && !is_new()).then_some(queue)
     }
 
     /// Steps the watchdog. Gives the queue that is to come first at its input, if there is one.
     fn watch(&mut self, now: u64, claim: Option<Step>) -> Option<usize> {
         let watchdog = self.watchdog.as_mut()?;
         watchdog.catch_up(now);
-        let (at, count) = (watchdog.at, self.queues.per_input);
-        let queue = &self.queues.all[at];
-        let is_new = || self.inputs[at / count].after_grant == (now, (at % count) as u16);
-        let waiting = (!queue.is_empty() && !is_new()).then(|| Waiting {
+        let at = watchdog.at;
+        let waiting = self.waiting(now, at).map(|queue| Waiting {
             step: queue.step,
             eligible: !queue.step.discards && self.is_eligible(now, queue, claim),
         });
@@ -224,7 +253,7 @@ impl Router {
     }
 
     #[inline]
-    fn grant(&mut self, now: u64, port: Port, claim: Option<Step>) -> Departure {
+    fn arbitrate(&mut self, port: Port) -> Port {
         let output = &mut self.outputs[port.index()];
         let requests = std::mem::take(&mut output.requests);
         let from_links = requests & u128::MAX.checked_shl(self.endpoints).unwrap_or(0);
@@ -238,35 +267,60 @@ impl Router {
         *first = winner as u8 + 1;
         output.passed = if is_for_link { output.passed + u8::from(from_endpoints != 0) } else { 0 };
 
-        let (mut departure, step, continues) = self.take(now, Port(winner as u8));
+        Port(winner as u8)
+    }
+
+    #[inline]
+    fn grant(&mut self, now: u64, port: Port, claim: Option<Step>) -> Departure {
+        let winner = self.arbitrate(port);
+        let (mut departure, step, continues) = self.take(now, winner);
+        let may_hold = self.pass(&mut departure, step, claim);
+        if self.watchdog.is_some() && continues && may_hold {
+            (self.inputs[winner.index()].holds_in, self.outputs[port.index()].held_in) =
+                (now + 1, now + 1);
+        }
+        departure
+    }
+
+    /// Gives a flit its output VC and a credit, and says whether the output could take another.
+    #[inline]
+    fn pass(&mut self, departure: &mut Departure, step: Step, claim: Option<Step>) -> bool {
+        let port = step.port;
         let output = &mut self.outputs[port.index()];
         let target = &mut self.output_vcs[port.index() * self.vcs + usize::from(step.vc)];
         *(if target.credits > 0 { &mut target.credits } else { &mut output.shared }) -= 1;
         target.busy = !departure.flit.last;
         let is_free = !output.blocked && claim.is_none_or(|claim| claim.port != port);
-        if self.watchdog.is_some() && continues && is_free && target.credits | output.shared != 0 {
-            (self.inputs[winner as usize].holds_in, output.held_in) = (now + 1, now + 1);
-        }
         (departure.output, departure.flit.vc) = (Some(port), step.vc);
-        departure
+        is_free && target.credits | output.shared != 0
+    }
+
+    /// Takes the head flit of a queue, and says whether its frame's next flit is behind it.
+    #[inline]
+    fn pop(&mut self, now: u64, port: Port, queue: u16) -> (Departure, Step, bool) {
+        let (flit, step, has_more) = self.queues.pop(port.index(), queue.into());
+        if !has_more && !self.queues.has_flit(port.index()) {
+            self.occupied.0 &= !(1 << port.0);
+        }
+        self.inputs[port.index()].after_grant = (now + 1, queue);
+        let (input_vc, upsets) = (flit.vc, step.upsets);
+        (
+            Departure { input: port, input_vc, output: None, upsets, flit },
+            step,
+            has_more && !flit.last,
+        )
     }
 
     /// Takes the flit that an input offers, and says whether the next may follow under a hold.
     #[inline]
     fn take(&mut self, now: u64, port: Port) -> (Departure, Step, bool) {
+        let (departure, step, continues) = self.pop(now, port, self.inputs[port.index()].pick);
         let input = &mut self.inputs[port.index()];
-        let (flit, step, has_more) = self.queues.pop(port.index(), input.pick.into());
-        if !has_more && !self.queues.has_flit(port.index()) {
-            self.occupied.0 &= !(1 << port.0);
-        }
         let run = if input.run.0 == now { input.run.1 } else { 0 };
         match input.holds_in == now {
             true => input.run = (now + 1, run + 1),
             false => input.ahead = input.pick + 1..self.queues.per_input as u16,
         }
-        input.after_grant = (now + 1, input.pick);
-        let continues = !flit.last && has_more && usize::from(run) != HOLD_FLITS - 2;
-        let (input_vc, upsets) = (flit.vc, step.upsets);
-        (Departure { input: port, input_vc, output: None, upsets, flit }, step, continues)
+        (departure, step, continues && usize::from(run) != HOLD_FLITS - 2)
     }
 }

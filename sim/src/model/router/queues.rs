@@ -1,6 +1,6 @@
 //! The queues of one router, as lists in one pool of memory, so that only stored flits take room.
 
-use super::flit::{Flit, Step};
+use crate::model::flit::{Flit, Step};
 
 const END: u32 = u32::MAX;
 
@@ -80,6 +80,16 @@ impl Queues {
         (flit, step, next != END)
     }
 
+    #[inline]
+    pub fn at(&self, input: usize, index: usize) -> &Queue {
+        &self.all[input * self.per_input + index]
+    }
+
+    /// Of a queue that has a flit.
+    pub fn head_is_last(&self, input: usize, index: usize) -> bool {
+        self.cells[self.at(input, index).head as usize].flit.last
+    }
+
     pub fn has_flit(&self, input: usize) -> bool {
         self.occupied[input * self.words..][..self.words].iter().any(|&word| word != 0)
     }
@@ -90,7 +100,7 @@ impl Queues {
         &self,
         input: usize,
         range: std::ops::Range<usize>,
-        test: impl Fn(&Queue) -> bool,
+        test: impl Fn(usize, &Queue) -> bool,
     ) -> Option<usize> {
         let mut from = range.start;
         while from < range.end {
@@ -100,7 +110,7 @@ impl Queues {
                 continue;
             }
             from += rest.trailing_zeros() as usize;
-            if from < range.end && test(&self.all[input * self.per_input + from]) {
+            if from < range.end && test(from, self.at(input, from)) {
                 return Some(from);
             }
             from += 1;

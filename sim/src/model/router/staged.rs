@@ -1,0 +1,168 @@
+//! Staged allocation: a queue is chosen in one cycle, asks in the next, and sends from the third.
+
+use super::queues::Queue;
+use super::watchdog::Waiting;
+use super::{Departure, NEVER, Router};
+use crate::model::flit::Step;
+use flitsmith_hdl::HOLD_FLITS;
+use flitsmith_net::{Port, PortSet};
+
+#[derive(Clone, Copy, Default)]
+struct Bidder {
+    candidate: u16,
+    /// A queue was eligible a cycle ago. If not, an arriving flit's becomes the candidate.
+    has_chosen: bool,
+    /// The queue that asked last, the one that has the grant, and the flits sent under that.
+    asked: u16,
+    granted: u16,
+    run: usize,
+}
+
+pub(super) struct Stages {
+    inputs: Vec<Bidder>,
+    /// The inputs from which a flit leaves in this cycle, and the outputs that they go to.
+    leaving: PortSet,
+    moving: PortSet,
+    /// By output: the VC of the frame for which it was held.
+    held_for: Vec<Option<u8>>,
+    /// The cycles in which the watchdog learns that its queue was eligible, that it had a claim, and
+    /// that the claimed VC was free.
+    eligible_for: u64,
+    claimed_for: u64,
+    free_for: u64,
+}
+
+impl Stages {
+    pub fn new(radix: usize) -> Self {
+        Self {
+            inputs: vec![Bidder::default(); radix],
+            leaving: PortSet::default(),
+            moving: PortSet::default(),
+            held_for: vec![None; radix],
+            eligible_for: NEVER,
+            claimed_for: NEVER,
+            free_for: NEVER,
+        }
+    }
+
+    /// A flit has been stored in `queue`.
+    pub fn hear_of(&mut self, port: Port, queue: usize) {
+        let input = &mut self.inputs[port.index()];
+        if !input.has_chosen {
+            input.candidate = queue as u16;
+        }
+    }
+
+    pub fn step(
+        &mut self,
+        router: &mut Router,
+        now: u64,
+        claim: Option<Step>,
+        mut depart: impl FnMut(Departure),
+    ) {
+        let (mut wanted, mut discarding) = (PortSet::default(), PortSet::default());
+        for port in router.occupied.iter() {
+            match self.bid(router, port, claim) {
+                Some(step) if step.discards => discarding |= port.into(),
+                Some(step) => {
+                    router.outputs[step.port.index()].requests |= 1 << port.0;
+                    wanted |= step.port.into();
+                }
+                None => {}
+            }
+        }
+        let favoured = self.watch(router, now, claim);
+        router.favour(favoured);
+
+        let mut mid_frame = PortSet::default();
+        self.moving = PortSet::default();
+        for port in std::mem::take(&mut self.leaving).iter() {
+            let input = &mut self.inputs[port.index()];
+            let (mut departure, step, continues) = router.pop(now, port, input.granted);
+            input.run += 1;
+            if !step.discards {
+                let holds =
+                    router.pass(&mut departure, step, claim) && continues && input.run < HOLD_FLITS;
+                self.held_for[step.port.index()] = holds.then_some(step.vc);
+                if holds {
+                    self.leaving |= port.into();
+                    self.moving |= step.port.into();
+                }
+                if !departure.flit.last {
+                    mid_frame |= step.port.into();
+                }
+            }
+            depart(departure);
+        }
+
+        for output in wanted.iter() {
+            if mid_frame.contains(output) {
+                router.outputs[output.index()].requests = 0;
+            } else {
+                self.connect(router.arbitrate(output));
+                self.moving |= output.into();
+            }
+        }
+        discarding.iter().for_each(|input| self.connect(input));
+    }
+
+    fn connect(&mut self, port: Port) {
+        let input = &mut self.inputs[port.index()];
+        (input.granted, input.run) = (input.asked, 0);
+        self.leaving |= port.into();
+    }
+
+    /// Whether the head of a queue could leave in the next cycle, if its output is free by then.
+    fn is_eligible(&self, router: &Router, queue: &Queue, claim: Option<Step>) -> bool {
+        let Step { port, vc, discards, .. } = queue.step;
+        let target = router.output_vcs[router.index(queue.step)];
+        let is_open = target.credits > self.moving.contains(port).into()
+            && !router.outputs[port.index()].blocked;
+        let is_free = !target.busy || self.held_for[port.index()] == Some(vc);
+        let is_claimed = claim.is_some_and(|claim| claim.has_exit_of(queue.step));
+        discards || (is_open && (queue.started || (is_free && !is_claimed)))
+    }
+
+    /// Gives the step that an input asks for, and chooses its next candidate.
+    fn bid(&mut self, router: &mut Router, port: Port, claim: Option<Step>) -> Option<Step> {
+        let Bidder { candidate, granted, .. } = self.inputs[port.index()];
+        let sending = self.leaving.contains(port).then_some(usize::from(granted));
+        let could_go =
+            |index, queue: &Queue| sending != Some(index) && self.is_eligible(router, queue, claim);
+        let is_free = sending.is_none_or(|index| router.queues.head_is_last(port.index(), index));
+        let queue = router.queues.at(port.index(), candidate.into());
+        let step = (is_free && !queue.is_empty() && could_go(candidate.into(), queue))
+            .then_some(queue.step);
+        let next = router.next_queue(port.index(), could_go).map(|index| index as u16);
+        let input = &mut self.inputs[port.index()];
+        (input.asked, input.has_chosen) = (candidate, next.is_some());
+        if let Some(next) = next {
+            input.candidate = next;
+            router.inputs[port.index()].ahead = next + 1..router.queues.per_input as u16;
+        }
+        step
+    }
+
+    /// Steps the watchdog. Gives the queue that is to come first at its input, if there is one.
+    fn watch(&mut self, router: &mut Router, now: u64, claim: Option<Step>) -> Option<usize> {
+        let watchdog = router.watchdog.as_mut()?;
+        watchdog.catch_up(now);
+        let (at, eligible) = (watchdog.at, self.eligible_for == now);
+        let waiting = router.waiting(now, at).map(|queue| Waiting { step: queue.step, eligible });
+        let watchdog = router.watchdog.as_mut()?;
+        watchdog.step(waiting);
+        let next = &router.queues.all[watchdog.at];
+        if !next.is_empty() && !next.step.discards && self.is_eligible(router, next, claim) {
+            self.eligible_for = now + 1;
+        }
+        let claim = claim?;
+        if waiting.is_some() && self.free_for == now {
+            router.queues.all[at].started = true;
+        }
+        if self.claimed_for == now && !router.output_vcs[router.index(claim)].busy {
+            self.free_for = now + 1;
+        }
+        self.claimed_for = now + 1;
+        Some(at)
+    }
+}
