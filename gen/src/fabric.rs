@@ -3,8 +3,10 @@
 use crate::hardware::Hardware;
 use crate::parts::Part;
 use crate::spec::Shape;
-use crate::{Error, ErrorKind, Progress, Spec};
+use crate::table_file::TableFile;
+use crate::{Error, ErrorKind, Progress, Spec, label, routes};
 use flitsmith_net::import::import;
+use flitsmith_net::layout::Layout;
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{Channel, Level, Network, RouterId, Tables, Topology, limits, prove};
 
@@ -18,6 +20,7 @@ pub struct Fabric {
     parts: Vec<Part>,
     /// The digits of a router's number in its family, which the tables need not follow.
     coordinates: Vec<Level>,
+    pub(crate) layout: Layout,
     pub(crate) longest_route: usize,
     pub(crate) deadlock: Option<Deadlock>,
 }
@@ -25,6 +28,8 @@ pub struct Fabric {
 /// Why the proof failed.
 pub(crate) struct Deadlock {
     pub cycle: Vec<Channel>,
+    /// For each channel, the entry of a user's table that makes it wait for the next.
+    causes: Vec<Option<String>>,
     /// The fewest VCs with which it passes, if any number does.
     pub vcs_needed: Option<usize>,
 }
@@ -49,7 +54,22 @@ impl Fabric {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         progress.stage("routing", 0);
-        let (network, tables) = crate::routes::route(&spec, topology)?;
+        let network =
+            routes::network(&spec, topology).map_err(|fault| spec.network_error(fault))?;
+        let own = spec
+            .routing
+            .table
+            .as_ref()
+            .map(|(source, selection)| {
+                Ok::<_, Error>((TableFile::read(source, &network)?, *selection))
+            })
+            .transpose()?;
+        let tables = match &own {
+            Some((file, selection)) => file.tables(&network, *selection),
+            None => routes::tables(&spec, topology, &network),
+        };
+        let (tables, file) =
+            (tables.map_err(|fault| spec.network_error(fault))?, own.map(|(file, _)| file));
         let layers = tables.layers();
         if layers > limits::VCS {
             let problem =
@@ -59,10 +79,23 @@ impl Fabric {
         let vcs = spec.vcs.unwrap_or(layers);
         spec.fix_vcs(vcs);
         progress.stage("proving", network.router_count() as u64);
-        let proof = prove(&network, &tables, &|| progress.advance(1)).map_err(|fault| {
-            Error::new(ErrorKind::Design, fault.to_string(), "correct the routing tables")
-        })?;
+        let proof =
+            prove(&network, &tables, &|| progress.advance(1)).map_err(|fault| match &file {
+                Some(file) => file.explain(&network, &fault),
+                None => {
+                    Error::new(ErrorKind::Design, fault.to_string(), "correct the routing tables")
+                }
+            })?;
         let deadlock = proof.cycle(vcs).map(|cycle| Deadlock {
+            causes: (0..cycle.len())
+                .map(|at| {
+                    file.as_ref()?.cause(
+                        &network,
+                        &tables.vc_ranges(vcs)[0],
+                        [cycle[at], cycle[(at + 1) % cycle.len()]],
+                    )
+                })
+                .collect(),
             cycle,
             vcs_needed: (vcs + 1..=limits::VCS).find(|&vcs| proof.cycle(vcs).is_none()),
         });
@@ -80,6 +113,7 @@ impl Fabric {
             trees,
             parts,
             coordinates,
+            layout: topology.layout(),
             longest_route,
             deadlock,
         })
@@ -138,29 +172,31 @@ impl Fabric {
     /// `router 3`, with what an imported file calls it if that differs.
     #[doc(hidden)]
     pub fn router_label(&self, router: RouterId) -> String {
-        match self.network.router_name(router).filter(|name| *name != router.to_string()) {
-            Some(name) => format!("router {router} ({name:?})"),
-            None => format!("router {router}"),
-        }
+        label::router(&self.network, router)
     }
 
     /// Fails, showing the dependency cycle, if the fabric can deadlock.
     pub fn check_deadlock_free(&self) -> Result<(), Error> {
-        let Some(Deadlock { cycle, vcs_needed }) = &self.deadlock else { return Ok(()) };
+        let Some(Deadlock { cycle, causes, vcs_needed }) = &self.deadlock else { return Ok(()) };
         let vcs = self.hardware.fabric.vcs;
         let mut problem = format!(
             "the routes can deadlock with {vcs} VC{}; each channel of this dependency cycle can \
              wait for the next, and the last for the first:",
             if vcs == 1 { "" } else { "s" }
         );
-        for Channel { router, port, vc, .. } in cycle {
+        for (Channel { router, port, vc, .. }, cause) in cycle.iter().zip(causes) {
             let peer = self.network.link(*router, *port).map(|link| self.router_label(link.peer));
-            let from = self.router_label(*router);
-            problem += &format!("\n  {from} port {port} VC {vc} -> {}", peer.unwrap_or_default());
+            let (from, port) =
+                (self.router_label(*router), label::port(&self.network, *router, *port));
+            problem += &format!("\n  {from} {port} VC {vc} -> {}", peer.unwrap_or_default());
+            problem.extend(cause.iter().map(|entry| format!(", by {entry}")));
         }
         let fix = match vcs_needed {
             Some(vcs) => {
                 format!("{vcs} VCs would do: set `router.vcs = {vcs}`, or leave the key out")
+            }
+            None if self.spec.routing.table.is_some() => {
+                "move one of these entries to another class or port".into()
             }
             None => "no number of VCs helps; choose another routing algorithm".into(),
         };

@@ -16,6 +16,7 @@ mod fabric;
 mod folder;
 mod forest;
 mod hardware;
+mod label;
 mod manager;
 mod parts;
 mod progress;
@@ -24,7 +25,9 @@ mod routing_params;
 mod sheet;
 mod source;
 mod spec;
+mod study;
 mod summary;
+mod table_file;
 
 pub use error::{Error, ErrorKind};
 pub use fabric::Fabric;
@@ -38,6 +41,7 @@ pub use summary::Summary;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::folder::results::check_results_folder;
+    pub use crate::folder::results::write_file;
     pub use crate::folder::results::write_results;
     pub use crate::folder::{Net, Share, Top, literal, modules, split_port};
     pub use crate::folder::{StoredFolder, digest};
@@ -46,6 +50,7 @@ pub mod internal {
     pub use crate::sheet::Sheet;
     pub use crate::source::Source;
     pub use crate::spec::{BookSim, nearest};
+    pub use crate::study::*;
 }
 
 /// The version that results and manifests carry.

@@ -1,34 +1,47 @@
 //! The network and tables that a spec asks for, damage and writable tables included.
 
-use crate::{Error, Spec};
+use crate::Spec;
 use flitsmith_net::{NetError, Network, Place, Tables, Topology};
 use std::collections::BTreeSet;
 
 /// A writable table is registers, one entry for each router.
 const MOST_WRITABLE_ROUTERS: usize = 1_024;
 
-pub(crate) fn route(spec: &Spec, topology: &dyn Topology) -> Result<(Network, Tables), Error> {
-    let route = || {
-        let (whole, failed) = (topology.network()?, &spec.reliability.failed_links);
-        let network = if failed.is_empty() { whole } else { damaged(spec, &whole)? };
-        let is_writable = spec.reliability.writable_tables;
-        if is_writable && network.router_count() > MOST_WRITABLE_ROUTERS {
-            let problem = format!("tables can be writable up to {MOST_WRITABLE_ROUTERS} routers");
-            let error = NetError::new(problem, "use a smaller network, or fixed tables");
-            return Err(error.at(Place::Key("management.writable_tables")));
-        }
-        let own = failed.is_empty().then(|| spec.routing.tables(topology, &network, spec.vcs));
-        let tables = match own.transpose()? {
-            Some(own) if !is_writable => own,
-            Some(own) if own.detours().is_none() => own.flattened(&network)?,
-            _ => spec.routing.tables(&network, &network, spec.vcs).map_err(|mut error| {
-                error.problem += ", without failed links or writable tables";
-                error
-            })?,
-        };
-        Ok((network, tables))
-    };
-    route().map_err(|fault| spec.network_error(fault))
+pub(crate) fn network(spec: &Spec, topology: &dyn Topology) -> Result<Network, NetError> {
+    let whole = topology.network()?;
+    let network =
+        if spec.reliability.failed_links.is_empty() { whole } else { damaged(spec, &whole)? };
+    if spec.reliability.writable_tables && network.router_count() > MOST_WRITABLE_ROUTERS {
+        let problem = format!("tables can be writable up to {MOST_WRITABLE_ROUTERS} routers");
+        let error = NetError::new(problem, "use a smaller network, or fixed tables");
+        return Err(error.at(Place::Key("management.writable_tables")));
+    }
+    Ok(match spec.routing.router_delay {
+        Some(router) => network.with_delays(|link| {
+            (router + link.latency.map_or(spec.link(link.class).latency, usize::from)) as u32
+        }),
+        None => network,
+    })
+}
+
+pub(crate) fn tables(
+    spec: &Spec,
+    topology: &dyn Topology,
+    network: &Network,
+) -> Result<Tables, NetError> {
+    let (algorithm, is_writable) = (&spec.routing.algorithm, spec.reliability.writable_tables);
+    let is_regular =
+        spec.reliability.failed_links.is_empty() && spec.routing.router_delay.is_none();
+    match is_regular.then(|| algorithm.tables(topology, network, spec.vcs)).transpose()? {
+        Some(own) if !is_writable => Ok(own),
+        Some(own) if own.detours().is_none() => own.flattened(network),
+        _ => algorithm.tables(network, network, spec.vcs).map_err(|mut error| {
+            if topology.structure().is_some() {
+                error.problem += ", without failed links, weights or writable tables";
+            }
+            error
+        }),
+    }
 }
 
 fn damaged(spec: &Spec, whole: &Network) -> Result<Network, NetError> {

@@ -79,6 +79,11 @@ impl Sheet {
         cell.start as usize..cell.end as usize
     }
 
+    /// The file and the line of a row.
+    pub fn place(&self, row: usize) -> String {
+        self.source.place(self.span(row, 0).start)
+    }
+
     /// A cell, without its quotes and padding.
     pub fn text(&self, row: usize, column: usize) -> &str {
         &self.source.text[self.span(row, column)]

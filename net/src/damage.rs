@@ -1,5 +1,6 @@
 //! A network with some of its cables gone.
 
+use crate::network::Names;
 use crate::{NetError, Network, NetworkBuilder, Port, RouterId};
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -94,7 +95,16 @@ impl Network {
                 }
             }
             if routers.len() == self.router_count() {
-                (builder.router_names, builder.endpoint_names) = self.names();
+                let renamed = |&router: &RouterId| {
+                    let kept = ports[router.index()].iter().enumerate();
+                    kept.filter_map(move |(new, &old)| {
+                        Some(((router, Port::at(new)), self.port_name(router, old)?.into()))
+                    })
+                };
+                builder.names = Names {
+                    ports: routers.iter().flat_map(renamed).collect(),
+                    ..self.names().clone()
+                };
             }
             if !routers.is_empty() {
                 islands.push(Island { routers, ports, network: builder.build().ok() });

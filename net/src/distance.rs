@@ -1,7 +1,9 @@
 //! Shortest-path distances between routers.
 
-use crate::{Network, RouterId};
+use crate::{Link, Network, Port, RouterId};
 use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 /// Router-to-router hops, over pairs of distinct routers. Both are 0 for a single router.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,5 +76,60 @@ impl Network {
             next += 1;
         }
         (order, hops)
+    }
+}
+
+impl Network {
+    /// The routers, nearest to `dest` first, and the length of each one's shortest path to it.
+    pub(crate) fn nearest_first(&self, dest: RouterId) -> (Vec<RouterId>, Vec<u32>) {
+        if !self.has_delays() {
+            return self.breadth_first(dest);
+        }
+        let (order, lengths) =
+            self.lightest_first(dest, |_, _, channel| Some(self.delay(channel).into()));
+        (order, lengths.into_iter().map(|length| length as u32).collect())
+    }
+
+    /// The same by Dijkstra's search. `weight` takes a router, its port and that channel, and gives
+    /// `None` for one that may not be used.
+    pub(crate) fn lightest_first(
+        &self,
+        dest: RouterId,
+        weight: impl Fn(RouterId, Port, usize) -> Option<u64>,
+    ) -> (Vec<RouterId>, Vec<u64>) {
+        let (mut order, mut lengths) = (Vec::new(), vec![u64::MAX; self.router_count()]);
+        let mut pending = BinaryHeap::from([Reverse((0, dest))]);
+        lengths[dest.index()] = 0;
+        while let Some(Reverse((length, router))) = pending.pop() {
+            if length > lengths[router.index()] {
+                continue;
+            }
+            order.push(router);
+            for (_, &Link { peer, peer_port, .. }) in self.links(router) {
+                if lengths[peer.index()] <= length {
+                    continue;
+                }
+                let total = weight(peer, peer_port, self.channel(peer, peer_port))
+                    .map(|step| length + step);
+                if let Some(total) = total.filter(|&total| total < lengths[peer.index()]) {
+                    lengths[peer.index()] = total;
+                    pending.push(Reverse((total, peer)));
+                }
+            }
+        }
+        (order, lengths)
+    }
+
+    /// The links of `router` that start a shortest path, by the lengths of [`Self::nearest_first`].
+    pub(crate) fn nearer(
+        &self,
+        router: RouterId,
+        lengths: &[u32],
+    ) -> impl Iterator<Item = (Port, usize)> {
+        let links = self.links(router).zip(self.channels(router));
+        links.filter_map(move |((port, link), channel)| {
+            let next = link.peer.index();
+            (lengths[next] + self.delay(channel) == lengths[router.index()]).then_some((port, next))
+        })
     }
 }

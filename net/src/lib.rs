@@ -14,11 +14,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
+pub mod analysis;
 mod damage;
 mod distance;
 mod error;
+#[doc(hidden)]
+pub mod export;
 mod ids;
 pub mod import;
+#[doc(hidden)]
+pub mod layout;
 pub mod limits;
 mod network;
 mod policy;

@@ -1,6 +1,7 @@
 //! Routers, their endpoints, and the links between them.
 
 use crate::{EndpointId, NetError, Place, Port, PortSet, RouterId, limits};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// What kind of cable a link is. A spec can set each class's latency and buffers.
@@ -27,6 +28,14 @@ pub struct Link {
     pub latency: Option<u16>,
 }
 
+/// What an imported file calls things. Each is empty if it names none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    pub routers: Vec<String>,
+    pub endpoints: Vec<String>,
+    pub ports: BTreeMap<(RouterId, Port), String>,
+}
+
 /// A connected network within the [`limits`].
 #[derive(Clone, Debug)]
 pub struct Network {
@@ -34,8 +43,9 @@ pub struct Network {
     first_endpoint: Vec<u32>,
     first_link: Vec<u32>,
     links: Vec<Link>,
-    router_names: Vec<String>,
-    endpoint_names: Vec<String>,
+    /// By channel; empty if each counts as one hop.
+    delays: Vec<u32>,
+    names: Names,
 }
 
 impl Network {
@@ -100,16 +110,52 @@ impl Network {
 
     /// What an imported file calls a router.
     pub fn router_name(&self, router: RouterId) -> Option<&str> {
-        self.router_names.get(router.index()).map(String::as_str)
+        self.names.routers.get(router.index()).map(String::as_str)
     }
 
     /// What an imported file calls an endpoint.
     pub fn endpoint_name(&self, endpoint: EndpointId) -> Option<&str> {
-        self.endpoint_names.get(endpoint.index()).map(String::as_str)
+        self.names.endpoints.get(endpoint.index()).map(String::as_str)
     }
 
-    pub(crate) fn names(&self) -> (Vec<String>, Vec<String>) {
-        (self.router_names.clone(), self.endpoint_names.clone())
+    /// What an imported file calls a port.
+    pub fn port_name(&self, router: RouterId, port: Port) -> Option<&str> {
+        self.names.ports.get(&(router, port)).map(String::as_str)
+    }
+
+    pub(crate) fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The routers that have endpoints.
+    #[doc(hidden)]
+    pub fn edge_routers(&self) -> Vec<RouterId> {
+        self.routers().filter(|&router| !self.endpoints(router).is_empty()).collect()
+    }
+
+    /// Each cable once, from its lower router.
+    #[doc(hidden)]
+    pub fn cables(&self) -> impl Iterator<Item = (RouterId, Port, &Link)> {
+        let from = move |router| {
+            self.links(router)
+                .filter(move |(_, link)| link.peer > router)
+                .map(move |(port, link)| (router, port, link))
+        };
+        self.routers().flat_map(from)
+    }
+
+    /// The same network, whose shortest paths are those of least total `delay`, which is at least 1.
+    pub fn with_delays(self, delay: impl Fn(&Link) -> u32) -> Self {
+        Self { delays: self.links.iter().map(|link| delay(link).max(1)).collect(), ..self }
+    }
+
+    /// What a channel adds to the length of a path.
+    pub(crate) fn delay(&self, channel: usize) -> u32 {
+        self.delays.get(channel).copied().unwrap_or(1)
+    }
+
+    pub(crate) fn has_delays(&self) -> bool {
+        !self.delays.is_empty()
     }
 
     /// A channel is one direction of a link. These are the numbers of those that leave `router`.
@@ -141,8 +187,7 @@ struct Cable {
 pub struct NetworkBuilder {
     endpoints: Vec<usize>,
     cables: Vec<Cable>,
-    pub(crate) router_names: Vec<String>,
-    pub(crate) endpoint_names: Vec<String>,
+    pub(crate) names: Names,
     /// Where a file first names each router.
     pub(crate) places: Vec<Range<usize>>,
 }
@@ -150,13 +195,17 @@ pub struct NetworkBuilder {
 impl NetworkBuilder {
     /// Starts with one router for each entry of `endpoints`, which has that many endpoints.
     pub fn new(endpoints: Vec<usize>) -> Self {
-        let (router_names, endpoint_names, places) = Default::default();
-        Self { endpoints, cables: Vec::new(), router_names, endpoint_names, places }
+        Self { endpoints, cables: Vec::new(), names: Names::default(), places: Vec::new() }
     }
 
     /// Adds a link between two routers.
     pub fn link(&mut self, a: RouterId, b: RouterId, class: LinkClass) {
         self.cable([a, b], class, [None; 2]);
+    }
+
+    /// Adds a local link between routers given by index.
+    pub(crate) fn join(&mut self, a: usize, b: usize) {
+        self.link(RouterId::at(a), RouterId::at(b), LinkClass::Local);
     }
 
     /// Adds a link with latencies of its own: from its first end to its second, and back.
@@ -195,8 +244,8 @@ impl NetworkBuilder {
             first_endpoint: running_totals(self.endpoints.iter().copied()),
             first_link: running_totals(links.iter().map(Vec::len)),
             links: links.concat(),
-            router_names: self.router_names,
-            endpoint_names: self.endpoint_names,
+            delays: Vec::new(),
+            names: self.names,
         })
     }
 
@@ -232,7 +281,7 @@ impl NetworkBuilder {
     }
 
     fn name(&self, router: usize) -> String {
-        self.router_names.get(router).cloned().unwrap_or_else(|| router.to_string())
+        self.names.routers.get(router).cloned().unwrap_or_else(|| router.to_string())
     }
 
     fn fault(&self, router: usize, problem: &str, fix: &str) -> NetError {

@@ -208,6 +208,12 @@ impl Tables {
         self.detours.as_ref().map_or(std::slice::from_ref(&self.classes), |detours| &detours.legs)
     }
 
+    /// The layers of an entry's class, leaving any detours aside.
+    #[doc(hidden)]
+    pub fn layers_of(&self, entry: Entry) -> Range<usize> {
+        self.classes.classes[usize::from(entry.class)].clone()
+    }
+
     /// The VCs that keep all the layers apart.
     pub fn layers(&self) -> usize {
         self.legs().iter().map(VcClasses::layers).max().unwrap_or(1)

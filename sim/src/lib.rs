@@ -52,6 +52,7 @@ pub mod internal {
     pub use crate::rtl::tools::{cache_directory, compiler_version, verilator_version};
     pub use crate::sweep::buffers::{equal_buffers, slots_per_port};
     pub use crate::sweep::files::{csv, svg};
+    pub use crate::traffic::demand;
 }
 
 use driver::Driver;

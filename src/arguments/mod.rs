@@ -3,10 +3,12 @@
 mod board;
 mod collective;
 mod run;
+mod study;
 
 pub use board::{BoardCommand, RigArgs, SynthArgs};
 pub use collective::CollectiveArgs;
 pub use run::RunArgs;
+pub use study::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -31,7 +33,7 @@ pub struct Arguments {
 pub enum Command {
     /// Print a commented spec that works as it is
     Init {
-        /// The kind of topology, such as mesh or dragonfly
+        /// The kind of topology, such as mesh or dragonfly; or `prices` for the price list
         kind: String,
     },
     /// Build and route a network, and prove it free of deadlock
@@ -44,6 +46,15 @@ pub enum Command {
     Verify(VerifyArgs),
     /// Measure latency against load, find saturation, and write CSV and SVG
     Sweep(SweepArgs),
+    /// Compare networks on distance, bisection, paths, throughput, resilience, cost and power
+    #[command(alias = "analyse")]
+    Analyze(AnalyzeArgs),
+    /// Find the cheapest network of each family for a size and a radix
+    Explore(ExploreArgs),
+    /// Draw a network as SVG
+    Draw(DrawArgs),
+    /// Write a network for other tools, or its routing tables
+    Export(ExportArgs),
     /// Run barriers, broadcasts and reductions in the routers, and check every result
     Collective(CollectiveArgs),
     /// Build a bitstream that tests itself, or measure one router

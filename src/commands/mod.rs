@@ -5,17 +5,22 @@ mod collective;
 mod doctor;
 mod generate;
 mod simulate;
+mod study;
 mod sweep;
 
 use crate::arguments::{Command, SpecArgs};
 use crate::console::{Console, Outcome};
+use flitsmith_gen::internal::Prices;
 use flitsmith_gen::{Error, Fabric, Spec, starter_spec};
 use flitsmith_sim::Run;
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
     match command {
+        Command::Init { kind } if kind.eq_ignore_ascii_case("prices") => {
+            Ok(Outcome::new(Prices::TEXT, json!({ "toml": Prices::TEXT })))
+        }
         Command::Init { kind } => {
             starter_spec(kind).map(|s| Outcome::new(&s, json!({ "toml": s })))
         }
@@ -26,6 +31,10 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Sim(arguments) => simulate::sim(arguments, console),
         Command::Verify(arguments) => simulate::verify(arguments, console),
         Command::Sweep(arguments) => sweep::sweep(arguments, console),
+        Command::Analyze(arguments) => study::analyze(arguments, console),
+        Command::Explore(arguments) => study::explore(arguments, console),
+        Command::Draw(arguments) => study::draw(arguments, console),
+        Command::Export(arguments) => study::export(arguments, console),
         Command::Collective(arguments) => collective::collective(arguments, console),
         Command::Synth(arguments) => board::synth(arguments, console),
         Command::Board(command) => board::board(command, console),
@@ -56,6 +65,20 @@ fn introduce(path: Option<&Path>, overrides: &[String], spec: &Spec, console: &C
         let keys = booksim.no_equivalent.join(", ");
         console.note(format_args!("warning: these BookSim settings have no equivalent: {keys}"));
     }
+}
+
+/// What to call one of several specs: its file's stem, if no other has that.
+fn label(path: Option<&Path>, all: &[PathBuf], overrides: &[String]) -> String {
+    let Some(path) = path else {
+        return if is_built_in_topology(overrides) { "dragonfly72" } else { "fabric" }.into();
+    };
+    let is_unique = all.iter().filter(|other| other.file_stem() == path.file_stem()).count() == 1;
+    path.file_stem().filter(|_| is_unique).unwrap_or(path.as_os_str()).display().to_string()
+}
+
+/// Each item, or one `None` if there is none.
+fn each<T>(items: &[T]) -> Vec<Option<&T>> {
+    if items.is_empty() { vec![None] } else { items.iter().map(Some).collect() }
 }
 
 fn is_built_in_topology(overrides: &[String]) -> bool {

@@ -1,4 +1,4 @@
-use super::{introduce, is_built_in_topology, read, warn_of_short_run};
+use super::{each, introduce, label, read, warn_of_short_run};
 use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::internal::{check_results_folder, write_results};
@@ -78,22 +78,14 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
 }
 
 fn recipes(arguments: &SweepArgs) -> Vec<Recipe<'_>> {
-    fn each<T>(items: &[T]) -> Vec<Option<&T>> {
-        if items.is_empty() { vec![None] } else { items.iter().map(Some).collect() }
-    }
     let mut recipes = Vec::new();
-    let unnamed = if is_built_in_topology(&arguments.set) { "dragonfly72" } else { "fabric" };
-    let stems = || arguments.specs.iter().map(|path| path.file_stem());
     for path in each(&arguments.specs) {
-        let label = path.map_or(unnamed.as_ref(), |path| {
-            let is_unique = stems().filter(|stem| *stem == path.file_stem()).count() == 1;
-            path.file_stem().filter(|_| is_unique).unwrap_or(path.as_os_str())
-        });
+        let label = label(path.map(|path| path.as_path()), &arguments.specs, &arguments.set);
         for algorithm in each(&arguments.algorithms) {
             let name = match algorithm {
                 Some(algorithm) if arguments.specs.len() <= 1 => algorithm.clone(),
-                Some(algorithm) => format!("{}, {algorithm}", label.display()),
-                None => label.display().to_string(),
+                Some(algorithm) => format!("{label}, {algorithm}"),
+                None => label.clone(),
             };
             let mut overrides = arguments.set.clone();
             overrides.extend(algorithm.map(|name| format!("routing.algorithm={name}")));

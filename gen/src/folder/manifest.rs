@@ -1,10 +1,10 @@
 //! `manifest.json`: what a folder holds, for programs and for Flitsmith itself.
 
-use super::{MANIFEST, Share, TOPOLOGY_COPY, Top};
+use super::{MANIFEST, Share, TABLE_COPY, TOPOLOGY_COPY, Top};
 use crate::source::Source;
-use crate::spec::FORMAT;
+use crate::spec::{FORMAT, Loaded};
 use crate::{Error, Spec, VERSION};
-use flitsmith_net::EndpointId;
+use flitsmith_net::{EndpointId, Port};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -29,12 +29,12 @@ pub(super) fn text(
     let endpoints = routers.clone().flat_map(|router| {
         network.endpoints(router).enumerate().map(move |(port, id)| {
             let name = network.endpoint_name(EndpointId::at(id));
-            json!({ "id": id, "name": name, "router": router.0, "port": port })
+            json!({ "id": id, "name": name, "router": router.0, "port": port, "port_name": network.port_name(router, Port::at(port)) })
         })
     });
     let routers = routers.map(|router| {
         let links = network.links(router).map(|(port, link)| {
-            json!({ "port": port.0, "peer": link.peer.0, "peer_port": link.peer_port.0 })
+            json!({ "port": port.0, "port_name": network.port_name(router, port), "peer": link.peer.0, "peer_port": link.peer_port.0 })
         });
         json!({ "id": router.0, "name": network.router_name(router), "links": links.collect::<Value>() })
     });
@@ -104,10 +104,14 @@ impl StoredFolder {
 
     /// The spec that it was generated from, with `overrides`.
     pub fn spec(&self, overrides: &[String]) -> Result<Spec, Error> {
-        let copy =
-            self.digests().contains_key(TOPOLOGY_COPY).then(|| self.directory.join(TOPOLOGY_COPY));
-        let topology = copy.map(|path| Source::read(&path)).transpose()?;
-        Spec::from_manifest(&self.source, &self.manifest.spec, overrides, topology)
+        let copy = |name| {
+            self.digests()
+                .contains_key(name)
+                .then(|| Source::read(&self.directory.join(name)))
+                .transpose()
+        };
+        let loaded = Loaded { topology: copy(TOPOLOGY_COPY)?, table: copy(TABLE_COPY)? };
+        Spec::from_manifest(&self.source, &self.manifest.spec, overrides, loaded)
     }
 
     /// Whether it holds a whole fabric and not one router or part.

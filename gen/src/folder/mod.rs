@@ -22,8 +22,9 @@ pub(crate) const ASSUMPTIONS: &str = "The proof assumes that a source finishes e
     starts, and that a sink accepts without waiting to send.";
 
 const MANIFEST: &str = "manifest.json";
-/// Where a folder keeps an imported topology, so that it can be verified on its own.
+/// Where a folder keeps an imported topology and a user's table, so that it can be verified on its own.
 const TOPOLOGY_COPY: &str = "topology.txt";
+const TABLE_COPY: &str = "table.csv";
 
 /// The files of a generated folder, in memory. The same spec always gives the same bytes.
 pub struct Folder {
@@ -61,6 +62,14 @@ impl Folder {
         if let Shape::File { source, .. } = &fabric.spec().shape {
             files.push((TOPOLOGY_COPY.into(), source.text.clone()));
         }
+        files.extend(
+            fabric
+                .spec()
+                .routing
+                .table
+                .iter()
+                .map(|(source, _)| (TABLE_COPY.into(), source.text.clone())),
+        );
         files.push((MANIFEST.into(), manifest::text(share, &top, router_id, &files)));
         Ok(Self { top: name, files })
     }

@@ -37,6 +37,38 @@ pub fn check_results_folder(
     safe_write::stage_folder(directory, &files, written(directory, index).as_ref(), force).map(drop)
 }
 
+/// Writes one file. In a format that has comments, which `comment` opens and closes, a last line with
+/// its digest lets a later run replace it.
+pub fn write_file(
+    path: &Path,
+    text: &str,
+    comment: Option<[&str; 2]>,
+    force: bool,
+) -> Result<(), Error> {
+    const MARK: &str = "Written by Flitsmith; sha256 ";
+    let signed = |text: &str| match comment {
+        Some([open, close]) => format!("{text}{open} {MARK}{}{close}\n", digest(text.as_bytes())),
+        None => text.into(),
+    };
+    let (new, old) = (
+        signed(text),
+        safe_write::read_existing(path)?.map(|old| String::from_utf8_lossy(&old).into_owned()),
+    );
+    if let Some(old) = old.filter(|old| *old != new) {
+        let body = &old[..old.trim_end().rfind('\n').map_or(0, |end| end + 1)];
+        if !old[body.len()..].contains(MARK) {
+            let problem = format!(
+                "{} is in the way, and has no mark that Flitsmith wrote it",
+                path.display()
+            );
+            return Err(Error::input(problem, "move it away, or choose another name"));
+        } else if signed(body) != old && !force {
+            return Err(safe_write::edited(path));
+        }
+    }
+    safe_write::commit(safe_write::stage(path, new.as_bytes())?, path)
+}
+
 fn written(directory: &Path, index: &str) -> Option<BTreeMap<String, String>> {
     let mut old: Value =
         serde_json::from_str(&Source::read(&directory.join(index)).ok()?.text).ok()?;

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use tempfile::TempPath;
 
 /// Writes `bytes` to a temporary file beside `path`, which is removed unless it is persisted.
-fn stage(path: &Path, bytes: &[u8]) -> Result<TempPath, Error> {
+pub(super) fn stage(path: &Path, bytes: &[u8]) -> Result<TempPath, Error> {
     let directory =
         path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     let write = || {
@@ -21,7 +21,7 @@ fn stage(path: &Path, bytes: &[u8]) -> Result<TempPath, Error> {
     write().map_err(|error| Error::io("write", path, &error))
 }
 
-fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
+pub(super) fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
     staged.persist(path).map_err(|failure| Error::io("write", path, &failure.error))
 }
 
@@ -68,13 +68,7 @@ pub(super) fn stage_folder(
             (None, _) => {}
             (Some(_), _) if index.is_some_and(|(index, _)| index == name) => {}
             (Some(old), Some(known)) if force || digest(old) == *known => {}
-            (Some(_), Some(_)) => {
-                let problem = format!("{} was edited after Flitsmith wrote it", path.display());
-                return Err(Error::input(
-                    problem,
-                    "move it away, or add `--force` to lose the edits",
-                ));
-            }
+            (Some(_), Some(_)) => return Err(edited(&path)),
             (Some(_), None) => {
                 let problem =
                     format!("{} is in the way, and Flitsmith did not write it", path.display());
@@ -86,7 +80,12 @@ pub(super) fn stage_folder(
     changed.into_iter().map(|(path, text)| Ok((stage(&path, text.as_ref())?, path))).collect()
 }
 
-fn read_existing(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+pub(super) fn edited(path: &Path) -> Error {
+    let problem = format!("{} was edited after Flitsmith wrote it", path.display());
+    Error::input(problem, "move it away, or add `--force` to lose the edits")
+}
+
+pub(super) fn read_existing(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     match std::fs::symlink_metadata(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => {

@@ -51,7 +51,7 @@ struct Routed<'a> {
 }
 
 fn route<'a>(fabric: &Fabric, network: &'a Network) -> Result<Routed<'a>, Error> {
-    let (routing, params) = (fabric.spec().routing, &fabric.hardware().fabric);
+    let (routing, params) = (&fabric.spec().routing.algorithm, &fabric.hardware().fabric);
     let fit = |tables: Tables, is_last_resort| {
         let legs = tables.vc_ranges(params.vcs);
         let class = |index: usize| {

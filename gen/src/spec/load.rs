@@ -1,9 +1,10 @@
 //! The ways to come by a [`Spec`].
 
 use super::entries::Entries;
-use super::{Spec, booksim};
+use super::{Loaded, Spec, booksim};
 use crate::Error;
 use crate::source::Source;
+use flitsmith_net::import::is_marked;
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -26,21 +27,27 @@ impl Spec {
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self, Error> {
         let source = Source::read(path)?;
         let base = path.parent().unwrap_or(Path::new(""));
-        if booksim::is_booksim(&source.text) {
+        let is_topology = is_marked(&source.text);
+        if !is_topology && booksim::is_booksim(&source.text) {
             let (entries, book) = booksim::translate(&source)?;
             return Ok(Self {
                 booksim: Some(book),
-                ..Self::resolve(entries, overrides, base, None)?
+                ..Self::resolve(entries, overrides, base, Loaded::default())?
             });
-        } else if is_toml(&source.text) {
-            return Self::resolve(Entries::from_toml(&source)?, overrides, base, None);
+        } else if !is_topology && is_toml(&source.text) {
+            return Self::resolve(Entries::from_toml(&source)?, overrides, base, Loaded::default());
         }
         let mut entries = Entries::default();
         entries.put(&source, "topology.kind", "file".into());
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         entries.put(&source, "topology.path", name.into());
         let keeps_path = !overrides.iter().any(|text| text.trim().starts_with("topology.path"));
-        Self::resolve(entries, overrides, base, keeps_path.then_some(source))
+        Self::resolve(
+            entries,
+            overrides,
+            base,
+            Loaded { topology: keeps_path.then_some(source), table: None },
+        )
     }
 
     /// Reads the text of a TOML spec. Paths in it are relative to the working directory.
@@ -49,24 +56,24 @@ impl Spec {
             Entries::from_toml(&Source::file("spec", text))?,
             overrides,
             Path::new(""),
-            None,
+            Loaded::default(),
         )
     }
 
     /// The built-in example: a dragonfly with 72 endpoints.
     pub fn built_in(overrides: &[String]) -> Result<Self, Error> {
         let entries = Entries::from_toml(&Source::file("the built-in spec", BUILT_IN))?;
-        Self::resolve(entries, overrides, Path::new(""), None)
+        Self::resolve(entries, overrides, Path::new(""), Loaded::default())
     }
 
-    /// From the resolved spec in a manifest, and the folder's copy of any topology file.
+    /// From the resolved spec in a manifest, and the folder's copies of the files that it names.
     pub(crate) fn from_manifest(
         manifest: &Arc<Source>,
         spec: &Value,
         overrides: &[String],
-        topology: Option<Arc<Source>>,
+        loaded: Loaded,
     ) -> Result<Self, Error> {
-        Self::resolve(Entries::from_json(manifest, spec), overrides, Path::new(""), topology)
+        Self::resolve(Entries::from_json(manifest, spec), overrides, Path::new(""), loaded)
     }
 }
 

@@ -4,10 +4,12 @@ mod boards;
 mod booksim;
 mod collective;
 mod entries;
+mod families;
 mod load;
 mod pipeline;
 mod reader;
 mod reliability;
+mod routing;
 mod starter;
 mod topology;
 
@@ -22,10 +24,11 @@ use boards::Boards;
 use collective::Collective;
 use entries::Entries;
 use flitsmith_hdl::{Memory, MemoryChoice, Pipeline, is_verilog_keyword};
-use flitsmith_net::routing::{Dal, Minimal, Multipath, UpDown, Valiant};
-use flitsmith_net::{LinkClass, NetError, Place, Routing, Selection, limits};
-use reader::Reader;
+
+use flitsmith_net::{LinkClass, NetError, Place, limits};
+pub(crate) use reader::Reader;
 use reliability::Reliability;
+use routing::RoutingSpec;
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -33,19 +36,6 @@ use std::sync::Arc;
 /// The version of the spec and manifest formats.
 pub(crate) const FORMAT: usize = 1;
 const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
-
-const ALGORITHMS: &[(&str, &(dyn Routing + Sync))] = &[
-    ("minimal", &Minimal),
-    ("ecmp", &Multipath(Selection::Flow)),
-    ("spray", &Multipath(Selection::Random)),
-    ("minimal-adaptive", &Multipath(Selection::LeastLoaded)),
-    ("valiant", &Valiant::ALWAYS),
-    ("ugal-l", &Valiant::UGAL_L),
-    ("ugal", &Valiant::UGAL),
-    ("updown", &UpDown),
-    ("par", &Valiant::PAR),
-    ("dal", &Dal),
-];
 
 /// Keys of features that Flitsmith lacks, and the value that says "off".
 const ABSENT_FEATURES: [(&str, &str); 1] = [("router.message_classes", "1")];
@@ -57,6 +47,13 @@ pub(crate) struct LinkSpec {
     pub buffer_flits: usize,
     pub retry: bool,
     pub lanes: usize,
+}
+
+/// The files that a spec names, if they have been read already.
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub topology: Option<Arc<Source>>,
+    pub table: Option<Arc<Source>>,
 }
 
 /// A spec whose every key is known and in range.
@@ -71,7 +68,7 @@ pub struct Spec {
     pub(crate) memory: MemoryChoice,
     pub(crate) pipeline: Pipeline,
     pub(crate) bias: usize,
-    pub(crate) routing: &'static (dyn Routing + Sync),
+    pub(crate) routing: RoutingSpec,
     pub(crate) reliability: Reliability,
     pub(crate) collective: Collective,
     pub(crate) boards: Boards,
@@ -88,7 +85,7 @@ impl Spec {
         mut entries: Entries,
         overrides: &[String],
         base: &Path,
-        topology_file: Option<Arc<Source>>,
+        loaded: Loaded,
     ) -> Result<Self, Error> {
         entries.apply(overrides)?;
         check_has_kind(&entries)?;
@@ -98,7 +95,7 @@ impl Spec {
         reader.note("format", FORMAT);
         reader.check()?;
         let name = read_name(reader);
-        let shape = topology::read(reader, base, topology_file)?;
+        let shape = topology::read(reader, base, loaded.topology)?;
         let data_bits = read_data_bits(reader);
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
@@ -109,7 +106,8 @@ impl Spec {
             ("block", MemoryChoice::Always(Memory::Block)),
         ];
         let memory = reader.choice("router.memory", &forms);
-        let routing = reader.choice("routing.algorithm", ALGORITHMS);
+        let pipeline = pipeline::read(reader);
+        let routing = RoutingSpec::read(reader, base, loaded.table, pipeline.transit_cycles());
         let bias = reader.number_or("routing.bias", 0..=65_535, 16 + buffer_flits / 2);
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
         let reliability = Reliability::read(reader);
@@ -130,7 +128,6 @@ impl Spec {
         });
         let boards = Boards::read(reader, buffer_flits);
         let collective = Collective::read(reader, data_bits);
-        let pipeline = pipeline::read(reader);
         read_absent_features(reader);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
@@ -236,6 +233,17 @@ impl Spec {
             }
         }
     }
+}
+
+/// Reads another TOML file with the checks and the messages that a spec gets.
+pub(crate) fn read_toml<T>(
+    source: &Arc<Source>,
+    read: impl FnOnce(&mut Reader) -> T,
+) -> Result<T, Error> {
+    let entries = Entries::from_toml(source)?;
+    let mut reader = Reader::new(&entries);
+    let value = read(&mut reader);
+    reader.finish().map(|_| value)
 }
 
 fn check_has_kind(entries: &Entries) -> Result<(), Error> {

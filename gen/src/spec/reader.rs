@@ -5,13 +5,16 @@
 
 use super::entries::{Entries, Entry};
 use crate::Error;
+use crate::source::Source;
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
 
 const LONGEST_NAME: usize = 64;
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     entries: &'a Entries,
     known: Vec<String>,
     resolved: Value,
@@ -51,17 +54,22 @@ fn place_in_list(name: &str) -> Option<(&str, usize)> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(entries: &'a Entries) -> Self {
+    pub(super) fn new(entries: &'a Entries) -> Self {
         Self { entries, known: Vec::new(), resolved: Value::Object(Map::new()), fault: None }
     }
 
-    pub fn entry(&mut self, key: &str) -> Option<&'a Entry> {
+    pub(super) fn entry(&mut self, key: &str) -> Option<&'a Entry> {
         self.known.push(key.into());
         self.entries.get(key)
     }
 
     pub fn note(&mut self, key: &str, value: impl Into<Value>) {
         insert(&mut self.resolved, key, value.into());
+    }
+
+    /// What `key` has been resolved to.
+    pub fn noted(&self, key: &str) -> &Value {
+        key.split('.').fold(&self.resolved, |node, name| &node[name])
     }
 
     /// Reports a fault in the value of `key`, or at the topology's kind if the spec lacks the key.
@@ -188,6 +196,24 @@ impl<'a> Reader<'a> {
 
     pub fn text(&mut self, key: &str) -> Option<String> {
         self.optional(key, "text in quotes", |value| value.as_str().map(String::from))
+    }
+
+    /// The file that `key` names, relative to `base`, unless it is `loaded` already.
+    pub fn file(
+        &mut self,
+        key: &str,
+        base: &Path,
+        loaded: Option<Arc<Source>>,
+    ) -> Option<Arc<Source>> {
+        let path = base.join(self.text(key)?);
+        let refuse = |error: Error| {
+            self.refuse(
+                key,
+                error.to_string(),
+                format!("{}; the path is relative to the spec", error.fix()),
+            )
+        };
+        loaded.map_or_else(|| Source::read(&path), Ok).map_err(refuse).ok()
     }
 
     /// A name that can be part of a Verilog identifier and of a file's name.

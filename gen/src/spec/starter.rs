@@ -1,7 +1,7 @@
 //! The commented specs that `flitsmith init` prints.
 
+use super::families::FAMILIES;
 use super::nearest;
-use super::topology::FAMILIES;
 use crate::Error;
 use askama::Template;
 
@@ -21,8 +21,11 @@ pub fn topology_kinds() -> impl Iterator<Item = &'static str> {
 /// A commented spec for a small network of this kind, which works as it is.
 pub fn starter_spec(kind: &str) -> Result<String, Error> {
     let wanted = kind.to_lowercase().replace('_', "-");
-    match FAMILIES.iter().find(|(name, ..)| *name == wanted) {
-        Some((kind, _, keys)) => Ok(format!(
+    let sections = include_str!("../../templates/starters.toml").split("\n\n");
+    let mut starters =
+        sections.filter_map(|section| section.trim().strip_prefix('[')?.split_once("]\n"));
+    match starters.find(|(kind, _)| *kind == wanted) {
+        Some((kind, keys)) => Ok(format!(
             "{}\n",
             Starter { kind, name: format!("my_{}", kind.replace('-', "_")), keys }
         )),

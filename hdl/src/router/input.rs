@@ -65,6 +65,8 @@ pub(crate) struct Input {
     /// One-hot: the queue that has the flit of `offer`.
     pick: Wire<Local>,
     offer: Wire<Local, Offer>,
+    /// By output: its VCs, if some route turns there. Synthesis then drops the state of the others.
+    reached: Vec<Wire<Local>>,
     arrives: Vec<Bit<Local>>,
     favour: Vec<Bit<Local>>,
     credit: Reg<Credit>,
@@ -79,6 +81,7 @@ pub(crate) struct Input {
     /// As wide as `into`.
     queues_per_vc: Const,
     last_queue: Const,
+    every_vc: Const,
     is_pooled: Const<bool>,
     lacks_queues: Const<bool>,
     _radix: usize,
@@ -133,6 +136,8 @@ impl Input {
             picker: optional(!is_staged, || Picker::new(&offer, queues)),
             bidder: optional(is_staged, || Bidder::new(&offer, queues, radix)),
             pick: Wire::new(queues),
+            reached: many(radix, || Wire::new(1 << exit.vc.bits())),
+            every_vc: Const::new(!Word::zero(1 << exit.vc.bits())),
             offer: Wire::like(&offer),
             arrives: many(queues, Bit::default),
             favour: many(queues, Bit::default),
@@ -210,6 +215,12 @@ impl Logic for Input {
         self.buffer.cargo_in.next.leg = self.flit.val().leg;
         self.buffer.cargo_in.next.via = self.flit.val().via;
 
+        for o in 0..self._radix {
+            self.reached[o].next = 0.into();
+            if self.turns.val().get_bit(o) {
+                self.reached[o].next = self.every_vc.val();
+            }
+        }
         for q in 0..self.queue.len() {
             clock!(self, clock, queue[q]);
             self.queue[q].input_vc.next = self.queue_vc[q].val();
@@ -223,8 +234,8 @@ impl Logic for Input {
             self.queue[q].pop.next = self.taken.val() && self.pick.val().get_bit(q);
             self.has_second[q].next = self.queue[q].has_second.val();
             self.queue[q].stored.next = self.buffer.step.val();
-            self.queue[q].may_start.next = self.may_start.val();
-            self.queue[q].may_continue.next = self.may_continue.val();
+            self.queue[q].may_start.next = self.may_start.val() & self.reached.val();
+            self.queue[q].may_continue.next = self.may_continue.val() & self.reached.val();
             self.queue[q].admit.next = self.admit.val() && self.watched.val() == q;
 
             self.favour[q].next = self.urgent.val() && self.watched.val() == q;

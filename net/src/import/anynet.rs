@@ -48,7 +48,7 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
             }
             let index = draft.router(router.into(), router)?;
             match homes.insert(Name::from(node), index) {
-                None => draft.routers[index].endpoints.push(node.into()),
+                None => draft.routers[index].endpoints.push(Name::from(node).into()),
                 Some(home) if home == index => {}
                 Some(_) => {
                     let problem = format!("node {} is on two routers", node.text);

@@ -1,7 +1,7 @@
 //! A network by its file's own names, before routers and endpoints are numbered.
 
 use super::lines::Token;
-use crate::{LinkClass, NetError, Network, NetworkBuilder, Place, RouterId, limits};
+use crate::{LinkClass, NetError, Network, NetworkBuilder, Place, Port, RouterId, limits};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -12,9 +12,15 @@ pub(super) enum Name {
     Text(String),
 }
 
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        text.parse().map_or_else(|_| Self::Text(text.into()), Self::Number)
+    }
+}
+
 impl From<Token<'_>> for Name {
     fn from(token: Token) -> Self {
-        token.number().map_or_else(|| Self::Text(token.text.into()), Self::Number)
+        token.text.into()
     }
 }
 
@@ -33,10 +39,53 @@ impl Name {
     }
 }
 
+pub(super) struct DraftEndpoint {
+    pub name: Name,
+    /// What the file calls its router's port.
+    pub port: Option<String>,
+}
+
+impl From<Name> for DraftEndpoint {
+    fn from(name: Name) -> Self {
+        Self { name, port: None }
+    }
+}
+
+/// A link, as one line gives it. Each pair is for the end that it is listed from, then the other.
+#[derive(Clone, Default)]
+pub(super) struct Mention {
+    pub latency: [Option<u16>; 2],
+    pub ports: [Option<String>; 2],
+    pub is_global: bool,
+}
+
+impl Mention {
+    pub fn reversed(mut self) -> Self {
+        self.latency.reverse();
+        self.ports.reverse();
+        self
+    }
+
+    /// With what the other end's line adds.
+    fn with(self, other: Self) -> Self {
+        let Self { latency, ports, is_global } = other.reversed();
+        let latency = [self.latency[0].or(latency[0]), latency[1].or(self.latency[1])];
+        Self {
+            latency,
+            ports: if self.ports[0].is_some() { self.ports } else { ports },
+            is_global: self.is_global || is_global,
+        }
+    }
+}
+
 pub(super) struct DraftRouter {
     name: Name,
     place: Range<usize>,
-    pub endpoints: Vec<Name>,
+    /// Shown in place of its name.
+    pub label: Option<String>,
+    pub endpoints: Vec<DraftEndpoint>,
+    /// Its endpoints in all, if the file counts them.
+    pub count: Option<usize>,
     /// Gets no endpoints, even if the file names none.
     pub forwards_only: bool,
 }
@@ -45,8 +94,8 @@ pub(super) struct DraftRouter {
 pub(super) struct Draft {
     pub routers: Vec<DraftRouter>,
     index: HashMap<Name, usize>,
-    /// By pair of routers, lower first: each mention's latency, from the lower and from the higher.
-    links: BTreeMap<(usize, usize), [Vec<Option<u16>>; 2]>,
+    /// By pair of routers, lower first: the mentions from the lower, and from the higher.
+    links: BTreeMap<(usize, usize), [Vec<Mention>; 2]>,
 }
 
 impl Draft {
@@ -60,18 +109,35 @@ impl Draft {
         }
         self.index.insert(name.clone(), self.routers.len());
         let (place, endpoints) = (place.span(), Vec::new());
-        self.routers.push(DraftRouter { name, place, endpoints, forwards_only: false });
+        self.routers.push(DraftRouter {
+            name,
+            place,
+            endpoints,
+            label: None,
+            count: None,
+            forwards_only: false,
+        });
         Ok(self.routers.len() - 1)
     }
 
     /// Notes a link. One that is listed from both of its ends counts once.
     pub fn link(&mut self, from: Token, to: Token, latency: Option<u16>) -> Result<(), NetError> {
         let (a, b) = (self.router(from.into(), from)?, self.router(to.into(), to)?);
+        self.mention([a, b], Mention { latency: [latency, None], ..Mention::default() }, to)
+    }
+
+    /// The same between routers that it has.
+    pub fn mention(
+        &mut self,
+        [a, b]: [usize; 2],
+        mention: Mention,
+        to: Token,
+    ) -> Result<(), NetError> {
         if a == b {
-            let problem = format!("router {} is linked to itself", to.text);
+            let problem = format!("router {} is linked to itself", self.routers[a].name);
             return Err(to.error(problem, "remove the link, or name another router"));
         }
-        self.links.entry((a.min(b), a.max(b))).or_default()[usize::from(a > b)].push(latency);
+        self.links.entry((a.min(b), a.max(b))).or_default()[usize::from(a > b)].push(mention);
         Ok(())
     }
 
@@ -83,34 +149,64 @@ impl Draft {
     }
 
     pub fn finish(mut self, endpoints_per_router: Option<usize>) -> Result<Network, NetError> {
-        let names_endpoints = self.routers.iter().any(|router| !router.endpoints.is_empty());
+        let names_endpoints = self
+            .routers
+            .iter()
+            .any(|router| !router.endpoints.is_empty() || router.count.is_some());
         if names_endpoints && endpoints_per_router.is_some() {
             let error = NetError::new("the file places its own endpoints", "remove this key");
             return Err(error.at(Place::Key("topology.endpoints_per_router")));
         }
-        self.routers.iter_mut().for_each(|router| router.endpoints.sort_by_key(Name::order));
+        self.routers
+            .iter_mut()
+            .for_each(|router| router.endpoints.sort_by_key(|endpoint| endpoint.name.order()));
         let mut order: Vec<_> = (0..self.routers.len()).collect();
         order.sort_by_key(|&index| self.routers[index].name.order());
         let mut id = vec![RouterId(0); order.len()];
         order.iter().enumerate().for_each(|(place, &index)| id[index] = RouterId::at(place));
         let routers = || order.iter().map(|&index| &self.routers[index]);
         let endpoints = |router: &DraftRouter| match names_endpoints || router.forwards_only {
-            true => router.endpoints.len(),
+            true => router.endpoints.len().max(router.count.unwrap_or(0)),
             false => endpoints_per_router.unwrap_or(1),
         };
         let mut builder = NetworkBuilder::new(routers().map(endpoints).collect());
-        builder.router_names = routers().map(|router| router.name.to_string()).collect();
-        builder.endpoint_names =
-            routers().flat_map(|r| &r.endpoints).map(Name::to_string).collect();
+        let label =
+            |router: &DraftRouter| router.label.clone().unwrap_or_else(|| router.name.to_string());
+        builder.names.routers = routers().map(label).collect();
+        if routers().all(|router| router.endpoints.len() == endpoints(router)) {
+            builder.names.endpoints = routers()
+                .flat_map(|router| &router.endpoints)
+                .map(|endpoint| endpoint.name.to_string())
+                .collect();
+        }
+        // By router: the names of its ports so far.
+        let endpoint_ports = |router: &DraftRouter| {
+            (0..endpoints(router)).map(|index| router.endpoints.get(index)?.port.clone()).collect()
+        };
+        let mut ports: Vec<Vec<_>> = routers().map(endpoint_ports).collect();
         builder.places = routers().map(|router| router.place.clone()).collect();
         // Ports follow the neighbours' numbers, whatever the order of the lines.
         let mut links: Vec<_> = self.links.iter().map(|(&(a, b), m)| (id[a], id[b], m)).collect();
         links.sort_by_key(|&(a, b, _)| (a.min(b), a.max(b)));
         for (a, b, [there, back]) in links {
             for copy in 0..there.len().max(back.len()) {
-                let latency = [there, back].map(|end| end.get(copy).copied().flatten());
-                builder.cable([a, b], LinkClass::Local, latency);
+                let [there, back] =
+                    [there, back].map(|end| end.get(copy).cloned().unwrap_or_default());
+                let Mention { latency, ports: names, is_global } = there.with(back);
+                builder.cable(
+                    [a, b],
+                    if is_global { LinkClass::Global } else { LinkClass::Local },
+                    latency,
+                );
+                [a, b].into_iter().zip(names).for_each(|(end, name)| ports[end.index()].push(name));
             }
+        }
+        for (router, names) in ports.into_iter().enumerate() {
+            let named =
+                names.into_iter().take(limits::RADIX).enumerate().filter_map(|(port, name)| {
+                    Some(((RouterId::at(router), Port::at(port)), name?))
+                });
+            builder.names.ports.extend(named);
         }
         builder.build()
     }

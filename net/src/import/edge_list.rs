@@ -7,11 +7,14 @@ use crate::NetError;
 
 pub(super) const FORM: &str = "write one link a line, as two router numbers or names: `0 1`";
 
+/// Starts a comment that gives a router, and how many endpoints it has.
+pub(crate) const ENDPOINTS_MARK: &str = "# endpoints_of_router";
+
 /// What people put between the two ends of a link.
 const ARROWS: [&str; 9] = ["-", "--", "->", "<->", "<-", "-->", "=>", ":", "→"];
 
 /// What spreadsheets and graph tools call the first column.
-const FIRST_COLUMNS: [&str; 4] = ["source", "src", "from", "node1"];
+pub(super) const FIRST_COLUMNS: [&str; 4] = ["source", "src", "from", "node1"];
 
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     let (mut header, mut links) = (Header::default(), Vec::new());
@@ -41,7 +44,21 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
         return Err(mark.error(format!("`{}` is no router's name", mark.text), FORM));
     }
     check_one_kind_of_name(&links)?;
-    header.apply(&links)
+    let mut draft = header.apply(&links)?;
+    place_endpoints(text, &mut draft)?;
+    Ok(draft)
+}
+
+/// Heeds the comments by which `export` says how many endpoints each router has.
+fn place_endpoints(text: &str, draft: &mut Draft) -> Result<(), NetError> {
+    for line in Token::whole(text).lines() {
+        let words = line.text.strip_prefix(ENDPOINTS_MARK).map(|rest| line.part(rest).words());
+        if let Some(&[router, count]) = words.as_deref() {
+            let index = draft.router(router.into(), router)?;
+            draft.routers[index].count = Some(super::graph::endpoint_count(count.text, count)?);
+        }
+    }
+    Ok(())
 }
 
 fn link<'a>(line: Token<'a>, words: &[Token<'a>]) -> Result<[Token<'a>; 2], NetError> {

@@ -11,6 +11,20 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
+    pub fn whole(text: &'a str) -> Self {
+        Self { text, start: 0 }
+    }
+
+    /// A piece that names nothing but its place.
+    pub fn place(self, span: Range<usize>) -> Self {
+        self.part(self.text.get(span).unwrap_or(&self.text[..0]))
+    }
+
+    /// Every line, without its padding.
+    pub fn lines(self) -> impl Iterator<Item = Self> + Clone {
+        self.text.split(['\n', '\r']).map(move |line| self.part(line.trim_matches(is_blank)))
+    }
+
     pub fn span(self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
@@ -48,13 +62,17 @@ impl<'a> Token<'a> {
     }
 }
 
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || ['\u{feff}', '\u{1a}'].contains(&c)
+}
+
 /// The lines that have a word, without their comments.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let whole = Token { text, start: 0 };
+    let whole = Token::whole(text);
     let content = text.split(['\n', '\r']).map(move |line| {
         let end = ["#", "%", "//"].iter().filter_map(|mark| line.find(mark)).min();
-        let blank = |c: char| c.is_whitespace() || ['\u{feff}', '\u{1a}'].contains(&c);
-        whole.part(line[..end.unwrap_or(line.len())].trim_matches(blank))
+
+        whole.part(line[..end.unwrap_or(line.len())].trim_matches(is_blank))
     });
     content.filter(|line| line.text.contains(|c: char| !c.is_whitespace() && !",;\"".contains(c)))
 }

@@ -82,7 +82,9 @@ impl<'a> Header<'a> {
             }
             let index = draft.router(router.into(), router)?;
             match hosts.insert(Name::from(host), index) {
-                None if !is_host(router) => draft.routers[index].endpoints.push(host.into()),
+                None if !is_host(router) => {
+                    draft.routers[index].endpoints.push(Name::from(host).into())
+                }
                 Some(known) if known == index => {}
                 _ => {
                     let problem = format!("server {} is not on exactly one switch", host.text);

@@ -1,6 +1,7 @@
 //! Routing algorithms: each fills the tables of a network.
 
 mod dal;
+mod lash;
 mod minimal;
 mod multipath;
 mod shortest;
@@ -8,6 +9,7 @@ mod updown;
 mod valiant;
 
 pub use dal::Dal;
+pub use lash::Lash;
 pub use minimal::Minimal;
 pub use multipath::Multipath;
 pub use updown::UpDown;

@@ -43,8 +43,8 @@ pub(super) fn ranks(network: &Network, by_height: bool) -> Vec<usize> {
     let one_end = far_from(RouterId(0));
     let [a, b] = [one_end, far_from(one_end)].map(|end| network.breadth_first(end).1);
     let centre = network.routers().min_by_key(|router| a[router.index()].max(b[router.index()]));
-    let leaves = network.routers().filter(|&router| !network.endpoints(router).is_empty());
-    let height = network.breadth_first_from(leaves.collect()).1;
+
+    let height = network.heights();
     let mut order = network.breadth_first(centre.unwrap_or_default()).0;
     order.sort_by_key(|router| std::cmp::Reverse(height[router.index()] * u32::from(by_height)));
     let mut rank = vec![0; network.router_count()];
@@ -57,16 +57,16 @@ fn column(network: &Network, rank: &[usize], dest: RouterId, paths: Paths) -> Ve
     if network.endpoints(dest).is_empty() {
         return entries;
     }
-    let (order, hops) = network.breadth_first(dest);
+    let (order, hops) = network.nearest_first(dest);
     // By router: the stage of its best route, and the stage of its entry.
     let (mut best, mut stages) = (vec![0; entries.len()], vec![0; entries.len()]);
     let spare = if let Paths::Many { spare_layers } = paths { 2 * spare_layers } else { 0 };
     let mut nearer = Vec::new();
     for router in order.into_iter().skip(1) {
         let here = router.index();
-        let links = network.links(router).map(|(port, link)| (port, link.peer.index()));
+
         nearer.clear();
-        nearer.extend(links.filter(|&(_, next)| hops[next] < hops[here]));
+        nearer.extend(network.nearer(router, &hops));
         let is_up = |next: usize| rank[next] < rank[here];
         let by_way_of =
             |next: usize, of: &[usize]| of[next] + (of[next] + usize::from(is_up(next))) % 2;

@@ -1,16 +1,64 @@
+use crate::layout::{Form, Layout};
 use crate::{Detours, PortSet, Scope, Structure, Topology, VcClasses, limits};
 use crate::{Entry, Level, LinkClass, NetError, Network, NetworkBuilder, Place, RouterId};
 
-/// Fully connected groups of routers, with a global link between every two groups.
-///
-/// A group's global ports are numbered router by router, and port `s` leads `s + 1` groups on. With
-/// fewer groups than the most, that pattern repeats as often as it fits whole.
+/// Groups of routers, with global links between every two groups. A group is fully connected, or is
+/// a small HyperX as in Cray's Aries.
 #[derive(Clone, Debug)]
 pub struct Dragonfly {
-    routers_per_group: usize,
-    global_links: usize,
-    groups: usize,
+    /// Of a group: each dimension's routers, and its links between two of them.
+    dims: Vec<usize>,
+    trunks: Vec<usize>,
+    global: GlobalLinks,
     endpoints_per_router: usize,
+}
+
+/// A group's global ports are numbered router by router, and port `s` leads `s + 1` groups on. With
+/// fewer groups than the most, that pattern repeats.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GlobalLinks {
+    /// Those of a group that have such links.
+    pub routers: usize,
+    pub per_router: usize,
+    pub groups: usize,
+    /// By default as many as fit.
+    pub per_pair: Option<usize>,
+}
+
+impl GlobalLinks {
+    pub fn check(self) -> Result<(), NetError> {
+        let (groups, most) = (self.groups, Dragonfly::most_groups(self.routers, self.per_router));
+        if !(2..=most).contains(&groups) {
+            let problem = format!("these routers can join 2 to {most} groups, not {groups}");
+            let fix = "change `groups`, or give a group more routers or `global_links`";
+            return Err(NetError::new(problem, fix).at(Place::Key("topology.groups")));
+        }
+        let fit = (most - 1) / (groups - 1);
+        if !(1..=fit).contains(&self.copies()) {
+            let problem = format!("{groups} such groups have ports for 1 to {fit} links a pair");
+            let error = NetError::new(problem, "lower `links_per_pair` or `groups`");
+            return Err(error.at(Place::Key("topology.links_per_pair")));
+        }
+        Ok(())
+    }
+
+    fn copies(self) -> usize {
+        self.per_pair.unwrap_or(self.routers.saturating_mul(self.per_router) / (self.groups - 1))
+    }
+
+    /// The router of group `from` that has the `copy`th link to group `to`.
+    fn gateway(self, from: usize, to: usize, copy: usize) -> usize {
+        let port = copy * (self.groups - 1) + (to + self.groups - from - 1) % self.groups;
+        from * self.routers + port / self.per_router
+    }
+
+    /// The two routers of each link.
+    pub fn all(self) -> impl Iterator<Item = [usize; 2]> {
+        let pairs = (0..self.groups).flat_map(move |a| (a + 1..self.groups).map(move |b| (a, b)));
+        pairs.flat_map(move |(a, b)| {
+            (0..self.copies()).map(move |copy| [self.gateway(a, b, copy), self.gateway(b, a, copy)])
+        })
+    }
 }
 
 /// The classes of a minimal route. Only local links need two, so a global one uses every VC.
@@ -26,7 +74,24 @@ impl Dragonfly {
         groups: usize,
         endpoints_per_router: usize,
     ) -> Self {
-        Self { routers_per_group, global_links, groups, endpoints_per_router }
+        let global = GlobalLinks {
+            routers: routers_per_group,
+            per_router: global_links,
+            groups,
+            per_pair: None,
+        };
+        Self { dims: vec![routers_per_group], trunks: vec![1], global, endpoints_per_router }
+    }
+
+    /// The same with groups of several dimensions, which replace `routers_per_group`.
+    pub fn with_group(self, dims: Vec<usize>, trunks: Vec<usize>) -> Self {
+        let routers = dims.iter().fold(1usize, |product, &dim| product.saturating_mul(dim));
+        Self { dims, trunks, global: GlobalLinks { routers, ..self.global }, ..self }
+    }
+
+    /// The same with this many links between two groups, and not as many as fit.
+    pub fn with_links_per_pair(self, links: usize) -> Self {
+        Self { global: GlobalLinks { per_pair: Some(links), ..self.global }, ..self }
     }
 
     /// The most groups that can all be joined.
@@ -34,41 +99,54 @@ impl Dragonfly {
         routers_per_group.saturating_mul(global_links).saturating_add(1)
     }
 
-    /// How many links join two groups.
-    fn copies(&self) -> usize {
-        self.routers_per_group * self.global_links / (self.groups - 1)
-    }
-
-    /// The router of group `from` that has the `copy`th link to group `to`.
-    fn gateway(&self, from: usize, to: usize, copy: usize) -> RouterId {
-        let port = copy * (self.groups - 1) + (to + self.groups - from - 1) % self.groups;
-        RouterId::at(from * self.routers_per_group + port / self.global_links)
+    /// The routers that follow `from` on its way to `to` in its own group, in the order of
+    /// [`Structure::levels`].
+    fn local_route(&self, from: RouterId, to: RouterId) -> impl Iterator<Item = RouterId> {
+        let (mut stride, mut at) = (self.global.routers, from);
+        self.dims.iter().rev().filter_map(move |&radix| {
+            stride /= radix;
+            let level = Level { stride, radix };
+            let before = at;
+            at = level.with(at, level.digit(to));
+            (at != before).then_some(at)
+        })
     }
 }
 
 impl Topology for Dragonfly {
+    fn layout(&self) -> Layout {
+        let GlobalLinks { routers: size, groups, .. } = self.global;
+        Layout::grouped(Form::Circle, (0..size * groups).map(|router| router / size))
+    }
+
     fn network(&self) -> Result<Network, NetError> {
-        let (size, groups) = (self.routers_per_group, self.groups);
-        let most = Self::most_groups(size, self.global_links);
-        if !(2..=most).contains(&groups) {
-            let problem = format!("these routers can join 2 to {most} groups, not {groups}");
-            let fix = "change `groups`, or raise `routers_per_group` or `global_links`";
-            return Err(NetError::new(problem, fix).at(Place::Key("topology.groups")));
+        self.global.check()?;
+        if self.trunks.len() != self.dims.len() {
+            let problem =
+                format!("{} dimensions have {} trunks", self.dims.len(), self.trunks.len());
+            let error = NetError::new(
+                problem,
+                "give one number of `group_trunks` for each of `group_dims`",
+            );
+            return Err(error.at(Place::Key("topology.group_trunks")));
         }
-        let routers = size.saturating_mul(groups);
-        let radix =
-            (size - 1).saturating_add(self.global_links).saturating_add(self.endpoints_per_router);
+        let routers = self.global.routers.saturating_mul(self.global.groups);
+        let rows =
+            self.dims.iter().copied().zip(self.trunks.iter().copied()).filter(|&(dim, _)| dim > 1);
+        let own = self.global.per_router.saturating_add(self.endpoints_per_router);
+        let radix = rows
+            .clone()
+            .map(|(dim, trunk)| (dim - 1).saturating_mul(trunk))
+            .fold(own, usize::saturating_add);
         limits::check_size(routers, routers.saturating_mul(self.endpoints_per_router), radix)?;
+
         let mut builder = NetworkBuilder::new(vec![self.endpoints_per_router; routers]);
-        for a in 0..routers {
-            for b in a + 1..(a / size + 1) * size {
-                builder.link(RouterId::at(a), RouterId::at(b), LinkClass::Local);
-            }
+        for (level, (_, trunk)) in Level::counting(&self.dims).into_iter().zip(rows) {
+            super::hyperx::link_rows(&mut builder, routers, level, trunk);
         }
-        for (a, b) in (0..groups).flat_map(|a| (a + 1..groups).map(move |b| (a, b))) {
-            for copy in 0..self.copies() {
-                builder.link(self.gateway(a, b, copy), self.gateway(b, a, copy), LinkClass::Global);
-            }
+        for ends in self.global.all() {
+            let [a, b] = ends.map(RouterId::at);
+            builder.link(a, b, LinkClass::Global);
         }
         builder.build()
     }
@@ -80,22 +158,25 @@ impl Topology for Dragonfly {
 
 impl Structure for Dragonfly {
     fn levels(&self) -> Vec<Level> {
-        Level::counting(&[self.routers_per_group, self.groups]).into_iter().rev().collect()
+        Level::counting(&[&self.dims[..], &[self.global.groups]].concat())
+            .into_iter()
+            .rev()
+            .collect()
     }
 
     fn classes(&self) -> VcClasses {
-        match self.routers_per_group {
+        match self.global.routers {
             1 => VcClasses { classes: vec![0..1; 3] },
             _ => VcClasses { classes: vec![0..1, 1..2, 0..2] },
         }
     }
 
-    /// At most a local hop, the global hop, and a local hop.
+    /// Local hops to the nearest gateway, the global hop, and local hops, each in dimension order.
     fn minimal(&self, network: &Network, router: RouterId, level: usize, digit: usize) -> Entry {
-        let size = self.routers_per_group;
+        let size = self.global.routers;
         let group = router.index() / size;
-        if level == 1 {
-            let ports = network.ports_to(router, RouterId::at(group * size + digit));
+        if level > 0 {
+            let ports = network.ports_to(router, self.levels()[level].with(router, digit));
             return Entry::new(ports, AFTER_GLOBAL);
         }
         let direct = network.links(router).filter(|(_, link)| link.peer.index() / size == digit);
@@ -103,8 +184,13 @@ impl Structure for Dragonfly {
         if !ports.is_empty() {
             return Entry::new(ports, GLOBAL);
         }
-        for copy in 0..self.copies() {
-            ports |= network.ports_to(router, self.gateway(group, digit, copy));
+        let route =
+            |copy| self.local_route(router, RouterId::at(self.global.gateway(group, digit, copy)));
+        let routes =
+            || (0..self.global.copies()).map(|copy| (route(copy).count(), route(copy).next()));
+        let fewest = routes().map(|(hops, _)| hops).min();
+        for next in routes().filter_map(|(hops, next)| next.filter(|_| Some(hops) == fewest)) {
+            ports |= network.ports_to(router, next);
         }
         Entry::new(ports, BEFORE_GLOBAL)
     }

@@ -1,3 +1,4 @@
+use crate::layout::{Form, Layout};
 use crate::{Entry, Level, LinkClass, NetError, Network, NetworkBuilder, RouterId};
 use crate::{Structure, Topology, VcClasses, limits};
 
@@ -26,6 +27,14 @@ impl Grid {
 }
 
 impl Topology for Grid {
+    fn layout(&self) -> Layout {
+        Layout::of(if self.wraps && self.dims.len() == 1 {
+            Form::Circle
+        } else {
+            Form::Grid(self.dims.clone())
+        })
+    }
+
     fn network(&self) -> Result<Network, NetError> {
         let routers = self.dims.iter().fold(1usize, |product, &dim| product.saturating_mul(dim));
         limits::check_size(routers, routers.saturating_mul(self.endpoints_per_router), 0)?;

@@ -1,3 +1,4 @@
+use crate::layout::{Form, Layout};
 use crate::{Entry, Level, LinkClass, NetError, Network, NetworkBuilder, Place, RouterId};
 use crate::{Structure, Topology, VcClasses, limits};
 
@@ -27,7 +28,26 @@ impl HyperX {
     }
 }
 
+/// Joins every two routers that differ only at `level`, by `trunk` links.
+pub(super) fn link_rows(builder: &mut NetworkBuilder, routers: usize, level: Level, trunk: usize) {
+    for router in (0..routers).map(RouterId::at) {
+        for digit in level.digit(router) + 1..level.radix {
+            let peer = level.with(router, digit);
+            (0..trunk).for_each(|_| builder.link(router, peer, LinkClass::Local));
+        }
+    }
+}
+
 impl Topology for HyperX {
+    fn layout(&self) -> Layout {
+        let rows = (0..self.dims.iter().product()).map(|router: usize| router / self.dims[0]);
+        if self.dims.len() == 1 {
+            Layout::of(Form::Circle)
+        } else {
+            Layout::grouped(Form::Grid(self.dims.clone()), rows)
+        }
+    }
+
     fn network(&self) -> Result<Network, NetError> {
         if self.trunks.len() != self.dims.len() {
             let problem =
@@ -41,12 +61,7 @@ impl Topology for HyperX {
         limits::check_size(routers, routers.saturating_mul(self.endpoints_per_router), radix)?;
         let mut builder = NetworkBuilder::new(vec![self.endpoints_per_router; routers]);
         for (level, (_, trunk)) in self.levels().into_iter().zip(self.rows()) {
-            for router in (0..routers).map(RouterId::at) {
-                for digit in level.digit(router) + 1..level.radix {
-                    let peer = level.with(router, digit);
-                    (0..trunk).for_each(|_| builder.link(router, peer, LinkClass::Local));
-                }
-            }
+            link_rows(&mut builder, routers, level, trunk);
         }
         builder.build()
     }

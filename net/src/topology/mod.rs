@@ -1,20 +1,35 @@
 //! Families of networks.
 
+mod bcube;
+mod butterfly;
+mod clos;
 mod crossbar;
+mod dcell;
 mod dragonfly;
 mod fat_tree;
 mod field;
 mod grid;
 mod hyperx;
+mod megafly;
+mod random;
+mod skywalk;
 mod slimfly;
 
+pub use bcube::BCube;
+pub use butterfly::Butterfly;
+pub use clos::Clos;
 pub use crossbar::Crossbar;
+pub use dcell::DCell;
 pub use dragonfly::Dragonfly;
 pub use fat_tree::FatTree;
 pub use grid::Grid;
 pub use hyperx::HyperX;
+pub use megafly::Megafly;
+pub use random::{RandomGraph, Recipe};
+pub use skywalk::Skywalk;
 pub use slimfly::SlimFly;
 
+use crate::layout::Layout;
 use crate::{Detours, Entry, Level, NetError, Network, RouterId, Scope, VcClasses};
 
 /// A family of networks with its sizes chosen.
@@ -26,6 +41,11 @@ pub trait Topology: Sync {
     /// table entry for each destination router.
     fn structure(&self) -> Option<&dyn Structure> {
         None
+    }
+
+    #[doc(hidden)]
+    fn layout(&self) -> Layout {
+        Layout::default()
     }
 }
 

@@ -1,4 +1,5 @@
 use super::field::Field;
+use crate::layout::{Form, Layout};
 use crate::{LinkClass, NetError, Network, NetworkBuilder, Place, RouterId, Topology, limits};
 
 /// The McKay-Miller-Širáň graph of a prime power `q`: `2q²` routers at diameter 2.
@@ -15,6 +16,11 @@ impl SlimFly {
     /// `q` must be a power of a prime, from 3 up.
     pub fn new(q: usize, endpoints_per_router: usize) -> Self {
         Self { q, endpoints_per_router }
+    }
+
+    /// Whether there is a Slim Fly for `q`.
+    pub fn exists(q: usize) -> bool {
+        q > 2 && Field::new(q).is_some()
     }
 
     /// A router's links to other routers.
@@ -35,13 +41,18 @@ impl SlimFly {
 }
 
 impl Topology for SlimFly {
+    fn layout(&self) -> Layout {
+        let column = |router| router / self.q % self.q;
+        Layout::grouped(Form::Circle, (0..2 * self.q * self.q).map(column))
+    }
+
     fn network(&self) -> Result<Network, NetError> {
         let q = self.q;
         let routers = q.saturating_mul(q).saturating_mul(2);
         let radix = Self::degree(q).saturating_add(self.endpoints_per_router);
         limits::check_size(routers, routers.saturating_mul(self.endpoints_per_router), radix)?;
         let Some(field) = Field::new(q).filter(|_| q > 2) else {
-            let next = (q.max(3)..).find(|&order| Field::new(order).is_some()).unwrap_or(q);
+            let next = (q..).find(|&order| Self::exists(order)).unwrap_or(q);
             let problem = format!("a Slim Fly needs a power of a prime from 3 up, and {q} is none");
             let error = NetError::new(problem, format!("the next is `q = {next}`"));
             return Err(error.at(Place::Key("topology.q")));

@@ -1,10 +1,12 @@
 //! Where packets go and when they are made.
 
+mod demand;
 mod pattern;
 mod source;
 mod trace;
 mod worst_case;
 
+pub use demand::demand;
 pub(crate) use pattern::Pattern;
 pub(crate) use source::{Packet, Source};
 pub use trace::Trace;

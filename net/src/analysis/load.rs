@@ -1,0 +1,111 @@
+//! The load that no fabric with given tables can pass, as some link would be more than full.
+
+use super::BUDGET;
+use crate::{Entry, Network, RouterId, Tables};
+use rayon::prelude::*;
+
+/// The weight of the busiest channel in the search for a bound.
+const HEAVIEST: f64 = 1e6;
+
+/// Traffic at a load of 1.
+pub trait Demand: Sync {
+    /// By router: the flits a cycle that its endpoints send to those of `dest`.
+    fn towards(&self, dest: RouterId) -> Vec<f64>;
+
+    /// The most flits a cycle that one endpoint gets.
+    fn busiest_sink(&self) -> f64;
+}
+
+/// In flits per endpoint per cycle.
+#[derive(Clone, Copy, Debug)]
+pub struct LoadBound {
+    /// At most 1.
+    pub load: f64,
+    /// Routes are fixed, so this load fills the busiest link exactly. Otherwise no choice among the
+    /// routes does better; with detours, every path counts as a route.
+    pub is_exact: bool,
+}
+
+/// The loads that `add` puts on the channels for all of `dests`, summed in a fixed order.
+pub(super) fn summed(
+    dests: &[RouterId],
+    channels: usize,
+    add: impl Fn(Vec<f64>, &RouterId) -> Vec<f64> + Sync,
+) -> Vec<f64> {
+    let parts: Vec<_> = dests
+        .par_chunks(dests.len().div_ceil(16))
+        .map(|part| part.iter().fold(vec![0.0; channels], &add))
+        .collect();
+    (0..channels).map(|channel| parts.iter().map(|part| part[channel]).sum()).collect()
+}
+
+/// `None` if the network is too large.
+pub fn load_bound(network: &Network, tables: &Tables, demand: &dyn Demand) -> Option<LoadBound> {
+    let (dests, channels) = (network.edge_routers(), 2 * network.link_count());
+    let rounds = BUDGET.checked_div(dests.len() * channels).unwrap_or(1);
+    if rounds == 0 {
+        return None;
+    }
+    let is_exact = !tables.has_choices() && tables.detours().is_none();
+    let route = |weights: &[u64]| {
+        summed(&dests, channels, |loads, &dest| {
+            add_lightest(network, tables, weights, dest, demand.towards(dest), loads)
+        })
+    };
+    let mut load = demand.busiest_sink().max(1.0).recip();
+    if is_exact {
+        let busiest = route(&vec![1; channels]).into_iter().fold(0.0, f64::max);
+        return Some(LoadBound { load: load.min(busiest.recip()), is_exact });
+    }
+    // Under any weights, the channels' total weight must cover that of everyone's lightest routes.
+    // Weighing the channels that have been busiest so far tightens that.
+    let (mut weights, mut sums) = (vec![1; channels], vec![0.0; channels]);
+    for round in 0..(rounds / 8).clamp(1, 300) {
+        let loads = route(&weights);
+        let needed: f64 =
+            loads.iter().zip(&weights).map(|(load, &weight)| load * weight as f64).sum();
+        load = load.min(weights.iter().sum::<u64>() as f64 / needed);
+        sums.iter_mut().zip(loads).for_each(|(sum, load)| *sum += load);
+        let (most, sharpness) =
+            (sums.iter().copied().fold(1e-9, f64::max), 2.0 * (1.0 + round as f64).sqrt());
+        weights = sums
+            .iter()
+            .map(|sum| 1 + (HEAVIEST * (sharpness * (sum / most - 1.0)).exp()) as u64)
+            .collect();
+    }
+    Some(LoadBound { load, is_exact })
+}
+
+/// Sends `flows` along the lightest routes that the tables allow.
+fn add_lightest(
+    network: &Network,
+    tables: &Tables,
+    weights: &[u64],
+    dest: RouterId,
+    mut flows: Vec<f64>,
+    mut loads: Vec<f64>,
+) -> Vec<f64> {
+    let entries: Vec<_> = network.routers().map(tables.towards(dest)).collect();
+    let allows = |router: RouterId, port| {
+        tables.detours().is_some()
+            || entries[router.index()].is_some_and(|entry: Entry| entry.ports.contains(port))
+    };
+    let (order, lengths) = network.lightest_first(dest, |router, port, channel| {
+        allows(router, port).then(|| weights[channel])
+    });
+    for &router in order[1..].iter().rev() {
+        let ways = network.links(router).zip(network.channels(router)).filter(
+            |((port, link), channel)| {
+                lengths[link.peer.index()].saturating_add(weights[*channel])
+                    == lengths[router.index()]
+                    && allows(router, *port)
+            },
+        );
+        let share = flows[router.index()] / ways.clone().count() as f64;
+        for ((_, link), channel) in ways {
+            flows[link.peer.index()] += share;
+            loads[channel] += share;
+        }
+    }
+    loads
+}

@@ -1,0 +1,120 @@
+//! A table of links under a header that names its columns, as spreadsheets and Gephi write it.
+
+use super::draft::Draft;
+use super::edge_list::FIRST_COLUMNS;
+use super::graph::{Attributes, Edges, Graph};
+use super::lines::Token;
+use crate::NetError;
+
+const SECOND_COLUMNS: [&str; 6] = ["target", "dst", "dest", "destination", "to", "node2"];
+const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+/// The most lines of title above the header.
+const TITLE_LINES: usize = 20;
+
+struct Header {
+    line: usize,
+    delimiter: char,
+    names: Vec<String>,
+    ends: [usize; 2],
+}
+
+fn cells(line: Token, delimiter: char) -> Vec<Token> {
+    let mut is_quoted = false;
+    let cells = line.text.split(|c| {
+        is_quoted ^= c == '"';
+        c == delimiter && !is_quoted
+    });
+    let unquoted = cells
+        .map(str::trim)
+        .map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell));
+    unquoted.map(|cell| line.part(cell.trim())).collect()
+}
+
+/// Every line. A tab at its start is an empty cell, so it stays.
+fn rows(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let whole = Token::whole(text);
+    text.split(['\n', '\r']).map(move |line| whole.part(line.trim_matches(['\u{feff}', '\u{1a}'])))
+}
+
+fn header(text: &str) -> Option<Header> {
+    let lines = rows(text)
+        .enumerate()
+        .filter(|(_, row)| !row.text.trim().is_empty() && !row.text.starts_with('#'));
+    lines.take(TITLE_LINES).flat_map(|line| DELIMITERS.map(|delimiter| (line, delimiter))).find_map(
+        |((line, row), delimiter)| {
+            let names: Vec<_> = cells(row, delimiter)
+                .iter()
+                .map(|cell| cell.text.to_lowercase().replace([' ', '-'], "_"))
+                .collect();
+            let place =
+                |known: &[&str]| names.iter().position(|name| known.contains(&name.as_str()));
+            Some(Header {
+                line,
+                delimiter,
+                ends: [place(&FIRST_COLUMNS)?, place(&SECOND_COLUMNS)?],
+                names,
+            })
+        },
+    )
+}
+
+pub(super) fn is_one(text: &str) -> bool {
+    header(text).is_some()
+}
+
+pub(super) fn read(text: &str) -> Result<Draft, NetError> {
+    let mut graph = Graph::default();
+    let Some(Header { line, delimiter, names, ends }) = header(text) else {
+        return graph.draft(Edges::Directed);
+    };
+    for row in rows(text).skip(line + 1) {
+        let cells = cells(row, delimiter);
+        let is_error = |cell: &Token| {
+            cell.text.starts_with('#') && (cell.text == "#N/A" || cell.text.ends_with(['!', '?']))
+        };
+        if let Some(cell) =
+            ends.iter().filter_map(|&column| cells.get(column)).find(|cell| is_error(cell))
+        {
+            return Err(cell.error(
+                format!("`{}` is a spreadsheet's error", cell.text),
+                "put the router's name there",
+            ));
+        } else if cells.iter().all(|cell| cell.text.is_empty())
+            || row.text.trim_start().starts_with('#')
+        {
+            continue;
+        }
+        let (mut nodes, mut attributes) = ([0; 2], Attributes::default());
+        for (node, column) in nodes.iter_mut().zip(ends) {
+            let missing = || {
+                row.error(
+                    format!("this row has no `{}`", names[column]),
+                    "give both ends of each link",
+                )
+            };
+            let cell =
+                cells.get(column).filter(|cell| !cell.text.is_empty()).ok_or_else(missing)?;
+            let name = cell
+                .text
+                .strip_suffix(".0")
+                .filter(|whole| whole.parse::<u64>().is_ok())
+                .unwrap_or(cell.text);
+            *node = graph.node(&name.replace("\"\"", "\""), *cell, &Attributes::default());
+        }
+        for (name, cell) in names.iter().zip(&cells) {
+            // `source_type` is the source's `type`, and `src_port` is the link's `source_port`.
+            let of_end = (0..2).find_map(|end| {
+                Some((end, name.strip_prefix(&names[ends[end]])?.strip_prefix('_')?))
+            });
+            match of_end {
+                Some((end, "port")) => {
+                    attributes.set(["source_port", "target_port"][end], cell.text)
+                }
+                Some((end, name)) => graph.attributes(nodes[end]).set(name, cell.text),
+                None => attributes.set(name, cell.text),
+            }
+        }
+        graph.edge(nodes, row, attributes)?;
+    }
+    graph.draft(Edges::Directed)
+}
