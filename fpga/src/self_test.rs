@@ -111,6 +111,8 @@ fn core(share: &Share, mhz: f64, emitter: &mut Emitter) -> Result<[Module; 2], E
         name if ["clk", "rst", "_tx", "_rx"].iter().any(|end| name.ends_with(end)) => {
             top.port(name.into(), port)
         }
+        // It tests message class 0, without `tuser`.
+        _ if port.is_input => literal(&0u8.into(), port.width),
         _ => String::new(),
     });
     Ok([inner, top.module()])

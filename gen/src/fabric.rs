@@ -4,11 +4,12 @@ use crate::hardware::Hardware;
 use crate::parts::Part;
 use crate::spec::Shape;
 use crate::table_file::TableFile;
-use crate::{Error, ErrorKind, Progress, Spec, label, routes};
+use crate::{Error, ErrorKind, Progress, Spec, label, roster, routes};
 use flitsmith_net::import::import;
 use flitsmith_net::layout::Layout;
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{Channel, Level, Network, RouterId, Tables, Topology, limits, prove};
+use std::collections::BTreeMap;
 
 /// A network with its routing tables, its hardware's parameters, and the result of the proof.
 pub struct Fabric {
@@ -21,6 +22,8 @@ pub struct Fabric {
     /// The digits of a router's number in its family, which the tables need not follow.
     coordinates: Vec<Level>,
     pub(crate) layout: Layout,
+    /// By endpoint: the index of its `[[endpoint]]`.
+    pub(crate) roster: BTreeMap<usize, usize>,
     pub(crate) longest_route: usize,
     pub(crate) deadlock: Option<Deadlock>,
 }
@@ -70,11 +73,19 @@ impl Fabric {
         };
         let (tables, file) =
             (tables.map_err(|fault| spec.network_error(fault))?, own.map(|(file, _)| file));
-        let layers = tables.layers();
+        let (classes, roster) = (spec.streams.classes, roster::place(&spec, &network)?);
+        let layers = tables.layers() * classes;
         if layers > limits::VCS {
             let problem =
                 format!("routing this network takes {layers} VCs; the limit is {}", limits::VCS);
-            return Err(Error::input(problem, "add links to shorten its paths"));
+            return Err(Error::input(
+                problem,
+                if classes > 1 {
+                    "use fewer message classes, or routing that needs fewer VCs"
+                } else {
+                    "add links to shorten its paths"
+                },
+            ));
         }
         let vcs = spec.vcs.unwrap_or(layers);
         spec.fix_vcs(vcs);
@@ -86,25 +97,31 @@ impl Fabric {
                     Error::new(ErrorKind::Design, fault.to_string(), "correct the routing tables")
                 }
             })?;
-        let deadlock = proof.cycle(vcs).map(|cycle| Deadlock {
+        let deadlock = proof.cycle(vcs / classes).map(|cycle| Deadlock {
             causes: (0..cycle.len())
                 .map(|at| {
                     file.as_ref()?.cause(
                         &network,
-                        &tables.vc_ranges(vcs)[0],
+                        &tables.vc_ranges(vcs / classes)[0],
                         [cycle[at], cycle[(at + 1) % cycle.len()]],
                     )
                 })
                 .collect(),
             cycle,
-            vcs_needed: (vcs + 1..=limits::VCS).find(|&vcs| proof.cycle(vcs).is_none()),
+            vcs_needed: (vcs + classes..=limits::VCS)
+                .step_by(classes)
+                .find(|&vcs| proof.cycle(vcs / classes).is_none()),
         });
         let (parts, part_of) = crate::parts::assign(&spec, &network)?;
         let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs, part_of);
         spec.check_pipeline(&hardware.fabric)?;
         let trees = crate::forest::grow(&spec, &network, &hardware)?;
         let longest_route = proof.longest_route();
-        let coordinates = topology.structure().map_or(Vec::new(), |family| family.levels());
+        let is_even = network
+            .routers()
+            .all(|router| network.endpoints(router).len() == network.endpoints(RouterId(0)).len());
+        let coordinates =
+            topology.structure().filter(|_| is_even).map_or(Vec::new(), |family| family.levels());
         Ok(Self {
             spec,
             network,
@@ -114,6 +131,7 @@ impl Fabric {
             parts,
             coordinates,
             layout: topology.layout(),
+            roster,
             longest_route,
             deadlock,
         })

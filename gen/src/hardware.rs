@@ -58,6 +58,9 @@ impl Hardware {
             collective,
             data_bits: spec.data_bits,
             vcs,
+            user_bits: spec.streams.user_bits,
+            message_classes: spec.streams.classes,
+            class_weights: spec.streams.weights.clone(),
             voq: spec.voq,
             pipeline: spec.pipeline,
             memory: if spec.pipeline.has_switch_stage {

@@ -20,6 +20,7 @@ mod label;
 mod manager;
 mod parts;
 mod progress;
+mod roster;
 mod routes;
 mod routing_params;
 mod sheet;
@@ -43,13 +44,15 @@ pub mod internal {
     pub use crate::folder::results::check_results_folder;
     pub use crate::folder::results::write_file;
     pub use crate::folder::results::write_results;
-    pub use crate::folder::{Net, Share, Top, literal, modules, split_port};
+    pub use crate::folder::{
+        Chain, Edges, Net, Placed, Share, Top, literal, modules, reset_of, split_port,
+    };
     pub use crate::folder::{StoredFolder, digest};
     pub use crate::hardware::Hardware;
     pub use crate::parts::Part;
     pub use crate::sheet::Sheet;
     pub use crate::source::Source;
-    pub use crate::spec::{BookSim, nearest};
+    pub use crate::spec::{BookSim, nearest, stream_name};
     pub use crate::study::*;
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 const MOST_WRITABLE_ROUTERS: usize = 1_024;
 
 pub(crate) fn network(spec: &Spec, topology: &dyn Topology) -> Result<Network, NetError> {
-    let whole = topology.network()?;
+    let whole = crate::roster::with_described(spec, topology.network()?)?;
     let network =
         if spec.reliability.failed_links.is_empty() { whole } else { damaged(spec, &whole)? };
     if spec.reliability.writable_tables && network.router_count() > MOST_WRITABLE_ROUTERS {
@@ -32,10 +32,10 @@ pub(crate) fn tables(
     let (algorithm, is_writable) = (&spec.routing.algorithm, spec.reliability.writable_tables);
     let is_regular =
         spec.reliability.failed_links.is_empty() && spec.routing.router_delay.is_none();
-    match is_regular.then(|| algorithm.tables(topology, network, spec.vcs)).transpose()? {
+    match is_regular.then(|| algorithm.tables(topology, network, spec.class_vcs())).transpose()? {
         Some(own) if !is_writable => Ok(own),
         Some(own) if own.detours().is_none() => own.flattened(network),
-        _ => algorithm.tables(network, network, spec.vcs).map_err(|mut error| {
+        _ => algorithm.tables(network, network, spec.class_vcs()).map_err(|mut error| {
             if topology.structure().is_some() {
                 error.problem += ", without failed links, weights or writable tables";
             }

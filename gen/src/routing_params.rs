@@ -33,7 +33,7 @@ pub(crate) fn routing_params(
     });
     RoutingParams {
         levels,
-        classes: classes(spec, tables, vcs),
+        classes: classes(spec, tables, vcs / spec.streams.classes),
         is_adaptive: !tables.keeps_order(),
         selection: tables.has_choices().then_some(selection),
         detours,

@@ -96,7 +96,7 @@ module {{ name }}_tb;
         end
     end
 
-    {{ name }} dut (
+    {{ dut }} dut (
     {%- for (port, value) in connections %}
         .{{ port }}({{ value }}){% if !loop.last %},{% endif %}
     {%- endfor %}

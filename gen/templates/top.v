@@ -7,6 +7,9 @@
 
 module {{ name }} (
 {%- for port in ports %}
+{%- for attribute in self.attributes_of(port) %}
+    (* {{ attribute }} *)
+{%- endfor %}
     {{ "{:6}"|format(port.direction) }} wire {{ port.range() }}{{ port.name }}{% if !loop.last %},{% endif %}
 {%- endfor %}
 );

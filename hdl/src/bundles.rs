@@ -24,6 +24,7 @@ record! {
         src: Word,
         /// The end-to-end check of its frame so far.
         check: Word,
+        user: Word,
         keep: Word,
         data: Word,
         /// It is the collective engine's word, with the rest of its header here. It takes no VC.
@@ -58,14 +59,16 @@ impl Flit {
             via: Word::zero(if fabric.carries_via() { fabric.via_bits() } else { 0 }),
             dest: Word::zero(fabric.address_bits()),
             src: Word::zero(fabric.id_bits()),
+            user: Word::zero(fabric.user_bits),
             keep: Word::zero(fabric.keep_bits()),
             data: Word::zero(fabric.data_bits),
         }
     }
 
-    /// A flit on its way to an endpoint, which has one VC and needs no route.
+    /// A flit on its way to an endpoint, which has a VC for each message class and needs no route.
     pub(crate) fn ejected(fabric: &FabricParams) -> Self {
-        let [vc, ordered, leg, via, dest] = [0; 5].map(Word::zero);
+        let [vc, ordered, leg, via, dest] =
+            [index_bits(fabric.message_classes), 0, 0, 0, 0].map(Word::zero);
         Self { vc, ordered, leg, via, dest, ..Self::shape(fabric) }
     }
 }
@@ -229,6 +232,7 @@ impl Tx {
 pub(crate) struct StreamIn {
     pub(crate) tdata: Wire<In>,
     pub(crate) tkeep: Wire<In>,
+    pub(crate) tuser: Wire<In>,
     pub(crate) tvalid: Bit<In>,
     pub(crate) tready: Bit<Out>,
     pub(crate) tlast: Bit<In>,
@@ -245,6 +249,7 @@ impl StreamIn {
         Self {
             tdata: Wire::new(fabric.data_bits),
             tkeep: Wire::new(fabric.keep_bits()),
+            tuser: Wire::new(fabric.user_bits),
             tvalid: Bit::default(),
             tready: Bit::default(),
             tlast: Bit::default(),
@@ -260,6 +265,7 @@ impl StreamIn {
 pub(crate) struct StreamOut {
     pub(crate) tdata: Wire<Out>,
     pub(crate) tkeep: Wire<Out>,
+    pub(crate) tuser: Wire<Out>,
     pub(crate) tvalid: Bit<Out>,
     pub(crate) tready: Bit<In>,
     pub(crate) tlast: Bit<Out>,
@@ -274,6 +280,7 @@ impl StreamOut {
         Self {
             tdata: Wire::new(fabric.data_bits),
             tkeep: Wire::new(fabric.keep_bits()),
+            tuser: Wire::new(fabric.user_bits),
             tvalid: Bit::default(),
             tready: Bit::default(),
             tlast: Bit::default(),

@@ -6,6 +6,7 @@
 
 mod bundles;
 mod collective;
+mod edge;
 mod endpoint;
 mod fixture;
 pub mod format;
@@ -19,6 +20,7 @@ mod routing;
 mod rtl;
 mod self_test;
 
+pub use params::edge::{BeatShape, CROSSING_BEATS, Stage, stored_beats};
 pub use params::*;
 pub use rtl::emit::{ElaborationError, Emitter, Module, ModulePort, is_verilog_keyword};
 
@@ -39,6 +41,18 @@ impl Emitter {
         stages: usize,
     ) -> Result<&Module, ElaborationError> {
         self.emit(&management::Bridge::new(sizes, stages))
+    }
+
+    /// Adds a stage of a user's stream, for beats that arrive in `shape`.
+    pub fn stage(&mut self, stage: Stage, shape: BeatShape) -> Result<&Module, ElaborationError> {
+        match stage {
+            Stage::Widen(ratio) => self.emit(&edge::Widener::new(shape, ratio)),
+            Stage::Narrow(ratio) => self.emit(&edge::Narrower::new(shape, ratio)),
+            Stage::Cross => self.emit(&edge::Crossing::new(shape)),
+            Stage::Store(largest, memory) => {
+                self.emit(&edge::FrameStore::new(shape, largest, memory))
+            }
+        }
     }
 
     /// Adds the physical layer of a link between boards.

@@ -2,9 +2,10 @@
 
 use crate::bundles::{Flit, Rx, StreamIn, StreamOut, route_tables};
 use crate::collective::{Contribution, Engine, Outcome};
-use crate::endpoint::{Egress, Ingress};
+use crate::endpoint::Adapters;
 use crate::link::{Cable, LinkEnd, LinkStatus};
 use crate::management::{Message, Registers};
+use crate::parts::Rota;
 use crate::router::Router;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams, SEED_BITS};
@@ -29,6 +30,7 @@ pub(crate) struct Node {
     number: Wire<In>,
     chain_in: Wire<In>,
     chain_out: Wire<Out>,
+    /// By endpoint, then message class.
     s_axis: Vec<StreamIn>,
     m_axis: Vec<StreamOut>,
     /// By endpoint, then tree.
@@ -37,8 +39,10 @@ pub(crate) struct Node {
     link: Vec<Cable>,
     engine: Vec<Engine>,
     router: Router,
-    ingress: Vec<Ingress>,
-    egress: Vec<Egress>,
+    endpoint: Vec<Adapters>,
+    rota: Vec<Rota>,
+    turn: Wire<Local>,
+    classes: Const,
     link_end: Vec<LinkEnd>,
     registers: Vec<Registers>,
     /// By port, for the registers.
@@ -76,12 +80,14 @@ impl Node {
                 .collect(),
             chain_in: Wire::new(chain_bits),
             chain_out: Wire::new(chain_bits),
-            s_axis: many(node.endpoints, || StreamIn::new(fabric)),
-            m_axis: many(node.endpoints, || StreamOut::new(fabric)),
+            s_axis: many(node.endpoints * fabric.message_classes, || StreamIn::new(fabric)),
+            m_axis: many(node.endpoints * fabric.message_classes, || StreamOut::new(fabric)),
             link: node.links.iter().map(|&link| Cable::new(fabric, link)).collect(),
             router: Router::new(fabric, node),
-            ingress: many(node.endpoints, || Ingress::new(fabric, node.endpoint_buffer_flits)),
-            egress: many(node.endpoints, || Egress::new(fabric)),
+            endpoint: many(node.endpoints, || Adapters::new(fabric, node.endpoint_buffer_flits)),
+            rota: optional(!fabric.class_weights.is_empty(), || Rota::new(&fabric.class_weights)),
+            turn: Wire::new(fabric.class_weights.len()),
+            classes: Const::new(fabric.message_classes),
             link_end: node.links.iter().map(|&link| LinkEnd::new(fabric, link)).collect(),
             registers: management.iter().map(|sizes| Registers::new(fabric, node, sizes)).collect(),
             status: many(node.radix(), || Wire::like(&LinkStatus::shape())),
@@ -101,6 +107,12 @@ impl Logic for Node {
         self.router.seed.next = self.seed.val();
         self.router.bias.next = self.bias.val();
         self.chain_out.next = 0.into();
+        self.turn.next = 0.into();
+        for _r in 0..self.rota.len() {
+            clock!(self, clock, rota[0]);
+            self.turn.next = self.rota[0].turn.val();
+        }
+        self.router.turn.next = self.turn.val();
         for k in 0..self.routes.len() {
             self.router.routes[k].next = self.routes[k].val();
         }
@@ -109,14 +121,23 @@ impl Logic for Node {
             self.router.upset[p].next = 0.into();
         }
         for e in 0..self.id.len() {
-            clock!(self, clock, ingress[e], egress[e]);
-            self.ingress[e].id.next = self.id[e].val();
-            self.ingress[e].paused.next = 0.into();
-            self.egress[e].id.next = self.id[e].val();
-            StreamIn::link(&mut self.s_axis[e], &mut self.ingress[e].s_axis);
-            Rx::join(&mut self.router.rx[e], &mut self.ingress[e].tx);
-            Rx::join(&mut self.egress[e].rx, &mut self.router.tx[e]);
-            StreamOut::link(&mut self.m_axis[e], &mut self.egress[e].m_axis);
+            clock!(self, clock, endpoint[e]);
+            self.endpoint[e].id.next = self.id[e].val();
+            self.endpoint[e].paused.next = 0.into();
+            self.endpoint[e].turn.next = self.turn.val();
+            self.router.freed[e].next = self.endpoint[e].freed.val();
+            Rx::join(&mut self.router.rx[e], &mut self.endpoint[e].tx);
+            Rx::join(&mut self.endpoint[e].rx, &mut self.router.tx[e]);
+            for c in 0..self.classes.val().index() {
+                StreamIn::link(
+                    &mut self.s_axis[e * self.classes.val().index() + c],
+                    &mut self.endpoint[e].s_axis[c],
+                );
+                StreamOut::link(
+                    &mut self.m_axis[e * self.classes.val().index() + c],
+                    &mut self.endpoint[e].m_axis[c],
+                );
+            }
             self.status[e].next = bits_as(0, &self.status[0]);
         }
         for l in 0..self.link.len() {
@@ -200,14 +221,14 @@ impl Logic for Node {
                 self.router.upset[p].next = self.registers[0].upset[p].val();
             }
             for e in 0..self.id.len() {
-                self.ingress[e].paused.next = self.registers[0].paused.val().into();
+                self.endpoint[e].paused.next = self.registers[0].paused.val().into();
                 self.registers[0].id[e].next = self.id[e].val();
-                self.registers[0].mid_frame[e].next = self.ingress[e].mid_frame.val();
-                self.registers[0].upsets[e].next = self.egress[e].upsets.val();
+                self.registers[0].mid_frame[e].next = self.endpoint[e].mid_frame.val();
+                self.registers[0].upsets[e].next = self.endpoint[e].upsets.val();
 
                 self.registers[0].settled[e].next = self.router.settled[e].val()
-                    && self.ingress[e].settled.val()
-                    && !self.ingress[e].mid_frame.val();
+                    && self.endpoint[e].settled.val()
+                    && !self.endpoint[e].mid_frame.val();
             }
             for l in 0..self.link.len() {
                 self.registers[0].upsets[l + self.first_link.val().index()].next =

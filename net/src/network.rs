@@ -144,6 +144,18 @@ impl Network {
         self.routers().flat_map(from)
     }
 
+    /// The same routers and links, with so many endpoints on each.
+    #[doc(hidden)]
+    pub fn with_endpoints(&self, counts: Vec<usize>) -> Result<Self, NetError> {
+        let mut builder = NetworkBuilder::new(counts);
+        builder.names.routers = self.names.routers.clone();
+        for (router, _, link) in self.cables() {
+            let back = self.link(link.peer, link.peer_port).and_then(|back| back.latency);
+            builder.cable([router, link.peer], link.class, [link.latency, back]);
+        }
+        builder.build()
+    }
+
     /// The same network, whose shortest paths are those of least total `delay`, which is at least 1.
     pub fn with_delays(self, delay: impl Fn(&Link) -> u32) -> Self {
         Self { delays: self.links.iter().map(|link| delay(link).max(1)).collect(), ..self }

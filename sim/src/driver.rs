@@ -25,6 +25,7 @@ pub(crate) struct Driver<'a> {
     pub schedule: Schedule,
     pub payload: Payload,
     pub endpoint_count: usize,
+    pub classes: usize,
     pub measured: Range<u64>,
     /// No packet is begun from this cycle on. A trace is sent to its end.
     pub closing: u64,
@@ -50,8 +51,9 @@ impl<'a> Driver<'a> {
             run,
             traffic,
             schedule: run.faults.schedule(fabric, run.warmup + run.cycles)?,
-            payload: Payload { data_bits: fabric.hardware().fabric.data_bits },
+            payload: Payload::of(&fabric.hardware().fabric),
             endpoint_count: fabric.network().endpoint_count(),
+            classes: fabric.hardware().fabric.message_classes,
             measured: run.warmup..run.warmup + run.cycles,
             closing: if run.trace.is_some() { u64::MAX } else { run.warmup + run.cycles },
             collective: None,
@@ -186,7 +188,8 @@ impl<E: Engine> Bench<'_, E> {
         // A packet that is flagged, or that a fault has taken, never arrives.
         let may_lose =
             driver.run.faults.may_lose() || self.sum(|side| side.scoreboard.packets.flagged) > 0;
-        let is_sent = self.sum(|side| side.tally.taken) == self.sum(|side| side.tally.begun);
+        let is_sent = self.sum(|side| side.tally.taken) == self.sum(|side| side.tally.begun)
+            && self.sum(|side| side.tally.owed) == 0;
         if is_sent && (has_all || (may_lose && is_silent)) {
             let is_spent = now >= driver.measured.end && self.sides.iter().all(Endpoints::is_spent);
             let is_busy = self.users.as_ref().is_some_and(|users| !users.is_done(now));

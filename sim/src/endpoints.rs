@@ -9,7 +9,16 @@ use crate::traffic::{Packet, Source};
 use std::collections::VecDeque;
 use std::ops::Range;
 
+/// The note on a packet that asks for a reply, and on the reply.
+const REQUEST: u8 = u8::MAX;
+const REPLY: u8 = u8::MAX - 1;
+
+/// The source and the sink of one message class.
 struct Endpoint {
+    id: u32,
+    class: u32,
+    /// Its sink waits until a reply has been sent.
+    owes: bool,
     source: Source,
     /// The packet that is being sent, and its beats so far.
     sending: Option<(Packet, u32)>,
@@ -22,6 +31,7 @@ struct Endpoint {
 pub(crate) struct Endpoints<'a> {
     driver: &'a Driver<'a>,
     pub range: Range<usize>,
+    /// By endpoint, then message class, as are the pins.
     endpoints: Vec<Endpoint>,
     pub pins: Vec<Pins>,
     pub scoreboard: Scoreboard,
@@ -36,19 +46,24 @@ pub(crate) struct Endpoints<'a> {
 
 impl<'a> Endpoints<'a> {
     pub fn new(driver: &'a Driver, range: Range<usize>) -> Self {
-        let endpoint = |id| Endpoint {
-            source: Source::new(&driver.traffic, id as u32),
+        let (classes, streams) =
+            (driver.classes, range.start * driver.classes..range.end * driver.classes);
+        let endpoint = |stream| Endpoint {
+            id: (stream / classes) as u32,
+            class: (stream % classes) as u32,
+            owes: false,
+            source: Source::new(&driver.traffic, (stream / classes) as u32, stream % classes),
             sending: None,
             receiving: Digest::default(),
             urgent: VecDeque::new(),
         };
         Self {
             driver,
-            endpoints: range.clone().map(endpoint).collect(),
-            pins: vec![Pins::default(); range.len()],
+            endpoints: streams.clone().map(endpoint).collect(),
+            pins: vec![Pins::default(); streams.len()],
             scoreboard: Scoreboard::default(),
             outbox: Vec::new(),
-            tally: Tally::new(driver.endpoint_count),
+            tally: Tally::new(driver.endpoint_count, classes),
             closing: driver.closing,
             noted: Vec::new(),
             range,
@@ -60,7 +75,7 @@ impl<'a> Endpoints<'a> {
         let driver = self.driver;
         for index in 0..self.endpoints.len() {
             let (source_stalls, sink_stalls) = self.stalls(index, now);
-            self.pins[index].sink_ready = !sink_stalls;
+            self.pins[index].sink_ready = !sink_stalls && !self.endpoints[index].owes;
             if self.pins[index].offered.is_some() || source_stalls {
                 continue;
             }
@@ -85,23 +100,32 @@ impl<'a> Endpoints<'a> {
     pub fn send_first(&mut self, source: usize, dest: u32, flits: u32, note: u8, now: u64) {
         let key = mix(mix(now << 8 | u64::from(note)) ^ source as u64);
         let packet = Packet { created: now, key, dest, flits, ordered: true, note: Some(note) };
-        self.endpoints[source - self.range.start].urgent.push_back(packet);
+        self.endpoints[(source - self.range.start) * self.driver.classes].urgent.push_back(packet);
     }
 
+    #[inline(always)]
     fn stalls(&self, index: usize, now: u64) -> (bool, bool) {
         let run = self.driver.run;
         if run.stall == 0.0 {
             return (false, false);
         }
-        let draw = mix(mix(run.seed ^ ((self.range.start + index) as u64) << 32).wrapping_add(now));
+        let draw =
+            mix(mix(run.seed ^ ((self.range.start * self.driver.classes + index) as u64) << 32)
+                .wrapping_add(now));
         let threshold = (run.stall * f64::from(u32::MAX)) as u32;
         ((draw as u32) < threshold, ((draw >> 32) as u32) < threshold)
     }
 
+    #[inline(never)]
     fn begin(&mut self, index: usize, now: u64) {
-        let (driver, source) = (self.driver, (self.range.start + index) as u32);
+        let (driver, Endpoint { id: source, class, .. }) = (self.driver, &self.endpoints[index]);
+        let (source, class) = (*source, *class);
         let Endpoint { source: own, urgent, .. } = &mut self.endpoints[index];
-        let packet = urgent.pop_front().unwrap_or_else(|| own.take(&driver.traffic));
+        let asks = driver.run.replies && class as usize + 1 == driver.classes;
+        let packet = urgent.pop_front().unwrap_or_else(|| Packet {
+            note: asks.then_some(REQUEST),
+            ..own.take(&driver.traffic)
+        });
         self.endpoints[index].sending = Some((packet, 0));
         self.tally.begin(&packet, now, &driver.measured);
         if packet.dest as usize >= driver.endpoint_count {
@@ -116,6 +140,7 @@ impl<'a> Endpoints<'a> {
         let measured = driver.measured.contains(if from_trace { &packet.created } else { &now });
         let Packet { dest, created, ordered, note, .. } = packet;
         let sent = Sent {
+            class: class as u8,
             source,
             dest,
             digest,
@@ -135,36 +160,71 @@ impl<'a> Endpoints<'a> {
     /// Takes the outputs of the fabric in a cycle.
     pub fn observe(&mut self, now: u64) {
         let is_measured = self.driver.measured.contains(&now);
-        let endpoints = self.range.clone().zip(&mut self.endpoints).zip(&mut self.pins);
-        for ((id, endpoint), pins) in endpoints {
+        for index in 0..self.pins.len() {
+            let (endpoint, pins) = (&mut self.endpoints[index], &mut self.pins[index]);
             self.tally.drops += u64::from(pins.dropped);
+            let mut has_replied = false;
             if let Some(beat) = pins.offered.take_if(|_| pins.fabric_ready) {
-                endpoint.sending = endpoint.sending.filter(|_| !beat.last).map(|(p, n)| (p, n + 1));
+                has_replied = beat.last
+                    && endpoint.sending.is_some_and(|(packet, _)| packet.note == Some(REPLY));
+                endpoint.sending.iter_mut().for_each(|(_, beats)| *beats += 1);
+                endpoint.sending.take_if(|_| beat.last);
                 self.tally.take_in(now);
             }
-            let Some(beat) = pins.shown.filter(|_| pins.sink_ready) else { continue };
-            self.tally.deliver(beat, now, is_measured);
-            endpoint.receiving = endpoint.receiving.with(beat);
-            if beat.last && beat.error {
-                endpoint.receiving = Digest::default();
-                self.scoreboard.packets.flagged += 1;
-            } else if beat.last {
-                let digest = std::mem::take(&mut endpoint.receiving);
-                let sent = self.scoreboard.arrive(beat.peer, id as u32, digest);
-                self.noted.extend(sent.and_then(|sent| Some((id as u32, sent.note?))));
-                if let Some(sent) = sent.filter(|sent| sent.measured) {
-                    self.tally.latencies.record(now - sent.created);
+            if let Some(beat) = pins.shown.filter(|_| pins.sink_ready) {
+                self.tally.deliver(beat, endpoint.class as usize, now, is_measured);
+                endpoint.receiving = endpoint.receiving.with(beat);
+                if beat.last {
+                    self.arrive(index, beat, now);
                 }
             }
+            if has_replied {
+                self.endpoints[index + self.driver.classes - 1].owes = false;
+                self.tally.owed -= 1;
+            }
+        }
+    }
+
+    /// Takes the frame that `beat` ends.
+    #[inline(never)]
+    fn arrive(&mut self, index: usize, beat: Beat, now: u64) {
+        let Endpoint { id, class, receiving, owes, .. } = &mut self.endpoints[index];
+        let (id, class, digest) = (*id, *class as u8, std::mem::take(receiving));
+        if beat.error {
+            self.scoreboard.packets.flagged += 1;
+            return;
+        }
+        let Some(sent) = self.scoreboard.arrive((beat.peer, id, class), digest) else { return };
+        if sent.measured {
+            self.tally.record(class.into(), now - sent.created);
+        }
+        match sent.note {
+            Some(REQUEST) => {
+                (*owes, self.tally.owed) = (true, self.tally.owed + 1);
+                self.send_first(
+                    id as usize,
+                    sent.source,
+                    self.driver.run.packet_flits[0],
+                    REPLY,
+                    now,
+                );
+            }
+            Some(REPLY) | None => {}
+            Some(note) => self.noted.push((id, note)),
         }
     }
 
     /// The user's logic is reset with its router, and forgets the frames that it was in.
     pub fn reset(&mut self, ids: Range<usize>) {
-        for index in ids.map(|id| id - self.range.start) {
+        let classes = self.driver.classes;
+        for index in
+            (ids.start - self.range.start) * classes..(ids.end - self.range.start) * classes
+        {
             let endpoint = &mut self.endpoints[index];
             self.tally.begun -=
                 endpoint.sending.take().map_or(0, |(packet, sent)| u64::from(packet.flits - sent));
+            self.tally.owed -= u64::from(std::mem::take(&mut endpoint.owes));
+            endpoint.urgent.retain(|packet| packet.note != Some(REPLY));
             (endpoint.receiving, self.pins[index].offered) = (Digest::default(), None);
         }
     }

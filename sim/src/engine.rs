@@ -20,7 +20,7 @@ pub(crate) struct Beat {
     pub error: bool,
 }
 
-/// One endpoint's two streams in one cycle.
+/// The two streams of one endpoint and message class in one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pins {
     /// Into the fabric: the beat on `s_axis`, `s_axis_ordered`, and `m_axis_tready`.

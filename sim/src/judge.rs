@@ -48,9 +48,25 @@ impl Evidence<'_> {
         match self.ending {
             Ending::Stuck => Status::Deadlock,
             _ if shortfall > 0.015 * created + chance + filling => Status::Saturated,
+            _ if self.has_a_full_link() => Status::Saturated,
             _ if tally.longest_backlog as f64 > backlog => Status::Saturated,
             _ => Status::Stable,
         }
+    }
+
+    /// Random sources below full load keep a link busy for a whole long run only by overloading it.
+    fn has_a_full_link(&self) -> bool {
+        let run = self.driver.run;
+        let is_telling = run.trace.is_none()
+            && run.class_loads.is_empty()
+            && run.load < 0.98
+            && run.cycles as f64 >= 250.0 * run.burst * run.mean_packet_flits();
+        is_telling
+            && self
+                .links
+                .iter()
+                .flat_map(|counts| &counts.flits)
+                .any(|&flits| flits as f64 > 0.998 * run.cycles as f64)
     }
 
     /// What is wrong, and what to do about it.
@@ -66,6 +82,16 @@ impl Evidence<'_> {
             counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
         let listed = format!("packets: {}", faults.join(", "));
         let problem = match self.ending {
+            Ending::Stuck if tally.owed > 0 && driver.classes == 1 => {
+                let problem = format!(
+                    "deadlock at the endpoints since cycle {}: {} of them wait to send a reply, behind requests that wait for them",
+                    tally.active_until, tally.owed
+                );
+                return Some((
+                    problem,
+                    "set `router.message_classes = 2`, which gives replies VCs of their own",
+                ));
+            }
             Ending::Stuck => {
                 format!("nothing has moved since cycle {}; {listed}", tally.active_until)
             }

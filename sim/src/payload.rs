@@ -1,6 +1,6 @@
 //! The bits that test traffic carries.
 //!
-//! A beat is known by one word, the low bits of its `tdata`. The rest of `tdata`, and `tkeep`,
+//! A beat is known by one word, the low bits of its `tdata`. The rest of `tdata`, `tkeep` and `tuser`
 //! follow from that word, so the model moves 64 bits at any width and the RTL still has every bit
 //! checked. The word 0 stands for a beat of zeros.
 
@@ -20,9 +20,18 @@ pub(crate) fn low_bits(value: u64, width: usize) -> u64 {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Payload {
     pub data_bits: usize,
+    pub user_bits: usize,
 }
 
 impl Payload {
+    pub fn of(params: &flitsmith_hdl::FabricParams) -> Self {
+        Self { data_bits: params.data_bits, user_bits: params.user_bits }
+    }
+
+    pub fn user(self, word: u64) -> u64 {
+        low_bits(mix(word.wrapping_mul(3)), self.user_bits)
+    }
+
     /// The word of one beat of the packet that has `key`.
     pub fn word(self, key: u64, beat: u32) -> u64 {
         low_bits(mix(key.wrapping_add(beat.into())), self.data_bits)

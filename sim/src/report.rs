@@ -72,6 +72,16 @@ impl Packets {
     }
 }
 
+/// The figures of one message class.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassFigures {
+    /// In flits per endpoint per cycle.
+    pub accepted: f64,
+    /// See [`Latency`].
+    pub latency: Latency,
+}
+
 /// The result of a run. Serialised, its fields are the JSON keys of `sim`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -88,6 +98,8 @@ pub struct Report {
     pub status: Status,
     /// See [`Latency`].
     pub latency: Latency,
+    /// By message class, if there are several.
+    pub classes: Vec<ClassFigures>,
     /// Router-to-router links crossed per packet.
     pub mean_hops: f64,
     /// The share of packets that took a detour.
@@ -125,13 +137,22 @@ impl Report {
         Self {
             offered: match driver.run.trace {
                 Some(_) => tally.created as f64 / endpoint_cycles,
-                None => driver.run.load,
+                None if driver.run.class_loads.is_empty() => driver.run.load,
+                None => driver.run.class_loads.iter().sum(),
             },
             accepted: tally.accepted.iter().sum::<u64>() as f64 / endpoint_cycles,
             accepted_min_source: senders().min().unwrap_or(0) as f64 / cycles,
             accepted_max_source: senders().max().unwrap_or(0) as f64 / cycles,
             status: evidence.status(),
             latency: tally.latencies.summary(),
+            classes: tally
+                .classes
+                .iter()
+                .map(|(flits, latencies)| ClassFigures {
+                    accepted: *flits as f64 / endpoint_cycles,
+                    latency: latencies.summary(),
+                })
+                .collect(),
             mean_hops: each(|counts| counts.tails),
             nonminimal_fraction: each(|counts| counts.detours),
             packets: *packets,
@@ -173,6 +194,13 @@ impl fmt::Display for Report {
             self.accepted, self.accepted_min_source
         )?;
         writeln!(out, "latency    mean {mean:.1}, median {p50}, p99 {p99}, max {max} cycles")?;
+        for (class, ClassFigures { accepted, latency }) in self.classes.iter().enumerate() {
+            writeln!(
+                out,
+                "class {class}    accepted {accepted:.3}, latency mean {:.1}, p99 {}",
+                latency.mean, latency.p99
+            )?;
+        }
         writeln!(
             out,
             "hops       {:.2}, {:.1}% of packets by a detour",

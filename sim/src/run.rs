@@ -28,6 +28,11 @@ pub struct Run {
     pub ordered: f64,
     /// The chance that a source pauses before a beat, and that a sink is not ready, in each cycle.
     pub stall: f64,
+    /// By message class: the flits that it offers, in place of an equal share of `load`.
+    pub class_loads: Vec<f64>,
+    /// The last class sends requests. An endpoint answers each in class 0, and takes nothing more of the
+    /// request's class until it has sent that reply.
+    pub replies: bool,
     /// See [`Faults`].
     pub faults: Faults,
     /// Cycles before the measurement.
@@ -60,6 +65,8 @@ impl Default for Run {
             trace: None,
             ordered: 0.0,
             stall: 0.0,
+            class_loads: Vec::new(),
+            replies: false,
             warmup: 1_000,
             cycles: 5_000,
             seed: 1,
@@ -77,6 +84,7 @@ impl Run {
     pub fn check(&self) -> Result<(), Error> {
         within("--load", self.load, 0.0..=1.0)?;
         self.faults.check()?;
+        self.class_loads.iter().try_for_each(|&load| within("--class-loads", load, 0.0..=1.0))?;
         within("--burst", self.burst, 1.0..=1e6)?;
         within("--ordered", self.ordered, 0.0..=1.0)?;
         within("--stall", self.stall, 0.0..=0.9)?;
@@ -86,6 +94,27 @@ impl Run {
         let none = self.packet_flits.is_empty().then_some(&0);
         let mut lengths = self.packet_flits.iter().chain(none);
         lengths.try_for_each(|&flits| within("--packet-flits", flits, 1..=MOST_PACKET_FLITS))
+    }
+
+    /// What each of so many message classes offers.
+    pub(crate) fn loads(&self, classes: usize) -> Result<Vec<f64>, Error> {
+        let share = |class| {
+            if self.replies {
+                self.load * f64::from(class + 1 == classes)
+            } else {
+                self.load / classes as f64
+            }
+        };
+        match self.class_loads.len() {
+            0 => Ok((0..classes).map(share).collect()),
+            given if given == classes => Ok(self.class_loads.clone()),
+            given => Err(Error::input(
+                format!(
+                    "`--class-loads` has {given} loads, and `router.message_classes` is {classes}"
+                ),
+                "give one load for each class",
+            )),
+        }
     }
 
     pub(crate) fn mean_packet_flits(&self) -> f64 {

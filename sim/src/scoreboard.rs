@@ -5,6 +5,7 @@ use crate::engine::Beat;
 use crate::payload::mix;
 use crate::report::Packets;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
@@ -27,6 +28,7 @@ impl Digest {
 pub(crate) struct Sent {
     pub source: u32,
     pub dest: u32,
+    pub class: u8,
     pub digest: Digest,
     pub created: u64,
     pub begun: u64,
@@ -40,13 +42,14 @@ pub(crate) struct Sent {
     pub is_wronged: bool,
 }
 
+/// A source, a destination and a message class.
+type Flow = (u32, u32, u8);
+
 /// The packets on their way to some of the endpoints.
 #[derive(Default)]
 pub(crate) struct Scoreboard {
-    /// By source and destination, oldest first.
-    expected: FxHashMap<(u32, u32), VecDeque<Sent>>,
-    /// Emptied queues, kept for their memory.
-    spare: Vec<VecDeque<Sent>>,
+    /// Oldest first.
+    expected: FxHashMap<Flow, SmallVec<[Sent; 1]>>,
     recent: VecDeque<Digest>,
     /// `lost` counts those still on their way.
     pub packets: Packets,
@@ -54,21 +57,20 @@ pub(crate) struct Scoreboard {
 
 impl Scoreboard {
     pub fn expect(&mut self, sent: Sent) {
-        let queue = self.expected.entry((sent.source, sent.dest));
-        queue.or_insert_with(|| self.spare.pop().unwrap_or_default()).push_back(sent);
+        self.expected.entry((sent.source, sent.dest, sent.class)).or_default().push(sent);
         self.packets.injected += 1;
         self.packets.lost += 1;
     }
 
     /// Takes a whole frame, and gives the packet that it is, if it is a good one.
-    pub fn arrive(&mut self, source: u32, dest: u32, digest: Digest) -> Option<Sent> {
-        let queue = self.expected.get(&(source, dest));
+    pub fn arrive(&mut self, flow: Flow, digest: Digest) -> Option<Sent> {
+        let queue = self.expected.get(&flow);
         let Some(place) = queue.and_then(|queue| identify(queue, digest)) else {
             if self.recent.contains(&digest) {
                 self.packets.duplicated += 1;
             } else {
                 self.packets.corrupted += 1;
-                self.remove(source, dest, 0);
+                self.remove(flow, 0);
             }
             return None;
         };
@@ -77,9 +79,9 @@ impl Scoreboard {
         }
         self.recent.push_back(digest);
         self.packets.delivered += 1;
-        let sent = self.remove(source, dest, place)?;
+        let sent = self.remove(flow, place)?;
         if place > 0 {
-            for earlier in self.expected.get_mut(&(source, dest))?.range_mut(..place) {
+            for earlier in self.expected.get_mut(&flow)?[..place].iter_mut() {
                 earlier.is_passed = true;
                 earlier.is_wronged |= earlier.ordered && sent.ordered;
             }
@@ -94,19 +96,19 @@ impl Scoreboard {
         self.expected.values().flatten()
     }
 
-    fn remove(&mut self, source: u32, dest: u32, place: usize) -> Option<Sent> {
-        let Entry::Occupied(mut queue) = self.expected.entry((source, dest)) else { return None };
+    fn remove(&mut self, flow: Flow, place: usize) -> Option<Sent> {
+        let Entry::Occupied(mut queue) = self.expected.entry(flow) else { return None };
         let sent = queue.get_mut().remove(place);
         if queue.get().is_empty() {
-            self.spare.push(queue.remove());
+            queue.remove();
         }
         self.packets.lost -= 1;
-        sent
+        Some(sent)
     }
 }
 
 /// Which packet has this digest. Short packets can look alike, so one that is in order is preferred.
-fn identify(queue: &VecDeque<Sent>, digest: Digest) -> Option<usize> {
+fn identify(queue: &[Sent], digest: Digest) -> Option<usize> {
     let oldest = queue.iter().position(|sent| sent.ordered && !sent.is_wronged);
     let find =
         |test: fn(&Sent) -> bool| queue.iter().position(|sent| sent.digest == digest && test(sent));
@@ -127,7 +129,7 @@ mod tests {
             board.expect(Sent { dest: 1, digest, ordered: true, ..Sent::default() });
         }
         for &(dest, digest) in arrivals {
-            board.arrive(0, dest, Digest(digest));
+            board.arrive((0, dest, 0), Digest(digest));
         }
         let Packets { delivered, lost, duplicated, corrupted, reordered, .. } = board.packets;
         [delivered, lost, duplicated, corrupted, reordered]
@@ -149,8 +151,8 @@ mod tests {
             for (digest, ordered) in [(Digest(1), first), (Digest(2), second)] {
                 board.expect(Sent { dest: 1, digest, ordered, ..Sent::default() });
             }
-            board.arrive(0, 1, Digest(2));
-            board.arrive(0, 1, Digest(1));
+            board.arrive((0, 1, 0), Digest(2));
+            board.arrive((0, 1, 0), Digest(1));
             assert_eq!((board.packets.reordered, board.packets.misordered), (1, misordered));
         }
     }

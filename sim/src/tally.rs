@@ -25,11 +25,16 @@ pub(crate) struct Tally {
     /// The same for the last in which the manager may have kept sources waiting.
     pub waiting_until: u64,
     pub latencies: Latencies,
+    /// By message class, if there are several: its measured flits and latencies.
+    pub classes: Vec<(u64, Latencies)>,
+    /// The endpoints that have yet to send a reply.
+    pub owed: u64,
 }
 
 impl Tally {
-    pub fn new(endpoints: usize) -> Self {
+    pub fn new(endpoints: usize, classes: usize) -> Self {
         let histogram = Histogram::new(4).expect("four figures are within its range");
+        let latencies = Latencies { histogram, total: 0, max: 0 };
         Self {
             created: 0,
             accepted: vec![0; endpoints],
@@ -41,7 +46,9 @@ impl Tally {
             longest_backlog: 0,
             active_until: 0,
             waiting_until: 0,
-            latencies: Latencies { histogram, total: 0, max: 0 },
+            classes: vec![(0, latencies.clone()); if classes > 1 { classes } else { 0 }],
+            owed: 0,
+            latencies,
         }
     }
 
@@ -62,12 +69,21 @@ impl Tally {
         self.active_until = now + 1;
     }
 
-    pub fn deliver(&mut self, beat: Beat, now: u64, is_measured: bool) {
+    pub fn deliver(&mut self, beat: Beat, class: usize, now: u64, is_measured: bool) {
+        self.classes
+            .get_mut(class)
+            .into_iter()
+            .for_each(|(flits, _)| *flits += u64::from(is_measured && !beat.error));
         self.delivered += u64::from(!beat.error);
         self.active_until = now + 1;
         if let Some(accepted) = self.accepted.get_mut(beat.peer as usize) {
             *accepted += u64::from(is_measured && !beat.error);
         }
+    }
+
+    pub fn record(&mut self, class: usize, cycles: u64) {
+        self.latencies.record(cycles);
+        self.classes.get_mut(class).into_iter().for_each(|(_, latencies)| latencies.record(cycles));
     }
 
     pub fn plus(mut self, other: Self) -> Self {
@@ -80,14 +96,18 @@ impl Tally {
         self.drops += other.drops;
         self.longest_backlog = self.longest_backlog.max(other.longest_backlog);
         self.active_until = self.active_until.max(other.active_until);
-        self.latencies.histogram += other.latencies.histogram;
-        self.latencies.total += other.latencies.total;
-        self.latencies.max = self.latencies.max.max(other.latencies.max);
+        self.owed += other.owed;
+        self.latencies.add(other.latencies);
+        for (sum, (flits, latencies)) in self.classes.iter_mut().zip(other.classes) {
+            sum.0 += flits;
+            sum.1.add(latencies);
+        }
         self
     }
 }
 
 /// The latencies of the measured packets. The histogram is exact up to 32,767 cycles.
+#[derive(Clone)]
 pub(crate) struct Latencies {
     histogram: Histogram<u64>,
     total: u128,
@@ -95,7 +115,13 @@ pub(crate) struct Latencies {
 }
 
 impl Latencies {
-    pub fn record(&mut self, cycles: u64) {
+    fn add(&mut self, other: Self) {
+        self.histogram += other.histogram;
+        self.total += other.total;
+        self.max = self.max.max(other.max);
+    }
+
+    fn record(&mut self, cycles: u64) {
         self.histogram += cycles;
         self.total += u128::from(cycles);
         self.max = self.max.max(cycles);

@@ -49,6 +49,13 @@ pub fn verify(
         if let Some((mismatch, folder)) = verdict.mismatch.as_ref().zip(waveform_folder) {
             verdict.waveform = write_waveform(rtl, &driver, mismatch, folder, progress).ok();
         }
+        if let Some((edges, mut chip)) =
+            verdict.mismatch.is_none().then(|| rtl.edges()).transpose()?.flatten()
+        {
+            let (beats, mismatch) = crate::edges::verify(rtl.fabric(), edges, &mut chip, run.seed)?;
+            verdict.flits_compared += beats;
+            (verdict.mismatches, verdict.mismatch) = (mismatch.is_some().into(), mismatch);
+        }
         Ok(verdict)
     })
 }
@@ -71,6 +78,7 @@ fn compare(
     {
         let stress = Run {
             load: 1.0,
+            class_loads: vec![1.0; driver.classes],
             packet_flits: vec![1, 1, 1, 2, 2, 3, 4, 4, 5, 8, 17, 40],
             ordered: 0.3,
             stall: 0.15,

@@ -65,6 +65,15 @@ EXPORT bool flitsmith_tick(Instance* instance, bool reset, uint64_t cycle) try {
     return false;
 }
 
+// Follows a change of inputs, such as another clock's, without an edge of `clk`.
+EXPORT bool flitsmith_settle(Instance* instance) try {
+    Verilated::threadContextp(&instance->context);
+    instance->model->eval();
+    return true;
+} catch (const std::exception&) {
+    return false;
+}
+
 // Writes a waveform from now until the instance is deleted.
 EXPORT void flitsmith_trace(Instance* instance, const char* path) {
 #if VM_TRACE

@@ -37,6 +37,12 @@ pub struct RunArgs {
     /// The chance in each cycle that a source pauses, and that a sink is not ready
     #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
     stall: f64,
+    /// The load of each message class, such as 0.02,1 [default: equal shares of --load]
+    #[arg(long, value_name = "LOADS", value_delimiter = ',', action = ArgAction::Set, conflicts_with_all = ["load", "trace"])]
+    pub class_loads: Vec<f64>,
+    /// Answer each packet of the last message class in class 0, and take no other until that is sent
+    #[arg(long)]
+    replies: bool,
     /// Cycles before the measurement [default: 1000]
     #[arg(long, value_name = "CYCLES")]
     warmup: Option<u64>,
@@ -103,7 +109,8 @@ impl RunArgs {
         run.cycles = self.cycles.unwrap_or(run.cycles);
         run.seed = self.seed.unwrap_or(run.seed);
         (run.burst, run.ordered, run.stall) = (self.burst, self.ordered, self.stall);
-        run.threads = self.threads;
+        (run.threads, run.class_loads, run.replies) =
+            (self.threads, self.class_loads.clone(), self.replies);
         let (given, faults) = (&self.faults, &mut run.faults);
         (faults.ber, faults.error_burst, faults.drop_rate) =
             (given.ber, given.error_burst, given.drop_rate);

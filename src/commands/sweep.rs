@@ -24,6 +24,9 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
     if arguments.run.trace.is_some() {
         return Err(Error::input("a trace has only one load", "run it with `flitsmith sim`"));
     }
+    if !arguments.run.class_loads.is_empty() {
+        return Err(Error::input("`--class-loads` fixes the load", "use it with `flitsmith sim`"));
+    }
     let recipes = recipes(arguments);
     let fabrics = fabrics(&recipes, arguments.own_buffers, console)?;
     // Curves are compared under one traffic, which is the first spec's if that has any.

@@ -2,7 +2,7 @@
 
 use crate::user::User;
 
-const ALGORITHMS: [&str; 10] = [
+const ALGORITHMS: [&str; 11] = [
     "minimal",
     "ecmp",
     "spray",
@@ -13,6 +13,7 @@ const ALGORITHMS: [&str; 10] = [
     "par",
     "dal",
     "updown",
+    "lash",
 ];
 
 #[test]
@@ -39,4 +40,30 @@ fn every_topology_under_every_algorithm() {
     }
     refused.retain(|algorithm| !["par", "dal"].contains(algorithm));
     assert_eq!(refused, [""; 0]);
+}
+
+#[test]
+fn updown_drains_random_graphs_with_one_vc() {
+    use flitsmith_gen::{Fabric, Silent, Spec};
+    use rand::{Rng, SeedableRng};
+    let (user, mut random, mut run) =
+        (User::new(), rand_chacha::ChaCha8Rng::seed_from_u64(1), flitsmith_sim::Run::default());
+    (run.load, run.warmup, run.cycles, run.threads) = (1.0, 0, 300, Some(1));
+    for _ in 0..200 {
+        let routers = random.random_range(2..40);
+        // A random tree, and as many as twice its links again.
+        let ends = (1..routers).cycle().take(random.random_range(routers - 1..3 * routers));
+        user.write(
+            "net",
+            ends.map(|end| format!("{end} {}\n", random.random_range(0..end))).collect::<String>(),
+        );
+        let spec = Spec::load(
+            &user.path("net"),
+            &["routing.algorithm=updown".into(), "router.vcs=1".into()],
+        )
+        .unwrap();
+        let report =
+            flitsmith_sim::simulate(&Fabric::new(spec, &Silent).unwrap(), &run, &Silent).unwrap();
+        assert!(report.drained && report.failure().is_none());
+    }
 }

@@ -18,6 +18,7 @@ fn passes(arguments: &str) {
         "packets",
         "retries",
         "link_load",
+        "classes",
     ] {
         assert_eq!(verdict[key], model[key], "{key}");
     }
@@ -60,7 +61,11 @@ cases! { passes:
     staged_allocation => "examples/cost/ports5.toml topology.dims=[3,2] --load 1",
     staged_with_one_vc => "topology.kind=crossbar topology.ports=3 router.vcs=1 router.allocation=staged --load 1",
     staged_with_everything => "examples/reliable.toml router.allocation=staged router.memory=block router.vcs=5 --ber 1e-4 --load 1",
-    updown => "examples/petersen.edges routing.algorithm=updown --load 1",
+    classes_by_priority => "examples/dragonfly.toml router.message_classes=2 router.vcs=6 router.user_bits=5 routing.algorithm=ugal --class-loads 0.2,1",
+ classes_by_weight_and_staged => "examples/ring.toml router.message_classes=3 router.vcs=3 router.class_weights=[3,1,2] router.allocation=staged topology.routers=3 management.enabled=true link.retry=true --replies --load 1",
+ classes_with_voq_on_a_crossbar => "topology.kind=crossbar topology.ports=3 router.message_classes=2 router.queueing=voq router.user_bits=64 --load 1",
+ widths_and_clocks => "examples/soc.toml",
+ updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
         router.buffer_flits=8 router.memory=block --load 1",
 }

@@ -8,8 +8,15 @@ use tempfile::TempDir;
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Those that take no value.
-const FLAGS: [&str; 6] =
-    ["--synth-only", "--check-netlist", "--json", "--details", "--lockstep", "--force"];
+const FLAGS: [&str; 7] = [
+    "--synth-only",
+    "--check-netlist",
+    "--json",
+    "--details",
+    "--lockstep",
+    "--replies",
+    "--force",
+];
 
 pub struct User {
     folder: TempDir,

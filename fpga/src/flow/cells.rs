@@ -15,7 +15,7 @@ const PARTS: [(&str, &str, &str); 13] = [
     ("registers_0.", "management", "`management.counter_bits`"),
     ("bridge.", "management", "`management.counter_bits`"),
     ("link_end_", "links", "the number of links with retry"),
-    ("gress_", "adapters", "`router.data_bits`"),
+    ("endpoint_", "adapters", "`router.data_bits`"),
     (".route.", "routing", "the tables, by `routing.algorithm = \"minimal\"`"),
     ("sensor_", "routing", "the tables, by `routing.algorithm = \"minimal\"`"),
     (".buffer.", "buffers", "`router.buffer_flits`, or set `router.memory = \"block\"`"),

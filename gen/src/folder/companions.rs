@@ -2,6 +2,7 @@
 
 use super::{ASSUMPTIONS, Share, Top};
 use crate::VERSION;
+use crate::spec::EndpointSpec;
 use askama::Template;
 use flitsmith_hdl::FabricParams;
 use flitsmith_hdl::trees::{OPS, STATUSES, TYPES};
@@ -10,7 +11,8 @@ use std::ops::Range;
 #[derive(Template)]
 #[template(path = "bench.v")]
 struct Bench<'a> {
-    name: &'a str,
+    name: String,
+    dut: &'a str,
     endpoints: Range<usize>,
     data_bits: usize,
     id_bits: usize,
@@ -31,6 +33,7 @@ struct Readme<'a> {
     keeps_order: bool,
     params: &'a FabricParams,
     cables: Vec<(String, String)>,
+    described: Vec<(usize, String, &'a EndpointSpec)>,
     ops: String,
     types: String,
     statuses: String,
@@ -46,7 +49,9 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
     let params = &fabric.hardware().fabric;
     let connections = top.ports.iter().map(|port| {
         let value = match port.name.splitn(4, '_').collect::<Vec<_>>()[..] {
-            [side, "axis", endpoint, signal] => format!("at[{endpoint}].{side}_{signal}"),
+            [side, "axis", endpoint, signal] if !signal.contains('_') && signal != "tuser" => {
+                format!("at[{endpoint}].{side}_{signal}")
+            }
             ["clk" | "rst"] => port.name.clone(),
             _ if port.direction == "input" => format!("{}'d0", port.width),
             _ => String::new(),
@@ -56,7 +61,8 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
     let (data_bits, id_bits, patience) =
         (params.data_bits, params.id_bits(), fabric.longest_silence());
     let bench = Bench {
-        name: &top.name,
+        name: share.name(),
+        dut: &top.name,
         endpoints,
         data_bits,
         id_bits,
@@ -95,6 +101,10 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
         params,
         keeps_order: fabric.tables().keeps_order(),
         cables: cables.collect(),
+        described: all
+            .iter()
+            .filter_map(|&id| Some((id, fabric.port_name(id), fabric.described(id)?)))
+            .collect(),
         assumptions: ASSUMPTIONS,
     };
     readme.to_string()

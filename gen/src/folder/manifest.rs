@@ -28,7 +28,8 @@ pub(super) fn text(
     let routers = share.routers.iter().copied();
     let endpoints = routers.clone().flat_map(|router| {
         network.endpoints(router).enumerate().map(move |(port, id)| {
-            let name = network.endpoint_name(EndpointId::at(id));
+            let own = fabric.described(id).and_then(|it| it.name.as_deref());
+let name = own.or(network.endpoint_name(EndpointId::at(id)));
             json!({ "id": id, "name": name, "router": router.0, "port": port, "port_name": network.port_name(router, Port::at(port)) })
         })
     });
@@ -51,7 +52,7 @@ pub(super) fn text(
             "tdata": params.data_bits,
             "tkeep": params.keep_bits(),
             "tdest": params.id_bits(),
-            "tid": params.id_bits(),
+            "tid": params.id_bits(), "tuser": params.user_bits,
         },
         "ports": top.ports,
         "endpoints": endpoints.collect::<Value>(),

@@ -1,13 +1,18 @@
 //! The generated folder.
 
 mod companions;
+mod edges;
+mod integration;
+mod interfaces;
 mod manifest;
 mod register_map;
 pub(crate) mod results;
 mod safe_write;
+mod shell;
 mod top;
 mod wiring;
 
+pub use edges::{Chain, Edges, Placed, reset_of};
 pub use manifest::{StoredFolder, digest};
 pub use top::{Net, Top, literal};
 pub use wiring::{Share, split_port};
@@ -29,6 +34,9 @@ const TABLE_COPY: &str = "table.csv";
 /// The files of a generated folder, in memory. The same spec always gives the same bytes.
 pub struct Folder {
     top: String,
+    /// The module that has the nodes, which is the top one unless endpoints are described.
+    core: String,
+    edges: Option<Edges>,
     /// Paths and contents.
     files: Vec<(String, String)>,
 }
@@ -52,9 +60,28 @@ impl Folder {
         let (fabric, name) = (share.fabric, share.name());
         fabric.check_deadlock_free()?;
         let mut emitter = Emitter::new(&name);
-        let top = share.top(&mut emitter)?;
-        let mut files = modules(&emitter, &[top.module()]);
-        let bench = companions::bench(share, &top).map(|text| (format!("tb/{name}_tb.v"), text));
+        let (mut top, edges) = (share.top(&mut emitter)?, Edges::new(share, &mut emitter)?);
+        let mut tops = Vec::from_iter(edges.iter().map(|edges| edges.top.module()));
+        if !fabric.roster.is_empty() {
+            top.name += "_core";
+        }
+        let (bench, core_name) = (
+            companions::bench(share, &top).map(|text| (format!("tb/{name}_tb.v"), text)),
+            top.name.clone(),
+        );
+        if !fabric.roster.is_empty() {
+            tops.push(top.module());
+            top = shell::shell(share, &top, edges.as_ref());
+        }
+        top.attributes = interfaces::attributes(share, &top);
+        tops.push(top.module());
+        let mut files = modules(&emitter, &tops);
+        let sources = files
+            .iter()
+            .map(|(path, _)| path.as_str())
+            .filter(|path| path.starts_with("rtl/"))
+            .collect();
+        files.extend(integration::files(share, &top, edges.as_ref(), sources, bench.is_some()));
         files.push(("README.md".into(), companions::readme(share, bench.is_some())));
         files.extend(bench.into_iter().chain(extra));
         let management = fabric.hardware().fabric.management.iter();
@@ -71,12 +98,22 @@ impl Folder {
                 .map(|(source, _)| (TABLE_COPY.into(), source.text.clone())),
         );
         files.push((MANIFEST.into(), manifest::text(share, &top, router_id, &files)));
-        Ok(Self { top: name, files })
+        Ok(Self { top: name, core: core_name, edges, files })
     }
 
     /// The top module's name.
     pub fn top(&self) -> &str {
         &self.top
+    }
+
+    #[doc(hidden)]
+    pub fn core(&self) -> &str {
+        &self.core
+    }
+
+    #[doc(hidden)]
+    pub fn into_edges(self) -> Option<Edges> {
+        self.edges
     }
 
     /// Each file's path within the folder, and its contents.

@@ -4,6 +4,7 @@ use askama::Template;
 use flitsmith_hdl::{Module, ModulePort};
 use num_bigint::BigUint;
 use serde::Serialize;
+use std::collections::HashMap;
 
 /// A constant is written in pieces of this many bits, which every tool takes.
 const PIECE_BITS: usize = 256;
@@ -21,7 +22,9 @@ impl Net {
     /// Buses keep their range at one bit, so that they can always be indexed.
     pub fn range(&self) -> String {
         let is_bus = self.width > 1
-            || ["_tkeep", "_tdest", "_tid", "_index"].iter().any(|end| self.name.ends_with(end));
+            || ["_tkeep", "_tdest", "_tid", "_tuser", "_index"]
+                .iter()
+                .any(|end| self.name.ends_with(end));
         if is_bus { format!("[{}:0] ", self.width - 1) } else { String::new() }
     }
 }
@@ -41,14 +44,24 @@ pub struct Top {
     /// In order.
     pub ports: Vec<Net>,
     about: &'static str,
-    wires: Vec<Net>,
+    /// In order.
+    pub wires: Vec<Net>,
+    /// By port: the Verilog attributes before it.
+    pub(super) attributes: HashMap<String, Vec<String>>,
     instances: Vec<Instance>,
 }
 
 impl Top {
     /// An empty module, with the lines of its header comment.
     pub fn new(name: String, about: &'static str) -> Self {
-        Self { name, about, ports: Vec::new(), wires: Vec::new(), instances: Vec::new() }
+        Self {
+            name,
+            about,
+            ports: Vec::new(),
+            wires: Vec::new(),
+            attributes: HashMap::new(),
+            instances: Vec::new(),
+        }
     }
 
     /// Declares a port like one of an instance, unless it is a clock or a reset that is there.
@@ -59,6 +72,10 @@ impl Top {
             self.ports.push(Net { name: name.clone(), direction, width: like.width });
         }
         name
+    }
+
+    fn attributes_of(&self, port: &Net) -> &[String] {
+        self.attributes.get(&port.name).map_or(&[], Vec::as_slice)
     }
 
     /// Declares a wire.

@@ -1,6 +1,7 @@
 //! The top level: nodes, their constants, and the wires between them. It holds no logic.
 
 use super::top::{Net, Top, literal};
+use crate::spec::stream_name;
 use crate::{Error, Fabric};
 use flitsmith_hdl::{Emitter, FabricParams, Module, ModulePort};
 use flitsmith_net::{Link, Port, RouterId};
@@ -151,7 +152,13 @@ impl<'a> Share<'a> {
                 let endpoint = network.endpoints(router).start + index / trees;
                 format!("{bundle}_{endpoint}_{}_{signal}", index % trees)
             }
-            (None, _) => format!("{bundle}_{}_{signal}", network.endpoints(router).start + index),
+            (None, _) => {
+                let classes = self.params.message_classes;
+                format!(
+                    "{bundle}_{}_{signal}",
+                    stream_name(network.endpoints(router).start + index / classes, index % classes)
+                )
+            }
         };
         top.port(name, port)
     }

@@ -53,17 +53,17 @@ struct Routed<'a> {
 fn route<'a>(fabric: &Fabric, network: &'a Network) -> Result<Routed<'a>, Error> {
     let (routing, params) = (&fabric.spec().routing.algorithm, &fabric.hardware().fabric);
     let fit = |tables: Tables, is_last_resort| {
-        let legs = tables.vc_ranges(params.vcs);
+        let legs = tables.vc_ranges(params.class_vcs());
         let class = |index: usize| {
             let vcs: Vec<_> = legs.iter().map(|leg| leg[index].clone()).collect();
             class_index(&params.routing.classes, &vcs)
         };
         let classes = (0..legs[0].len()).map(class).collect::<Option<_>>();
         let classes = if tables.levels().is_empty() { Vec::new() } else { classes? };
-        let is_safe = prove(network, &tables, &|| ()).ok()?.cycle(params.vcs).is_none();
+        let is_safe = prove(network, &tables, &|| ()).ok()?.cycle(params.class_vcs()).is_none();
         is_safe.then_some(Routed { network, tables, classes, is_last_resort })
     };
-    let own = routing.tables(network, network, Some(params.vcs.min(4))).ok();
+    let own = routing.tables(network, network, Some(params.class_vcs().min(4))).ok();
     let routed = own.and_then(|tables| fit(tables, false));
     routed.or_else(|| fit(routing.last_resort(network).ok()?, true)).ok_or_else(|| {
         let problem = "no routes for the damaged network fit the VCs that were built";

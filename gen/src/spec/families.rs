@@ -39,14 +39,16 @@ pub(super) const FAMILIES: &[(&str, Read)] = &[
 ];
 
 fn dragonfly(keys: &mut Reader) -> Family {
-    const SIZE: &str = "topology.routers_per_group";
     let dims = keys.optional_numbers("topology.group_dims", 1..=RADIX);
-    let product = dims
-        .as_ref()
-        .map(|dims| dims.iter().fold(1usize, |product, &dim| product.saturating_mul(dim)));
-    let size = match product {
-        Some(product) => keys.number_or(SIZE, product..=product, product),
-        None => keys.number(SIZE, 1..=RADIX),
+    let size = match &dims {
+        Some(dims) => {
+            keys.optional_number("topology.routers_per_group", 1..=ROUTERS);
+            let size =
+                dims.iter().fold(1usize, |product, &dim| product.saturating_mul(dim)).min(ROUTERS);
+            keys.note("topology.routers_per_group", size);
+            size
+        }
+        None => keys.number("topology.routers_per_group", 1..=RADIX),
     };
     let (global_links, groups) = global_links(keys, size);
     let mut dragonfly = Dragonfly::new(size, global_links, groups, endpoints(keys, global_links));
@@ -177,6 +179,7 @@ fn seed(keys: &mut Reader) -> u64 {
     keys.number_or("topology.seed", 0..=u32::MAX as usize, 1) as u64
 }
 
+/// With 0 the family is built with 1, and `[[endpoint]]` then replaces them all.
 fn endpoints(keys: &mut Reader, default: usize) -> usize {
-    keys.number_or(ENDPOINTS, 1..=RADIX, default)
+    keys.number_or(ENDPOINTS, 0..=RADIX, default).max(1)
 }

@@ -11,11 +11,15 @@ mod reader;
 mod reliability;
 mod routing;
 mod starter;
+mod streams;
 mod topology;
 
 pub use booksim::BookSim;
 pub use reader::nearest;
 pub use starter::{starter_spec, topology_kinds};
+pub(crate) use streams::EndpointSpec;
+use streams::Streams;
+pub use streams::stream_name;
 pub(crate) use topology::Shape;
 
 use crate::Error;
@@ -36,9 +40,6 @@ use std::sync::Arc;
 /// The version of the spec and manifest formats.
 pub(crate) const FORMAT: usize = 1;
 const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
-
-/// Keys of features that Flitsmith lacks, and the value that says "off".
-const ABSENT_FEATURES: [(&str, &str); 1] = [("router.message_classes", "1")];
 
 /// The settings of one class of link.
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +73,7 @@ pub struct Spec {
     pub(crate) reliability: Reliability,
     pub(crate) collective: Collective,
     pub(crate) boards: Boards,
+    pub(crate) streams: Streams,
     local: LinkSpec,
     global: LinkSpec,
     resolved: Value,
@@ -96,7 +98,7 @@ impl Spec {
         reader.check()?;
         let name = read_name(reader);
         let shape = topology::read(reader, base, loaded.topology)?;
-        let data_bits = read_data_bits(reader);
+        let data_bits = width(reader, "router.data_bits", 64);
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
         let voq = reader.choice("router.queueing", &[("vc", false), ("voq", true)]);
@@ -128,7 +130,7 @@ impl Spec {
         });
         let boards = Boards::read(reader, buffer_flits);
         let collective = Collective::read(reader, data_bits);
-        read_absent_features(reader);
+        let streams = Streams::read(reader, data_bits, vcs);
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
         Ok(Self {
@@ -145,6 +147,7 @@ impl Spec {
             reliability,
             collective,
             boards,
+            streams,
             local,
             global,
             resolved,
@@ -191,6 +194,11 @@ impl Spec {
     #[doc(hidden)]
     pub fn base(&self) -> &Path {
         &self.base
+    }
+
+    /// The VCs that the routing of one message class has, if the user has fixed that.
+    pub(crate) fn class_vcs(&self) -> Option<usize> {
+        self.vcs.map(|vcs| vcs / self.streams.classes)
     }
 
     pub(crate) fn link(&self, class: LinkClass) -> LinkSpec {
@@ -283,21 +291,12 @@ fn read_name(reader: &mut Reader) -> String {
     name
 }
 
-fn read_data_bits(reader: &mut Reader) -> usize {
+fn width(reader: &mut Reader, key: &str, default: usize) -> usize {
     let bytes =
         |value: &Value| value.as_u64().filter(|bits| (8..=512).contains(bits) && bits % 8 == 0);
-    let bits =
-        reader.optional("router.data_bits", "a multiple of 8 from 8 to 512", bytes).unwrap_or(64);
-    reader.note("router.data_bits", bits);
-    bits as usize
-}
-
-fn read_absent_features(reader: &mut Reader) {
-    for (key, off) in ABSENT_FEATURES {
-        if reader.entry(key).is_some_and(|entry| !entry.value.to_string().eq_ignore_ascii_case(off))
-        {
-            let problem = format!("this version of Flitsmith has only `{key} = {off}`");
-            reader.refuse(key, problem, "remove the key");
-        }
-    }
+    let bits = reader
+        .optional(key, "a multiple of 8 from 8 to 512", bytes)
+        .map_or(default, |bits| bits as usize);
+    reader.note(key, bits);
+    bits
 }

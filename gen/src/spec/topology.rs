@@ -29,7 +29,8 @@ pub(super) fn read(
         return Ok(Some(Shape::Family(read(reader))));
     }
     reader.require("topology.path", "a topology file, relative to the spec");
-    let endpoints_per_router = reader.optional_number(ENDPOINTS, 1..=RADIX);
+    let endpoints_per_router =
+        reader.optional_number(ENDPOINTS, 0..=RADIX).map(|count| count.max(1));
     let source = reader.file("topology.path", base, loaded);
     Ok(source.map(|source| Shape::File { source, endpoints_per_router }))
 }

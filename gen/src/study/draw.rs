@@ -254,7 +254,10 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
         height: frame.size[1],
         title: format!(
             "{}: {routers} routers, {} endpoints, {links} links",
-            fabric.spec().name(),
+            fabric.spec().resolved()["topology"]["kind"]
+                .as_str()
+                .filter(|kind| *kind != "file")
+                .unwrap_or(fabric.spec().name()),
             network.endpoint_count()
         ),
         legend: used.map(|(key, _)| key).collect(),

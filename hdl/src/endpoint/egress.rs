@@ -14,7 +14,7 @@ record! {
         last: bool,
         error: Word,
         src: Word,
-        keep: Word,
+        user: Word, keep: Word,
         data: Word,
     }
 }
@@ -57,8 +57,9 @@ pub(crate) struct Egress {
 impl Egress {
     pub(crate) fn new(fabric: &FabricParams) -> Self {
         let flit = Flit::ejected(fabric);
-        let Flit { last, src, keep, data, .. } = flit.clone();
-        let beat = Beat { last, error: Word::zero(fabric.flags_errors().into()), src, keep, data };
+        let Flit { last, src, user, keep, data, .. } = flit.clone();
+        let beat =
+            Beat { last, error: Word::zero(fabric.flags_errors().into()), src, user, keep, data };
         let memory = fabric.memory.for_words(EJECTION_FLITS);
         Self {
             about: About::new("egress", ABOUT),
@@ -96,6 +97,7 @@ impl Logic for Egress {
         dff_setup!(self, clock, written, fetched, kept, showing, credit);
         self.arriving.next.last = self.rx.flit.val().last;
         self.arriving.next.src = self.rx.flit.val().src;
+        self.arriving.next.user = self.rx.flit.val().user;
         self.arriving.next.keep = self.rx.flit.val().keep;
         self.arriving.next.data = self.rx.flit.val().data;
         dff_setup!(self, clock, in_frame, source, damaged, spoilt, just_fetched);
@@ -143,6 +145,7 @@ impl Logic for Egress {
         self.showing.d.next =
             self.fetch.val() || (self.showing.q.val() && !self.m_axis.tready.val());
         self.credit.d.next = self.fetch.val();
+        self.rx.credit.next.vc = 0.into();
         self.rx.credit.next.valid = self.credit.q.val();
 
         self.beat.next = bits_as(self.kept.q.val(), &self.beat);
@@ -168,6 +171,7 @@ impl Logic for Egress {
         self.m_axis.tvalid.next = self.showing.q.val();
         self.m_axis.tlast.next = self.beat.val().last;
         self.m_axis.tid.next = self.beat.val().src;
+        self.m_axis.tuser.next = self.beat.val().user;
         self.m_axis.tkeep.next = self.beat.val().keep;
         self.m_axis.tdata.next = self.beat.val().data;
     }

@@ -1,9 +1,9 @@
 use super::address::Address;
 use super::seal::Seal;
-use crate::FabricParams;
 use crate::bundles::{Flit, StreamIn, Tx};
 use crate::parts::{Arbiter, CreditCounter, VcHash};
 use crate::rtl::prelude::*;
+use crate::{FabricParams, Slots};
 
 const ABOUT: &str = "Turns an AXI4-Stream into flits, one for each beat, through one register. \
     The first beat's tdest sets the address and VC of the whole frame; one that needs no order \
@@ -21,6 +21,11 @@ pub(crate) struct Ingress {
     pub(crate) tx: Tx,
     /// No new frame is taken.
     pub(crate) paused: Wire<In>,
+    /// With several message classes: the first VC of this one; it could send; it is the one that may.
+    pub(crate) first_vc: Wire<In>,
+    pub(crate) wants: Bit<Out>,
+    pub(crate) may_send: Bit<In>,
+    has_rivals: Const<bool>,
     pub(crate) mid_frame: Bit<Out>,
     /// It holds no flit and has all its credits.
     pub(crate) settled: Bit<Out>,
@@ -46,7 +51,11 @@ pub(crate) struct Ingress {
 
 impl Ingress {
     pub(crate) fn new(fabric: &FabricParams, buffer_flits: usize) -> Self {
-        let (flit, slots) = (Flit::shape(fabric), fabric.slots(buffer_flits, false));
+        let (flit, slots) = (
+            Flit::shape(fabric),
+            Slots { vcs: fabric.ingress_vcs(), ..fabric.slots(buffer_flits, false) },
+        );
+        let has_rivals = fabric.message_classes > 1;
         let every_vc = 0..slots.vcs;
         Self {
             about: About::new("ingress", ABOUT),
@@ -56,6 +65,10 @@ impl Ingress {
             tx: Tx::new(&flit),
             paused: Wire::new(fabric.management.is_some().into()),
             mid_frame: Bit::default(),
+            first_vc: Wire::new(if has_rivals { fabric.vc_bits() } else { 0 }),
+            wants: Bit::default(),
+            may_send: Bit::default(),
+            has_rivals: Const::new(has_rivals),
             settled: Bit::default(),
             seal: optional(fabric.end_to_end, || Seal::new(fabric)),
             number: Reg::data(&Word::zero(fabric.id_bits())),
@@ -70,7 +83,7 @@ impl Ingress {
             wanted: Reg::default(),
             dropped: Reg::default(),
             vc: Wire::new(index_bits(slots.vcs)),
-            returned_vc: Wire::new(index_bits(slots.vcs)),
+            returned_vc: Wire::new(index_bits(if has_rivals { fabric.vcs } else { slots.vcs })),
             send: Bit::default(),
             ready: Bit::default(),
             is_adaptive: Const::new(fabric.routing.is_adaptive),
@@ -82,10 +95,11 @@ impl Logic for Ingress {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, flit, in_frame, wanted, dropped, number);
-        self.vc.next = self.flit.q.val().vc;
-        self.returned_vc.next = self.tx.credit.val().vc;
-        self.send.next =
+        self.vc.next = self.flit.q.val().vc.get_bits::<FIT>(0);
+        self.returned_vc.next = self.tx.credit.val().vc.get_bits::<FIT>(0);
+        self.wants.next =
             self.flit.q.val().valid && self.credits[self.vc.val().index()].available.val();
+        self.send.next = self.wants.val();
         for v in 0..self.credits.len() {
             clock!(self, clock, credits[v]);
             self.credits[v].spent.next = self.send.val() && self.vc.val() == v;
@@ -96,6 +110,11 @@ impl Logic for Ingress {
         }
         self.tx.flit.next = self.flit.q.val();
         self.tx.flit.next.valid = self.send.val();
+        if self.has_rivals.val() {
+            self.send.next = self.wants.val() && self.may_send.val();
+            self.returned_vc.next = self.tx.credit.val().vc - self.first_vc.val();
+            self.tx.flit.next.vc = self.first_vc.val() + self.vc.val();
+        }
         self.tx.flit.next.error = 0.into();
         for _s in 0..self.seal.len() {
             clock!(self, clock, seal[0]);
@@ -136,6 +155,7 @@ impl Logic for Ingress {
         if self.ready.val() {
             self.flit.d.next.valid = self.s_axis.tvalid.val() && self.wanted.q.val();
             self.flit.d.next.last = self.s_axis.tlast.val();
+            self.flit.d.next.user = self.s_axis.tuser.val();
             self.flit.d.next.keep = self.s_axis.tkeep.val();
             self.flit.d.next.data = self.s_axis.tdata.val();
             if !self.in_frame.q.val() {

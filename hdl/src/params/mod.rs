@@ -1,7 +1,9 @@
 //! The numbers that size the hardware. The reference model reads the same ones.
 
 mod codes;
+pub(crate) mod edge;
 mod link;
+mod pipeline;
 pub mod registers;
 mod routing;
 pub mod self_test_map;
@@ -9,6 +11,7 @@ pub mod trees;
 
 pub use codes::*;
 pub use link::*;
+pub use pipeline::Pipeline;
 pub use registers::ManagementParams;
 pub use routing::*;
 pub use trees::CollectiveParams;
@@ -26,6 +29,8 @@ pub const HOLD_FLITS: usize = 16;
 /// of two.
 pub const TRANSIT_PASSES: usize = 7;
 
+/// The cycles for which a message class goes first, for each unit of its weight.
+pub const WEIGHT_CYCLES: usize = 32;
 /// Up to this many words, [`MemoryChoice::Auto`] takes LUT RAM.
 const MOST_LUT_WORDS: usize = 128;
 
@@ -57,37 +62,6 @@ impl MemoryChoice {
     }
 }
 
-/// How a hop is cut into cycles.
-#[derive(Clone, Copy, Debug)]
-pub struct Pipeline {
-    /// The cycles between a flit's arrival and its being stored, up to 2.
-    pub route_cuts: usize,
-    /// Crossing the switch has a cycle of its own, after the grant's.
-    pub has_switch_stage: bool,
-    /// A flit from a link can win the switch in the cycle that it arrives.
-    pub has_bypass: bool,
-    /// An output is granted a cycle before the flit leaves its queue.
-    pub is_staged: bool,
-}
-
-impl Pipeline {
-    /// For a hop of `cycles`, a link of one included: 1 to 5, or 4 to 6 if allocation is staged.
-    pub fn of(cycles: usize, is_staged: bool) -> Self {
-        let route_cuts = cycles.saturating_sub(3 + usize::from(is_staged));
-        Self { route_cuts, has_switch_stage: cycles > 2, has_bypass: cycles == 1, is_staged }
-    }
-
-    /// The cycles from an endpoint's input to a link, less the latency of that.
-    pub fn router_cycles(self) -> usize {
-        1 + self.route_cuts + usize::from(self.has_switch_stage) + usize::from(self.is_staged)
-    }
-
-    /// The same from a link.
-    pub fn transit_cycles(self) -> usize {
-        self.router_cycles() - usize::from(self.has_bypass)
-    }
-}
-
 /// What all the nodes of a fabric have in common.
 #[derive(Clone, Debug)]
 pub struct FabricParams {
@@ -95,6 +69,12 @@ pub struct FabricParams {
     pub data_bits: usize,
     /// Virtual channels per port.
     pub vcs: usize,
+    /// The width of `tuser`.
+    pub user_bits: usize,
+    /// The streams of an endpoint in each direction. Each has an equal run of the VCs.
+    pub message_classes: usize,
+    /// By class: its share of a contended link. Empty if a lower class always goes first.
+    pub class_weights: Vec<usize>,
     /// An input's VCs share their slots, and have a queue for each output.
     pub voq: bool,
     /// See [`Pipeline`].
@@ -146,28 +126,43 @@ impl FabricParams {
         self.routing.weighing().map_or(0, width)
     }
 
-    /// The VCs of an input from an endpoint. Queues by output leave no use for a second.
+    /// The VCs of one message class on a link.
+    pub fn class_vcs(&self) -> usize {
+        self.vcs / self.message_classes
+    }
+
+    /// The message classes, or none if there is no choice to make.
+    pub fn rival_classes(&self) -> usize {
+        if self.message_classes > 1 { self.message_classes } else { 0 }
+    }
+
+    /// The VCs of one message class at an input from an endpoint. Queues by output leave no use for a second.
     pub fn ingress_vcs(&self) -> usize {
-        if self.voq { 1 } else { self.vcs }
+        if self.voq { 1 } else { self.class_vcs() }
+    }
+
+    /// The VCs of an input from a link, or from an endpoint.
+    pub fn input_vcs(&self, is_link: bool) -> usize {
+        if is_link { self.vcs } else { self.ingress_vcs() * self.message_classes }
     }
 
     /// The queues of an input from a link.
     pub fn queues(&self, node: &NodeParams) -> usize {
-        let vcs = if node.links.is_empty() { self.ingress_vcs() } else { self.vcs };
+        let vcs = self.input_vcs(!node.links.is_empty());
         if self.voq { vcs * node.radix() } else { vcs }
     }
 
     /// How the slots of an input are divided, if the spec gives each VC `flits`.
     pub fn slots(&self, flits: usize, is_link: bool) -> Slots {
-        let (vcs, total) = (if is_link { self.vcs } else { self.ingress_vcs() }, self.vcs * flits);
-        let own = if self.voq && vcs > 1 { flits / 2 } else { total / vcs };
+        let (vcs, total) = (self.input_vcs(is_link), self.vcs * flits);
+        let own = if self.voq && is_link && vcs > 1 { flits / 2 } else { total / vcs };
         Slots { vcs, own, shared: total - vcs * own }
     }
 
     /// The slots that an output sends into.
     pub fn output_slots(&self, node: &NodeParams, port: usize) -> Slots {
         match port < node.endpoints {
-            true => Slots { vcs: 1, own: EJECTION_FLITS, shared: 0 },
+            true => Slots { vcs: self.message_classes, own: EJECTION_FLITS, shared: 0 },
             false => self.slots(node.buffer_flits(port), true),
         }
     }

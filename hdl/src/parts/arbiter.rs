@@ -2,7 +2,10 @@ use crate::rtl::prelude::*;
 
 const ABOUT: &str = "Round-robin arbiter. Grants one request in the same cycle. Once a grant is \
     served, the requesters above it come first, so a steady request waits for each other one at \
-    most once. Its depth grows with the logarithm of the requesters.";
+    most once.";
+
+/// Above this many requesters, a carry chain is smaller than a tree of ORs, and as quick.
+const MOST_WITHOUT_CARRY: usize = 10;
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -24,11 +27,15 @@ pub(crate) struct Arbiter {
     /// The winner and everything above it.
     from_winner: Wire<Local>,
     steps: Const,
+    has_carry: Const<bool>,
+    /// The requests among which the lowest wins.
+    contest: Wire<Local>,
 }
 
 impl Arbiter {
     pub(crate) fn new(requesters: usize) -> Self {
-        let steps = index_bits(requesters);
+        let has_carry = requesters > MOST_WITHOUT_CARRY;
+        let steps = if has_carry { 0 } else { index_bits(requesters) };
         Self {
             about: About::new(format!("arbiter_{requesters}"), ABOUT),
             clock: Wire::default(),
@@ -41,6 +48,8 @@ impl Arbiter {
             spread_all: many(steps + 1, || Wire::new(requesters)),
             from_winner: Wire::new(requesters),
             steps: Const::new(steps),
+            has_carry: Const::new(has_carry),
+            contest: Wire::new(requesters),
         }
     }
 
@@ -65,12 +74,16 @@ impl Logic for Arbiter {
             self.spread_all[k + 1].next =
                 self.spread_all[k].val() | (self.spread_all[k].val() << (1 << k));
         }
-        self.from_winner.next = self.spread_all[self.steps.val().index()].val();
+        self.contest.next = self.spread_all[self.steps.val().index()].val();
         if self.spread_ahead[0].val().any() {
-            self.from_winner.next = self.spread_ahead[self.steps.val().index()].val();
+            self.contest.next = self.spread_ahead[self.steps.val().index()].val();
         }
+        self.from_winner.next = self.contest.val();
         self.grant.next = self.from_winner.val() & !(self.from_winner.val() << 1);
-
+        if self.has_carry.val() {
+            self.from_winner.next = self.contest.val() | !(self.contest.val() - 1);
+            self.grant.next = self.contest.val() & !(self.contest.val() - 1);
+        }
         if self.favour.val().any() {
             self.ahead.d.next = self.favour.val();
         } else if self.served.val() {

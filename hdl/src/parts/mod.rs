@@ -7,6 +7,8 @@ mod delay;
 mod one_hot_mux;
 mod parities;
 mod population;
+mod precedence;
+mod rota;
 mod store;
 mod vc_hash;
 
@@ -17,5 +19,7 @@ pub(crate) use delay::Delay;
 pub(crate) use one_hot_mux::OneHotMux;
 pub(crate) use parities::Parities;
 pub(crate) use population::Population;
+pub(crate) use precedence::Precedence;
+pub(crate) use rota::Rota;
 pub(crate) use store::Store;
 pub(crate) use vc_hash::VcHash;

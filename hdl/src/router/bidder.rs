@@ -12,8 +12,8 @@ const ABOUT: &str = "An input's half of staged allocation. In one cycle it choos
 pub(crate) struct Bidder {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// By queue, as are the next five.
-    pub(crate) eligible: Vec<Bit<In>>,
+    /// By queue, as are the next five: it could send, and is not sending.
+    pub(crate) rivals: Vec<Bit<In>>,
     pub(crate) offers: Vec<Wire<In, Offer>>,
     pub(crate) occupied: Vec<Bit<In>>,
     pub(crate) started: Vec<Bit<In>>,
@@ -25,6 +25,8 @@ pub(crate) struct Bidder {
     pub(crate) may_continue: Wire<In>,
     /// One-hot: the output that the candidate asks for.
     pub(crate) request: Vec<Bit<Out>>,
+    /// One-hot: the candidate.
+    pub(crate) asking: Vec<Bit<Out>>,
     /// Some output is connected to this input.
     pub(crate) granted: Bit<In>,
     /// The flit of `offer` leaves the queue that is one-hot in `pick`.
@@ -42,7 +44,6 @@ pub(crate) struct Bidder {
     leaving: Wire<Local, Offer>,
     is_mid_frame: Bit<Local>,
     asks: Bit<Local>,
-    rivals: Vec<Bit<Local>>,
     /// By output: the VCs that the candidate could take.
     open: Vec<Wire<Local>>,
     number: Vec<Const>,
@@ -56,7 +57,8 @@ impl Bidder {
         Self {
             about: About::new(format!("bidder_{queues}"), ABOUT),
             clock: Wire::default(),
-            eligible: each(),
+            rivals: each(),
+            asking: many(queues, Bit::default),
             offers: many(queues, || Wire::like(offer)),
             occupied: each(),
             started: each(),
@@ -79,7 +81,7 @@ impl Bidder {
             leaving: Wire::like(offer),
             is_mid_frame: Bit::default(),
             asks: Bit::default(),
-            rivals: many(queues, Bit::default),
+
             open: many(radix, || Wire::new(output_vcs)),
             number: (0..queues).map(|queue| Const::new(bits(queue, index_bits(queues)))).collect(),
             output_vcs: Const::new(output_vcs),
@@ -132,8 +134,7 @@ impl Logic for Bidder {
         self.arbiter.favour.next = self.favour.val();
         for q in 0..self.offers.len() {
             self.pick[q].next = self.picked.q.val() == q;
-            self.rivals[q].next =
-                self.eligible[q].val() && !(self.taken.val() && self.pick[q].val());
+            self.asking[q].next = self.candidate.q.val() == q;
             if self.several_queues.val()
                 && (self.arbiter.grant.val().get_bit(q)
                     || (self.arrives[q].val() && !self.rivals.val().any()))

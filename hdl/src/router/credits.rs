@@ -15,6 +15,9 @@ pub(crate) struct Credits {
     /// By VC, as are the outputs. At most one, and only while it is `available`.
     pub(crate) spent: Vec<Bit<In>>,
     pub(crate) returned: Wire<In, Credit>,
+    /// A bit for each VC, in place of `returned`, where several can come at once.
+    pub(crate) freed: Wire<In>,
+    comes: Vec<Bit<Local>>,
     pub(crate) available: Vec<Bit<Out>>,
     pub(crate) several: Vec<Bit<Out>>,
     /// No credit is out.
@@ -24,10 +27,11 @@ pub(crate) struct Credits {
     shared: Vec<CreditCounter>,
     borrows: Vec<Bit<Local>>,
     overflows: Vec<Bit<Local>>,
+    has_freed: Const<bool>,
 }
 
 impl Credits {
-    pub(crate) fn new(Slots { vcs, own, shared }: Slots) -> Self {
+    pub(crate) fn new(Slots { vcs, own, shared }: Slots, has_freed: bool) -> Self {
         let each = || many(vcs, Bit::default);
         Self {
             about: About::new(
@@ -43,6 +47,9 @@ impl Credits {
             shared: optional(shared > 0, || CreditCounter::new(shared)),
             settled: Bit::default(),
             full: each(),
+            comes: each(),
+            freed: Wire::new(if has_freed { vcs } else { 0 }),
+            has_freed: Const::new(has_freed),
             borrows: each(),
             overflows: each(),
         }
@@ -55,15 +62,17 @@ impl Logic for Credits {
         for v in 0..self.own.len() {
             clock!(self, clock, own[v]);
             self.own[v].spent.next = self.spent[v].val();
-            self.own[v].returned.next = self.returned.val().valid && self.returned.val().vc == v;
+            self.comes[v].next = self.returned.val().valid && self.returned.val().vc == v;
+            if self.has_freed.val() {
+                self.comes[v].next = self.freed.val().get_bit(v);
+            }
+            self.own[v].returned.next = self.comes[v].val();
             self.available[v].next = self.own[v].available.val();
             self.several[v].next = self.own[v].several.val();
             self.full[v].next = self.own[v].full.val();
             self.borrows[v].next = self.spent[v].val() && !self.own[v].available.val();
-            self.overflows[v].next = self.returned.val().valid
-                && self.returned.val().vc == v
-                && self.own[v].full.val()
-                && !self.spent[v].val();
+            self.overflows[v].next =
+                self.comes[v].val() && self.own[v].full.val() && !self.spent[v].val();
             for _s in 0..self.shared.len() {
                 self.own[v].spent.next = self.spent[v].val() && !self.borrows[v].val();
                 if self.overflows[v].val() {

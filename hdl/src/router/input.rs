@@ -5,6 +5,7 @@ use super::picker::Picker;
 use super::queue::Queue;
 use super::records::{Cargo, Offer, Report, Step};
 use crate::bundles::{Congestion, Credit, Flit, InputEvents, Rx, Upsets, route_tables};
+use crate::parts::Precedence;
 use crate::registers::UPSET_PLACE_BITS;
 use crate::routing::{Exit, Route};
 use crate::rtl::prelude::*;
@@ -37,6 +38,9 @@ pub(crate) struct Input {
     pub(crate) last: Bit<Out>,
     pub(crate) continues: Bit<Out>,
     pub(crate) vc: Wire<Out>,
+    /// One-hot, as is the next: the message class that asks, and the one whose turn it is.
+    pub(crate) asks_in: Vec<Bit<Out>>,
+    pub(crate) turn: Wire<In>,
     pub(crate) granted: Bit<In>,
     pub(crate) cargo: Wire<Out>,
     /// The queue that the watchdog looks at, which this input may lack, and what it sees.
@@ -67,6 +71,13 @@ pub(crate) struct Input {
     offer: Wire<Local, Offer>,
     /// By output: its VCs, if some route turns there. Synthesis then drops the state of the others.
     reached: Vec<Wire<Local>>,
+    /// By queue: it is eligible; no other message class goes before it; it is the one that asks.
+    contends: Vec<Bit<Local>>,
+    rivals: Wire<Local>,
+    asking: Wire<Local>,
+    precedence: Vec<Precedence>,
+    /// By message class: its queues.
+    of_class: Vec<Const>,
     arrives: Vec<Bit<Local>>,
     favour: Vec<Bit<Local>>,
     credit: Reg<Credit>,
@@ -97,6 +108,11 @@ impl Input {
         let Pipeline { has_bypass, is_staged, .. } = fabric.pipeline;
         let offer = Offer::shape(&exit, slots.vcs, slot_bits, has_bypass && is_link);
         let cargo = Cargo::shape(fabric, !node.links.is_empty());
+        let of_class = |class| {
+            Const::new(Word::concat(
+                (0..queues).map(|queue| (queue * fabric.message_classes / queues == class).into()),
+            ))
+        };
         let memory = fabric.memory.for_words(rings << slot_bits);
         Self {
             about: About::new(format!("input_{radix}"), ABOUT),
@@ -136,6 +152,13 @@ impl Input {
             picker: optional(!is_staged, || Picker::new(&offer, queues)),
             bidder: optional(is_staged, || Bidder::new(&offer, queues, radix)),
             pick: Wire::new(queues),
+            asks_in: many(fabric.rival_classes(), Bit::default),
+            turn: Wire::new(fabric.class_weights.len()),
+            contends: many(queues, Bit::default),
+            rivals: Wire::new(queues),
+            asking: Wire::new(queues),
+            precedence: optional(fabric.message_classes > 1, || Precedence::new(fabric, queues)),
+            of_class: (0..fabric.rival_classes()).map(of_class).collect(),
             reached: many(radix, || Wire::new(1 << exit.vc.bits())),
             every_vc: Const::new(!Word::zero(1 << exit.vc.bits())),
             offer: Wire::like(&offer),
@@ -177,7 +200,7 @@ impl Logic for Input {
             self.stored_for.d.next = bits(1, self._radix) << self.route.exit.val().port;
         }
 
-        self.input_vc.next = self.flit.val().vc;
+        self.input_vc.next = self.flit.val().vc.get_bits::<FIT>(0);
         self.into.next = self.input_vc.val();
         self.arriving.next.last = self.flit.val().last;
         self.arriving.next.vc = self.route.exit.val().vc;
@@ -207,6 +230,7 @@ impl Logic for Input {
         }
         self.buffer.cargo_in.next.data = self.flit.val().data;
         self.buffer.cargo_in.next.keep = self.flit.val().keep;
+        self.buffer.cargo_in.next.user = self.flit.val().user;
         self.buffer.cargo_in.next.src = self.flit.val().src;
         self.buffer.cargo_in.next.check = self.flit.val().check;
         self.buffer.cargo_in.next.error = self.flit.val().error;
@@ -232,6 +256,7 @@ impl Logic for Input {
             }
             self.queue[q].arriving.next = self.arriving.val();
             self.queue[q].pop.next = self.taken.val() && self.pick.val().get_bit(q);
+            self.contends[q].next = self.queue[q].eligible.val();
             self.has_second[q].next = self.queue[q].has_second.val();
             self.queue[q].stored.next = self.buffer.step.val();
             self.queue[q].may_start.next = self.may_start.val() & self.reached.val();
@@ -246,10 +271,20 @@ impl Logic for Input {
             self.report.next.waiting = false;
         }
 
+        self.rivals.next = self.contends.val();
+        for _c in 0..self.precedence.len() {
+            self.precedence[0].request.next = self.contends.val();
+            self.precedence[0].turn.next = self.turn.val();
+            self.rivals.next = self.precedence[0].kept.val();
+            for c in 0..self.asks_in.len() {
+                self.precedence[0].of_class[c].next = self.of_class[c].val();
+                self.asks_in[c].next = (self.asking.val() & self.of_class[c].val()).any();
+            }
+        }
         for _p in 0..self.picker.len() {
             clock!(self, clock, picker[0]);
             for q in 0..self.queue.len() {
-                self.picker[0].eligible[q].next = self.queue[q].eligible.val();
+                self.picker[0].eligible[q].next = self.rivals.val().get_bit(q);
                 self.picker[0].offers[q].next = self.queue[q].offer.val();
                 self.picker[0].favour[q].next = self.favour[q].val();
             }
@@ -257,6 +292,7 @@ impl Logic for Input {
             self.picker[0].granted.next = self.granted.val();
             self.picker[0].taken.next = self.taken.val();
             self.pick.next = self.picker[0].pick.val();
+            self.asking.next = self.pick.val();
             self.offer.next = self.picker[0].offer.val();
             self.taken.next =
                 self.granted.val() || (self.pick.val().any() && self.offer.val().discards.any());
@@ -269,7 +305,9 @@ impl Logic for Input {
         for _b in 0..self.bidder.len() {
             clock!(self, clock, bidder[0]);
             for q in 0..self.queue.len() {
-                self.bidder[0].eligible[q].next = self.queue[q].eligible.val();
+                self.contends[q].next = self.queue[q].eligible.val()
+                    && !(self.taken.val() && self.pick.val().get_bit(q));
+                self.bidder[0].rivals[q].next = self.rivals.val().get_bit(q);
                 self.bidder[0].offers[q].next = self.queue[q].offer.val();
                 self.bidder[0].occupied[q].next = self.queue[q].has_flit.val();
                 self.bidder[0].started[q].next = self.queue[q].is_started.val();
@@ -280,6 +318,7 @@ impl Logic for Input {
             self.bidder[0].may_continue.next = self.may_continue.val();
             self.bidder[0].granted.next = self.granted.val();
             self.pick.next = self.bidder[0].pick.val();
+            self.asking.next = self.bidder[0].asking.val();
             self.offer.next = self.bidder[0].offer.val();
             self.taken.next = self.bidder[0].taken.val();
             self.request.next = self.turns.val() & self.bidder[0].request.val();

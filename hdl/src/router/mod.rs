@@ -41,6 +41,10 @@ pub(crate) struct Router {
     pub(crate) seed: Wire<In>,
     pub(crate) rx: Vec<Rx>,
     pub(crate) tx: Vec<Tx>,
+    /// By endpoint, if it has several message classes: a bit for each that returns a credit.
+    pub(crate) freed: Vec<Wire<In>>,
+    /// One-hot: the message class that goes first, if they have weights.
+    pub(crate) turn: Wire<In>,
     /// By link: the neighbour's loads. The router's own go to them all.
     pub(crate) hints_in: Vec<Wire<In>>,
     pub(crate) hints_out: Wire<Out>,
@@ -74,6 +78,8 @@ pub(crate) struct Router {
     vc_bit: Vec<Vec<Bit<Local>>>,
     /// By input, then output.
     grant_to: Vec<Vec<Bit<Local>>>,
+    /// By message class, then input.
+    of_class: Vec<Vec<Bit<Local>>>,
     _radix: usize,
 }
 
@@ -119,6 +125,9 @@ impl Router {
             continues: many(radix, Bit::default),
             vc_bit: many(fabric.vc_bits(), || many(radix, Bit::default)),
             grant_to: many(radix, || many(radix, Bit::default)),
+            freed: many(node.endpoints, || Wire::new(fabric.rival_classes())),
+            turn: Wire::new(fabric.class_weights.len()),
+            of_class: many(fabric.rival_classes(), || many(radix, Bit::default)),
             _radix: radix,
         }
     }
@@ -149,6 +158,10 @@ impl Logic for Router {
             self.inputs[i].may_start.next = self.may_start.val();
             self.inputs[i].may_continue.next = self.may_continue.val();
             self.inputs[i].held.next = self.held.val();
+            self.inputs[i].turn.next = self.turn.val();
+            for c in 0..self.of_class.len() {
+                self.of_class[c][i].next = self.inputs[i].asks_in[c].val();
+            }
             self.last[i].next = self.inputs[i].last.val();
             self.continues[i].next = self.inputs[i].continues.val();
             for k in 0..self.vc_bit.len() {
@@ -173,6 +186,11 @@ impl Logic for Router {
             self.may_continue[o].next = self.outputs[o].may_continue.val();
             self.held[o].next = self.outputs[o].held.val();
             self.outputs[o].last.next = self.last.val();
+            self.outputs[o].turn.next = self.turn.val();
+            self.outputs[o].freed.next = 0.into();
+            for c in 0..self.of_class.len() {
+                self.outputs[o].of_class[c].next = self.of_class[c].val();
+            }
             self.outputs[o].continues.next = self.continues.val();
             for k in 0..self.vc_bit.len() {
                 self.outputs[o].vc_bit[k].next = self.vc_bit[k].val();
@@ -187,6 +205,9 @@ impl Logic for Router {
             self.outputs[o].claimed_vc.next = 0.into();
         }
 
+        for e in 0..self.freed.len() {
+            self.outputs[e].freed.next = self.freed[e].val();
+        }
         for l in 0..self.blocked.len() {
             self.outputs[l + self.first_link.val().index()].blocked.next =
                 self.blocked[l].val().into();
@@ -221,7 +242,7 @@ impl Logic for Router {
                     self.inputs[p].admit.next = self.watchdog[0].admit.val();
                 }
                 self.outputs[p].claimed.next = self.claim.val().valid && self.claim.val().port == p;
-                self.outputs[p].claimed_vc.next = self.claim.val().vc;
+                self.outputs[p].claimed_vc.next = self.claim.val().vc.get_bits::<FIT>(0);
                 self.watchdog[0].claim_is_free[p].next = self.outputs[p].claim_is_free.val();
             }
         }

@@ -2,6 +2,7 @@ use super::credits::Credits;
 use super::records::Cargo;
 use super::transit_first::TransitFirst;
 use crate::bundles::{Flit, Tx};
+use crate::parts::Precedence;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams};
 
@@ -31,6 +32,11 @@ pub(crate) struct Output {
     pub(crate) continues: Wire<In>,
     /// Each bit of the VC number.
     pub(crate) vc_bit: Vec<Wire<In>>,
+    /// By message class: the inputs that ask in it.
+    pub(crate) of_class: Vec<Wire<In>>,
+    pub(crate) turn: Wire<In>,
+    /// The credits of an endpoint that has several message classes.
+    pub(crate) freed: Wire<In>,
     pub(crate) grant: Wire<Out>,
     /// By VC: a new frame may take it; the frame that has it may send.
     pub(crate) may_start: Wire<Out>,
@@ -50,6 +56,7 @@ pub(crate) struct Output {
     pub(crate) settled: Bit<Out>,
     cargo: Wire<Local, Cargo>,
     arbiter: TransitFirst,
+    precedence: Vec<Precedence>,
     credits: Credits,
     /// By VC: a frame has it.
     busy: Vec<Reg<bool>>,
@@ -109,7 +116,11 @@ impl Output {
             settled: Bit::default(),
             cargo: Wire::like(&Cargo::shape(fabric, is_link)),
             arbiter: TransitFirst::new(node),
-            credits: Credits::new(slots),
+            credits: Credits::new(slots, !is_link && vcs > 1),
+            freed: Wire::new(if is_link { 0 } else { fabric.rival_classes() }),
+            of_class: many(fabric.rival_classes(), || Wire::new(radix)),
+            turn: Wire::new(fabric.class_weights.len()),
+            precedence: optional(fabric.message_classes > 1, || Precedence::new(fabric, radix)),
             busy: many(vcs, Reg::default),
             hold: Reg::default(),
             connected: Reg::new(radix),
@@ -136,6 +147,15 @@ impl Logic for Output {
     fn update(&mut self) {
         clock!(self, clock, arbiter, credits, hold, connected, moving, crossing, flit);
         self.arbiter.request.next = self.request.val();
+        for _c in 0..self.precedence.len() {
+            self.precedence[0].request.next = self.request.val();
+            self.precedence[0].turn.next = self.turn.val();
+            self.arbiter.request.next = self.precedence[0].kept.val();
+            for c in 0..self.of_class.len() {
+                self.precedence[0].of_class[c].next = self.of_class[c].val();
+            }
+        }
+        self.credits.freed.next = self.freed.val();
         self.credits.returned.next = self.tx.credit.val();
         self.grant.next = self.arbiter.grant.val();
         self.winner.next.valid = self.request.val().any();
@@ -218,6 +238,7 @@ impl Logic for Output {
         self.flit.d.next.src = self.cargo.val().src;
         self.flit.d.next.check = self.cargo.val().check;
         self.flit.d.next.error = self.cargo.val().error;
+        self.flit.d.next.user = self.cargo.val().user;
         self.flit.d.next.keep = self.cargo.val().keep;
         self.flit.d.next.data = self.cargo.val().data;
         self.tx.flit.next = self.flit.q.val();

@@ -32,7 +32,7 @@ record! {
     /// The rest of a flit, which waits in RAM. An ejection port takes the fields below `dest`.
     Cargo {
         data: Word,
-        keep: Word,
+        keep: Word, user: Word,
         src: Word,
         check: Word,
         error: Word,
@@ -46,8 +46,8 @@ record! {
 impl Cargo {
     pub(crate) fn shape(fabric: &FabricParams, travels_on: bool) -> Self {
         let flit = if travels_on { Flit::shape(fabric) } else { Flit::ejected(fabric) };
-        let Flit { data, keep, src, check, error, dest, ordered, leg, via, .. } = flit;
-        Self { data, keep, src, check, error, dest, ordered, leg, via }
+        let Flit { data, keep, user, src, check, error, dest, ordered, leg, via, .. } = flit;
+        Self { data, keep, user, src, check, error, dest, ordered, leg, via }
     }
 }
 

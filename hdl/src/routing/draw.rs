@@ -2,7 +2,8 @@ use crate::FabricParams;
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "Turns a random fraction into the digits of a via, with even odds for each \
-    place. Combinational: a multiplication by a constant for each digit.";
+    place. Combinational: a multiplication by a constant for each digit, as shifts and sums, \
+    since a multiplier block lies too far away.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -14,6 +15,9 @@ pub(super) struct DrawVia {
     rest: Vec<Wire<Local>>,
     scaled: Vec<Wire<Local>>,
     digit: Vec<Wire<Local>>,
+    /// By digit, then bit of its radix: the product so far.
+    sums: Vec<Vec<Wire<Local>>>,
+    radix_bits: Const,
     /// As wide as `scaled`.
     radix: Vec<Const>,
     fraction_bits: Const,
@@ -24,9 +28,15 @@ impl DrawVia {
         let (digits, width) = (fabric.via_digits(), fabric.via_draw_bits());
         let radix =
             |(radix, field): &(usize, std::ops::Range<usize>)| bits(*radix, width + field.len());
+        let radix_bits = digits.iter().map(|(_, field)| field.len() + 1).max().unwrap_or(0);
         Self {
             about: About::new("draw_via", ABOUT),
             fraction: Wire::new(width),
+            sums: digits
+                .iter()
+                .map(|digit| many(radix_bits + 1, || Wire::new(radix(digit).bits())))
+                .collect(),
+            radix_bits: Const::new(radix_bits),
             via: Wire::new(fabric.via_bits()),
             rest: many(digits.len() + 1, || Wire::new(width)),
             scaled: digits.iter().map(|digit| Wire::new(radix(digit).bits())).collect(),
@@ -42,7 +52,15 @@ impl Logic for DrawVia {
     fn update(&mut self) {
         self.rest[0].next = self.fraction.val();
         for k in 0..self.digit.len() {
-            self.scaled[k].next = self.rest[k].val() * self.radix[k].val();
+            self.sums[k][0].next = 0.into();
+            for b in 0..self.radix_bits.val().index() {
+                self.sums[k][b + 1].next = self.sums[k][b].val();
+                if self.radix[k].val().get_bit(b) {
+                    self.sums[k][b + 1].next =
+                        self.sums[k][b].val() + ((self.rest[k].val() | self.sums[k][0].val()) << b);
+                }
+            }
+            self.scaled[k].next = self.sums[k][self.radix_bits.val().index()].val();
             self.digit[k].next =
                 self.scaled[k].val().get_bits::<FIT>(self.fraction_bits.val().index());
             self.rest[k + 1].next = self.scaled[k].val().get_bits::<FIT>(0);

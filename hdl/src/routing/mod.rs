@@ -36,7 +36,11 @@ record! {
 
 impl Exit {
     pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let vc = Word::zero(if node.links.is_empty() { 0 } else { fabric.vc_bits() });
+        let vc = Word::zero(index_bits(if node.links.is_empty() {
+            fabric.message_classes
+        } else {
+            fabric.vcs
+        }));
         let discards = Word::zero(fabric.has_writable_tables().into());
         Self { vc, port: Word::zero(node.port_bits()), discards }
     }
@@ -100,6 +104,10 @@ pub(crate) struct Route {
     /// The rest of a frame might be routed otherwise than its first flit.
     keeps: Const<bool>,
     is_link: Const<bool>,
+    /// By VC: its message class, and the first VC of that on a link.
+    class: Vec<Const>,
+    first_vc: Vec<Const>,
+    has_classes: Const<bool>,
     always_by_flow: Const<bool>,
     every_level: Const,
     outbound: Const,
@@ -113,8 +121,16 @@ impl Route {
             (&fabric.routing, Flit::shape(fabric), Exit::shape(fabric, node));
         let fields: Vec<_> =
             routing.levels.iter().map(|&digit| fabric.digit_field(digit)).collect();
-        // An endpoint sends one frame at a time.
-        let frames = if is_link { fabric.vcs } else { 1 };
+        // An endpoint sends one frame at a time in each message class.
+        let frames =
+            if is_link || fabric.message_classes > 1 { fabric.input_vcs(is_link) } else { 1 };
+        let of_class = |each: usize| {
+            (0..frames)
+                .map(|vc| {
+                    Const::new(bits(vc * fabric.message_classes / frames * each, exit.vc.bits()))
+                })
+                .collect()
+        };
         let (cuts, vc_draw) = (fabric.pipeline.route_cuts, Word::zero(fabric.hash_bits()));
         let findings =
             Findings { is_first: false, discards: false, corrected: false, failed: false, vc_draw };
@@ -161,6 +177,9 @@ impl Route {
             flit: Wire::like(&flit),
             is_adaptive: Const::new(routing.is_adaptive),
             is_link: Const::new(is_link),
+            class: of_class(1),
+            first_vc: of_class(fabric.class_vcs()),
+            has_classes: Const::new(fabric.message_classes > 1),
             always_by_flow: Const::new(routing.selection == Some(Selection::Flow)),
             every_level: Const::new(!Word::zero(fields.len())),
             outbound: Const::new(usize::from(leg::OUTBOUND)),
@@ -174,7 +193,7 @@ impl Logic for Route {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, dice);
-        self.input_vc.next = self.flit.val().vc;
+        self.input_vc.next = self.flit.val().vc.get_bits::<FIT>(0);
         self.early.next.is_first = !self.in_frame[self.input_vc.val().index()].q.val();
         self.dice.seed.next = self.seed.val();
         self.dice.salt.next = self.salt.val();
@@ -259,7 +278,15 @@ impl Logic for Route {
         self.chosen.next.vc = 0.into();
         if self.way.val().leaves {
             self.chosen.next.port = self.way.val().port;
-            self.chosen.next.vc = self.vc_hash.vc.val();
+            self.chosen.next.vc = self.vc_hash.vc.val().get_bits::<FIT>(0);
+        }
+        if self.has_classes.val() {
+            self.chosen.next.vc = self.class[self.frame_vc.val().index()].val();
+            if self.way.val().leaves {
+                self.chosen.next.vc = (self.first_vc[self.frame_vc.val().index()].val()
+                    + self.vc_hash.vc.val())
+                .get_bits::<FIT>(0);
+            }
         }
 
         self.chosen.next.discards = self.findings.val().discards.into();

@@ -20,6 +20,7 @@ pub(crate) struct Ram {
     pub(crate) read_data: Wire<Out>,
     _memory: Memory,
     _words: usize,
+    _has_style: bool,
     _written: std::collections::HashMap<usize, Word>,
     _was_high: bool,
 }
@@ -42,9 +43,19 @@ impl Ram {
             read_data: Wire::new(width),
             _memory: memory,
             _words: words,
+            _has_style: true,
             _written: Default::default(),
             _was_high: false,
         }
+    }
+}
+
+impl Ram {
+    /// One that reads in the same cycle, into a register of another clock. Tools choose its form.
+    pub(crate) fn between_clocks(words: usize, width: usize) -> Self {
+        let about =
+            About::new(format!("crossing_ram_{words}x{width}"), "RAM that another clock reads.");
+        Self { about, _has_style: false, ..Self::new(Memory::Lut, words, width) }
     }
 }
 
@@ -66,6 +77,9 @@ impl Logic for Ram {
         let words = format!("reg {range} words [0:{}];", self._words - 1);
         let write = "always @(posedge clk) if (write) words[write_address] <= write_data;";
         ast::Verilog::Custom(match self._memory {
+            Memory::Lut if !self._has_style => {
+                format!("{words}\n{write}\nassign read_data = words[read_address];")
+            }
             Memory::Lut => format!(
                 "(* ram_style = \"distributed\" *) {words}\n{write}\n\
                  assign read_data = words[read_address];"

@@ -2,12 +2,11 @@
 //! routers allow.
 
 use super::BUDGET;
-use crate::{Level, Network, RouterId};
+use crate::{Level, Network, RouterId, limits};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
-use std::collections::BinaryHeap;
 
 /// Up to this many routers, every cut is tried.
 const MOST_ENUMERATED: usize = 22;
@@ -48,7 +47,7 @@ pub fn smallest_cut(network: &Network, coordinates: &[Level]) -> usize {
         order.sort_by_key(|&router| level.digit(router));
         order
     };
-    let tries = (2_000_000 / (network.link_count() + routers.len())).clamp(1, 100);
+    let tries = (500_000 / (network.link_count() + routers.len())).clamp(1, 100);
     let random = (0..tries).flat_map(|seed| {
         let mut order = routers.clone();
         order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed as u64));
@@ -65,6 +64,30 @@ fn slack(network: &Network) -> i64 {
         network.edge_routers().iter().map(|&router| network.endpoints(router).len()).collect();
     let is_even = counts.len() % 2 == 0 && counts.iter().all(|count| *count == counts[0]);
     if is_even { 0 } else { counts.into_iter().max().unwrap_or(0) as i64 }
+}
+
+/// Routers by their gain. One whose gain changes is added again, and its old entry passed over.
+#[derive(Default)]
+struct Buckets(Vec<Vec<usize>>);
+
+impl Buckets {
+    fn push(&mut self, gain: i64, router: usize) {
+        let index = (gain + limits::RADIX as i64) as usize;
+        self.0.resize(self.0.len().max(index + 1), Vec::new());
+        self.0[index].push(router);
+    }
+
+    /// The highest gain and router that `is_current`.
+    fn best(&mut self, is_current: impl Fn(i64, usize) -> bool) -> Option<(i64, usize)> {
+        loop {
+            let gain = self.0.len() as i64 - 1 - limits::RADIX as i64;
+            match self.0.last()?.last() {
+                Some(&router) if is_current(gain, router) => return Some((gain, router)),
+                Some(_) => drop(self.0.last_mut()?.pop()),
+                None => drop(self.0.pop()),
+            }
+        }
+    }
 }
 
 struct Cut<'a> {
@@ -130,26 +153,21 @@ impl<'a> Cut<'a> {
             true => 2,
             false => usize::from(cut.is_left[router]),
         };
-        let mut heaps: [BinaryHeap<(i64, usize)>; 3] = Default::default();
+        let mut heaps: [Buckets; 3] = Default::default();
         (0..self.gains.len())
-            .for_each(|router| heaps[heap_of(self, router)].push((self.gains[router], router)));
+            .for_each(|router| heaps[heap_of(self, router)].push(self.gains[router], router));
         let (mut moved, mut is_moved, mut best) =
             (Vec::new(), vec![false; self.gains.len()], (self.links, 0));
         loop {
-            for heap in &mut heaps {
-                while heap
-                    .peek()
-                    .is_some_and(|&(gain, router)| is_moved[router] || gain != self.gains[router])
-                {
-                    heap.pop();
-                }
-            }
-            let allowed = [self.excess <= 0, self.excess >= 0, true];
+            let (allowed, is_current) =
+                ([self.excess <= 0, self.excess >= 0, true], |gain, router: usize| {
+                    !is_moved[router] && gain == self.gains[router]
+                });
             let tops = heaps
-                .iter()
+                .iter_mut()
                 .zip(allowed)
-                .filter_map(|(heap, is_allowed)| heap.peek().filter(|_| is_allowed));
-            let Some(&(_, router)) = tops.max() else { break };
+                .filter_map(|(heap, is_allowed)| is_allowed.then(|| heap.best(is_current))?);
+            let Some((_, router)) = tops.max() else { break };
             self.flip(router);
             is_moved[router] = true;
             moved.push(router);
@@ -159,7 +177,7 @@ impl<'a> Cut<'a> {
                 .map(RouterId::index)
                 .filter(|&peer| !is_moved[peer])
             {
-                heaps[heap_of(self, peer)].push((self.gains[peer], peer));
+                heaps[heap_of(self, peer)].push(self.gains[peer], peer);
             }
             if self.is_even() && self.links < best.0 {
                 best = (self.links, moved.len());

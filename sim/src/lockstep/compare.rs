@@ -24,7 +24,7 @@ pub(super) struct Formats {
 
 impl Formats {
     pub fn new(params: &FabricParams) -> Self {
-        let payload = Payload { data_bits: params.data_bits };
+        let payload = Payload::of(params);
         Self {
             flit: format::flit(params),
             credit: format::credit(params),
@@ -84,7 +84,7 @@ impl Compare<'_> {
                 "status" => term.status.into(),
                 "era" => term.era.into(),
                 "data" if flit.collective => term.data,
-                "via" | "dest" | "keep" if flit.collective => 0,
+                "via" | "dest" | "keep" | "user" if flit.collective => 0,
                 "vc" => flit.vc.into(),
                 "last" => flit.last.into(),
                 "error" => flit.error.into(),
@@ -95,6 +95,7 @@ impl Compare<'_> {
                 "src" => flit.src.into(),
                 "check" => flit.check.into(),
                 "keep" => self.formats.payload.keep(flit.word),
+                "user" => self.formats.payload.user(flit.word),
                 "data" => return self.data("flit.data", net, base + low, flit.word, flit.damage),
                 _ => unreachable!("the model has every field of a flit"),
             };
@@ -188,6 +189,9 @@ impl Compare<'_> {
         self.same("m_axis_tid", nets.out.peer, (0, self.formats.id_bits), beat.peer.into())?;
         self.data("m_axis_tdata", nets.out.data, 0, beat.word, beat.damage)?;
         let payload = self.formats.payload;
+        nets.out.user.map_or(Ok(()), |net| {
+            self.same("m_axis_tuser", net, (0, payload.user_bits), payload.user(beat.word))
+        })?;
         self.same(
             "m_axis_tkeep",
             nets.out.keep,

@@ -9,6 +9,7 @@ use crate::monitor::Monitor;
 use crate::rtl::RtlEngine;
 use crate::rtl::links::LinkKind;
 use compare::{Compare, Difference, Formats};
+use flitsmith_gen::internal::stream_name;
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_net::{EndpointId, Port, RouterId};
 use serde::Serialize;
@@ -124,7 +125,9 @@ impl<'a> Lockstep<'a> {
         for (id, pins) in self.model_pins.iter().enumerate() {
             self.flits_compared += u64::from(pins.shown.is_some() && pins.sink_ready);
             compare.streams(&self.rtl.endpoints[id], pins).map_err(|(signal, model, rtl)| {
-                at_endpoint(id, (signal.replacen("axis_", &format!("axis_{id}_"), 1), model, rtl))
+                let classes = self.fabric.hardware().fabric.message_classes;
+                let prefix = format!("axis_{}_", stream_name(id / classes, id % classes));
+                at_endpoint(id / classes, (signal.replacen("axis_", &prefix, 1), model, rtl))
             })?;
         }
         compare::bus(self.model.bus(), &self.rtl.bus).map_err(|it| (RouterId(0), Port(0), it))

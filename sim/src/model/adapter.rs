@@ -6,16 +6,17 @@ use crate::checksum::Seal;
 use crate::engine::{Beat, Pins};
 use crate::payload::Payload;
 use flitsmith_hdl::{FabricParams, Slots};
+use smallvec::{SmallVec, smallvec};
 use std::collections::VecDeque;
 
 fn seal(params: &FabricParams) -> Option<Box<(Seal, Payload)>> {
-    params.end_to_end.then(|| Box::new((Seal::default(), Payload { data_bits: params.data_bits })))
+    params.end_to_end.then(|| Box::new((Seal::default(), Payload::of(params))))
 }
 
 /// Holds one beat until its VC has a credit.
 pub(super) struct Ingress {
     pub id: u32,
-    credits: Vec<u16>,
+    credits: SmallVec<[u16; 8]>,
     most_credits: u16,
     /// The VC of the last frame that could take any.
     turn: usize,
@@ -37,7 +38,7 @@ impl Ingress {
     pub fn new(params: &FabricParams, id: u32, slots: Slots) -> Self {
         Self {
             id,
-            credits: vec![slots.own as u16; slots.vcs],
+            credits: smallvec![slots.own as u16; slots.vcs],
             most_credits: slots.own as u16,
             turn: slots.vcs - 1,
             waiting: None,
@@ -52,6 +53,10 @@ impl Ingress {
         self.credits[usize::from(vc)] += 1;
     }
 
+    pub fn could_send(&self) -> bool {
+        self.waiting.is_some_and(|flit| self.credits[usize::from(flit.vc)] > 0)
+    }
+
     pub fn is_mid_frame(&self) -> bool {
         !matches!(self.frame, Frame::Between)
     }
@@ -62,9 +67,9 @@ impl Ingress {
     }
 
     /// Gives the flit that goes to the router in this cycle.
-    #[inline]
-    pub fn step(&mut self, pins: &mut Pins, routing: &Routing) -> Option<Flit> {
-        let sent = self.waiting.take_if(|flit| self.credits[usize::from(flit.vc)] > 0);
+    #[inline(always)]
+    pub fn step(&mut self, pins: &mut Pins, routing: &Routing, may_send: bool) -> Option<Flit> {
+        let sent = self.waiting.take_if(|flit| may_send && self.credits[usize::from(flit.vc)] > 0);
         pins.fabric_ready = self.waiting.is_none() && (!self.paused || self.is_mid_frame());
         pins.dropped = std::mem::take(&mut self.dropped);
         if let Some(beat) = pins.offered.filter(|_| pins.fabric_ready) {
@@ -113,7 +118,7 @@ impl Egress {
         Self { id, queue: VecDeque::new(), shown: None, open: None, seal: seal(params) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn store(&mut self, from_cycle: u64, flit: Flit) {
         let Flit { word, damage, last, src, .. } = flit;
         let check =
@@ -126,7 +131,7 @@ impl Egress {
     }
 
     /// Says whether a slot of the queue came free.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, now: u64, pins: &mut Pins) -> bool {
         pins.shown = self.shown;
         if self.shown.is_some() && !pins.sink_ready {

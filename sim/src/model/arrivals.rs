@@ -51,26 +51,31 @@ impl Model<'_> {
     }
 
     /// Routes and stores the flits that were on the input links a cycle ago, and counts the credits.
+    #[inline(never)]
     pub(super) fn receive(&mut self, now: u64) {
-        let counts_loads = self.params.routing.counts_loads();
+        let (counts_loads, vcs, cuts) =
+            (self.counts_loads, self.params.vcs, self.params.pipeline.route_cuts);
         let mut flits = std::mem::take(self.flits.day(now));
-        for (place, mut flit) in flits.drain(..) {
+        for &mut (place, ref mut flit) in &mut flits {
             if flit.collective {
-                self.engines[place.router as usize].store(place.port.index(), Term::of(&flit));
+                self.engines[place.router as usize].store(place.port.index(), Term::of(flit));
                 continue;
             }
             let first = self.sites[place.router as usize].ports.start;
-            let frame = (first + place.port.index()) * self.params.vcs + usize::from(flit.vc);
-            let step = self.frames[frame].unwrap_or_else(|| self.route(now, place, &mut flit));
+            let frame = (first + place.port.index()) * vcs + usize::from(flit.vc);
+            let step = self.frames[frame].unwrap_or_else(|| self.route(now, place, flit));
             self.frames[frame] = (!flit.last).then_some(step);
-            match self.params.pipeline.route_cuts {
+            match cuts {
                 0 => self.store(now, place, flit, step),
-                cuts => self.routed.add(now + cuts as u64, (place, flit, step)),
+                cuts => self.routed.add(now + cuts as u64, (place, *flit, step)),
             }
         }
+        flits.clear();
         *self.flits.day(now) = flits;
         let mut routed = std::mem::take(self.routed.day(now));
-        routed.drain(..).for_each(|(place, flit, step)| self.store(now, place, flit, step));
+        routed
+            .drain(..)
+            .for_each(|(place, mut flit, step)| self.store(now, place, &mut flit, step));
         *self.routed.day(now) = routed;
 
         for (Place { router, port }, vc) in self.credits.take(now) {
@@ -81,26 +86,23 @@ impl Model<'_> {
             }
         }
         for (endpoint, vc) in self.ingress_credits.take(now) {
-            self.adapters[endpoint as usize].0.refund(vc);
+            self.adapters[endpoint as usize].refund(vc);
         }
     }
 
-    #[inline]
-    fn store(&mut self, now: u64, place: Place, mut flit: Flit, mut step: Step) {
+    #[inline(always)]
+    fn store(&mut self, now: u64, place: Place, flit: &mut Flit, mut step: Step) {
         let site = &mut self.sites[place.router as usize];
-        if self.params.routing.counts_loads()
-            && step.port.index() >= site.adapters.len()
-            && !step.discards
-        {
+        if self.counts_loads && step.port.index() >= site.adapters.len() && !step.discards {
             self.loads.change(now, site.ports.start + step.port.index(), 1);
         }
         if site.registers.planted != 0 && site.registers.planted as u8 == place.port.0 {
-            upset(std::mem::take(&mut site.registers.planted), &mut flit, &mut step);
+            upset(std::mem::take(&mut site.registers.planted), flit, &mut step);
         }
         site.router.store(place.port, flit, step);
     }
 
-    #[inline]
+    #[inline(never)]
     fn route(&mut self, now: u64, Place { router, port }: Place, flit: &mut Flit) -> Step {
         let site = &self.sites[router as usize];
         let (is_link, was_direct) = (port.index() >= site.adapters.len(), flit.leg == leg::DIRECT);
@@ -115,7 +117,13 @@ impl Model<'_> {
             loads: &self.loads,
             first_port: site.ports.start,
         };
-        let step = self.routing.step(&at, flit);
+        let mut step = self.routing.step(&at, flit);
+        if self.params.message_classes > 1 {
+            let class =
+                flit.vc / (self.params.input_vcs(is_link) / self.params.message_classes) as u8;
+            let leaves = step.port.index() >= site.adapters.len() && !step.discards;
+            step.vc += class * if leaves { self.params.class_vcs() as u8 } else { 1 };
+        }
         if self.params.management.is_some() {
             let upsets =
                 at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);

@@ -1,8 +1,8 @@
 //! Sets a shard up, and resets its routers.
 
-use super::adapter::{Egress, Ingress};
 use super::cables::Cable;
 use super::calendar::Calendar;
+use super::endpoint::Endpoint;
 use super::loads::Loads;
 use super::management::Registers;
 use super::router::Router;
@@ -69,6 +69,7 @@ impl<'a> Model<'a> {
             members: vec![Default::default(); params.endpoints * params.trees()],
             far_ends,
             adapters: Vec::new(),
+            counts_loads: params.routing.counts_loads(),
             cables: Vec::new(),
             bridge: Default::default(),
             flits: Calendar::new(reach, shard, shards.len()),
@@ -114,12 +115,14 @@ impl<'a> Model<'a> {
             self.loads.reset(at, link.map_or(0, |link| link.in_flight()));
             match (self.far_ends[at], link.and_then(|link| Some((link, link.layer(params)?)))) {
                 (FarEnd::Endpoint(adapter), _) => {
-                    let (id, slots) = (
+                    let endpoint = Endpoint::new(
+                        params,
                         (endpoints.start + port) as u32,
-                        params.slots(node.endpoint_buffer_flits, false),
+                        place,
+                        node.endpoint_buffer_flits,
+                        first_cycle,
                     );
-                    let both = (Ingress::new(params, id, slots), Egress::new(params, id), place);
-                    put(&mut self.adapters, adapter as usize, both);
+                    put(&mut self.adapters, adapter as usize, endpoint);
                 }
                 (FarEnd::Layer { cable, .. }, Some((link, sizes))) => {
                     let shown =

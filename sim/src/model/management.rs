@@ -1,6 +1,7 @@
 //! The management registers, their chain, and the AXI4-Lite port.
 
 use super::Model;
+use super::endpoint::Endpoint;
 use super::wiring::FarEnd;
 use crate::engine::BusPins;
 use flitsmith_hdl::ManagementParams;
@@ -115,9 +116,7 @@ impl Model<'_> {
         }
         if word == PAUSE.index {
             site.registers.paused = data & 1 == 1;
-            self.adapters[site.adapters.clone()]
-                .iter_mut()
-                .for_each(|it| it.0.paused = data & 1 == 1);
+            self.adapters[site.adapters.clone()].iter_mut().for_each(|it| it.pause(data & 1 == 1));
         } else if word == BIAS.index {
             site.bias = data % (1 << self.params.bias_bits());
         } else if word == UPSET.index && self.params.ecc {
@@ -168,7 +167,8 @@ impl Model<'_> {
         let count = site.registers.counters.get(word).copied().unwrap_or(0);
         let port = word.checked_sub(FIRST_PORT).map(|word| word / PORT_WORDS);
         let far_end = port.and_then(|port| self.far_ends[site.ports.clone()].get(port));
-        let mut ingresses = self.adapters[site.adapters.clone()].iter().map(|adapter| &adapter.0);
+        let mut ingresses =
+            self.adapters[site.adapters.clone()].iter().flat_map(Endpoint::ingresses);
         match far_end {
             Some(&FarEnd::Layer { cable, .. }) if word % PORT_WORDS == LINK.index => {
                 let link = &self.cables[cable as usize].link;
@@ -194,7 +194,9 @@ impl Model<'_> {
         let is_in_use = |(port, far_end): (usize, &FarEnd)| {
             !site.router.credit_state(port).1
                 || match *far_end {
-                    FarEnd::Endpoint(at) => !self.adapters[at as usize].0.is_settled(),
+                    FarEnd::Endpoint(at) => {
+                        !self.adapters[at as usize].ingresses().all(|it| it.is_settled())
+                    }
                     FarEnd::Layer { cable, .. } => self.cables[cable as usize].link.is_busy(),
                     FarEnd::Router { .. } => false,
                 }

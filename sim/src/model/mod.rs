@@ -8,7 +8,10 @@ mod arrivals;
 mod build;
 mod cables;
 mod calendar;
+mod classes;
 mod collective;
+mod edge;
+mod endpoint;
 mod flit;
 mod link;
 mod loads;
@@ -29,9 +32,10 @@ pub(crate) use wires::Wires;
 use crate::engine::{BusPins, Engine, MemberPins, Pins};
 use crate::faults::{Injector, Strike};
 use crate::monitor::Monitor;
-use adapter::{Egress, Ingress};
 use cables::Cable;
 use calendar::Calendar;
+pub(crate) use edge::{Piece, StageModel};
+use endpoint::Endpoint;
 use flit::Step;
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_hdl::FabricParams;
@@ -39,7 +43,7 @@ use flitsmith_hdl::registers::FLITS;
 use flitsmith_net::{Port, RouterId};
 use loads::Loads;
 use management::{Bridge, Registers};
-use router::{Departure, Router};
+use router::{Exits, Router};
 use routing::Routing;
 use std::ops::Range;
 use std::sync::Arc;
@@ -80,7 +84,9 @@ pub(crate) struct Model<'a> {
     /// Then by VC: the step of the frame that has begun to arrive.
     frames: Vec<Option<Step>>,
     loads: Loads,
-    adapters: Vec<(Ingress, Egress, Place)>,
+    adapters: Vec<Endpoint>,
+    /// Worked out once, as each flit needs it.
+    counts_loads: bool,
     cables: Vec<Cable>,
     /// By router, if there are trees; then also the totals that each port last sent, and those on their way.
     engines: Vec<collective::Engine>,
@@ -118,29 +124,46 @@ impl Model<'_> {
         self.cables[cable as usize].shown.as_ref()
     }
 
+    #[inline(never)]
     fn step_adapters(&mut self, now: u64, pins: &mut [Pins]) {
-        for ((ingress, egress, place), pins) in self.adapters.iter_mut().zip(pins) {
-            if let Some(flit) = ingress.step(pins, &self.routing) {
-                self.flits.add(now + 1, (*place, flit));
-            }
-            if egress.step(now, pins) {
-                self.credits.add(now + 2, (*place, 0));
-            }
+        for (endpoint, pins) in
+            self.adapters.iter_mut().zip(pins.chunks_exact_mut(self.params.message_classes))
+        {
+            let place = endpoint.place;
+            endpoint.step(
+                now,
+                pins,
+                &self.routing,
+                |flit| self.flits.add(now + 1, (place, flit)),
+                |class| self.credits.add(now + 2, (place, class)),
+            );
         }
     }
 
+    #[inline(never)]
     fn step_routers(&mut self, now: u64) {
         let mut sites = std::mem::take(&mut self.sites);
         for (index, Site { router, ports, .. }) in sites.iter_mut().enumerate() {
-            router.step(now, |departure| self.depart(now, index as u32, ports.start, departure));
+            router.step(
+                now,
+                &mut Outputs { model: self, now, router: index as u32, first: ports.start },
+            );
         }
         self.sites = sites;
     }
 
     /// Sends a flit on, and its credit back. `first` is the number of the router's first port.
-    #[inline]
-    fn depart(&mut self, now: u64, router: u32, first: usize, departure: Departure) {
-        let Departure { input, input_vc, output, upsets, flit } = departure;
+    #[inline(always)]
+    fn depart(
+        &mut self,
+        now: u64,
+        router: u32,
+        first: usize,
+        input: Port,
+        flit: &Flit,
+        step: Step,
+    ) {
+        let (input_vc, upsets) = (flit.vc, step.upsets);
         let (flit_cycle, credit_cycle) =
             (now + 1 + u64::from(self.params.pipeline.has_switch_stage), now + GRANT_TO_CREDIT);
         match self.far_ends[first + input.index()] {
@@ -158,16 +181,18 @@ impl Model<'_> {
         if upsets != 0 {
             self.count_upsets(flit_cycle + 1, router, upsets);
         }
-        let Some(output) = output else { return };
-        self.count(flit_cycle + 1, router, FLITS.at(output.index()));
-        self.send(flit_cycle, router, first, output, flit);
+        if step.discards {
+            return;
+        }
+        self.count(flit_cycle + 1, router, FLITS.at(step.port.index()));
+        self.send(flit_cycle, router, first, step.port, Flit { vc: step.vc, ..*flit });
     }
 
     /// Puts a flit on an output in `flit_cycle`.
-    #[inline]
+    #[inline(always)]
     fn send(&mut self, flit_cycle: u64, router: u32, first: usize, output: Port, flit: Flit) {
         match self.far_ends[first + output.index()] {
-            FarEnd::Endpoint(at) => self.adapters[at as usize].1.store(flit_cycle + 1, flit),
+            FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit),
             FarEnd::Layer { cable, .. } => {
                 self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit)
             }
@@ -187,6 +212,21 @@ impl Model<'_> {
                 self.flits.post(shard, seen, (place, flit));
             }
         }
+    }
+}
+
+/// The links of one router in one cycle.
+struct Outputs<'m, 'a> {
+    model: &'m mut Model<'a>,
+    now: u64,
+    router: u32,
+    first: usize,
+}
+
+impl Exits for Outputs<'_, '_> {
+    #[inline(always)]
+    fn depart(&mut self, input: Port, flit: &Flit, step: Step) {
+        self.model.depart(self.now, self.router, self.first, input, flit, step);
     }
 }
 

@@ -176,7 +176,7 @@ impl<'a> Routing<'a> {
         }
         let lowest = Port(entry.ports.0.trailing_zeros() as u8);
         let selection = match self.params.routing.selection {
-            Some(selection) if entry.ports.len() > 1 => selection,
+            Some(selection) if entry.ports.0 & entry.ports.0.wrapping_sub(1) != 0 => selection,
             _ => return lowest,
         };
         let by_flow = selection == Selection::Flow || flit.ordered;

@@ -1,37 +1,74 @@
-//! Any module with one clock, in Verilator, pin by pin.
+//! Any module in Verilator, pin by pin.
 
 use super::bits::{get, put};
 use super::compile::Toolchain;
 use super::instance::{Instance, Library};
 use super::netlist::{Pin, Role, Unit};
+use flitsmith_gen::internal::Net;
 use flitsmith_gen::{Error, ErrorKind};
 use flitsmith_hdl::Module;
+use rustc_hash::FxHashMap;
 
 /// A running module that has `clk` and `rst`, and other ports of up to 64 bits.
 pub struct Chip {
     instance: Instance,
     unit: Unit,
+    index: FxHashMap<String, usize>,
     cycle: u64,
 }
 
 impl Chip {
     /// Compiles `top` from `files`, which are paths and texts. Its inputs start at zero.
     pub fn new(top: &Module, files: &[(String, String)], seed: usize) -> Result<Self, Error> {
+        Self::probing(top, &[], files, seed)
+    }
+
+    /// The same, with `wires` of the module as further pins.
+    pub(crate) fn probing(
+        top: &Module,
+        wires: &[Net],
+        files: &[(String, String)],
+        seed: usize,
+    ) -> Result<Self, Error> {
+        let probes = wires.iter().map(|wire| Pin {
+            name: wire.name.clone(),
+            width: wire.width,
+            role: Role::Probe,
+        });
         let pins =
             top.ports.iter().filter(|port| port.name != "clk" && port.name != "rst").map(|port| {
                 let role = if port.is_input { Role::Input } else { Role::Output };
                 Pin { name: port.name.clone(), width: port.width, role }
             });
-        let unit = Unit { module: top.name.clone(), pins: pins.collect() };
+        let unit = Unit { module: top.name.clone(), pins: pins.chain(probes).collect() };
         let library = Library::open(&Toolchain::find()?.library(&unit, files, false)?, &unit)?;
         let mut instance = Instance::new(&library, seed);
-        (0..unit.pins.len()).for_each(|pin| instance.pin_mut(pin).fill(0));
-        Ok(Self { instance, unit, cycle: 0 })
+        (0..unit.pins.len())
+            .filter(|&pin| unit.pins[pin].role.is_input())
+            .for_each(|pin| instance.pin_mut(pin).fill(0));
+        let index = unit.pins.iter().map(|pin| pin.name.clone()).zip(0..).collect();
+        Ok(Self { instance, unit, index, cycle: 0 })
     }
 
     /// The index of a port that it has.
     pub fn pin(&self, name: &str) -> usize {
-        self.unit.pins.iter().position(|pin| pin.name == name).expect("the module has that port")
+        self.index[name]
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        self.index.get(name).copied()
+    }
+
+    pub(crate) fn bytes(&self, pin: usize) -> &[u8] {
+        self.instance.pin(pin)
+    }
+
+    pub(crate) fn bytes_mut(&mut self, pin: usize) -> &mut [u8] {
+        self.instance.pin_mut(pin)
+    }
+
+    pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        self.instance.settle().then_some(()).ok_or_else(unsettled)
     }
 
     /// A port's value.
@@ -47,13 +84,10 @@ impl Chip {
     /// Takes a rising edge.
     pub fn tick(&mut self, reset: bool) -> Result<(), Error> {
         self.cycle += 1;
-        let unsettled = || {
-            Error::new(
-                ErrorKind::Design,
-                "the Verilog does not settle",
-                "please report it with the spec",
-            )
-        };
         self.instance.tick(reset, self.cycle).then_some(()).ok_or_else(unsettled)
     }
+}
+
+fn unsettled() -> Error {
+    Error::new(ErrorKind::Design, "the Verilog does not settle", "please report it with the spec")
 }

@@ -14,6 +14,7 @@ pub(super) struct Library {
     new: unsafe extern "C" fn(c_int, *mut *mut u8) -> *mut c_void,
     delete: unsafe extern "C" fn(*mut c_void),
     tick: unsafe extern "C" fn(*mut c_void, bool, u64) -> bool,
+    settle: unsafe extern "C" fn(*mut c_void) -> bool,
     trace: unsafe extern "C" fn(*mut c_void, *const c_char),
     /// The bytes that Verilator gives each pin.
     sizes: Vec<usize>,
@@ -34,6 +35,7 @@ impl Library {
                 new: *library.get(b"flitsmith_new")?,
                 delete: *library.get(b"flitsmith_delete")?,
                 tick: *library.get(b"flitsmith_tick")?,
+                settle: *library.get(b"flitsmith_settle")?,
                 trace: *library.get(b"flitsmith_trace")?,
                 sizes: unit.pins.iter().map(|pin| size(pin.width)).collect(),
             }))
@@ -77,6 +79,12 @@ impl Instance {
     pub fn tick(&mut self, reset: bool, cycle: u64) -> bool {
         // SAFETY: the handle is live, and the shim lets no exception out.
         unsafe { (self.library.tick)(self.handle, reset, cycle) }
+    }
+
+    /// Follows a change of inputs. False as for `tick`.
+    pub fn settle(&mut self) -> bool {
+        // SAFETY: as for `tick`.
+        unsafe { (self.library.settle)(self.handle) }
     }
 
     /// Writes a waveform to `path` until it is dropped, if its library was built for that.

@@ -17,6 +17,7 @@ pub(crate) use streams::{EndpointNets, RtlEngine};
 
 use crate::Run;
 use compile::Toolchain;
+use flitsmith_gen::internal::Edges;
 use flitsmith_gen::{Error, Fabric, Folder, Progress};
 use flitsmith_net::RouterId;
 use instance::Library;
@@ -52,6 +53,8 @@ pub struct Rtl<'a> {
     /// Absent if the top level has been given logic of its own.
     nodes: Option<Netlist>,
     prefers_nodes: bool,
+    /// The stages at the endpoints, and the files for them.
+    edges: Option<(Edges, Vec<(String, String)>)>,
 }
 
 impl<'a> Rtl<'a> {
@@ -72,11 +75,38 @@ impl<'a> Rtl<'a> {
         let folder = Folder::new(fabric, None)?;
         let generated = folder.files().filter(|(path, _)| path.starts_with("rtl/"));
         let generated: Vec<_> = generated.map(|(path, text)| (path.into(), text.into())).collect();
-        let top_path = format!("rtl/{}.v", folder.top());
+        let [top_path, shell_path, edges_path] =
+            [folder.core(), folder.top(), &format!("{}_edges", folder.top())]
+                .map(|name| format!("rtl/{name}.v"));
         let is_top = |(path, _): &(String, String)| *path == top_path;
         let read = |files: &[(String, String)]| Netlist::read(&files.iter().find(|f| is_top(f))?.1);
         let reference = read(&generated).expect("the top level is of the generated form");
-        let files = files.unwrap_or(generated);
+        let words = |files: &[(String, String)]| {
+            Some(
+                files
+                    .iter()
+                    .find(|file| file.0 == shell_path)?
+                    .1
+                    .split_whitespace()
+                    .collect::<String>(),
+            )
+        };
+        if shell_path != top_path
+            && files.as_ref().is_some_and(|files| words(files) != words(&generated))
+        {
+            let problem =
+                format!("{shell_path} was edited, and `verify` runs only the modules inside it");
+            return Err(Error::input(
+                problem,
+                "generate it again, and put your own logic in a module above it",
+            ));
+        }
+        let mut files = files.unwrap_or(generated);
+        files.retain(|(path, _)| *path != shell_path || *path == top_path);
+        let edges = folder.into_edges().map(|edges| {
+            (edges, files.iter().filter(|(path, _)| *path != top_path).cloned().collect())
+        });
+        files.retain(|(path, _)| *path != edges_path);
 
         let network = fabric.network();
         let is_small = network.endpoint_count() + 2 * network.link_count() <= SMALL_FABRIC_PORTS;
@@ -90,6 +120,7 @@ impl<'a> Rtl<'a> {
             whole: reference.whole(),
             nodes,
             prefers_nodes,
+            edges,
             top_path,
         })
     }
@@ -97,6 +128,14 @@ impl<'a> Rtl<'a> {
     /// Fills the cache for runs like `run` now, so that several in parallel do not each compile.
     pub fn compiled(self, run: &Run, progress: &dyn Progress) -> Result<Self, Error> {
         self.start(run, None, progress).map(|_| self)
+    }
+
+    /// The stages at the endpoints, if there are any, compiled.
+    pub(crate) fn edges(&self) -> Result<Option<(&Edges, chip::Chip)>, Error> {
+        let compile = |(edges, files): &(Edges, Vec<_>)| {
+            chip::Chip::probing(&edges.top.module(), &edges.top.wires, files, 0)
+        };
+        self.edges.as_ref().map(|both| Ok((&both.0, compile(both)?))).transpose()
     }
 
     pub(crate) fn fabric(&self) -> &'a Fabric {

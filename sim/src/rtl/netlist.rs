@@ -58,8 +58,11 @@ pub(super) struct Netlist {
 impl Netlist {
     /// The nodes of the top level in `text`, or `None` if it is not of the generated form.
     pub fn read(text: &str) -> Option<Self> {
-        let is_setting =
-            |line: &str| ["`timescale ", "`default_nettype "].iter().any(|s| line.starts_with(s));
+        let is_setting = |line: &str| {
+            ["`timescale ", "`default_nettype ", "(* X_INTERFACE"]
+                .iter()
+                .any(|s| line.starts_with(s))
+        };
         let lines = text.lines().map(|line| line.split("//").next().unwrap_or(line).trim());
         let text = lines.filter(|line| !is_setting(line)).collect::<Vec<_>>().join(" ");
         let body = text.trim().strip_prefix("module ")?.strip_suffix("endmodule")?;

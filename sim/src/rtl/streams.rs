@@ -9,6 +9,7 @@ use crate::engine::{Beat, BusPins, Engine, MemberPins, Pins};
 use crate::faults::Injector;
 use crate::monitor::Monitor;
 use crate::payload::Payload;
+use flitsmith_gen::internal::stream_name;
 use flitsmith_gen::{Error, Fabric};
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ pub(crate) struct Stream {
     pub last: Net,
     /// `tdest` or `tid`.
     pub peer: Net,
+    pub user: Option<Net>,
 }
 
 pub(crate) struct EndpointNets {
@@ -33,7 +35,9 @@ pub(crate) struct EndpointNets {
 
 pub(crate) struct RtlEngine {
     pub circuit: Circuit,
+    /// By endpoint, then message class.
     pub endpoints: Vec<EndpointNets>,
+    endpoint_count: usize,
     pub links: Links,
     bus_nets: Option<BusNets>,
     pub bus: BusPins,
@@ -52,9 +56,20 @@ impl RtlEngine {
             let [data, keep, valid, ready, last, peer] =
                 ["data", "keep", "valid", "ready", "last", peer]
                     .map(|signal| circuit.net(&format!("{prefix}_t{signal}")));
-            Stream { data, keep, valid, ready, last, peer }
+            Stream {
+                data,
+                keep,
+                valid,
+                ready,
+                last,
+                peer,
+                user: circuit.optional_net(&format!("{prefix}_tuser")),
+            }
         };
-        let endpoints = (0..network.endpoint_count()).map(|id| EndpointNets {
+        let classes = params.message_classes;
+        let names = (0..network.endpoint_count() * classes)
+            .map(|stream| stream_name(stream / classes, stream % classes));
+        let endpoints = names.map(|id| EndpointNets {
             into: stream(format!("s_axis_{id}"), "dest"),
             out: stream(format!("m_axis_{id}"), "id"),
             dropped: circuit.net(&format!("s_axis_{id}_dropped")),
@@ -63,13 +78,14 @@ impl RtlEngine {
         });
         Self {
             endpoints: endpoints.collect(),
+            endpoint_count: network.endpoint_count(),
             links: Links::new(fabric, &circuit),
             bus_nets: BusNets::new(&circuit),
             bus: BusPins::default(),
             member_nets: MemberNets::all(params, &circuit),
             members: vec![MemberPins::default(); params.endpoints * params.trees()],
             circuit,
-            payload: Payload { data_bits: params.data_bits },
+            payload: Payload::of(params),
             id_bits: params.id_bits(),
             monitor: Monitor::new(fabric, 0..network.router_count()),
             injector: None,
@@ -86,11 +102,14 @@ impl RtlEngine {
             pins.fabric_ready = flag(into.ready);
             pins.dropped = flag(*dropped);
             pins.shown = flag(out.valid).then(|| {
-                let Payload { data_bits } = self.payload;
+                let Payload { data_bits, user_bits } = self.payload;
                 let word = field(out.data, 0, data_bits.min(64));
                 let mut lanes = self.payload.lanes(word);
                 let intact = lanes.all(|(low, width, lane)| field(out.data, low, width) == lane)
-                    && field(out.keep, 0, data_bits / 8) == self.payload.keep(word);
+                    && field(out.keep, 0, data_bits / 8) == self.payload.keep(word)
+                    && out
+                        .user
+                        .is_none_or(|net| field(net, 0, user_bits) == self.payload.user(word));
                 let peer = field(out.peer, 0, self.id_bits) as u32;
                 let (last, error) = (flag(out.last), error.is_some_and(flag));
                 Beat { word, peer, last, is_altered: !intact, damage: 0, error }
@@ -112,6 +131,7 @@ impl RtlEngine {
             ordered.iter().for_each(|&net| set(net, 0, pins.ordered.into()));
             set(into.last, 0, beat.last.into());
             set(into.peer, 0, beat.peer.into());
+            into.user.iter().for_each(|&net| set(net, 0, self.payload.user(beat.word)));
             set(into.keep, 0, self.payload.keep(beat.word));
             self.payload.lanes(beat.word).for_each(|(low, _, lane)| set(into.data, low, lane));
         }
@@ -130,7 +150,7 @@ impl RtlEngine {
 
 impl Engine for RtlEngine {
     fn endpoints(&self) -> Range<usize> {
-        0..self.endpoints.len()
+        0..self.endpoint_count
     }
 
     fn step(&mut self, cycle: u64, pins: &mut [Pins]) -> Result<(), Error> {

@@ -19,8 +19,8 @@ pub(crate) struct Traffic {
     pattern: Pattern,
     /// By source, oldest first. It replaces all that would be invented.
     trace: Option<Vec<Vec<Packet>>>,
-    /// The chance that a source begins a packet, or a burst, in a cycle.
-    chance: f64,
+    /// By message class: the chance that a source begins a packet, or a burst, in a cycle.
+    chances: Vec<f64>,
     burst: f64,
     lengths: Vec<u32>,
     ordered: f64,
@@ -33,14 +33,15 @@ impl Traffic {
     pub fn new(fabric: &Fabric, run: &Run) -> Result<Self, Error> {
         let params = &fabric.hardware().fabric;
         let highest = (1 << params.id_bits()) - 1;
-        let (load, flits) = (run.load, run.mean_packet_flits());
+        let flits = run.mean_packet_flits();
+        let chance = |load: f64| match run.burst > 1.0 {
+            true => load / (load + run.burst * flits * (1.0 - load)),
+            false => load / flits,
+        };
         Ok(Self {
             pattern: Pattern::new(&run.traffic, fabric, run.seed)?,
             trace: run.trace.as_ref().map(|trace| trace.by_source(params.endpoints)).transpose()?,
-            chance: match run.burst > 1.0 {
-                true => load / (load + run.burst * flits * (1.0 - load)),
-                false => load / flits,
-            },
+            chances: run.loads(params.message_classes)?.into_iter().map(chance).collect(),
             burst: run.burst,
             lengths: run.packet_flits.clone(),
             ordered: if fabric.tables().keeps_order() { 2.0 } else { run.ordered },

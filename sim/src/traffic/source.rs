@@ -23,6 +23,7 @@ pub(crate) struct Source {
     /// The oldest packet that has not been taken.
     pub next: Packet,
     id: u32,
+    class: usize,
     /// How many packets it has made.
     made: usize,
     random: Box<ChaCha8Rng>,
@@ -32,10 +33,10 @@ pub(crate) struct Source {
 const NEVER: u64 = u64::MAX / 2;
 
 impl Source {
-    pub fn new(traffic: &Traffic, id: u32) -> Self {
+    pub fn new(traffic: &Traffic, id: u32, class: usize) -> Self {
         let mut random = Box::new(ChaCha8Rng::seed_from_u64(traffic.seed));
-        random.set_stream(id.into());
-        let mut source = Self { next: Packet::default(), id, made: 0, random };
+        random.set_stream((class as u64) << 32 | u64::from(id));
+        let mut source = Self { next: Packet::default(), id, class, made: 0, random };
         source.take(traffic);
         source
     }
@@ -46,7 +47,10 @@ impl Source {
 
     pub fn take(&mut self, traffic: &Traffic) -> Packet {
         let packet = match &traffic.trace {
-            Some(trace) => trace[self.id as usize].get(self.made).copied(),
+            Some(trace) => trace[self.id as usize]
+                .get(self.made)
+                .copied()
+                .filter(|_| self.class + 1 == traffic.chances.len()),
             None => traffic.pattern.sends(self.id).then(|| self.invent(traffic)),
         };
         let key: u64 = self.random.random();
@@ -60,7 +64,7 @@ impl Source {
         let (random, before) = (&mut *self.random, self.next);
         let goes_on =
             traffic.burst > 1.0 && self.made > 0 && !random.random_bool(1.0 / traffic.burst);
-        let wait = if goes_on { 0 } else { failures(traffic.chance, random) };
+        let wait = if goes_on { 0 } else { failures(traffic.chances[self.class], random) };
         // In a burst, a packet follows the last flit of the one before.
         let spacing = if traffic.burst > 1.0 { before.flits } else { before.flits.min(1) };
         let created = (before.created + u64::from(spacing)).saturating_add(wait).min(NEVER);

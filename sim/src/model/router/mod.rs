@@ -1,50 +1,44 @@
-//! One router: its credits, and the allocation of its switch.
+//! One router: its queues and credits, and the allocation of its switch.
 
+mod arbiter;
 mod queues;
 mod staged;
 mod watchdog;
 
+use super::classes::Classes;
 use super::flit::{Flit, Step};
-use flitsmith_hdl::{FabricParams, HOLD_FLITS, NodeParams, TRANSIT_PASSES};
-use flitsmith_net::{Port, PortSet};
+use arbiter::Arbiter;
+use flitsmith_hdl::{FabricParams, HOLD_FLITS, NodeParams};
+use flitsmith_net::Port;
 use queues::{Queue, Queues};
-use std::ops::Range;
 use watchdog::{Waiting, Watchdog};
 
 const NEVER: u64 = u64::MAX;
 
-/// A flit that leaves its queue. It carries its new VC.
-pub(super) struct Departure {
-    pub input: Port,
-    pub input_vc: u8,
-    /// `None` if it is discarded.
-    pub output: Option<Port>,
-    pub upsets: u8,
-    pub flit: Flit,
+/// What takes the flits that leave their queues.
+pub(super) trait Exits {
+    /// `flit` still has the VC that it came by.
+    fn depart(&mut self, input: Port, flit: &Flit, step: Step);
 }
 
 #[derive(Clone)]
 struct Input {
-    /// The queues that come first in the round robin.
-    ahead: Range<u16>,
-    /// The queue that it offers in this cycle, which is the one that it offered last if it holds.
+    /// The cycle after its last grant.
+    after_grant: u64,
+    /// The first and the end of the queues that come first in the round robin.
+    ahead: [u16; 2],
+    /// The queue that it offers in this cycle, and the one that had its last grant.
     pick: u16,
-    /// The cycle after its last grant, and the queue that had that.
-    after_grant: (u64, u16),
-    /// The cycle for which an output holds the switch for it.
-    holds_in: u64,
-    /// The cycle after the last in which it held, and how many it had held in a row.
-    run: (u64, u8),
+    granted: u16,
+    /// An output holds the switch for it; and the cycles in a row, up to its last grant, that one did.
+    holds: bool,
+    run: u8,
 }
 
 #[derive(Clone)]
 struct Output {
-    requests: u128,
     held_in: u64,
-    /// The input that comes first in the round robin of the endpoints, and in that of the links.
-    first: [u8; 2],
-    /// How often the endpoints have been passed over since one of them won.
-    passed: u8,
+    arbiter: Arbiter,
     /// The most credits that a VC has of its own, and those that any may spend.
     most_own: u16,
     shared: u16,
@@ -65,17 +59,35 @@ struct OutputVc {
 pub(super) struct Router {
     vcs: usize,
     voq: bool,
-    endpoints: u32,
+    endpoints: u8,
     /// The inputs that have a flit.
-    occupied: PortSet,
-    inputs: Vec<Input>,
-    outputs: Vec<Output>,
+    occupied: [u64; 2],
+    inputs: Box<[Input]>,
+    outputs: Box<[Output]>,
     queues: Queues,
     /// By port, then VC.
-    output_vcs: Vec<OutputVc>,
+    output_vcs: Box<[OutputVc]>,
     /// Only with several queues an input, as is the holding of the switch.
     watchdog: Option<Watchdog>,
     staged: Option<Box<staged::Stages>>,
+    /// With several message classes; also the queues of one, at an endpoint's input and at a link's.
+    classes: Option<Box<(Classes, [usize; 2])>>,
+}
+
+/// Calls `visit` with each member of a set of ports.
+#[inline(always)]
+fn for_each(set: [u64; 2], mut visit: impl FnMut(usize)) {
+    let ([mut word, mut high], mut base) = (set, 0);
+    loop {
+        while word != 0 {
+            visit(base + word.trailing_zeros() as usize);
+            word &= word - 1;
+        }
+        if high == 0 {
+            return;
+        }
+        (word, high, base) = (high, 0, 64);
+    }
 }
 
 impl Router {
@@ -88,9 +100,7 @@ impl Router {
             let blocked =
                 port >= node.endpoints && node.links[port - node.endpoints].retry.is_some();
             Output {
-                requests: 0,
-                first: [0; 2],
-                passed: 0,
+                arbiter: Arbiter::new(),
                 held_in: NEVER,
                 most_own,
                 shared,
@@ -99,22 +109,21 @@ impl Router {
                 slots,
             }
         };
-        let outputs: Vec<_> = (0..radix).map(output).collect();
+        let outputs: Box<[_]> = (0..radix).map(output).collect();
         let output_vc = |k: usize| OutputVc { credits: outputs[k / vcs].most_own, busy: false };
-        let input = Input {
-            ahead: 0..0,
-            pick: 0,
-            after_grant: (NEVER, 0),
-            holds_in: NEVER,
-            run: (NEVER, 0),
-        };
+        let input =
+            Input { after_grant: NEVER, ahead: [0; 2], pick: 0, granted: 0, holds: false, run: 0 };
+        let class_queues = [fabric.ingress_vcs(), fabric.class_vcs()]
+            .map(|vcs| vcs * if fabric.voq { radix } else { 1 });
         Self {
             vcs,
             voq: fabric.voq,
             staged: fabric.pipeline.is_staged.then(|| Box::new(staged::Stages::new(radix))),
-            endpoints: node.endpoints as u32,
-            occupied: PortSet::default(),
-            inputs: vec![input; radix],
+            classes: Classes::new(fabric, first_cycle)
+                .map(|classes| Box::new((classes, class_queues))),
+            endpoints: node.endpoints as u8,
+            occupied: [0; 2],
+            inputs: vec![input; radix].into(),
             queues: Queues::new(radix, queues),
             output_vcs: (0..radix * vcs).map(output_vc).collect(),
             outputs,
@@ -123,23 +132,24 @@ impl Router {
         }
     }
 
+    #[inline(always)]
     fn index(&self, step: Step) -> usize {
         step.port.index() * self.vcs + usize::from(step.vc)
     }
 
-    #[inline]
-    pub fn store(&mut self, port: Port, flit: Flit, step: Step) {
+    #[inline(always)]
+    pub fn store(&mut self, port: Port, flit: &Flit, step: Step) {
         let vc = usize::from(flit.vc);
         let queue = if self.voq { vc * self.outputs.len() + step.port.index() } else { vc };
         self.queues.push(port.index(), queue, flit, step);
-        self.occupied |= port.into();
+        self.occupied[port.index() / 64 % 2] |= 1 << (port.0 % 64);
         if let Some(stages) = &mut self.staged {
             stages.hear_of(port, queue);
         }
     }
 
     /// A credit refills its VC's own slots first, so a frame under way always has one coming.
-    #[inline]
+    #[inline(always)]
     pub fn refund(&mut self, port: Port, vc: u8) {
         let index = self.index(Step { port, vc, ..Step::default() });
         let (output, target) = (&mut self.outputs[port.index()], &mut self.output_vcs[index]);
@@ -163,43 +173,65 @@ impl Router {
         (is_stalled, own.sum::<u16>() + output.shared == output.slots)
     }
 
-    #[inline]
-    pub fn step(&mut self, now: u64, mut depart: impl FnMut(Departure)) {
+    #[inline(always)]
+    pub fn step(&mut self, now: u64, exits: &mut impl Exits) {
         let claim = self.watchdog.as_ref().and_then(|watchdog| watchdog.claim);
-        if self.occupied.is_empty() && claim.is_none() {
+        if self.occupied == [0; 2] && claim.is_none() {
             return;
+        } else if self.staged.is_some() {
+            return staged::step(self, now, claim, exits);
         }
-        if let Some(mut stages) = self.staged.take() {
-            stages.step(self, now, claim, depart);
-            self.staged = Some(stages);
-            return;
-        }
-        let (mut wanted, mut discarding) = (PortSet::default(), PortSet::default());
-        for port in self.occupied.iter() {
-            match self.offer(now, port.index(), claim) {
-                Some(step) if step.discards => discarding |= port.into(),
-                Some(step) => {
-                    self.outputs[step.port.index()].requests |= 1 << port.0;
-                    wanted |= step.port.into();
+        // The inputs that offer a flit. Each output has heard of all that are for it.
+        let mut offering = [0; 2];
+        for_each(self.occupied, |port| {
+            if let Some(step) = self.offer(now, port, claim) {
+                offering[port / 64 % 2] |= 1 << (port % 64);
+                if !step.discards {
+                    self.request(now, port, self.inputs[port].pick, step.port);
                 }
-                None => {}
             }
-        }
+        });
         let favoured = self.watch(now, claim);
-        wanted.iter().for_each(|output| depart(self.grant(now, output, claim)));
-        discarding.iter().for_each(|input| depart(self.take(now, input).0));
+        for_each(offering, |port| {
+            let step = self.queues.at(port, self.inputs[port].pick.into()).step;
+            if step.discards
+                || self.outputs[step.port.index()].arbiter.grants(port as u8, self.endpoints)
+            {
+                self.take(now, port, claim, exits);
+            }
+        });
         self.favour(favoured);
     }
 
+    #[inline(always)]
+    fn request(&mut self, now: u64, input: usize, queue: u16, output: Port) {
+        let rank = self.rank(now, input, queue.into());
+        self.outputs[output.index()].arbiter.request(
+            now,
+            input as u8,
+            input >= self.endpoints.into(),
+            rank,
+        );
+    }
+
+    /// The place of a queue's message class in this cycle's order.
+    #[inline(always)]
+    fn rank(&self, now: u64, input: usize, queue: usize) -> u8 {
+        self.classes.as_deref().map_or(0, |(classes, queues)| {
+            classes.rank(now, queue / queues[usize::from(input >= self.endpoints.into())])
+        })
+    }
+
     /// Puts a queue first at its input.
+    #[inline(always)]
     fn favour(&mut self, queue: Option<usize>) {
         if let Some(queue) = queue {
             let index = (queue % self.queues.per_input) as u16;
-            self.inputs[queue / self.queues.per_input].ahead = index..index + 1;
+            self.inputs[queue / self.queues.per_input].ahead = [index, index + 1];
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_eligible(&self, now: u64, queue: &Queue, claim: Option<Step>) -> bool {
         let (target, output) =
             (self.output_vcs[self.index(queue.step)], &self.outputs[queue.step.port.index()]);
@@ -210,33 +242,52 @@ impl Router {
     }
 
     /// Picks the queue that an input offers, and gives the step of its head.
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, now: u64, port: usize, claim: Option<Step>) -> Option<Step> {
-        if self.inputs[port].holds_in != now {
-            self.inputs[port].pick =
-                self.next_queue(port, |_, queue| self.is_eligible(now, queue, claim))? as u16;
-        }
-        Some(self.queues.at(port, self.inputs[port].pick.into()).step)
+        let Input { pick, holds, .. } = self.inputs[port];
+        let pick = match self.queues.sole(port) {
+            Some(sole) => (holds | self.is_eligible(now, self.queues.at(port, sole), claim))
+                .then_some(sole)?,
+            None if holds => pick.into(),
+            None => self.next_queue(now, port, |_, queue| self.is_eligible(now, queue, claim))?,
+        };
+        self.inputs[port].pick = pick as u16;
+        Some(self.queues.at(port, pick).step)
     }
 
-    /// The first queue in an input's round robin that has a flit and passes `test`.
-    #[inline]
-    fn next_queue(&self, port: usize, test: impl Fn(usize, &Queue) -> bool) -> Option<usize> {
-        let (ahead, count) = (&self.inputs[port].ahead, self.queues.per_input);
-        let find = |range| self.queues.find(port, range, &test);
-        let (start, end) = (ahead.start.into(), ahead.end.into());
-        find(start..end).or_else(|| find(0..if end == count { start } else { count }))
+    /// Of an input's queues that have a flit and pass `test`, the first in its round robin among those
+    /// of the best message class.
+    #[inline(always)]
+    fn next_queue(
+        &self,
+        now: u64,
+        port: usize,
+        test: impl Fn(usize, &Queue) -> bool,
+    ) -> Option<usize> {
+        let [start, end] = self.inputs[port].ahead.map(usize::from);
+        let mut best = u32::MAX;
+        self.queues.for_each(port, |index, queue| {
+            let order = u32::from(self.rank(now, port, index)) << 17
+                | u32::from(!(start..end).contains(&index)) << 16
+                | index as u32;
+            best = best.min(if test(index, queue) { order } else { u32::MAX });
+        });
+        (best != u32::MAX).then_some(best as u16 as usize)
     }
 
     /// A queue, counting port by port, if it has a head flit and did not lose one a cycle ago.
-    #[inline]
+    #[inline(always)]
     fn waiting(&self, now: u64, at: usize) -> Option<&Queue> {
-        let (queue, count) = (&self.queues.all[at], self.queues.per_input);
-        let is_new = || self.inputs[at / count].after_grant == (now, (at % count) as u16);
+        let (queue, count) = (&self.queues.all[at], self.queues.per_input as u32);
+        let is_new = || {
+            let input = &self.inputs[(at as u32 / count) as usize];
+            (input.after_grant, u32::from(input.granted)) == (now, at as u32 % count)
+        };
         (!queue.is_empty() && !is_new()).then_some(queue)
     }
 
     /// Steps the watchdog. Gives the queue that is to come first at its input, if there is one.
+    #[inline(always)]
     fn watch(&mut self, now: u64, claim: Option<Step>) -> Option<usize> {
         let watchdog = self.watchdog.as_mut()?;
         watchdog.catch_up(now);
@@ -252,75 +303,44 @@ impl Router {
         claim.map(|_| at)
     }
 
-    #[inline]
-    fn arbitrate(&mut self, port: Port) -> Port {
-        let output = &mut self.outputs[port.index()];
-        let requests = std::mem::take(&mut output.requests);
-        let from_links = requests & u128::MAX.checked_shl(self.endpoints).unwrap_or(0);
-        let from_endpoints = requests ^ from_links;
-        let is_for_link =
-            from_links != 0 && (from_endpoints == 0 || usize::from(output.passed) < TRANSIT_PASSES);
-        let group = if is_for_link { from_links } else { from_endpoints };
-        let first = &mut output.first[usize::from(is_for_link)];
-        let ahead = group & u128::MAX.checked_shl((*first).into()).unwrap_or(0);
-        let winner = if ahead != 0 { ahead } else { group }.trailing_zeros();
-        *first = winner as u8 + 1;
-        output.passed = if is_for_link { output.passed + u8::from(from_endpoints != 0) } else { 0 };
-
-        Port(winner as u8)
-    }
-
-    #[inline]
-    fn grant(&mut self, now: u64, port: Port, claim: Option<Step>) -> Departure {
-        let winner = self.arbitrate(port);
-        let (mut departure, step, continues) = self.take(now, winner);
-        let may_hold = self.pass(&mut departure, step, claim);
-        if self.watchdog.is_some() && continues && may_hold {
-            (self.inputs[winner.index()].holds_in, self.outputs[port.index()].held_in) =
-                (now + 1, now + 1);
+    /// Sends the head flit of a queue. Gives its step, whether it ends its frame, and whether the next
+    /// flit is behind it and could follow.
+    #[inline(always)]
+    fn send(
+        &mut self,
+        now: u64,
+        port: usize,
+        queue: u16,
+        claim: Option<Step>,
+        exits: &mut impl Exits,
+    ) -> (Step, bool, bool) {
+        let (flit, step, has_more) = self.queues.pop(port, queue.into());
+        let last = flit.last;
+        exits.depart(Port(port as u8), flit, step);
+        self.occupied[port / 64 % 2] ^= u64::from(!self.queues.has_flit(port)) << (port % 64);
+        (self.inputs[port].after_grant, self.inputs[port].granted) = (now + 1, queue);
+        if step.discards {
+            return (step, last, false);
         }
-        departure
-    }
-
-    /// Gives a flit its output VC and a credit, and says whether the output could take another.
-    #[inline]
-    fn pass(&mut self, departure: &mut Departure, step: Step, claim: Option<Step>) -> bool {
-        let port = step.port;
-        let output = &mut self.outputs[port.index()];
-        let target = &mut self.output_vcs[port.index() * self.vcs + usize::from(step.vc)];
+        let index = self.index(step);
+        let (output, target) = (&mut self.outputs[step.port.index()], &mut self.output_vcs[index]);
         *(if target.credits > 0 { &mut target.credits } else { &mut output.shared }) -= 1;
-        target.busy = !departure.flit.last;
-        let is_free = !output.blocked && claim.is_none_or(|claim| claim.port != port);
-        (departure.output, departure.flit.vc) = (Some(port), step.vc);
-        is_free && target.credits | output.shared != 0
+        target.busy = !last;
+        let is_free = !output.blocked & claim.is_none_or(|claim| claim.port != step.port);
+        (step, last, has_more & !last & is_free & (target.credits | output.shared != 0))
     }
 
-    /// Takes the head flit of a queue, and says whether its frame's next flit is behind it.
-    #[inline]
-    fn pop(&mut self, now: u64, port: Port, queue: u16) -> (Departure, Step, bool) {
-        let (flit, step, has_more) = self.queues.pop(port.index(), queue.into());
-        if !has_more && !self.queues.has_flit(port.index()) {
-            self.occupied.0 &= !(1 << port.0);
-        }
-        self.inputs[port.index()].after_grant = (now + 1, queue);
-        let (input_vc, upsets) = (flit.vc, step.upsets);
-        (
-            Departure { input: port, input_vc, output: None, upsets, flit },
-            step,
-            has_more && !flit.last,
-        )
-    }
-
-    /// Takes the flit that an input offers, and says whether the next may follow under a hold.
-    #[inline]
-    fn take(&mut self, now: u64, port: Port) -> (Departure, Step, bool) {
-        let (departure, step, continues) = self.pop(now, port, self.inputs[port.index()].pick);
-        let input = &mut self.inputs[port.index()];
-        let run = if input.run.0 == now { input.run.1 } else { 0 };
-        match input.holds_in == now {
-            true => input.run = (now + 1, run + 1),
-            false => input.ahead = input.pick + 1..self.queues.per_input as u16,
-        }
-        (departure, step, continues && usize::from(run) != HOLD_FLITS - 2)
+    /// Sends the flit that an input offers, and holds the switch if the next may follow.
+    #[inline(always)]
+    fn take(&mut self, now: u64, port: usize, claim: Option<Step>, exits: &mut impl Exits) {
+        let Input { pick, holds, run, ahead, after_grant, .. } = self.inputs[port];
+        let run = run * u8::from(after_grant == now);
+        let (step, _, could_follow) = self.send(now, port, pick, claim, exits);
+        let input = &mut self.inputs[port];
+        input.ahead = if holds { ahead } else { [pick + 1, u16::MAX] };
+        input.holds = could_follow & self.watchdog.is_some() & (usize::from(run) != HOLD_FLITS - 2);
+        input.run = (run + 1) * u8::from(holds);
+        let output = &mut self.outputs[step.port.index()];
+        output.held_in = if input.holds { now + 1 } else { output.held_in };
     }
 }

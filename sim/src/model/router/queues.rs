@@ -45,9 +45,9 @@ impl Queues {
         Self { all, per_input, occupied, words, cells: Vec::new(), free: END }
     }
 
-    #[inline]
-    pub fn push(&mut self, input: usize, index: usize, flit: Flit, step: Step) {
-        let (cell, mut at) = (Cell { flit, step, next: END }, self.free);
+    #[inline(always)]
+    pub fn push(&mut self, input: usize, index: usize, flit: &Flit, step: Step) {
+        let (cell, mut at) = (Cell { flit: *flit, step, next: END }, self.free);
         match self.cells.get_mut(at as usize) {
             Some(free) => self.free = std::mem::replace(free, cell).next,
             None => {
@@ -56,31 +56,29 @@ impl Queues {
             }
         }
         let queue = &mut self.all[input * self.per_input + index];
-        if queue.is_empty() {
-            (queue.head, queue.step) = (at, step);
-            self.occupied[input * self.words + index / 64] |= 1 << (index % 64);
-        } else {
-            self.cells[queue.tail as usize].next = at;
-        }
+        // Written without branches, which would be guessed wrong half of the time.
+        let was_empty = queue.is_empty();
+        self.cells[if was_empty { at } else { queue.tail } as usize].next =
+            if was_empty { END } else { at };
+        (queue.head, queue.step) = if was_empty { (at, step) } else { (queue.head, queue.step) };
+        self.occupied[input * self.words + index / 64] |= 1 << (index % 64);
         queue.tail = at;
     }
 
     /// Takes the head flit of a queue that has one, and says whether another is behind it.
-    #[inline]
-    pub fn pop(&mut self, input: usize, index: usize) -> (Flit, Step, bool) {
+    #[inline(always)]
+    pub fn pop(&mut self, input: usize, index: usize) -> (&Flit, Step, bool) {
         let queue = &mut self.all[input * self.per_input + index];
         let cell = &mut self.cells[queue.head as usize];
-        let (flit, step, next) = (cell.flit, cell.step, cell.next);
+        let (at, last, step, next) = (queue.head as usize, cell.flit.last, cell.step, cell.next);
         (cell.next, self.free) = (self.free, queue.head);
-        (queue.head, queue.started) = (next, !flit.last);
-        match self.cells.get(next as usize) {
-            Some(second) => queue.step = second.step,
-            None => self.occupied[input * self.words + index / 64] &= !(1 << (index % 64)),
-        }
-        (flit, step, next != END)
+        (queue.head, queue.started) = (next, !last);
+        queue.step = self.cells[if next == END { at } else { next as usize }].step;
+        self.occupied[input * self.words + index / 64] ^= u64::from(next == END) << (index % 64);
+        (&self.cells[at].flit, step, next != END)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, input: usize, index: usize) -> &Queue {
         &self.all[input * self.per_input + index]
     }
@@ -90,31 +88,32 @@ impl Queues {
         self.cells[self.at(input, index).head as usize].flit.last
     }
 
+    /// The one queue of an input that has a flit, if it is quick to tell that there is just one.
+    #[inline(always)]
+    pub fn sole(&self, input: usize) -> Option<usize> {
+        let word = self.occupied[input * self.words];
+        (self.words == 1 && word & word.wrapping_sub(1) == 0)
+            .then(|| word.trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
     pub fn has_flit(&self, input: usize) -> bool {
+        if self.words == 1 {
+            return self.occupied[input] != 0;
+        }
         self.occupied[input * self.words..][..self.words].iter().any(|&word| word != 0)
     }
 
-    /// The first queue of an input within `range` that has a flit and passes `test`.
-    #[inline]
-    pub fn find(
-        &self,
-        input: usize,
-        range: std::ops::Range<usize>,
-        test: impl Fn(usize, &Queue) -> bool,
-    ) -> Option<usize> {
-        let mut from = range.start;
-        while from < range.end {
-            let rest = self.occupied[input * self.words + from / 64] >> (from % 64);
-            if rest == 0 {
-                from = from / 64 * 64 + 64;
-                continue;
+    /// Visits each queue of an input that has a flit.
+    #[inline(always)]
+    pub fn for_each(&self, input: usize, mut visit: impl FnMut(usize, &Queue)) {
+        for word in 0..self.words {
+            let mut rest = self.occupied[input * self.words + word];
+            while rest != 0 {
+                let index = 64 * word + rest.trailing_zeros() as usize;
+                visit(index, self.at(input, index));
+                rest &= rest - 1;
             }
-            from += rest.trailing_zeros() as usize;
-            if from < range.end && test(from, self.at(input, from)) {
-                return Some(from);
-            }
-            from += 1;
         }
-        None
     }
 }

@@ -2,7 +2,7 @@
 
 use super::queues::Queue;
 use super::watchdog::Waiting;
-use super::{Departure, NEVER, Router};
+use super::{Exits, NEVER, Router, for_each};
 use crate::model::flit::Step;
 use flitsmith_hdl::HOLD_FLITS;
 use flitsmith_net::{Port, PortSet};
@@ -16,6 +16,8 @@ struct Bidder {
     asked: u16,
     granted: u16,
     run: usize,
+    /// What it asks for in this cycle, if it does.
+    wanted: Step,
 }
 
 pub(super) struct Stages {
@@ -30,6 +32,14 @@ pub(super) struct Stages {
     eligible_for: u64,
     claimed_for: u64,
     free_for: u64,
+}
+
+#[inline(never)]
+pub(super) fn step(router: &mut Router, now: u64, claim: Option<Step>, exits: &mut impl Exits) {
+    if let Some(mut stages) = router.staged.take() {
+        stages.step(router, now, claim, exits);
+        router.staged = Some(stages);
+    }
 }
 
 impl Stages {
@@ -53,24 +63,16 @@ impl Stages {
         }
     }
 
-    pub fn step(
-        &mut self,
-        router: &mut Router,
-        now: u64,
-        claim: Option<Step>,
-        mut depart: impl FnMut(Departure),
-    ) {
-        let (mut wanted, mut discarding) = (PortSet::default(), PortSet::default());
-        for port in router.occupied.iter() {
-            match self.bid(router, port, claim) {
-                Some(step) if step.discards => discarding |= port.into(),
-                Some(step) => {
-                    router.outputs[step.port.index()].requests |= 1 << port.0;
-                    wanted |= step.port.into();
+    fn step(&mut self, router: &mut Router, now: u64, claim: Option<Step>, exits: &mut impl Exits) {
+        let mut asking = PortSet::default();
+        for_each(router.occupied, |port| {
+            if let Some(step) = self.bid(router, now, Port::at(port), claim) {
+                (self.inputs[port].wanted, asking.0) = (step, asking.0 | 1 << port);
+                if !step.discards {
+                    router.request(now, port, self.inputs[port].asked, step.port);
                 }
-                None => {}
             }
-        }
+        });
         let favoured = self.watch(router, now, claim);
         router.favour(favoured);
 
@@ -78,32 +80,34 @@ impl Stages {
         self.moving = PortSet::default();
         for port in std::mem::take(&mut self.leaving).iter() {
             let input = &mut self.inputs[port.index()];
-            let (mut departure, step, continues) = router.pop(now, port, input.granted);
+            let (step, last, could_follow) =
+                router.send(now, port.index(), input.granted, claim, exits);
             input.run += 1;
-            if !step.discards {
-                let holds =
-                    router.pass(&mut departure, step, claim) && continues && input.run < HOLD_FLITS;
-                self.held_for[step.port.index()] = holds.then_some(step.vc);
-                if holds {
-                    self.leaving |= port.into();
-                    self.moving |= step.port.into();
-                }
-                if !departure.flit.last {
-                    mid_frame |= step.port.into();
-                }
+            if step.discards {
+                continue;
             }
-            depart(departure);
+            let holds = could_follow && input.run < HOLD_FLITS;
+            self.held_for[step.port.index()] = holds.then_some(step.vc);
+            if holds {
+                self.leaving |= port.into();
+                self.moving |= step.port.into();
+            }
+            if !last {
+                mid_frame |= step.port.into();
+            }
         }
 
-        for output in wanted.iter() {
-            if mid_frame.contains(output) {
-                router.outputs[output.index()].requests = 0;
-            } else {
-                self.connect(router.arbitrate(output));
+        for port in asking.iter() {
+            let Step { port: output, discards, .. } = self.inputs[port.index()].wanted;
+            if discards {
+                self.connect(port);
+            } else if !mid_frame.contains(output)
+                && router.outputs[output.index()].arbiter.grants(port.0, router.endpoints)
+            {
+                self.connect(port);
                 self.moving |= output.into();
             }
         }
-        discarding.iter().for_each(|input| self.connect(input));
     }
 
     fn connect(&mut self, port: Port) {
@@ -124,7 +128,13 @@ impl Stages {
     }
 
     /// Gives the step that an input asks for, and chooses its next candidate.
-    fn bid(&mut self, router: &mut Router, port: Port, claim: Option<Step>) -> Option<Step> {
+    fn bid(
+        &mut self,
+        router: &mut Router,
+        now: u64,
+        port: Port,
+        claim: Option<Step>,
+    ) -> Option<Step> {
         let Bidder { candidate, granted, .. } = self.inputs[port.index()];
         let sending = self.leaving.contains(port).then_some(usize::from(granted));
         let could_go =
@@ -133,12 +143,12 @@ impl Stages {
         let queue = router.queues.at(port.index(), candidate.into());
         let step = (is_free && !queue.is_empty() && could_go(candidate.into(), queue))
             .then_some(queue.step);
-        let next = router.next_queue(port.index(), could_go).map(|index| index as u16);
+        let next = router.next_queue(now, port.index(), could_go).map(|index| index as u16);
         let input = &mut self.inputs[port.index()];
         (input.asked, input.has_chosen) = (candidate, next.is_some());
         if let Some(next) = next {
             input.candidate = next;
-            router.inputs[port.index()].ahead = next + 1..router.queues.per_input as u16;
+            router.inputs[port.index()].ahead = [next + 1, u16::MAX];
         }
         step
     }

@@ -1,0 +1,127 @@
+//! The keys that shape the user's streams: message classes, `tuser`, and single endpoints.
+
+use super::reader::Reader;
+use super::width;
+use flitsmith_net::limits;
+use std::collections::HashSet;
+
+const MOST_CLASSES: usize = 8;
+const MOST_DESCRIBED: usize = 1_024;
+
+/// The keys of one `[[endpoint]]`.
+#[derive(Clone, Debug)]
+pub(crate) struct EndpointSpec {
+    pub name: Option<String>,
+    pub router: Option<usize>,
+    pub data_bits: usize,
+    /// `None` for the fabric's own.
+    pub clock: Option<String>,
+    pub sends: bool,
+    pub receives: bool,
+    /// In bytes, if it stores and forwards.
+    pub largest_frame: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Streams {
+    pub user_bits: usize,
+    pub classes: usize,
+    /// Empty for strict priority.
+    pub weights: Vec<usize>,
+    pub endpoints: Vec<EndpointSpec>,
+}
+
+/// What stands for an endpoint and a message class in the names of ports.
+pub fn stream_name(endpoint: impl std::fmt::Display, class: usize) -> String {
+    if class == 0 { endpoint.to_string() } else { format!("{endpoint}_c{class}") }
+}
+
+impl Streams {
+    pub(super) fn read(reader: &mut Reader, data_bits: usize, vcs: Option<usize>) -> Self {
+        let user_bits = reader.number_or("router.user_bits", 0..=64, 0);
+        let classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
+        if let Some(vcs) = vcs.filter(|vcs| vcs % classes != 0) {
+            let problem =
+                format!("{vcs} VCs cannot be shared equally by {classes} message classes");
+            reader.refuse(
+                "router.vcs",
+                problem,
+                format!("give a multiple of {classes}, or leave the key out"),
+            );
+        }
+        let mut weights =
+            reader.optional_numbers("router.class_weights", 1..=64).unwrap_or_default();
+        if !weights.is_empty() && weights.len() != classes {
+            let problem = format!(
+                "there are {} weights, and `router.message_classes` is {classes}",
+                weights.len()
+            );
+            reader.refuse("router.class_weights", problem, "give one weight for each class");
+        }
+        weights.retain(|_| classes > 1);
+
+        let count = reader.count("endpoint");
+        if count > MOST_DESCRIBED {
+            reader.refuse(
+                "endpoint[0].name",
+                format!("{count} endpoints are described; the limit is {MOST_DESCRIBED}"),
+                "leave the plain ones out",
+            );
+        }
+        let endpoints: Vec<_> =
+            (0..count).map(|index| EndpointSpec::read(reader, index, data_bits)).collect();
+        let mut taken = HashSet::new();
+        for (index, name) in
+            endpoints.iter().enumerate().filter_map(|(index, it)| Some((index, it.name.as_ref()?)))
+        {
+            if !(0..classes).all(|class| taken.insert(stream_name(name, class).to_lowercase())) {
+                reader.refuse(
+                    &format!("endpoint[{index}].name"),
+                    format!("the name `{name}` is taken"),
+                    "rename one of the two endpoints",
+                );
+            }
+        }
+        Self { user_bits, classes, weights, endpoints }
+    }
+}
+
+impl EndpointSpec {
+    fn read(reader: &mut Reader, index: usize, data_bits: usize) -> Self {
+        let key = |name| format!("endpoint[{index}].{name}");
+        let mut identifier =
+            |name| reader.text(&key(name)).map(|text| reader.identifier(&key(name), text));
+        let (name, clock) = (identifier("name"), identifier("clock"));
+        // Its ports are `NAME_clk` and `NAME_rst`, whether or not the user wrote that ending.
+        let clock = clock
+            .map(|name| name.to_lowercase())
+            .filter(|name| name != "clk")
+            .map(|name| name.trim_end_matches("_clk").into());
+        let directions = [
+            ("both", [true; 2]),
+            ("send", [true, false]),
+            ("receive", [false, true]),
+            ("send-only", [true, false]),
+            ("receive-only", [false, true]),
+        ];
+        let [sends, receives] = reader.choice(&key("direction"), &directions);
+        let largest_frame = reader.optional_number(&key("largest_frame"), 1..=1 << 20);
+        if largest_frame.is_some() && !sends {
+            reader.refuse(
+                &key("largest_frame"),
+                "an endpoint that only receives has no frames to store".into(),
+                "remove the key",
+            );
+        }
+        let router = reader.optional_number(&key("router"), 0..=limits::ROUTERS - 1);
+        Self {
+            name,
+            router,
+            data_bits: width(reader, &key("data_bits"), data_bits),
+            clock,
+            sends,
+            receives,
+            largest_frame,
+        }
+    }
+}

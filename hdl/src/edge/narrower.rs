@@ -1,0 +1,74 @@
+use super::Beat;
+use crate::params::edge::BeatShape;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "Cuts wide beats into narrow ones, the lowest bytes first. A frame ends with the \
+    last piece that has a byte kept. Each piece repeats the user and error bits.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Narrower {
+    about: About,
+    clock: Wire<In, Clock>,
+    from: Wire<In, Beat>,
+    from_ready: Bit<Out>,
+    to: Wire<Out, Beat>,
+    to_ready: Bit<In>,
+    /// Its bytes move down as pieces leave.
+    held: Reg<Beat>,
+    piece: Reg,
+    later_keep: Wire<Local>,
+    ends_frame: Bit<Local>,
+    last_piece: Const,
+    piece_bytes: Const,
+    piece_bits: Const,
+}
+
+impl Narrower {
+    pub(crate) fn new(shape: BeatShape, ratio: usize) -> Self {
+        let (wide, bytes) = (Beat::shape(shape), shape.bytes / ratio);
+        Self {
+            about: About::new(format!("narrow_{}_to_{}", 8 * shape.bytes, 8 * bytes), ABOUT),
+            clock: Wire::default(),
+            from: Wire::like(&wide),
+            from_ready: Bit::default(),
+            to: Wire::like(&Beat::shape(BeatShape { bytes, ..shape })),
+            to_ready: Bit::default(),
+            held: Reg::qualified(&wide),
+            piece: Reg::data(&Word::zero(index_bits(ratio))),
+            later_keep: Wire::like(&wide.keep),
+            ends_frame: Bit::default(),
+            last_piece: Const::new(ratio - 1),
+            piece_bytes: Const::new(bytes),
+            piece_bits: Const::new(8 * bytes),
+        }
+    }
+}
+
+impl Logic for Narrower {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, held, piece);
+        self.later_keep.next = self.held.q.val().keep >> self.piece_bytes.val();
+        self.ends_frame.next = self.held.q.val().last && !self.later_keep.val().any();
+        self.from_ready.next = !self.held.q.val().valid
+            || (self.to_ready.val()
+                && (self.ends_frame.val() || self.piece.q.val() == self.last_piece.val()));
+        if self.from_ready.val() {
+            self.held.d.next = self.from.val();
+            self.piece.d.next = 0.into();
+        } else if self.to_ready.val() {
+            self.held.d.next.keep = self.later_keep.val();
+            self.held.d.next.data = self.held.q.val().data >> self.piece_bits.val();
+            self.piece.d.next = self.piece.q.val() + 1;
+        }
+        self.to.next.valid = self.held.q.val().valid;
+        self.to.next.last = self.ends_frame.val();
+        self.to.next.ordered = self.held.q.val().ordered;
+        self.to.next.error = self.held.q.val().error;
+        self.to.next.peer = self.held.q.val().peer;
+        self.to.next.user = self.held.q.val().user;
+        self.to.next.keep = self.held.q.val().keep.get_bits::<FIT>(0);
+        self.to.next.data = self.held.q.val().data.get_bits::<FIT>(0);
+    }
+}

@@ -1,0 +1,102 @@
+use super::Beat;
+use crate::params::edge::BeatShape;
+use crate::rtl::prelude::*;
+
+const ABOUT: &str = "Joins narrow beats into wide ones, the first in the lowest bytes. A frame's last \
+    beat is filled with null bytes. The user and error bits are the OR of those of its pieces.";
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Widener {
+    about: About,
+    clock: Wire<In, Clock>,
+    from: Wire<In, Beat>,
+    from_ready: Bit<Out>,
+    to: Wire<Out, Beat>,
+    to_ready: Bit<In>,
+    /// All of the wide beat but its bytes.
+    common: Reg<Beat>,
+    /// The piece that comes next.
+    lane: Reg,
+    /// By piece.
+    data: Vec<Reg>,
+    keep: Vec<Reg>,
+    all_data: Vec<Wire<Local>>,
+    all_keep: Vec<Wire<Local>>,
+    takes: Bit<Local>,
+    last_lane: Const,
+}
+
+impl Widener {
+    pub(crate) fn new(shape: BeatShape, ratio: usize) -> Self {
+        let (narrow, of_bytes) =
+            (Beat::shape(shape), |bytes| Beat::shape(BeatShape { bytes, ..shape }));
+        Self {
+            about: About::new(
+                format!("widen_{}_to_{}", 8 * shape.bytes, 8 * shape.bytes * ratio),
+                ABOUT,
+            ),
+            clock: Wire::default(),
+            from: Wire::like(&narrow),
+            from_ready: Bit::default(),
+            to: Wire::like(&of_bytes(shape.bytes * ratio)),
+            to_ready: Bit::default(),
+            common: Reg::qualified(&of_bytes(0)),
+            lane: Reg::new(index_bits(ratio)),
+            data: many(ratio, || Reg::data(&narrow.data)),
+            keep: many(ratio, || Reg::data(&narrow.keep)),
+            all_data: many(ratio, || Wire::like(&narrow.data)),
+            all_keep: many(ratio, || Wire::like(&narrow.keep)),
+            takes: Bit::default(),
+            last_lane: Const::new(ratio - 1),
+        }
+    }
+}
+
+impl Logic for Widener {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, common, lane);
+        self.from_ready.next = self.to_ready.val() || !self.common.q.val().valid;
+        self.takes.next = self.from.val().valid && self.from_ready.val();
+        if self.to_ready.val() {
+            self.common.d.next.valid = false;
+        }
+        if self.takes.val() {
+            self.common.d.next.last = self.from.val().last;
+            self.common.d.next.user = self.common.q.val().user | self.from.val().user;
+            self.common.d.next.error = self.common.q.val().error | self.from.val().error;
+            if !self.lane.q.val().any() {
+                self.common.d.next.user = self.from.val().user;
+                self.common.d.next.error = self.from.val().error;
+                self.common.d.next.peer = self.from.val().peer;
+                self.common.d.next.ordered = self.from.val().ordered;
+            }
+            self.lane.d.next = self.lane.q.val() + 1;
+            if self.from.val().last || self.lane.q.val() == self.last_lane.val() {
+                self.lane.d.next = 0.into();
+                self.common.d.next.valid = true;
+            }
+        }
+        for k in 0..self.data.len() {
+            dff_setup!(self, clock, data[k], keep[k]);
+            if self.takes.val() && self.lane.q.val() == k {
+                self.data[k].d.next = self.from.val().data;
+                self.keep[k].d.next = self.from.val().keep;
+            } else if self.takes.val() && !self.lane.q.val().any() {
+                self.data[k].d.next = 0.into();
+                self.keep[k].d.next = 0.into();
+            }
+            self.all_data[k].next = self.data[k].q.val();
+            self.all_keep[k].next = self.keep[k].q.val();
+        }
+        self.to.next.valid = self.common.q.val().valid;
+        self.to.next.last = self.common.q.val().last;
+        self.to.next.ordered = self.common.q.val().ordered;
+        self.to.next.error = self.common.q.val().error;
+        self.to.next.peer = self.common.q.val().peer;
+        self.to.next.user = self.common.q.val().user;
+        self.to.next.keep = self.all_keep.val();
+        self.to.next.data = self.all_data.val();
+    }
+}

@@ -1,0 +1,94 @@
+//! One endpoint: the adapters of each message class, which share its port.
+
+use super::Flit;
+use super::adapter::{Egress, Ingress};
+use super::classes::Classes;
+use super::routing::Routing;
+use super::wiring::Place;
+use crate::engine::Pins;
+use flitsmith_hdl::{FabricParams, Slots};
+use smallvec::SmallVec;
+
+pub(super) struct Endpoint {
+    pub place: Place,
+    /// By class.
+    streams: SmallVec<[(Ingress, Egress); 1]>,
+    /// The VCs of one class.
+    vcs: u8,
+    classes: Option<Box<Classes>>,
+    /// The class that comes first in the round robin.
+    first: u8,
+}
+
+impl Endpoint {
+    pub fn new(
+        params: &FabricParams,
+        id: u32,
+        place: Place,
+        buffer_flits: usize,
+        first_cycle: u64,
+    ) -> Self {
+        let slots = Slots { vcs: params.ingress_vcs(), ..params.slots(buffer_flits, false) };
+        let streams = (0..params.message_classes)
+            .map(|_| (Ingress::new(params, id, slots), Egress::new(params, id)));
+        Self {
+            place,
+            streams: streams.collect(),
+            vcs: slots.vcs as u8,
+            classes: Classes::new(params, first_cycle).map(Box::new),
+            first: 0,
+        }
+    }
+
+    pub fn ingresses(&self) -> impl DoubleEndedIterator<Item = &Ingress> {
+        self.streams.iter().map(|stream| &stream.0)
+    }
+
+    pub fn pause(&mut self, paused: bool) {
+        self.streams.iter_mut().for_each(|stream| stream.0.paused = paused);
+    }
+
+    #[inline(always)]
+    pub fn refund(&mut self, vc: u8) {
+        let class = if self.classes.is_some() { vc / self.vcs } else { 0 };
+        self.streams[usize::from(class)].0.refund(vc - class * self.vcs);
+    }
+
+    /// The flit's VC is its class.
+    #[inline(always)]
+    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
+        self.streams[usize::from(flit.vc)].1.store(from_cycle, flit);
+    }
+
+    /// `send` takes the flit that goes to the router, and `free` each class that returns a credit.
+    #[inline(always)]
+    pub fn step(
+        &mut self,
+        now: u64,
+        pins: &mut [Pins],
+        routing: &Routing,
+        mut send: impl FnMut(Flit),
+        mut free: impl FnMut(u8),
+    ) {
+        let mut winner = 0;
+        if let Some(classes) = &self.classes {
+            let wanting = (0..)
+                .zip(self.ingresses())
+                .filter(|(_, ingress)| ingress.could_send())
+                .map(|(class, _)| class);
+            if let Some(class) = wanting.min_by_key(|&class: &u8| {
+                (classes.rank(now, class.into()), class.wrapping_sub(self.first))
+            }) {
+                (winner, self.first) = (class, class + 1);
+            }
+        }
+        for ((class, (ingress, egress)), pins) in (0..).zip(self.streams.iter_mut()).zip(pins) {
+            if let Some(flit) = ingress.step(pins, routing, class == winner) {
+                send(Flit { vc: flit.vc + class * self.vcs, ..flit });
+            }
+            if egress.step(now, pins) {
+                free(class);
+            }
+        }
+    }
+}
