@@ -13,6 +13,7 @@ mod description;
 mod flow;
 mod host;
 mod placement;
+mod prove;
 mod rig;
 mod self_test;
 
@@ -22,4 +23,5 @@ pub use cost::router_cost;
 pub use flow::tools::{TOOLS, Tool};
 pub use host::{Boards, Trial};
 pub use placement::Placement;
+pub use prove::{Proofs, prove};
 pub use rig::{Rig, Wiring};

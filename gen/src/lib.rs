@@ -16,6 +16,7 @@ mod fabric;
 mod folder;
 mod forest;
 mod hardware;
+mod interrupt;
 mod label;
 mod manager;
 mod parts;
@@ -49,6 +50,7 @@ pub mod internal {
     };
     pub use crate::folder::{StoredFolder, digest};
     pub use crate::hardware::Hardware;
+    pub use crate::interrupt::exit_when_safe;
     pub use crate::parts::Part;
     pub use crate::sheet::Sheet;
     pub use crate::source::Source;

@@ -89,6 +89,30 @@ impl Emitter {
         self.emit(&collective::Engine::new(fabric, sizes, node))
     }
 
+    /// Adds an arbiter alone.
+    pub fn arbiter(&mut self, requesters: usize) -> Result<&Module, ElaborationError> {
+        self.emit(&parts::Arbiter::new(requesters))
+    }
+
+    /// Adds the adapters of one endpoint alone.
+    pub fn adapters(
+        &mut self,
+        fabric: &FabricParams,
+        buffer_flits: usize,
+    ) -> Result<&Module, ElaborationError> {
+        self.emit(&endpoint::Adapters::new(fabric, buffer_flits))
+    }
+
+    /// Adds the two halves of link retry: the sender, and the receiver.
+    pub fn retry(
+        &mut self,
+        fabric: &FabricParams,
+        sizes: &RetryParams,
+    ) -> Result<&Module, ElaborationError> {
+        self.emit(&link::Sender::new(fabric, sizes))?;
+        self.emit(&link::Receiver::new(fabric, sizes))
+    }
+
     /// Adds a router alone.
     pub fn router(
         &mut self,

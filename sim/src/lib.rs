@@ -21,11 +21,13 @@ mod edges;
 mod endpoints;
 mod engine;
 mod faults;
+mod jobs;
 mod judge;
 mod lockstep;
 mod model;
 mod monitor;
 mod payload;
+mod regress;
 mod report;
 mod rtl;
 mod run;
@@ -49,8 +51,11 @@ pub use verify::{Verdict, verify};
 /// For the `flitsmith` binary; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::jobs::{Job, Jobs, run_task};
+    pub use crate::regress::{Regression, Suite, regress};
     pub use crate::rtl::chip::Chip;
     pub use crate::rtl::tools::{cache_directory, compiler_version, verilator_version};
+    pub use crate::sweep::Sample;
     pub use crate::sweep::buffers::{equal_buffers, slots_per_port};
     pub use crate::sweep::files::{csv, svg};
     pub use crate::traffic::demand;
@@ -73,5 +78,9 @@ pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<R
 /// One run of the Verilog, in Verilator.
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
     let driver = Driver::new(rtl.fabric(), run)?;
-    run.on_threads(|| Ok(driver.drive(&mut [rtl.start(run, None, progress)?], 0, progress)?.report))
+    run.on_threads(|| {
+        Ok(driver
+            .drive(&mut [rtl.start(run, None, crate::rtl::Build::Fast, progress)?], 0, progress)?
+            .report)
+    })
 }

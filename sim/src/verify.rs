@@ -2,6 +2,7 @@
 
 use crate::driver::{Driver, Finish};
 use crate::lockstep::{Lockstep, Mismatch, Recording};
+use crate::rtl::Build;
 use crate::{Collective, CollectiveReport, Report, Rtl, Run};
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use flitsmith_net::RouterId;
@@ -12,6 +13,8 @@ use std::path::{Path, PathBuf};
 /// The cycles before a mismatch that its waveform shows.
 const WAVEFORM_CYCLES: u64 = 300;
 const STRESS_CYCLES: u64 = 1_000;
+/// Up to this many cycles times ports, a model is not worth optimising.
+const SHORT_RUN: u64 = 150_000;
 
 /// The result of [`verify`]. Serialised, its fields are the JSON keys of `verify`.
 #[derive(Clone, Debug, Serialize)]
@@ -53,6 +56,7 @@ pub fn verify(
             verdict.mismatch.is_none().then(|| rtl.edges()).transpose()?.flatten()
         {
             let (beats, mismatch) = crate::edges::verify(rtl.fabric(), edges, &mut chip, run.seed)?;
+            rtl.cover_edges(&mut chip)?;
             verdict.flits_compared += beats;
             (verdict.mismatches, verdict.mismatch) = (mismatch.is_some().into(), mismatch);
         }
@@ -66,7 +70,11 @@ fn compare(
     trace: Option<Recording>,
     progress: &dyn Progress,
 ) -> Result<Verdict, Error> {
-    let engine = rtl.start(driver.run, trace.as_ref().map(|trace| trace.router), progress)?;
+    let work = (driver.measured.end + STRESS_CYCLES)
+        * (driver.endpoint_count + 2 * rtl.fabric().network().link_count()) as u64;
+    let build = if work <= SHORT_RUN { Build::Quick } else { Build::Fast };
+    let engine =
+        rtl.start(driver.run, trace.as_ref().map(|trace| trace.router), build, progress)?;
     let mut lockstep = [Lockstep::new(rtl.fabric(), engine)];
     lockstep[0].trace = trace;
     let Finish { report, next_cycle, .. } = driver.drive(&mut lockstep, 0, progress)?;
@@ -95,6 +103,7 @@ fn compare(
         let finish = driver.drive(&mut lockstep, next_cycle, progress)?;
         stress_failure = CollectiveReport::new(finish.collectives, finish.report).failure();
     }
+    rtl.cover(&mut lockstep[0].rtl, driver.run)?;
     let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
     let mismatches = mismatch.is_some().into();
     Ok(Verdict { report, flits_compared, mismatches, mismatch, waveform: None, stress_failure })

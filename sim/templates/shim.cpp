@@ -4,6 +4,9 @@
 #if VM_TRACE
 #include "verilated_vcd_c.h"
 #endif
+#if VM_COVERAGE
+#include "verilated_cov.h"
+#endif
 #include <stdexcept>
 
 // Verilator's own versions end the process.
@@ -13,6 +16,7 @@ void vl_stop(const char*, int, const char*) { throw std::runtime_error("$stop");
 namespace {
 struct Instance {
     VerilatedContext context;
+    bool has_run = false;
     std::unique_ptr<Vharness> model;
 #if VM_TRACE
     std::unique_ptr<VerilatedVcdC> waves;
@@ -60,6 +64,11 @@ EXPORT bool flitsmith_tick(Instance* instance, bool reset, uint64_t cycle) try {
     instance->model->rst = reset;
     set_clock(*instance, 0, cycle);
     set_clock(*instance, 1, cycle);
+#if VM_COVERAGE
+    // What random initial values toggle is not covered.
+    if (reset && !instance->has_run) instance->context.coveragep()->zero();
+    instance->has_run |= !reset;
+#endif
     return true;
 } catch (const std::exception&) {
     return false;
@@ -72,6 +81,14 @@ EXPORT bool flitsmith_settle(Instance* instance) try {
     return true;
 } catch (const std::exception&) {
     return false;
+}
+
+EXPORT void flitsmith_cover(Instance* instance, const char* path) try {
+#if VM_COVERAGE
+    Verilated::threadContextp(&instance->context);
+    instance->context.coveragep()->write(path);
+#endif
+} catch (const std::exception&) {
 }
 
 // Writes a waveform from now until the instance is deleted.

@@ -2,11 +2,13 @@
 
 mod board;
 mod collective;
+mod regress;
 mod run;
 mod study;
 
 pub use board::{BoardCommand, RigArgs, SynthArgs};
 pub use collective::CollectiveArgs;
+pub use regress::{ClusterArgs, ProveArgs, RegressArgs};
 pub use run::RunArgs;
 pub use study::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
 
@@ -62,6 +64,21 @@ pub enum Command {
     /// Flash, query, test and simulate boards
     #[command(subcommand)]
     Board(BoardCommand),
+    /// Lint and verify many random configurations, or a list of them
+    Regress(RegressArgs),
+    /// Prove properties of the Verilog with SymbiYosys
+    Prove(ProveArgs),
+    /// Print the completions for a shell
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man,
+    /// Do one task of a Slurm job array
+    #[command(hide = true)]
+    Task { batch: PathBuf, index: usize },
     /// Say which outside tools are found, and how to get the rest
     Doctor,
 }
@@ -116,6 +133,12 @@ pub struct VerifyArgs {
     /// Verify the files in this `gen` folder as they are; SPEC defaults to the folder's own
     #[arg(long, value_name = "DIR")]
     pub rtl: Option<PathBuf>,
+    /// First fail on any warning from `verilator --lint-only -Wall`
+    #[arg(long)]
+    pub lint: bool,
+    /// Add to the JSON which lines of each module the run covered
+    #[arg(long, requires = "json")]
+    pub coverage: bool,
     #[command(flatten)]
     pub details: DetailArgs,
     #[command(flatten)]
@@ -158,6 +181,11 @@ pub struct SweepArgs {
     /// Leave each curve its own buffers, instead of giving all the same slots per port
     #[arg(long)]
     pub own_buffers: bool,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    /// Do only this run, as a job of the sweep: a curve's index, a load and a seed
+    #[arg(long, hide = true, num_args = 3)]
+    pub point: Vec<String>,
     /// The Rust model, or the Verilog in Verilator; both give the same figures
     #[arg(long, value_enum, ignore_case = true, default_value = "model")]
     pub engine: Engine,

@@ -4,6 +4,8 @@ mod board;
 mod collective;
 mod doctor;
 mod generate;
+mod manual;
+mod regress;
 mod simulate;
 mod study;
 mod sweep;
@@ -38,6 +40,13 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Collective(arguments) => collective::collective(arguments, console),
         Command::Synth(arguments) => board::synth(arguments, console),
         Command::Board(command) => board::board(command, console),
+        Command::Regress(arguments) => regress::regress(arguments, console),
+        Command::Prove(arguments) => regress::prove(arguments, console),
+        Command::Task { batch, index } => {
+            flitsmith_sim::internal::run_task(batch, *index).map(|()| Outcome::default())
+        }
+        Command::Completions { shell } => Ok(manual::completions(*shell)),
+        Command::Man => Ok(manual::man()),
         Command::Doctor => Ok(doctor::doctor()),
     }
 }

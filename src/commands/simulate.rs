@@ -56,6 +56,8 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
     on_fabric(spec, console, |fabric| {
         warn_of_short_run(fabric, &run, console);
         let rtl = Rtl::with_files(fabric, files, arguments.run.assembly())?;
+        arguments.lint.then(|| rtl.lint()).transpose()?;
+        let rtl = if arguments.coverage { rtl.covered() } else { rtl };
         let verdict = flitsmith_sim::verify(&rtl, &run, Some(Path::new(".")), console)?;
         let repeat = verdict.failure().map(|_| command_line());
         let failure = verdict.failure().map(|failure| {
@@ -63,7 +65,9 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
             Error::new(failure.kind(), failure.to_string(), fix)
         });
         let outcome = Outcome::new(&verdict, &verdict).failing(failure);
-        let outcome = outcome.with(json!({ "repeat": repeat, "run": run }));
+        let outcome = outcome
+            .with(json!({ "repeat": repeat, "run": run }))
+            .with(rtl.into_coverage().map(|lines| json!({ "coverage": lines })));
         with_details(outcome, &arguments.details, fabric, &verdict.report)
     })
 }

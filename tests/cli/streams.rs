@@ -13,5 +13,6 @@ fn passes((bench, arguments): (&str, &str)) {
 
 cases! { passes:
     frames_cross_a_mesh => ("frames", "topology.kind=mesh topology.dims=[3,2] router.vcs=2"),
+    named_endpoints_on_three_clocks => ("soc", "examples/soc.toml"),
     counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
 }

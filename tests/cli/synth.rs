@@ -1,7 +1,6 @@
 //! Bitstreams, and what stops one.
 
 use crate::user::{REPOSITORY, User, cases, number};
-use std::os::unix::fs::PermissionsExt;
 
 const TINY: &str =
     "topology.kind=crossbar topology.ports=2 router.vcs=1 router.data_bits=8 router.buffer_flits=4";
@@ -21,9 +20,7 @@ fn builds_and_tests_its_netlist((board, mark): (&str, &[u8])) {
     let bitstream = std::fs::read(user.path(part["bitstream"].as_str().unwrap())).unwrap();
     assert!(bitstream.windows(mark.len()).any(|window| window == mark));
 
-    user.write("bin/openFPGALoader", "#!/bin/sh\necho \"$@\" > loaded\n");
-    std::fs::set_permissions(user.path("bin/openFPGALoader"), PermissionsExt::from_mode(0o755))
-        .unwrap();
+    user.script("bin/openFPGALoader", "echo \"$@\" > loaded");
     assert!(
         user.command("board flash 'a folder' --keep")
             .env("PATH", user.path("bin"))

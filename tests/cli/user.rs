@@ -1,6 +1,7 @@
 //! A user in an empty folder.
 
 use serde_json::Value;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use tempfile::TempDir;
@@ -8,12 +9,14 @@ use tempfile::TempDir;
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Those that take no value.
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 9] = [
     "--synth-only",
     "--check-netlist",
     "--json",
     "--details",
-    "--lockstep",
+    "--lint",
+    "--slurm",
+    "--coverage",
     "--replies",
     "--force",
 ];
@@ -46,6 +49,12 @@ impl User {
     pub fn write(&self, file: &str, text: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
         std::fs::write(self.path(file), text).unwrap();
+    }
+
+    /// Writes a shell script that can be run.
+    pub fn script(&self, file: &str, text: &str) {
+        self.write(file, format!("#!/bin/sh\n{text}\n"));
+        std::fs::set_permissions(self.path(file), PermissionsExt::from_mode(0o755)).unwrap();
     }
 
     /// Replaces the one place in `file` that has `old`.

@@ -48,3 +48,32 @@ fn the_test_bench_fails_on_a_broken_fabric() {
     user.tool("out", "iverilog -g2005 -f files.f tb/f_tb.v");
     assert!(user.tool("out", "sh -c '! vvp a.out'").contains("FAIL"));
 }
+
+#[test]
+fn every_kind_of_topology_passes_lint_and_lockstep() {
+    let small = [
+        "hypercube topology.dimensions=2",
+        "slimfly topology.q=3",
+        "torus topology.dims=[3,3]",
+        "hyperx topology.dims=[2,2]",
+        "megafly",
+        "butterfly",
+        "multi-fat-tree",
+        "leaf-spine",
+        "clos",
+        "jellyfish",
+        "xpander",
+        "random-shortcut",
+        "skywalk topology.cycles_per_cabinet=0",
+        "dcell",
+        "bcube",
+        "dragonfly topology.group_dims=[2,2] topology.groups=3 topology.links_per_pair=2 topology.global_links=1",
+    ];
+    let user = User::new();
+    for line in small {
+        let (kind, keys) = line.split_once(' ').unwrap_or((line, ""));
+        user.write("spec", user.run(&format!("init {kind}")).stdout);
+        let verdict = user.json(&format!("verify spec {keys} name=f router.data_bits=8 router.vcs=2 router.buffer_flits=5 --lint --warmup 0 --cycles 100"));
+        assert_eq!(verdict["mismatches"], 0);
+    }
+}

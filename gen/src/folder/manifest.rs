@@ -111,7 +111,8 @@ impl StoredFolder {
                 .then(|| Source::read(&self.directory.join(name)))
                 .transpose()
         };
-        let loaded = Loaded { topology: copy(TOPOLOGY_COPY)?, table: copy(TABLE_COPY)? };
+        let loaded =
+            Loaded { topology: copy(TOPOLOGY_COPY)?, table: copy(TABLE_COPY)?, custom: None };
         Spec::from_manifest(&self.source, &self.manifest.spec, overrides, loaded)
     }
 

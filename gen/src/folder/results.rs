@@ -66,6 +66,7 @@ pub fn write_file(
             return Err(safe_write::edited(path));
         }
     }
+    let _writing = crate::interrupt::writing();
     safe_write::commit(safe_write::stage(path, new.as_bytes())?, path)
 }
 

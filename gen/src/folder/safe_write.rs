@@ -36,6 +36,7 @@ pub(super) fn write_folder(
     written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<(), Error> {
+    let _writing = crate::interrupt::writing();
     // Everything is on the disk before anything is replaced, so a full disk changes nothing.
     let staged = stage_folder(directory, files, written, force)?;
     let is_inside =

@@ -1,10 +1,11 @@
 //! The ways to come by a [`Spec`].
 
 use super::entries::Entries;
-use super::{Loaded, Spec, booksim};
+use super::{CUSTOM, Loaded, Spec, booksim};
 use crate::Error;
 use crate::source::Source;
 use flitsmith_net::import::is_marked;
+use flitsmith_net::{Routing, Topology};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -46,7 +47,7 @@ impl Spec {
             entries,
             overrides,
             base,
-            Loaded { topology: keeps_path.then_some(source), table: None },
+            Loaded { topology: keeps_path.then_some(source), ..Loaded::default() },
         )
     }
 
@@ -57,6 +58,25 @@ impl Spec {
             overrides,
             Path::new(""),
             Loaded::default(),
+        )
+    }
+
+    /// A spec with a program's own topology and routing. `text` is TOML with any of the other keys.
+    pub fn custom(
+        text: &str,
+        topology: impl Topology + Send + 'static,
+        routing: impl Routing + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let source = Source::file("spec", text);
+        let mut entries = Entries::from_toml(&source)?;
+        if entries.get("topology.kind").is_none() {
+            entries.put(&source, "topology.kind", CUSTOM.into());
+        }
+        Self::resolve(
+            entries,
+            &[],
+            Path::new(""),
+            Loaded { custom: Some((Arc::new(topology), Arc::new(routing))), ..Loaded::default() },
         )
     }
 
@@ -73,6 +93,13 @@ impl Spec {
         overrides: &[String],
         loaded: Loaded,
     ) -> Result<Self, Error> {
+        if spec["topology"]["kind"] == CUSTOM {
+            let fix = "verify it from that program, with `flitsmith_sim::verify`";
+            return Err(Error::input(
+                format!("{} is of a topology that only a Rust program knows", manifest.name),
+                fix,
+            ));
+        }
         Self::resolve(Entries::from_json(manifest, spec), overrides, Path::new(""), loaded)
     }
 }

@@ -39,6 +39,9 @@ use std::sync::Arc;
 
 /// The version of the spec and manifest formats.
 pub(crate) const FORMAT: usize = 1;
+/// The kind and the algorithm of a spec that a program has made.
+const CUSTOM: &str = "custom";
+
 const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
 
 /// The settings of one class of link.
@@ -55,6 +58,8 @@ pub(crate) struct LinkSpec {
 pub(crate) struct Loaded {
     pub topology: Option<Arc<Source>>,
     pub table: Option<Arc<Source>>,
+    /// What a program gives in place of a kind and an algorithm.
+    pub custom: Option<(families::Family, Arc<dyn flitsmith_net::Routing + Send + Sync>)>,
 }
 
 /// A spec whose every key is known and in range.
@@ -97,7 +102,13 @@ impl Spec {
         reader.note("format", FORMAT);
         reader.check()?;
         let name = read_name(reader);
-        let shape = topology::read(reader, base, loaded.topology)?;
+        let (family, algorithm) = loaded.custom.unzip();
+        let shape = match family {
+            Some(family) => {
+                reader.choice("topology.kind", &[(CUSTOM, true)]).then_some(Shape::Family(family))
+            }
+            None => topology::read(reader, base, loaded.topology)?,
+        };
         let data_bits = width(reader, "router.data_bits", 64);
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
@@ -109,7 +120,8 @@ impl Spec {
         ];
         let memory = reader.choice("router.memory", &forms);
         let pipeline = pipeline::read(reader);
-        let routing = RoutingSpec::read(reader, base, loaded.table, pipeline.transit_cycles());
+        let routing =
+            RoutingSpec::read(reader, base, algorithm, loaded.table, pipeline.transit_cycles());
         let bias = reader.number_or("routing.bias", 0..=65_535, 16 + buffer_flits / 2);
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
         let reliability = Reliability::read(reader);
@@ -176,6 +188,15 @@ impl Spec {
     #[doc(hidden)]
     pub fn buffer_flits(&self) -> [usize; 3] {
         [self.buffer_flits, self.local.buffer_flits, self.global.buffer_flits]
+    }
+
+    /// Changes if a key does, or a file that it names.
+    #[doc(hidden)]
+    pub fn digest(&self) -> String {
+        let topology =
+            if let Shape::File { source, .. } = &self.shape { &source.text[..] } else { "" };
+        let table = self.routing.table.as_ref().map_or("", |(source, _)| &source.text);
+        crate::folder::digest(format!("{}\0{topology}\0{table}", self.resolved).as_bytes())
     }
 
     /// Whether the user gave `key`, so that it is no default.

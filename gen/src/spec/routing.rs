@@ -39,10 +39,17 @@ impl RoutingSpec {
     pub(super) fn read(
         reader: &mut Reader,
         base: &Path,
+        custom: Option<Arc<dyn Routing + Send + Sync>>,
         loaded: Option<Arc<Source>>,
         router_cycles: usize,
     ) -> Self {
-        let make = reader.choice("routing.algorithm", ALGORITHMS);
+        let algorithm = match custom {
+            Some(custom) => {
+                reader.choice("routing.algorithm", &[(super::CUSTOM, ())]);
+                custom
+            }
+            None => reader.choice("routing.algorithm", ALGORITHMS)(),
+        };
         let mut table = None;
         if *reader.noted("routing.algorithm") == "table" {
             reader.require(
@@ -61,6 +68,6 @@ impl RoutingSpec {
         let is_by_delay = reader.choice("routing.weights", &[("hops", false), ("delay", true)]);
         let router_delay =
             is_by_delay.then(|| reader.number_or("routing.router_delay", 0..=1_000, router_cycles));
-        Self { algorithm: make(), table, router_delay }
+        Self { algorithm, table, router_delay }
     }
 }

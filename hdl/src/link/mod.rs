@@ -16,8 +16,8 @@ use crate::rtl::prelude::*;
 use crate::{FabricParams, LinkParams, RetryParams, link_state};
 use control::Control;
 use credits::Ledger;
-use receiver::Receiver;
-use sender::Sender;
+pub(crate) use receiver::Receiver;
+pub(crate) use sender::Sender;
 
 const ABOUT: &str = "One end of a link with retry. It sends a frame in every cycle, or on a serial link in every period, with a CRC over \
     all of it. Every field but the flit repeats until it changes, so no lost frame loses anything \

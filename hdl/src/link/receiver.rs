@@ -8,7 +8,7 @@ const ABOUT: &str = "Passes on the flit that is next in sequence, and asks once 
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
-pub(super) struct Receiver {
+pub(crate) struct Receiver {
     about: About,
     pub(super) clock: Wire<In, Clock>,
     pub(super) tx: Tx,
@@ -48,7 +48,7 @@ pub(super) struct Receiver {
 }
 
 impl Receiver {
-    pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
+    pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, vcs) = (Flit::shape(fabric), fabric.vcs);
         Self {
             about: About::new("link_receiver", ABOUT),

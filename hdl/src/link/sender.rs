@@ -9,7 +9,7 @@ const ABOUT: &str = "Numbers flits and keeps them until they are acknowledged. W
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
-pub(super) struct Sender {
+pub(crate) struct Sender {
     about: About,
     pub(super) clock: Wire<In, Clock>,
     pub(super) flit: Wire<In, Flit>,
@@ -56,7 +56,7 @@ pub(super) struct Sender {
 }
 
 impl Sender {
-    pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
+    pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, seq_bits) = (Flit::shape(fabric), retry.seq_bits());
         let memory = fabric.memory.for_words(retry.replay_flits);
         Self {

@@ -195,7 +195,7 @@ impl Collective {
         let fabric = rtl.fabric();
         self.fit(fabric)?;
         run.on_threads(|| {
-            let engine = rtl.start(run, None, progress)?;
+            let engine = rtl.start(run, None, crate::rtl::Build::Fast, progress)?;
             if !lockstep {
                 return self.drive(fabric, run, &mut [engine], progress);
             }

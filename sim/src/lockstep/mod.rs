@@ -54,7 +54,7 @@ pub(crate) struct Recording {
 pub(crate) struct Lockstep<'a> {
     fabric: &'a Fabric,
     model: Model<'a>,
-    rtl: RtlEngine,
+    pub rtl: RtlEngine,
     model_pins: Vec<Pins>,
     formats: Formats,
     pub trace: Option<Recording>,

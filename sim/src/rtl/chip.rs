@@ -1,7 +1,7 @@
 //! Any module in Verilator, pin by pin.
 
 use super::bits::{get, put};
-use super::compile::Toolchain;
+use super::compile::{Build, Toolchain};
 use super::instance::{Instance, Library};
 use super::netlist::{Pin, Role, Unit};
 use flitsmith_gen::internal::Net;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 /// A running module that has `clk` and `rst`, and other ports of up to 64 bits.
 pub struct Chip {
-    instance: Instance,
+    pub(super) instance: Instance,
     unit: Unit,
     index: FxHashMap<String, usize>,
     cycle: u64,
@@ -20,7 +20,7 @@ pub struct Chip {
 impl Chip {
     /// Compiles `top` from `files`, which are paths and texts. Its inputs start at zero.
     pub fn new(top: &Module, files: &[(String, String)], seed: usize) -> Result<Self, Error> {
-        Self::probing(top, &[], files, seed)
+        Self::probing(top, &[], files, seed, Build::Fast)
     }
 
     /// The same, with `wires` of the module as further pins.
@@ -29,6 +29,7 @@ impl Chip {
         wires: &[Net],
         files: &[(String, String)],
         seed: usize,
+        build: Build,
     ) -> Result<Self, Error> {
         let probes = wires.iter().map(|wire| Pin {
             name: wire.name.clone(),
@@ -41,7 +42,7 @@ impl Chip {
                 Pin { name: port.name.clone(), width: port.width, role }
             });
         let unit = Unit { module: top.name.clone(), pins: pins.chain(probes).collect() };
-        let library = Library::open(&Toolchain::find()?.library(&unit, files, false)?, &unit)?;
+        let library = Library::open(&Toolchain::find()?.library(&unit, files, build)?, &unit)?;
         let mut instance = Instance::new(&library, seed);
         (0..unit.pins.len())
             .filter(|&pin| unit.pins[pin].role.is_input())

@@ -10,12 +10,13 @@ use flitsmith_gen::internal::digest;
 use flitsmith_gen::{Error, ErrorKind};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 const VERILATOR_FLAGS: &str = "--cc --top-module harness --prefix Vharness --Mdir . -O3 -Wno-fatal \
     -Wno-lint -Wno-style --no-timing --x-assign fast --x-initial unique --output-split 20000 \
     --output-split-cfuncs 400 --no-decoration";
 const COMPILER_FLAGS: &str = "-std=gnu++17 -fPIC -w -pthread -fvisibility=hidden -DVL_USER_FATAL -DVL_USER_STOP -DVL_TIME_CONTEXT";
-const RUNTIME: [&str; 3] = ["verilated", "verilated_threads", "verilated_vcd_c"];
+const RUNTIME: [&str; 4] = ["verilated", "verilated_cov", "verilated_threads", "verilated_vcd_c"];
 /// Generated C++ is compiled in batches of about this size, as each pays for Verilator's headers.
 const BATCH_BYTES: u64 = 3_000_000;
 
@@ -30,6 +31,21 @@ struct Harness<'a> {
 struct Shim<'a> {
     unit: &'a Unit,
 }
+
+/// What a compiled model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Build {
+    /// Long runs.
+    Fast,
+    /// A run so short that optimising would take longer. So are the next two.
+    Quick,
+    Traced,
+    Covered,
+}
+
+/// A build that was killed leaves its folder; after this long, a later one removes it.
+const ABANDONED: Duration = Duration::from_secs(24 * 3_600);
+const BUILDING: &str = "building-";
 
 /// Verilator and a C++ compiler, both known to run.
 pub(super) struct Toolchain {
@@ -66,19 +82,20 @@ impl Toolchain {
         &self,
         unit: &Unit,
         files: &[(String, String)],
-        traced: bool,
+        build: Build,
     ) -> Result<PathBuf, Error> {
         let (harness, shim) = (Harness { unit }.to_string(), Shim { unit }.to_string());
         let sources = files.iter().map(|(_, text)| text).chain([&harness, &shim]);
         let content: Vec<_> = sources.map(|text| digest(text.as_bytes())).collect();
-        self.cached("model", &format!("{content:?} {traced}"), "so", |folder| {
+        self.cached("model", &format!("{content:?} {build:?}"), "so", |folder| {
             write(&folder.join("shim.cpp"), &shim)?;
-            verilate(folder, files, &harness, traced)?;
-            let trace = format!("-DVM_TRACE={}", u8::from(traced));
-            let batches = batches(folder).map_err(|error| Error::io("read", folder, &error))?;
+            verilate(folder, files, &harness, build)?;
+            let [trace, cover] = [("TRACE", Build::Traced), ("COVERAGE", Build::Covered)]
+                .map(|(name, wanted)| format!("-DVM_{name}={}", u8::from(build == wanted)));
+            let batches =
+                batches(folder, build).map_err(|error| Error::io("read", folder, &error))?;
             let objects = batches.par_iter().enumerate().map(|(index, (level, sources))| {
-                let level = if traced { "-O0" } else { level };
-                self.compile(folder, &format!("batch{index}"), sources, &[level, &trace])
+                self.compile(folder, &format!("batch{index}"), sources, &[level, &trace, &cover])
             });
             let objects: Vec<_> = objects.collect::<Result<_, _>>()?;
             let mut link = tools::compiler()?;
@@ -105,7 +122,15 @@ impl Toolchain {
             Error::input(problem, "set FLITSMITH_CACHE to a folder that has room")
         };
         std::fs::create_dir_all(&self.cache).map_err(unusable)?;
-        let folder = tempfile::Builder::new().prefix("building-").tempdir_in(&self.cache);
+        for entry in std::fs::read_dir(&self.cache).map_err(unusable)?.flatten() {
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            if entry.file_name().to_string_lossy().starts_with(BUILDING)
+                && age().is_some_and(|age| age > ABANDONED)
+            {
+                let _ = std::fs::remove_dir_all(entry.path());
+            }
+        }
+        let folder = tempfile::Builder::new().prefix(BUILDING).tempdir_in(&self.cache);
         let folder = folder.map_err(unusable)?;
         std::fs::rename(build(folder.path())?, &path).map_err(unusable)?;
         Ok(path)
@@ -131,39 +156,72 @@ impl Toolchain {
     }
 }
 
-fn verilate(
-    folder: &Path,
-    files: &[(String, String)],
-    harness: &str,
-    traced: bool,
-) -> Result<(), Error> {
+/// Writes the Verilog under plain names, each in a folder named by its index, and `files.f`.
+fn write_sources(folder: &Path, files: &[(String, String)]) -> Result<(), Error> {
     let plain = |c: char| if c.is_ascii_alphanumeric() || c == '.' { c } else { '_' };
-    let mut list = String::from("harness.v\n");
-    write(&folder.join("harness.v"), harness)?;
+    let mut list = String::new();
     for (index, (path, text)) in files.iter().enumerate() {
         let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
         let name = format!("{index}/{}", name.chars().map(plain).collect::<String>());
         write(&folder.join(&name), text)?;
         list += &format!("{name}\n");
     }
-    write(&folder.join("files.f"), &list)?;
+    write(&folder.join("files.f"), &list)
+}
+
+fn verilate(
+    folder: &Path,
+    files: &[(String, String)],
+    harness: &str,
+    build: Build,
+) -> Result<(), Error> {
+    write(&folder.join("harness.v"), harness)?;
+    write_sources(folder, files)?;
     let mut command = tools::verilator();
-    command.current_dir(folder).args(VERILATOR_FLAGS.split(' ')).args(["-f", "files.f"]);
-    command.args(traced.then_some(["--trace", "--trace-max-width", "4096"]).into_iter().flatten());
+    command.current_dir(folder).args(VERILATOR_FLAGS.split(' ')).args([
+        "harness.v",
+        "-f",
+        "files.f",
+    ]);
+    command.args::<&[_], _>(match build {
+        Build::Traced => &["--trace", "--trace-max-width", "4096"],
+        Build::Covered => &["--coverage-line", "--coverage-toggle", "--coverage-max-width", "128"],
+        Build::Fast | Build::Quick => &[],
+    });
     output(&mut command).map(drop).map_err(failed)
 }
 
+/// Fails on any warning of Verilator's.
+pub(super) fn lint(files: &[(String, String)]) -> Result<(), Error> {
+    let folder = tools::scratch()?;
+    write_sources(folder.path(), files)?;
+    let linted = output(tools::verilator().current_dir(&folder).args([
+        "--lint-only",
+        "-Wall",
+        "-f",
+        "files.f",
+    ]));
+    linted.map(drop).map_err(|log| match log.contains("%Warning") {
+        true => Error::new(
+            ErrorKind::Design,
+            log,
+            "undo any edits to the Verilog, or else please report it with the spec",
+        ),
+        false => failed(log),
+    })
+}
+
 /// The generated C++, in batches with their optimisation level. What runs only once gets none.
-fn batches(folder: &Path) -> std::io::Result<Vec<(&'static str, Vec<String>)>> {
+fn batches(folder: &Path, build: Build) -> std::io::Result<Vec<(&'static str, Vec<String>)>> {
     let mut batches = Vec::new();
     for (level, is_slow) in [("-O1", false), ("-O0", true)] {
         let mut files = Vec::new();
         for entry in std::fs::read_dir(folder)? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name.ends_with(".cpp")
-                && (name.contains("__Slow") || name.contains("__Syms")) == is_slow
-            {
+            let runs_once =
+                build != Build::Fast || name.contains("__Slow") || name.contains("__Syms");
+            if name.ends_with(".cpp") && runs_once == is_slow {
                 files.push((entry.metadata()?.len(), name));
             }
         }

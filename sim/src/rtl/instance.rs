@@ -15,6 +15,7 @@ pub(super) struct Library {
     delete: unsafe extern "C" fn(*mut c_void),
     tick: unsafe extern "C" fn(*mut c_void, bool, u64) -> bool,
     settle: unsafe extern "C" fn(*mut c_void) -> bool,
+    cover: unsafe extern "C" fn(*mut c_void, *const c_char),
     trace: unsafe extern "C" fn(*mut c_void, *const c_char),
     /// The bytes that Verilator gives each pin.
     sizes: Vec<usize>,
@@ -36,6 +37,7 @@ impl Library {
                 delete: *library.get(b"flitsmith_delete")?,
                 tick: *library.get(b"flitsmith_tick")?,
                 settle: *library.get(b"flitsmith_settle")?,
+                cover: *library.get(b"flitsmith_cover")?,
                 trace: *library.get(b"flitsmith_trace")?,
                 sizes: unit.pins.iter().map(|pin| size(pin.width)).collect(),
             }))
@@ -85,6 +87,13 @@ impl Instance {
     pub fn settle(&mut self) -> bool {
         // SAFETY: as for `tick`.
         unsafe { (self.library.settle)(self.handle) }
+    }
+
+    /// Writes its coverage so far to `path`, if its library was built for that.
+    pub fn cover(&mut self, path: &Path) {
+        let Ok(path) = CString::new(path.as_os_str().as_encoded_bytes()) else { return };
+        // SAFETY: the handle is live, and the shim lets no exception out.
+        unsafe { (self.library.cover)(self.handle, path.as_ptr()) }
     }
 
     /// Writes a waveform to `path` until it is dropped, if its library was built for that.

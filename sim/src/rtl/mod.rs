@@ -5,6 +5,7 @@ mod bus;
 pub(crate) mod chip;
 mod circuit;
 mod compile;
+pub(crate) mod coverage;
 mod instance;
 pub(crate) mod links;
 mod members;
@@ -16,7 +17,9 @@ pub(crate) use circuit::{Circuit, Net};
 pub(crate) use streams::{EndpointNets, RtlEngine};
 
 use crate::Run;
+pub(crate) use compile::Build;
 use compile::Toolchain;
+use coverage::Coverage;
 use flitsmith_gen::internal::Edges;
 use flitsmith_gen::{Error, Fabric, Folder, Progress};
 use flitsmith_net::RouterId;
@@ -24,6 +27,7 @@ use instance::Library;
 use netlist::Netlist;
 use rayon::prelude::*;
 use std::path::Path;
+use std::sync::Mutex;
 
 /// Up to this many router ports in all, [`Assembly::Auto`] compiles the top level.
 const SMALL_FABRIC_PORTS: usize = 32;
@@ -53,6 +57,10 @@ pub struct Rtl<'a> {
     /// Absent if the top level has been given logic of its own.
     nodes: Option<Netlist>,
     prefers_nodes: bool,
+    /// The top level above the core, if there is one.
+    shell: Vec<(String, String)>,
+    /// If it is measured.
+    coverage: Option<Mutex<Coverage>>,
     /// The stages at the endpoints, and the files for them.
     edges: Option<(Edges, Vec<(String, String)>)>,
 }
@@ -102,7 +110,8 @@ impl<'a> Rtl<'a> {
             ));
         }
         let mut files = files.unwrap_or(generated);
-        files.retain(|(path, _)| *path != shell_path || *path == top_path);
+        let shell =
+            files.extract_if(.., |(path, _)| *path == shell_path && *path != top_path).collect();
         let edges = folder.into_edges().map(|edges| {
             (edges, files.iter().filter(|(path, _)| *path != top_path).cloned().collect())
         });
@@ -120,6 +129,8 @@ impl<'a> Rtl<'a> {
             whole: reference.whole(),
             nodes,
             prefers_nodes,
+            shell,
+            coverage: None,
             edges,
             top_path,
         })
@@ -127,13 +138,74 @@ impl<'a> Rtl<'a> {
 
     /// Fills the cache for runs like `run` now, so that several in parallel do not each compile.
     pub fn compiled(self, run: &Run, progress: &dyn Progress) -> Result<Self, Error> {
-        self.start(run, None, progress).map(|_| self)
+        self.start(run, None, Build::Fast, progress).map(|_| self)
+    }
+
+    /// Fails on any warning from `verilator --lint-only -Wall`.
+    #[doc(hidden)]
+    pub fn lint(&self) -> Result<(), Error> {
+        let edges = self
+            .edges
+            .iter()
+            .flat_map(|(_, files)| files)
+            .filter(|file| !self.files.contains(file));
+        compile::lint(
+            &self.files.iter().chain(edges).chain(&self.shell).cloned().collect::<Vec<_>>(),
+        )
+    }
+
+    /// The same, measuring what `verify` covers.
+    #[doc(hidden)]
+    pub fn covered(self) -> Self {
+        Self { coverage: Some(Mutex::default()), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn into_coverage(self) -> Option<Coverage> {
+        self.coverage?.into_inner().ok()
+    }
+
+    fn build(&self, wanted: Build) -> Build {
+        if self.coverage.is_some() { Build::Covered } else { wanted }
+    }
+
+    fn sources(&self, as_nodes: bool) -> Vec<(String, String)> {
+        self.files.iter().filter(|(path, _)| !as_nodes || *path != self.top_path).cloned().collect()
+    }
+
+    /// Notes what a run has covered.
+    pub(crate) fn cover(&self, engine: &mut RtlEngine, run: &Run) -> Result<(), Error> {
+        let as_nodes = self.nodes.is_some() && (self.prefers_nodes || run.faults.touches_wires());
+        self.add_coverage(&mut engine.circuit.instances, &self.sources(as_nodes))
+    }
+
+    pub(crate) fn cover_edges(&self, chip: &mut chip::Chip) -> Result<(), Error> {
+        self.edges.iter().try_for_each(|(_, files)| {
+            self.add_coverage(std::slice::from_mut(&mut chip.instance), files)
+        })
+    }
+
+    fn add_coverage(
+        &self,
+        instances: &mut [instance::Instance],
+        files: &[(String, String)],
+    ) -> Result<(), Error> {
+        let Some(Ok(mut coverage)) = self.coverage.as_ref().map(Mutex::lock) else { return Ok(()) };
+        instances
+            .iter_mut()
+            .try_for_each(|instance| coverage.add(instance, files, self.fabric.spec().name()))
     }
 
     /// The stages at the endpoints, if there are any, compiled.
     pub(crate) fn edges(&self) -> Result<Option<(&Edges, chip::Chip)>, Error> {
         let compile = |(edges, files): &(Edges, Vec<_>)| {
-            chip::Chip::probing(&edges.top.module(), &edges.top.wires, files, 0)
+            chip::Chip::probing(
+                &edges.top.module(),
+                &edges.top.wires,
+                files,
+                0,
+                self.build(Build::Quick),
+            )
         };
         self.edges.as_ref().map(|both| Ok((&both.0, compile(both)?))).transpose()
     }
@@ -147,6 +219,7 @@ impl<'a> Rtl<'a> {
         &self,
         run: &Run,
         traced: Option<RouterId>,
+        build: Build,
         progress: &dyn Progress,
     ) -> Result<RtlEngine, Error> {
         let needs_nodes = run.faults.touches_wires();
@@ -156,21 +229,20 @@ impl<'a> Rtl<'a> {
             return Err(Error::input(problem, "generate it again, or run without those faults"));
         }
         let netlist @ Netlist { units, cells, .. } = nodes.unwrap_or(&self.whole);
-        let files = self.files.iter().filter(|(path, _)| nodes.is_none() || *path != self.top_path);
-        let files: Vec<_> = files.cloned().collect();
+        let (files, build) = (self.sources(nodes.is_some()), self.build(build));
         progress.stage("compiling", units.len() as u64 + 1);
         self.toolchain.runtime()?;
         progress.advance(1);
-        let open = |unit, traced| {
-            let path = self.toolchain.library(unit, &files, traced)?;
+        let open = |unit, build| {
+            let path = self.toolchain.library(unit, &files, build)?;
             progress.advance(1);
             Library::open(&path, unit)
         };
         let by_unit: Vec<_> =
-            units.par_iter().map(|unit| open(unit, false)).collect::<Result<_, _>>()?;
+            units.par_iter().map(|unit| open(unit, build)).collect::<Result<_, _>>()?;
         let mut libraries: Vec<_> = cells.iter().map(|cell| by_unit[cell.unit].clone()).collect();
         if let Some(cell) = traced.map(|router| cell_of(router, cells.len())) {
-            libraries[cell] = open(&units[cells[cell].unit], true)?;
+            libraries[cell] = open(&units[cells[cell].unit], Build::Traced)?;
         }
         Ok(RtlEngine::new(self.fabric, Circuit::new(netlist, &libraries)?))
     }

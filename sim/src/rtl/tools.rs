@@ -32,7 +32,7 @@ fn missing(tool: &str, why: &dyn std::fmt::Display, fix: &str) -> Error {
 }
 
 /// Runs `command` and gives its standard output, or else what went wrong.
-pub(super) fn output(command: &mut Command) -> Result<String, String> {
+pub(crate) fn output(command: &mut Command) -> Result<String, String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let output = command.stdin(Stdio::null()).output().map_err(|e| format!("`{name}`: {e}"))?;
     if output.status.success() {
@@ -67,4 +67,11 @@ pub fn cache_directory() -> PathBuf {
     let default = shared.map_or(".flitsmith-cache".into(), |caches| caches.join("flitsmith"));
     let directory = variable("FLITSMITH_CACHE").unwrap_or(default);
     std::path::absolute(&directory).unwrap_or(directory)
+}
+
+pub(super) fn scratch() -> Result<tempfile::TempDir, Error> {
+    tempfile::Builder::new()
+        .prefix("flitsmith-")
+        .tempdir()
+        .map_err(|error| Error::io("write", &std::env::temp_dir(), &error))
 }

@@ -7,7 +7,7 @@ use crate::run::within;
 use crate::{Report, Run, Status};
 use flitsmith_gen::{Error, Progress};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The search counts load in hundredths.
@@ -64,6 +64,40 @@ pub struct Curve {
     pub points: Vec<Point>,
 }
 
+/// What a point needs of one run.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Sample {
+    is_saturated: bool,
+    accepted: f64,
+    latency: f64,
+    p99: f64,
+    hops: f64,
+    detours: f64,
+}
+
+impl Sample {
+    /// Fails if the run did.
+    pub fn of(
+        run: &Run,
+        (load, seed): (f64, u64),
+        simulate: impl Fn(&Run) -> Result<Report, Error>,
+    ) -> Result<Self, Error> {
+        let report = simulate(&Run { load, seed, is_nested: true, ..run.clone() })?;
+        let Report { accepted, latency, mean_hops: hops, nonminimal_fraction: detours, .. } =
+            report;
+        let sample = Self {
+            is_saturated: report.status != Status::Stable,
+            accepted,
+            latency: latency.mean,
+            p99: latency.p99 as f64,
+            hops,
+            detours,
+        };
+        report.failure().map_or(Ok(sample), Err)
+    }
+}
+
 impl Curve {
     /// The saturation, marked if it is only a bound.
     pub fn saturation_text(&self) -> String {
@@ -92,14 +126,21 @@ impl Sweep {
         simulate: &(dyn Fn(&Run) -> Result<Report, Error> + Sync),
         progress: &dyn Progress,
     ) -> Result<Curve, Error> {
+        self.curve_of(run.seed, &|point| {
+            Sample::of(run, point, simulate).inspect(|_| progress.advance(1))
+        })
+    }
+
+    /// The same from `sample`, which takes a load and a seed.
+    #[doc(hidden)]
+    pub fn curve_of(
+        &self,
+        seed: u64,
+        sample: &(dyn Fn((f64, u64)) -> Result<Sample, Error> + Sync),
+    ) -> Result<Curve, Error> {
         self.check()?;
         let point = |load: f64| {
-            let one = |index: u32| {
-                let seed = run.seed.wrapping_add(index.into());
-                let report = simulate(&Run { load, seed, is_nested: true, ..run.clone() })?;
-                progress.advance(1);
-                report.failure().map_or(Ok(report), Err)
-            };
+            let one = |index: u32| sample((load, seed.wrapping_add(index.into())));
             let reports: Result<Vec<_>, _> = (0..self.seeds).into_par_iter().map(one).collect();
             Ok(Point::new(load, &reports?))
         };
@@ -136,27 +177,27 @@ fn search(point: &(dyn Fn(u32) -> Result<Point, Error> + Sync)) -> Result<Vec<Po
 }
 
 impl Point {
-    fn new(offered: f64, reports: &[Report]) -> Self {
+    fn new(offered: f64, reports: &[Sample]) -> Self {
         let count = reports.len() as f64;
-        let mean = |of: fn(&Report) -> f64| reports.iter().map(of).sum::<f64>() / count;
-        let interval = |of: fn(&Report) -> f64| {
+        let mean = |of: fn(&Sample) -> f64| reports.iter().map(of).sum::<f64>() / count;
+        let interval = |of: fn(&Sample) -> f64| {
             let freedom = reports.len() - 1;
             let t = STUDENT.get(freedom.checked_sub(1)?).copied();
             let t = t.unwrap_or(1.96 + 2.6 / freedom as f64);
             let squares: f64 = reports.iter().map(|report| (of(report) - mean(of)).powi(2)).sum();
             Some(t * (squares / freedom as f64 / count).sqrt())
         };
-        let is_stable = mean(|report| f64::from(report.status == Status::Stable)) > 0.5;
+        let is_stable = mean(|report| f64::from(!report.is_saturated)) > 0.5;
         Self {
             offered,
             status: if is_stable { Status::Stable } else { Status::Saturated },
             accepted: mean(|report| report.accepted),
             accepted_ci: interval(|report| report.accepted),
-            latency: mean(|report| report.latency.mean),
-            latency_ci: interval(|report| report.latency.mean),
-            latency_p99: mean(|report| report.latency.p99 as f64),
-            mean_hops: mean(|report| report.mean_hops),
-            nonminimal_fraction: mean(|report| report.nonminimal_fraction),
+            latency: mean(|report| report.latency),
+            latency_ci: interval(|report| report.latency),
+            latency_p99: mean(|report| report.p99),
+            mean_hops: mean(|report| report.hops),
+            nonminimal_fraction: mean(|report| report.detours),
         }
     }
 }

@@ -1,0 +1,3 @@
+fn main() {
+    println!("{}/wheel", env!("OUT_DIR"));
+}

@@ -1,0 +1,207 @@
+//! Formal proofs of the emitted Verilog, at small sizes. The properties are in `templates/proofs`.
+
+use crate::flow::tools::{ABC, SBY, YOSYS};
+use flitsmith_gen::internal::{Source, check_results_folder, modules, write_results};
+use flitsmith_gen::{Error, ErrorKind, Fabric, Progress, Silent, Spec};
+use flitsmith_hdl::{
+    BeatShape, ElaborationError, Emitter, FabricParams, Module, NodeParams, RetryParams, Stage,
+};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const INDEX: &str = "prove.json";
+const SMALL: &str = "topology = { kind = 'crossbar', ports = 2 }\nrouter = { data_bits = 8, vcs = 2, buffer_flits = 2 }";
+const BYTE: BeatShape = BeatShape { bytes: 1, peer: 1, ordered: 0, error: 0, user: 0 };
+const RETRY: RetryParams = RetryParams {
+    replay_flits: 4,
+    slack: 2,
+    total_bits: 2,
+    hold_cycles: 1,
+    timeout: 256,
+    signature: 0,
+    period: 1,
+};
+
+type Emit =
+    for<'a> fn(&'a mut Emitter, &FabricParams, &NodeParams) -> Result<&'a Module, ElaborationError>;
+
+struct Proof {
+    name: &'static str,
+    /// Changes to [`SMALL`].
+    keys: &'static [&'static str],
+    emit: Emit,
+    /// It takes `DUT` for the module, and `defines`.
+    bench: &'static str,
+    defines: &'static str,
+}
+
+macro_rules! proofs {
+    ($($name:literal $bench:literal $defines:literal $keys:tt $emit:expr;)+) => {
+        &[$(Proof { name: $name, keys: &$keys, emit: $emit, defines: $defines, bench: include_str!(concat!("../templates/proofs/", $bench, ".sv")) }),+]
+    };
+}
+
+const PROOFS: &[Proof] = proofs! {
+    "arbiter" "arbiter" "-DN=4" [] |it, _, _| it.arbiter(4);
+    "arbiter-carry" "arbiter" "-DN=11" [] |it, _, _| it.arbiter(11);
+    "buffer" "router" "-DORDER" [] |it, fabric, node| it.router(fabric, node);
+    "buffer-block-ram" "router" "-DORDER" ["router.memory=block"] |it, fabric, node| it.router(fabric, node);
+    "buffer-staged" "router" "-DORDER" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
+    "credits" "router" "" [] |it, fabric, node| it.router(fabric, node);
+    "credits-staged" "router" "" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
+    "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
+    "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);
+    "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE);
+    "stream-narrow" "stage" "-DFROM=2 -DTO=1" [] |it, _, _| it.stage(Stage::Narrow(2), BeatShape { bytes: 2, ..BYTE });
+    "stream-store" "stage" "-DFROM=1 -DTO=1" [] |it, fabric, _| it.stage(Stage::Store(2, fabric.memory), BYTE);
+    "retry" "retry" "" ["router.vcs=1", "topology.kind=mesh", "topology.dims=[2]", "link.retry=true"] |it, fabric, _| it.retry(fabric, &RETRY);
+};
+
+#[derive(Clone, Debug, Serialize)]
+struct Outcome {
+    name: &'static str,
+    holds: bool,
+    seconds: f64,
+}
+
+/// Serialised, its fields are the JSON keys of `prove`. Every proof is unbounded.
+#[derive(Clone, Debug, Serialize)]
+pub struct Proofs {
+    passed: usize,
+    failed: usize,
+    proofs: Vec<Outcome>,
+}
+
+type Files = Vec<(String, String)>;
+
+impl Proof {
+    fn files(&self) -> Result<Files, Error> {
+        let keys: Vec<_> = self.keys.iter().map(|key| key.to_string()).collect();
+        let (fabric, mut emitter) =
+            (Fabric::new(Spec::from_toml(SMALL, &keys)?, &Silent)?, Emitter::new("small"));
+        let top =
+            (self.emit)(&mut emitter, &fabric.hardware().fabric, &fabric.hardware().kinds[0])?
+                .name
+                .clone();
+        let mut files = modules(&emitter, &[]);
+        files.retain(|(path, _)| path.starts_with("rtl/"));
+        let paths: Vec<_> = files.iter().map(|(path, _)| path.as_str()).collect();
+        let script = format!(
+            "[options]\nmode prove\naigsmt none\ntimeout 1200\n\n[engines]\nabc pdr\n\n[script]\nread_verilog {}\n\
+             read_verilog -formal -sv -DDUT={top} {} bench.sv\nprep -top bench\n\n[files]\n{}\nbench.sv\n",
+            paths.join(" ").replace("rtl/", ""),
+            self.defines,
+            paths.join("\n"),
+        );
+        files.extend([
+            ("bench.sv".into(), self.bench.into()),
+            ("proof.sby".into(), script),
+            ("abc.sh".into(), include_str!("../templates/proofs/abc.sh").into()),
+        ]);
+        Ok(files)
+    }
+
+    /// Gives the files and the log too. `edited` is a folder to take the files from.
+    fn run(&self, edited: Option<&Path>) -> Result<(Outcome, Files), Error> {
+        let (start, mut files) = (std::time::Instant::now(), self.files()?);
+        let folder = tempfile::Builder::new()
+            .prefix("flitsmith-")
+            .tempdir()
+            .map_err(|error| Error::io("write", &std::env::temp_dir(), &error))?;
+        for (name, text) in &mut files {
+            if let Some(edited) = edited {
+                text.clone_from(&Source::read(&edited.join(self.name).join(&name))?.text);
+            }
+            let path = folder.path().join(&name);
+            std::fs::create_dir_all(folder.path().join("rtl"))
+                .and_then(|()| std::fs::write(&path, &text))
+                .map_err(|error| Error::io("write", &path, &error))?;
+        }
+        let (sby, failed) = (SBY.find()?, |problem: String| {
+            Error::new(ErrorKind::Tool, problem, "`flitsmith doctor` checks the tools")
+        });
+        let mut command = Command::new(sby);
+        command
+            .args(["--yosys", YOSYS.find()?, "--abc", "sh ../abc.sh", "proof.sby"])
+            .env("FLITSMITH_ABC", ABC.find()?)
+            .current_dir(&folder)
+            .stdin(Stdio::null());
+        let output =
+            command.output().map_err(|error| failed(format!("cannot run `{sby}`: {error}")))?;
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let holds = output.status.success() && log.contains("DONE (PASS");
+        if !holds && !log.contains("DONE (FAIL") {
+            let lines: Vec<_> = log.lines().collect();
+            return Err(failed(format!(
+                "`{sby}` gave no verdict on `{}`:\n{}",
+                self.name,
+                lines[lines.len().saturating_sub(12)..].join("\n")
+            )));
+        }
+        files.push(("sby.log".into(), log));
+        let files =
+            files.into_iter().map(|(name, text)| (format!("{}/{name}", self.name), text)).collect();
+        Ok((Outcome { name: self.name, holds, seconds: start.elapsed().as_secs_f64() }, files))
+    }
+}
+
+/// Runs the proofs whose names start with one of `only`, or all. `edited` is a folder that an earlier
+/// run kept, to take the files from; `output` is one to keep them in.
+pub fn prove(
+    only: &[String],
+    edited: Option<&Path>,
+    output: Option<&Path>,
+    force: bool,
+    progress: &dyn Progress,
+) -> Result<Proofs, Error> {
+    let matches = |proof: &Proof, name: &String| proof.name.starts_with(&name.to_lowercase());
+    if let Some(unknown) = only.iter().find(|name| !PROOFS.iter().any(|proof| matches(proof, name)))
+    {
+        let names: Vec<_> = PROOFS.iter().map(|proof| proof.name).collect();
+        return Err(Error::input(
+            format!("there is no proof {unknown:?}"),
+            format!("the proofs are: {}", names.join(", ")),
+        ));
+    }
+    output.map_or(Ok(()), |folder| check_results_folder(folder, INDEX, &[], force))?;
+    let wanted: Vec<_> = PROOFS
+        .iter()
+        .filter(|proof| only.is_empty() || only.iter().any(|name| matches(proof, name)))
+        .collect();
+    progress.stage("proving", wanted.len() as u64);
+    let runs = wanted
+        .par_iter()
+        .with_max_len(1)
+        .map(|proof| proof.run(edited).inspect(|_| progress.advance(1)));
+    let (proofs, files): (Vec<_>, Vec<_>) =
+        runs.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+    let passed = proofs.iter().filter(|proof| proof.holds).count();
+    let proofs = Proofs { passed, failed: proofs.len() - passed, proofs };
+    output.map_or(Ok(()), |folder| {
+        write_results(folder, INDEX, serde_json::json!(proofs), files.concat(), force)
+    })?;
+    Ok(proofs)
+}
+
+impl Proofs {
+    /// Names those that do not hold, if any.
+    pub fn failure(&self) -> Option<Error> {
+        let names: Vec<_> =
+            self.proofs.iter().filter(|proof| !proof.holds).map(|proof| proof.name).collect();
+        let fix = "for a waveform, remove the line `aigsmt none` from that proof.sby in the folder of `prove -o`, and run `sby` on it";
+        (self.failed > 0).then(|| {
+            Error::new(ErrorKind::Design, format!("these proofs fail: {}", names.join(", ")), fix)
+        })
+    }
+}
+
+impl std::fmt::Display for Proofs {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let verdict = |holds| if holds { "holds for all time" } else { "FAILS" };
+        self.proofs.iter().try_for_each(|it| {
+            writeln!(out, "{:18} {} ({:.0} s)", it.name, verdict(it.holds), it.seconds)
+        })
+    }
+}

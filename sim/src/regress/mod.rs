@@ -1,0 +1,184 @@
+//! Many configurations, each through lint and lockstep.
+
+mod draw;
+mod suite;
+
+pub use suite::Suite;
+
+use crate::jobs::{Job, Jobs, command_line};
+use crate::rtl::coverage::Coverage;
+use askama::Template;
+use flitsmith_gen::internal::{check_results_folder, digest, write_file, write_results};
+use flitsmith_gen::{Error, ErrorKind, Progress};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use suite::Case;
+
+const INDEX: &str = "regress.json";
+const FILES: [&str; 3] = ["junit.xml", "coverage.csv", "uncovered.txt"];
+/// Shrinking a failure takes dozens of builds, and many failures usually have one cause.
+const MOST_SHRUNK: usize = 3;
+
+#[derive(Clone, Debug, Serialize)]
+struct Outcome {
+    name: String,
+    seconds: f64,
+    error: Option<String>,
+    /// The command that repeats it, or its simplest form.
+    repeat: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Lines {
+    lines: usize,
+    covered: usize,
+}
+
+/// Serialised, its fields are the JSON keys of `regress`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Regression {
+    passed: usize,
+    failed: usize,
+    /// Of all lines.
+    coverage: f64,
+    modules: BTreeMap<String, Lines>,
+    cases: Vec<Outcome>,
+    #[serde(skip)]
+    folder: String,
+}
+
+#[derive(Template)]
+#[template(path = "junit.xml", escape = "html")]
+struct Junit<'a> {
+    passed: usize,
+    failed: usize,
+    cases: &'a [Outcome],
+}
+
+/// The arguments of `flitsmith`. A random spec is written beside the results of the jobs.
+fn arguments(case: &Case, jobs: &Jobs) -> Result<Vec<String>, Error> {
+    let write = |text: &String| {
+        let path = jobs.folder().join(format!("{}.toml", &digest(text.as_bytes())[..12]));
+        write_file(&path, text, None, false).map(|()| path.display().to_string())
+    };
+    let spec = case.spec.as_ref().map(write).transpose()?;
+    Ok(["verify".into()]
+        .into_iter()
+        .chain(spec)
+        .chain(case.arguments.clone())
+        .chain(["--lint".into()])
+        .collect())
+}
+
+/// Runs `suite`, shrinks what fails, and writes the results to `folder`.
+pub fn regress(
+    mut suite: Suite,
+    jobs: &Jobs,
+    folder: &Path,
+    force: bool,
+    progress: &dyn Progress,
+) -> Result<Regression, Error> {
+    check_results_folder(folder, INDEX, &FILES, force)?;
+    std::fs::create_dir_all(jobs.folder()).map_err(|error| Error::io("write", folder, &error))?;
+    let job = |case: &Case, is_covered: bool| {
+        let arguments = arguments(case, jobs)?
+            .into_iter()
+            .chain(is_covered.then(|| "--coverage".into()))
+            .collect();
+        Ok::<_, Error>(Job {
+            arguments,
+            directory: jobs.folder().into(),
+            inputs: case.inputs.clone(),
+        })
+    };
+    let all: Vec<_> = suite.cases.iter().map(|case| job(case, true)).collect::<Result<_, _>>()?;
+    jobs.run(&all, progress)?;
+
+    let (mut coverage, mut cases, mut failed) = (Coverage::default(), Vec::new(), 0);
+    for (index, own) in all.iter().enumerate() {
+        let (result, mut case) = (jobs.run_here(own)?, suite.cases[index].clone());
+        coverage.merge(Coverage::deserialize(&result["coverage"]).unwrap_or_default());
+        let error = result["error"].as_str().map(|text| text.replace(char::is_control, " "));
+        failed += usize::from(error.is_some());
+        if error.is_some() && failed <= MOST_SHRUNK {
+            progress.stage("shrinking a failure", 0);
+            case = suite
+                .shrink(index, |case| Ok(jobs.run_here(&job(case, false)?)?["exit_status"] != 0))?;
+        }
+        let name = if case.spec.is_some() {
+            format!("random {index}")
+        } else {
+            case.arguments.join(" ").replace(char::is_control, " ")
+        };
+        cases.push(Outcome {
+            name,
+            seconds: result["seconds"].as_f64().unwrap_or(0.0),
+            error,
+            repeat: command_line(&arguments(&case, jobs)?),
+        });
+    }
+
+    let count = |lines: &BTreeMap<_, bool>| Lines {
+        lines: lines.len(),
+        covered: lines.values().filter(|is_hit| **is_hit).count(),
+    };
+    let modules: BTreeMap<_, _> =
+        coverage.0.iter().map(|(module, lines)| (module.clone(), count(lines))).collect();
+    let [covered, lines] = [|it: &Lines| it.covered, |it: &Lines| it.lines]
+        .map(|of| modules.values().map(of).sum::<usize>());
+    let (passed, share) = (cases.len() - failed, covered as f64 / lines.max(1) as f64);
+    let table =
+        modules.iter().map(|(module, it)| format!("{module},{},{}\n", it.lines, it.covered));
+    let missed = coverage.0.iter().flat_map(|(module, lines)| {
+        lines.iter().filter(|line| !line.1).map(move |(line, _)| format!("{module}: {line}\n"))
+    });
+    let texts = [
+        format!("{}\n", Junit { passed, failed, cases: &cases }),
+        format!("module,lines,covered\n{}", table.collect::<String>()),
+        missed.collect(),
+    ];
+    let regression = Regression {
+        passed,
+        failed,
+        coverage: share,
+        modules,
+        cases,
+        folder: folder.display().to_string(),
+    };
+    write_results(
+        folder,
+        INDEX,
+        json!(regression),
+        FILES.map(String::from).into_iter().zip(texts).collect(),
+        force,
+    )?;
+    Ok(regression)
+}
+
+impl Regression {
+    /// The first case that failed, if any did.
+    pub fn failure(&self) -> Option<Error> {
+        let (error, repeat) =
+            self.cases.iter().find_map(|case| case.error.as_ref().zip(Some(&case.repeat)))?;
+        let problem = format!(
+            "{} of {} configurations failed; the first: {error}",
+            self.failed,
+            self.cases.len()
+        );
+        Some(Error::new(ErrorKind::Design, problem, format!("repeat it with: {repeat}")))
+    }
+}
+
+impl fmt::Display for Regression {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for case in self.cases.iter().filter(|case| case.error.is_some()) {
+            writeln!(out, "failed    {}", case.repeat)?;
+        }
+        writeln!(out, "passed    {} of {}", self.passed, self.cases.len())?;
+        writeln!(out, "coverage  {:.1}% of lines", 100.0 * self.coverage)?;
+        write!(out, "Wrote {} and {INDEX} to {}.", FILES.join(", "), self.folder)
+    }
+}

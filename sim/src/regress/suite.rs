@@ -1,0 +1,140 @@
+//! The configurations of a regression: random ones, or a user's.
+
+use super::draw;
+use flitsmith_gen::internal::{Source, digest};
+use flitsmith_gen::{Error, Spec};
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use std::path::{Path, PathBuf};
+
+const MOST_SHRINKS: usize = 150;
+
+/// One `verify`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Case {
+    /// The text of a random spec, whose path goes before the arguments.
+    pub spec: Option<String>,
+    pub arguments: Vec<String>,
+    /// Of the files that the arguments name.
+    pub inputs: String,
+}
+
+impl Case {
+    fn drawn(choices: &[usize]) -> Option<Self> {
+        draw::configuration(choices).map(|(spec, arguments)| Self {
+            spec: Some(spec),
+            arguments,
+            inputs: String::new(),
+        })
+    }
+
+    /// Its paths are made absolute, from `base`.
+    fn given(words: Vec<String>, base: &Path) -> Self {
+        let (mut arguments, mut inputs) = (Vec::new(), String::new());
+        for word in words {
+            let path = std::path::absolute(base.join(&word))
+                .ok()
+                .filter(|path| path.exists() && word.parse::<f64>().is_err());
+            inputs.extend(path.iter().map(|path| {
+                Spec::load(path, &[]).map_or_else(|_| contents(path), |spec| spec.digest())
+            }));
+            arguments.push(path.map_or(word, |path| path.display().to_string()));
+        }
+        Self { spec: None, arguments, inputs }
+    }
+}
+
+/// A digest of a file, or of the manifest and the Verilog of a generated folder.
+fn contents(path: &Path) -> String {
+    let verilog = std::fs::read_dir(path.join("rtl"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let mut files: Vec<_> =
+        verilog.chain([path.into(), path.join("manifest.json"), path.join("files.f")]).collect();
+    files.sort();
+    digest(&files.iter().flat_map(std::fs::read).flatten().collect::<Vec<_>>())
+}
+
+/// See the module.
+pub struct Suite {
+    pub(super) cases: Vec<Case>,
+    /// For each random case, the ways to simplify it.
+    trees: Vec<Box<dyn ValueTree<Value = Vec<usize>>>>,
+}
+
+impl Suite {
+    /// `count` configurations that Flitsmith accepts. A larger count starts with the same ones.
+    pub fn random(count: usize, seed: u64) -> Self {
+        let mut runner =
+            TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() });
+        let trees = std::iter::from_fn(|| draw::ranges().new_tree(&mut runner).ok());
+        let legal = trees.filter_map(|tree| {
+            Some((Case::drawn(&tree.current())?, Box::new(tree) as Box<dyn ValueTree<Value = _>>))
+        });
+        let (cases, trees) = legal.take(count).unzip();
+        Self { cases, trees }
+    }
+
+    /// Each of `specs` with the default run, and each line of `list`, whose paths are relative to it.
+    pub fn listed(specs: &[PathBuf], list: Option<&Path>) -> Result<Self, Error> {
+        specs.iter().try_for_each(|path| Spec::load(path, &[]).map(drop))?;
+        let mut cases: Vec<_> = specs
+            .iter()
+            .map(|path| Case::given(vec![path.display().to_string()], Path::new("")))
+            .collect();
+        if let Some(path) = list {
+            let (source, mut start) = (Source::read(path)?, 0);
+            for line in source.text.split('\n') {
+                let unclosed = || {
+                    Error::input(
+                        "this line has a quote that never closes",
+                        "write the arguments as for a shell",
+                    )
+                    .at(&source, start..start + line.len())
+                };
+                let words = shlex::split(line).ok_or_else(unclosed)?;
+                let words: Vec<_> = words
+                    .into_iter()
+                    .skip_while(|word| word == "flitsmith" || word == "verify")
+                    .collect();
+                cases.extend(
+                    (!words.is_empty()).then(|| Case::given(words, path.parent().unwrap_or(path))),
+                );
+                start += line.len() + 1;
+            }
+        }
+        let empty = || {
+            Error::input(
+                "the list has no configuration",
+                "write the arguments of one `verify` on each line",
+            )
+        };
+        if cases.is_empty() { Err(empty()) } else { Ok(Self { cases, trees: Vec::new() }) }
+    }
+
+    /// The simplest form of a failing case that is found to fail too.
+    pub(super) fn shrink(
+        &mut self,
+        index: usize,
+        mut fails: impl FnMut(&Case) -> Result<bool, Error>,
+    ) -> Result<Case, Error> {
+        let mut simplest = self.cases[index].clone();
+        let Some(tree) = self.trees.get_mut(index) else { return Ok(simplest) };
+        let mut has_next = tree.simplify();
+        for _ in 0..MOST_SHRINKS {
+            if !has_next {
+                break;
+            }
+            has_next = match Case::drawn(&tree.current()) {
+                Some(case) if fails(&case)? => {
+                    simplest = case;
+                    tree.simplify()
+                }
+                _ => tree.complicate() || tree.simplify(),
+            };
+        }
+        Ok(simplest)
+    }
+}
