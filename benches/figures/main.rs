@@ -2,8 +2,11 @@
 //!
 //! `cargo bench` runs every section, and `cargo bench -- NAME...` those named.
 
+mod area;
 mod collective;
+mod mutants;
 mod retry;
+mod speed;
 mod throughput;
 
 use serde_json::Value;
@@ -13,6 +16,10 @@ const SECTIONS: &[(&str, fn())] = &[
     ("throughput", throughput::print),
     ("retry", retry::print),
     ("collective", collective::print),
+    ("engines", area::print_engines),
+    ("speed", speed::print),
+    ("area", area::print),
+    ("mutants", mutants::print),
 ];
 
 fn main() {

@@ -23,17 +23,13 @@ fn every_crossing_is_a_primitive_and_verify_sees_an_edit_to_one() {
         )
     };
     assert_eq!(unprotected(&user, "soc", clock_of), [""; 0]);
-    user.edit(
-        "out/rtl/soc_crossing_256.v",
-        "fetched_gray != to_reader_safe",
-        "fetched_gray != written_gray",
-    );
+    user.edit("out/rtl/soc_crossing_256.v", "^ to_writer_safe", "^ fetched_gray");
     assert!(!unprotected(&user, "soc", clock_of).is_empty());
     assert!(
         user.exits(1, "verify --rtl out --cycles 100")["mismatch"]["field"]
             .as_str()
             .unwrap()
-            .ends_with("tvalid")
+            .ends_with("tready")
     );
     assert!(
         user.read("out/soc_addresses.h").contains("#define SOC_ADDR_DMA 3u")
@@ -58,8 +54,12 @@ fn a_litex_design_builds_for_the_ulx3s() {
     user.json(&format!(
         "gen {SMALL} 'endpoint=[{{name=\"source\"}},{{name=\"leds\"}}]' name=blink -o out"
     ));
+    // LiteX writes absolute paths unquoted, and YoWASP cannot see all of them.
     for tool in ["yosys", "nextpnr-ecp5", "ecppack"] {
-        user.script(&format!("bin/{tool}"), &format!("exec yowasp-{tool} \"$@\""));
+        user.script(
+            &format!("bin/{tool}"),
+            &format!("sed -i \"s|$PWD/||g\" top.ys; exec yowasp-{tool} \"$@\""),
+        );
     }
     let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
     let user =

@@ -24,7 +24,7 @@ use std::path::Path;
 
 /// What the deadlock proof takes for granted.
 pub(crate) const ASSUMPTIONS: &str = "The proof assumes that a source finishes each frame that it \
-    starts, and that a sink accepts without waiting to send.";
+    starts, and that a sink accepts without waiting to send in the same message class.";
 
 const MANIFEST: &str = "manifest.json";
 /// Where a folder keeps an imported topology and a user's table, so that it can be verified on its own.

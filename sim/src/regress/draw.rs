@@ -65,7 +65,7 @@ const KEYS: &[Choice] = &[
     ("management.enabled", &["", "", "", "true"]),
     ("management.writable_tables", &["", "", "", "", "", "true"]),
     ("management.counter_bits", &["", "8"]),
-    ("collective.trees", &["", "", "", "1", "1", "2"]),
+    ("collective.trees", &["", "", "", "", "", "", "1", "1", "2"]),
     (
         "collective.ops",
         &[

@@ -71,9 +71,10 @@ impl Toolchain {
 
     /// Compiles Verilator's own library, unless the cache has it.
     pub fn runtime(&self) -> Result<PathBuf, Error> {
-        self.cached("runtime", "", "o", |folder| {
+        let flags = ["-O1", "-DVM_COVERAGE=1"];
+        self.cached("runtime", &format!("{RUNTIME:?} {flags:?}"), "o", |folder| {
             let includes = RUNTIME.map(|name| format!("{name}.cpp"));
-            self.compile(folder, "result", &includes, &["-O1"])
+            self.compile(folder, "result", &includes, &flags)
         })
     }
 
@@ -185,7 +186,10 @@ fn verilate(
     ]);
     command.args::<&[_], _>(match build {
         Build::Traced => &["--trace", "--trace-max-width", "4096"],
-        Build::Covered => &["--coverage-line", "--coverage-toggle", "--coverage-max-width", "128"],
+        // Each bit of each instance has code of its own, so wider signals would take minutes.
+        Build::Covered => {
+            &["--coverage-line", "--coverage-toggle", "--coverage-max-width", "8", "-fno-inline"]
+        }
         Build::Fast | Build::Quick => &[],
     });
     output(&mut command).map(drop).map_err(failed)

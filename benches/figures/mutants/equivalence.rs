@@ -1,0 +1,100 @@
+//! Proves with Yosys and ABC that no input can tell a mutant from the original.
+
+use super::mutation::Mutation;
+use crate::run;
+use serde_json::Value;
+use std::path::Path;
+use std::process::Command;
+
+const SECONDS: usize = 10;
+
+/// A fabric with retry is taken router by router, so that its wires may hold anything.
+pub fn holds(keys: &str, mutation: &Mutation, work: &Path) -> bool {
+    let summary = run(&format!("check {keys}"));
+    let folder = work.join("share");
+    let proves = |flag: String| {
+        let _ = std::fs::remove_dir_all(&folder);
+        run(&format!("gen {keys} {flag} -o {}", folder.display()));
+        is_equivalent(&folder, mutation)
+    };
+    match summary["spec"]["link"]["retry"] == true {
+        true => (0..summary["routers"].as_u64().unwrap_or(0))
+            .all(|id| proves(format!("--router-id {id}"))),
+        false => proves(String::new()),
+    }
+}
+
+fn is_equivalent(folder: &Path, mutation: &Mutation) -> bool {
+    let read = |file: &str| std::fs::read_to_string(folder.join(file)).expect("gen wrote it");
+    let original: String = read("files.f").lines().map(read).collect();
+    if !original.contains(&mutation.original) {
+        return false;
+    }
+    let mutant = original
+        .replace(&mutation.original, &mutation.text())
+        .replace(" f_", " g_")
+        .replace("module f (", "module g (");
+    let manifest: Value = serde_json::from_str(&read("manifest.json")).expect("it is JSON");
+    std::fs::write(folder.join("miter.v"), original + &mutant + &miter(&manifest["ports"]))
+        .expect("there is room");
+    let script = "read_verilog miter.v; prep -flatten -top miter; memory_map; opt -fast; techmap; dffunmap; setundef -zero -init; aigmap; write_aiger -zinit miter.aig";
+    let tool = |name: &str, flags: &[&str]| {
+        Command::new(name).args(flags).current_dir(folder).output().expect("Yosys is installed")
+    };
+    assert!(tool("yosys", &["-q", "-p", script]).status.success());
+    let log = tool(
+        "yosys-abc",
+        &[
+            "-c",
+            &format!(
+                "read miter.aig; strash; scleanup; &get; &scorr; &put; scleanup; pdr -T {SECONDS}"
+            ),
+        ],
+    )
+    .stdout;
+    String::from_utf8_lossy(&log).contains("Property proved")
+}
+
+/// Both start with a reset. Data is compared only while it is valid.
+fn miter(ports: &Value) -> String {
+    let ports: Vec<_> = ports
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|port| {
+            (
+                port["name"].as_str().unwrap_or_default(),
+                &port["width"],
+                port["direction"] == "input",
+            )
+        })
+        .collect();
+    let (mut inputs, mut body, mut differences) = (String::new(), String::new(), Vec::new());
+    for &(name, width, is_input) in ports.iter().filter(|port| port.0 != "rst") {
+        if is_input {
+            inputs += &format!("input [{width}-1:0] {name}, ");
+            continue;
+        }
+        body += &format!("wire [{width}-1:0] f_{name}, g_{name};\n");
+        let stem = name.rsplit_once('_').map_or("", |(stem, _)| stem);
+        let valid = if name.starts_with("m_") && !name.ends_with("valid") {
+            format!("f_{stem}_tvalid")
+        } else {
+            "1".into()
+        };
+        differences.push(format!("({valid} && f_{name} != g_{name})"));
+    }
+    for side in ["f", "g"] {
+        let connect = |&(name, _, is_input): &(&str, _, bool)| {
+            if is_input { format!(".{name}({name})") } else { format!(".{name}({side}_{name})") }
+        };
+        body += &format!(
+            "{side} {side}_top ({});\n",
+            ports.iter().map(connect).collect::<Vec<_>>().join(", ")
+        );
+    }
+    format!(
+        "module miter ({inputs}output differs);\nreg rst = 1;\nalways @(posedge clk) rst <= 0;\n{body}assign differs = !rst && ({});\nendmodule\n",
+        differences.join(" || ")
+    )
+}

@@ -1,0 +1,85 @@
+//! One wrong operator or constant in a generated folder.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const SWAPS: [(&str, &str); 14] = [
+    (" & ", " | "),
+    (" | ", " & "),
+    (" ^ ", " | "),
+    (" + ", " - "),
+    (" - ", " + "),
+    (" == ", " != "),
+    (" != ", " == "),
+    (" < ", " >= "),
+    (" > ", " <= "),
+    (" >= ", " < "),
+    (" << ", " >> "),
+    ("~", ""),
+    ("1'b0", "1'b1"),
+    ("1'b1", "1'b0"),
+];
+
+pub struct Mutation {
+    /// Its name in `rtl`, and its text without the mutation.
+    pub file: String,
+    pub original: String,
+    at: usize,
+    swap: (&'static str, &'static str),
+}
+
+/// Puts the file back when it is dropped.
+pub struct Planted<'a>(PathBuf, &'a str);
+
+impl Drop for Planted<'_> {
+    fn drop(&mut self) {
+        std::fs::write(&self.0, self.1).expect("the file was there");
+    }
+}
+
+impl Mutation {
+    /// Every one that the folder's modules allow, leaving out comments and the lines that only quiet lint.
+    pub fn all(folder: &Path) -> Vec<Self> {
+        let (list, mut all) =
+            (std::fs::read_to_string(folder.join("files.f")).expect("gen wrote it"), Vec::new());
+        for file in list.lines() {
+            let original = std::fs::read_to_string(folder.join(file)).expect("gen wrote it");
+            let body = original.find("\n);").unwrap_or(original.len());
+            for (swap, at) in SWAPS
+                .iter()
+                .flat_map(|&swap| original.match_indices(swap.0).map(move |(at, _)| (swap, at)))
+            {
+                let statement = original[..at].rsplit(';').next().unwrap_or_default();
+                if at > body && !statement.contains("wire unused") {
+                    all.push(Self { file: file.into(), original: original.clone(), at, swap });
+                }
+            }
+        }
+        all
+    }
+
+    pub fn text(&self) -> String {
+        [&self.original[..self.at], self.swap.1, &self.original[self.at + self.swap.0.len()..]]
+            .concat()
+    }
+
+    pub fn plant(&self, folder: &Path) -> Planted<'_> {
+        std::fs::write(folder.join(&self.file), self.text()).expect("the file was there");
+        Planted(folder.join(&self.file), &self.original)
+    }
+}
+
+impl fmt::Display for Mutation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (before, after) =
+            (&self.original[..self.at], &self.original[self.at + self.swap.0.len()..]);
+        let statement = format!(
+            "{}«{} to {}»{}",
+            before.rsplit(';').next().unwrap_or_default(),
+            self.swap.0,
+            self.swap.1,
+            after.split(';').next().unwrap_or_default()
+        );
+        write!(out, "{}: {}", self.file, statement.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+}
