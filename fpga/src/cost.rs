@@ -3,7 +3,7 @@
 use crate::bitstream::{Figures, INDEX};
 use crate::flow::cells::Usage;
 use crate::flow::tools::YOSYS;
-use crate::flow::{Flow, back_end};
+use crate::flow::{Files, Flow, back_end};
 use crate::placement::{board_of, check_pipeline, suit};
 use crate::{Build, Options};
 use flitsmith_constraints::Board;
@@ -21,7 +21,7 @@ const REPORTS: [&str; 5] = ["events_", "stores", "stalled", "settled", "busy"];
 
 /// The router, and any collective engine, with its constants tied and its other ports on a fixture.
 /// Gives the files, and the names of the top level and of the fixture.
-fn bench(share: &Share, router: RouterId) -> Result<(Vec<(String, String)>, [String; 2]), Error> {
+fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error> {
     let (fabric, params, name) = (share.fabric, &share.params, share.fabric.spec().name());
     let (node, mut emitter) = (fabric.hardware().node(router), Emitter::new(name));
     let mut blocks = vec![("router", emitter.router(params, node)?.clone())];

@@ -1,5 +1,6 @@
 //! Formal proofs of the emitted Verilog, at small sizes. The properties are in `templates/proofs`.
 
+use crate::flow::Files;
 use crate::flow::tools::{ABC, SBY, YOSYS};
 use flitsmith_gen::internal::{Source, check_results_folder, modules, write_results};
 use flitsmith_gen::{Error, ErrorKind, Fabric, Progress, Silent, Spec};
@@ -73,8 +74,6 @@ pub struct Proofs {
     failed: usize,
     proofs: Vec<Outcome>,
 }
-
-type Files = Vec<(String, String)>;
 
 impl Proof {
     fn files(&self) -> Result<Files, Error> {

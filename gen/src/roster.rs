@@ -2,7 +2,7 @@
 
 use crate::spec::EndpointSpec;
 use crate::{Error, Fabric, Spec};
-use flitsmith_net::{NetError, Network, RouterId};
+use flitsmith_net::{NetError, Network, Place, RouterId};
 use std::collections::BTreeMap;
 
 /// `network` with more endpoints on the routers that are named more often than they have any.
@@ -20,6 +20,13 @@ pub(crate) fn with_described(spec: &Spec, network: Network) -> Result<Network, N
         .zip(named)
         .map(|(&own, named)| if is_bare { named } else { own.max(named) })
         .collect();
+    if is_bare && counts.iter().sum::<usize>() < described.len().max(2) {
+        let error = NetError::new(
+            "with 0, the only endpoints are those described",
+            "give at least two `[[endpoint]]`, each with a `router`",
+        );
+        return Err(error.at(Place::Key("topology.endpoints_per_router")));
+    }
     if counts == own { Ok(network) } else { network.with_endpoints(counts) }
 }
 

@@ -115,7 +115,11 @@ impl Network {
 
     /// What an imported file calls an endpoint.
     pub fn endpoint_name(&self, endpoint: EndpointId) -> Option<&str> {
-        self.names.endpoints.get(endpoint.index()).map(String::as_str)
+        self.names
+            .endpoints
+            .get(endpoint.index())
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
     }
 
     /// What an imported file calls a port.
@@ -149,6 +153,23 @@ impl Network {
     pub fn with_endpoints(&self, counts: Vec<usize>) -> Result<Self, NetError> {
         let mut builder = NetworkBuilder::new(counts);
         builder.names.routers = self.names.routers.clone();
+        for (router, &count) in self.routers().zip(&builder.endpoints) {
+            let old = self.endpoints(router);
+            let name = |index| {
+                old.clone()
+                    .nth(index)
+                    .and_then(|id| self.names.endpoints.get(id))
+                    .cloned()
+                    .unwrap_or_default()
+            };
+            builder.names.endpoints.extend((0..count).map(name));
+            let kept = (0..old.len().min(count))
+                .map(|port| (port, port))
+                .chain((old.len()..self.radix(router)).zip(count..limits::RADIX));
+            builder.names.ports.extend(kept.filter_map(|(old, new)| {
+                Some(((router, Port::at(new)), self.port_name(router, Port::at(old))?.into()))
+            }));
+        }
         for (router, _, link) in self.cables() {
             let back = self.link(link.peer, link.peer_port).and_then(|back| back.latency);
             builder.cable([router, link.peer], link.class, [link.latency, back]);

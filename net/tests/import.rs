@@ -37,7 +37,7 @@ fn every_spelling_gives_the_same_network() {
         "router 0 node 0 router 1\nrouter 1 node 1 router 2\nrouter 2 node 2\n",
         "Router 2 ROUTER 1 node 9\nrouter 1 router 0 router 2\nnode 4 router 1\nnode 0 router 0",
         "Links, by hand\n\nId;Type;Source;Target\r\n7;Directed;1;2\r\n;;;\r\n8;Directed;3;2\r\n",
-        "src,src_type,dst\na,,b\nb,,c\nh1,host,a\nh2,Host,b\nh3,host,c\n",
+        "src,source_type,dst\na,,b\nb,,c\nh1,host,a\nh2,Host,b\nh3,host,c\n",
         "/* a */ strict Graph \"g\" { rankdir=LR; node [shape=box]; a -- b -- c; b:p1 -- a // again\n}",
         "digraph { a; subgraph s { b } -> { a c }; c -> b; { node [type=host] h; i; j } h -> a; b -> i -> b; \"j\" -> c }",
         "<?xml version='1.0'?><graphml><graph><edge source='1' target='0'/><node id='0'/><node id='1'/><node id='2'/><edge source='1' target='2'/></graph></graphml>",
@@ -56,6 +56,32 @@ fn repeats_are_parallel_links_and_anynet_latencies_have_a_direction() {
     let network = import("router 0 node 0 router 1 7\nrouter 1 node 1", None).unwrap();
     let latency = |router| network.link(RouterId(router), Port(1)).unwrap().latency;
     assert_eq!([latency(0), latency(1)], [Some(7), None]);
+}
+
+#[test]
+fn cables_are_told_apart_by_their_ports_and_keep_their_latencies() {
+    let rows = [
+        (
+            "Source Device,Source Port,Target Device,Target Port\na,1,b,1\nb,2,a,2\nb,1,a,1\n",
+            vec![[None; 2]; 2],
+        ),
+        ("src,dst,cycles,note\na,b,5,\"was on\nc,d\"\n", vec![[Some(5); 2]]),
+        (
+            "strict digraph { \"01\" -> 1 [cycles=5]; 1 -> \"01\" [cycles=9]; 1 -> \"01\" [color=red] }",
+            vec![[Some(9), Some(5)]],
+        ),
+    ];
+    for (text, latencies) in rows {
+        let network = import(text, None).unwrap();
+        let both = |(_, link): (_, &flitsmith_net::Link)| {
+            [link.latency, network.link(link.peer, link.peer_port).unwrap().latency]
+        };
+        assert_eq!(
+            (network.router_count(), network.links(RouterId(0)).map(both).collect::<Vec<_>>()),
+            (2, latencies),
+            "{text}"
+        );
+    }
 }
 
 #[test]

@@ -219,10 +219,13 @@ impl<E: Engine> Bench<'_, E> {
 
 /// Tells each scoreboard of the packets that other shards have sent its way. None has arrived yet.
 fn share_packets(sides: &mut [Endpoints]) {
-    let outboxes: Vec<_> = sides.iter_mut().map(|side| std::mem::take(&mut side.outbox)).collect();
-    sides.par_iter_mut().for_each(|side| {
-        let own =
-            outboxes.iter().flatten().filter(|sent| side.range.contains(&(sent.dest as usize)));
-        own.for_each(|sent| side.scoreboard.expect(*sent));
-    });
+    let ends: Vec<_> = sides.iter().map(|side| side.range.end).collect();
+    let mut inboxes = vec![Vec::new(); sides.len()];
+    for sent in sides.iter_mut().flat_map(|side| side.outbox.drain(..)) {
+        inboxes[ends.partition_point(|&end| end <= sent.dest as usize)].push(sent);
+    }
+    sides
+        .par_iter_mut()
+        .zip(inboxes)
+        .for_each(|(side, inbox)| inbox.into_iter().for_each(|sent| side.scoreboard.expect(sent)));
 }

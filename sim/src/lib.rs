@@ -69,8 +69,7 @@ pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<R
     let driver = Driver::new(fabric, run)?;
     run.on_threads(|| {
         let is_whole = run.is_nested || run.faults.touches_wires();
-        let mut shards =
-            model::Model::shards(fabric, if is_whole { 1 } else { rayon::current_num_threads() });
+        let mut shards = model::Model::shards(fabric, (!is_whole).then(rayon::current_num_threads));
         Ok(driver.drive(&mut shards, 0, progress)?.report)
     })
 }

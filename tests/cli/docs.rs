@@ -18,9 +18,14 @@ fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
         for link in page(&path).split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = page(&if file.is_empty() { path.clone() } else { format!("{folder}/{file}") });
+            let target =
+                page(&if file.is_empty() { path.clone() } else { format!("{folder}/{file}") });
             let mut headings = target.lines().filter_map(|line| line.strip_prefix("## "));
-            assert!(anchor.is_empty() || headings.any(|it| it.to_lowercase().replace(' ', "-") == anchor), "{path}: {link}");
+            assert!(
+                anchor.is_empty()
+                    || headings.any(|it| it.to_lowercase().replace(' ', "-") == anchor),
+                "{path}: {link}"
+            );
         }
     }
 }
@@ -31,15 +36,27 @@ fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
 fn the_manuals_commands_work() {
     let program = std::path::Path::new(env!("CARGO_BIN_EXE_flitsmith")).parent().unwrap();
     for path in pages().filter(|path| !path.ends_with("measurements.md")) {
-        let user = User::new().with("PATH", format!("{}:{}", program.display(), std::env::var("PATH").unwrap()));
-        std::os::unix::fs::symlink(format!("{REPOSITORY}/examples"), user.path("examples")).unwrap();
+        let user = User::new()
+            .with("PATH", format!("{}:{}", program.display(), std::env::var("PATH").unwrap()));
+        std::os::unix::fs::symlink(format!("{REPOSITORY}/examples"), user.path("examples"))
+            .unwrap();
         let text = page(&path);
-        for (name, rest) in text.split("as `").skip(1).filter_map(|rest| rest.split_once("`:\n\n```")).filter(|(name, _)| !name.contains(' ')) {
+        for (name, rest) in text
+            .split("as `")
+            .skip(1)
+            .filter_map(|rest| rest.split_once("`:\n\n```"))
+            .filter(|(name, _)| !name.contains(' '))
+        {
             user.write(name, rest.split_once('\n').unwrap().1.split("```").next().unwrap());
         }
-        for line in text.lines().filter(|line| line.starts_with("    flitsmith ") && !line.contains("COMMAND")) {
+        for line in text
+            .lines()
+            .filter(|line| line.starts_with("    flitsmith ") && !line.contains("COMMAND"))
+        {
             let line = line.split(" #").next().unwrap().trim();
-            let is_long = [" synth ", " board ", " regress ", "--slurm"].iter().any(|word| line.contains(word));
+            let is_long = [" synth ", " board ", " regress ", "--slurm"]
+                .iter()
+                .any(|word| line.contains(word));
             user.write("line.sh", format!("{line} {}", if is_long { "--help" } else { "" }));
             user.tool(".", "sh line.sh");
         }
@@ -48,7 +65,10 @@ fn the_manuals_commands_work() {
 
 #[test]
 fn every_spec_key_is_in_the_reference() {
-    let (user, reference) = (User::new(), ["spec", "topologies", "integration"].map(|name| page(&format!("docs/{name}.md"))).concat());
+    let (user, reference) = (
+        User::new(),
+        ["spec", "topologies", "integration"].map(|name| page(&format!("docs/{name}.md"))).concat(),
+    );
     let mut pending = vec![user.json("check examples/soc.toml")["spec"]["endpoint"][4].take()];
     for kind in flitsmith_gen::topology_kinds() {
         assert!(reference.contains(&format!("`{kind}`")), "{kind}");
@@ -57,7 +77,8 @@ fn every_spec_key_is_in_the_reference() {
     }
     while let Some(Value::Object(table)) = pending.pop() {
         for (key, value) in table {
-            let is_listed = ['`', '.'].iter().any(|mark| reference.contains(&format!("{mark}{key}`")));
+            let is_listed =
+                ['`', '.'].iter().any(|mark| reference.contains(&format!("{mark}{key}`")));
             assert!(value.is_object() || is_listed, "{key}");
             pending.extend(value.is_object().then_some(value));
         }
@@ -70,5 +91,9 @@ fn the_completions_and_the_man_page_know_every_flag() {
     user.write("flitsmith.bash", user.run("completions bash").stdout);
     user.tool(".", "bash -n flitsmith.bash");
     let man = String::from_utf8(user.run("man").stdout).unwrap();
-    assert!(user.read("flitsmith.bash").contains("--class-loads") && man.contains(r"\-\-class\-loads") && man.contains("FLITSMITH BOARD FLASH"));
+    assert!(
+        user.read("flitsmith.bash").contains("--class-loads")
+            && man.contains(r"\-\-class\-loads")
+            && man.contains("FLITSMITH BOARD FLASH")
+    );
 }

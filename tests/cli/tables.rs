@@ -63,7 +63,9 @@ fn paths_of_least_delay_go_round_a_slow_cable() {
 #[test]
 fn the_manifest_keeps_a_files_names_and_port_numbers() {
     let user = User::new();
-    user.json("gen examples/cluster.ibnetdiscover -o out");
+    user.json(
+        "gen examples/cluster.ibnetdiscover endpoint=[{router=0},{router=0},{router=0}] -o out",
+    );
     let manifest: serde_json::Value =
         serde_json::from_str(&user.read("out/manifest.json")).unwrap();
     assert_eq!(manifest["routers"][0]["name"], "leaf 1 (S-01)");

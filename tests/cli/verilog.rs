@@ -30,6 +30,7 @@ cases! { is_clean:
         router.memory=block router.buffer_flits=2 link.latency=4",
     ugal_on_a_tree => "topology.kind=fat-tree topology.arity=2 topology.levels=2 routing.algorithm=ugal",
     ecmp_with_voq => "topology.kind=mesh topology.dims=[2,2] routing.algorithm=ecmp router.queueing=voq router.vcs=2",
+    a_clock_called_core => "examples/ring.toml 'endpoint=[{clock=\"core\"}]'",
     one_router => "--router-id 7 routing.algorithm=ugal",
 }
 

@@ -52,13 +52,9 @@ pub fn print() {
     let folder = |index| work.path().join(format!("fabric{index}"));
     let keys = |index: usize| format!("name=f router.data_bits=8 {}", FABRICS[index].0);
     let mut sites = Vec::new();
-    for index in 0..FABRICS.len() {
+    for (index, (_, runs)) in FABRICS.iter().enumerate() {
         run(&format!("gen {} -o {}", keys(index), folder(index).display()));
-        assert!(
-            !is_caught(&folder(index), FABRICS[index].1),
-            "{} fails without a mutation",
-            keys(index)
-        );
+        assert!(!is_caught(&folder(index), runs), "{} fails without a mutation", keys(index));
         sites.extend(Mutation::all(&folder(index)).into_iter().map(|mutation| (index, mutation)));
     }
     let [mut caught, mut equivalent, mut survived] = [0; 3];

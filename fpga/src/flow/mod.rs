@@ -30,6 +30,9 @@ struct Script<'a> {
     steps: &'a [String],
 }
 
+/// Paths and texts.
+pub(crate) type Files = Vec<(String, String)>;
+
 pub(crate) struct Flow<'a> {
     board: &'a Board,
     folder: TempDir,

@@ -10,9 +10,14 @@ README.md describes the ports.";
 pub(super) fn shell(share: &Share, core: &Top, edges: Option<&Edges>) -> Top {
     let (mut top, edges) = (Top::new(share.name(), ABOUT), edges.map(|edges| edges.top.module()));
     if let Some(edges) = &edges {
-        top.add("edges".into(), edges, |top, port| match port.name.starts_with("core_") {
-            true => top.wire(port.name.clone(), port.width),
-            false => top.port(port.name.clone(), port),
+        top.add("edges".into(), edges, |top, port| {
+            match port.name.starts_with("core_")
+                && !port.name.ends_with("_clk")
+                && !port.name.ends_with("_rst")
+            {
+                true => top.wire(port.name.clone(), port.width),
+                false => top.port(port.name.clone(), port),
+            }
         });
     }
     let is_at_edge =

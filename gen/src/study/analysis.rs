@@ -45,7 +45,7 @@ impl Analysis {
             bisection_links: cut.at_most,
             bisection_exact: cut.at_least == cut.at_most,
             bisection_at_least: cut.at_least,
-            relative_bisection: 2.0 * cut.at_most as f64 / summary.endpoints as f64,
+            relative_bisection: analysis::relative_bisection(network, cut.at_most),
             paths: analysis::paths(network, summary.diameter),
             throughput_bound: bound.map(|bound| bound.load),
             throughput_bound_exact: bound.is_some_and(|bound| bound.is_exact),

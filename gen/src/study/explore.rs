@@ -5,7 +5,7 @@ use super::bill::{Bill, Tier};
 use super::candidates::{Offers, SEARCHES};
 use crate::spec::Shape;
 use crate::{Error, ErrorKind, Spec};
-use flitsmith_net::analysis::smallest_cut;
+use flitsmith_net::analysis::{relative_bisection, smallest_cut};
 use flitsmith_net::{Level, limits};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -89,12 +89,7 @@ fn build(
     {
         return Ok(None);
     }
-    let cut = if network.router_count() == 1 {
-        network.endpoint_count() / 2
-    } else {
-        smallest_cut(&network, &levels)
-    };
-    let relative_bisection = cut as f64 / (network.endpoint_count() / 2) as f64;
+    let relative_bisection = relative_bisection(&network, smallest_cut(&network, &levels));
     if relative_bisection < wish.bisection {
         return Ok(None);
     }

@@ -70,8 +70,9 @@ impl<'a> Placement<'a> {
             Bend::Inward => ((1.0 - 1.2 * length / radius).max(0.25), 0.0),
             _ => (1.0, 0.0),
         };
-        let aside =
-            (bow + copy.div_ceil(2) as f64 * if copy % 2 == 0 { 2.0 } else { -2.0 }) / length;
+        let aside = (bow
+            + copy.div_ceil(2) as f64 * if copy.is_multiple_of(2) { 2.0 } else { -2.0 })
+            / length;
         [middle[0] * scale + along[1] * aside, middle[1] * scale - along[0] * aside]
     }
 }

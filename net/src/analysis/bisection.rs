@@ -30,6 +30,15 @@ pub fn bisection(network: &Network, coordinates: &[Level]) -> Bisection {
     }
 }
 
+/// The `links` of a cut over half the endpoints. With them all on one router, which does not block, 1.
+pub fn relative_bisection(network: &Network, links: usize) -> f64 {
+    if network.edge_routers().len() == 1 {
+        1.0
+    } else {
+        links as f64 / (network.endpoint_count() / 2) as f64
+    }
+}
+
 /// See [`Bisection::at_most`].
 pub fn smallest_cut(network: &Network, coordinates: &[Level]) -> usize {
     let routers: Vec<_> = network.routers().collect();

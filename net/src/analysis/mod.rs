@@ -5,7 +5,7 @@ mod load;
 mod paths;
 mod resilience;
 
-pub use bisection::{Bisection, bisection, smallest_cut};
+pub use bisection::{Bisection, bisection, relative_bisection, smallest_cut};
 pub use load::{Demand, LoadBound, load_bound};
 pub use paths::{Paths, Tally, paths};
 pub use resilience::failures_survived;

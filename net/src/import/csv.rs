@@ -30,10 +30,18 @@ fn cells(line: Token, delimiter: char) -> Vec<Token> {
     unquoted.map(|cell| line.part(cell.trim())).collect()
 }
 
-/// Every line. A tab at its start is an empty cell, so it stays.
+/// Every row, which goes on over line ends inside quotes. A tab at its start is an empty cell, so it stays.
 fn rows(text: &str) -> impl Iterator<Item = Token<'_>> {
     let whole = Token::whole(text);
-    text.split(['\n', '\r']).map(move |line| whole.part(line.trim_matches(['\u{feff}', '\u{1a}'])))
+    let (mut is_quoted, mut is_comment, mut is_first) = (false, false, true);
+    let ends_row = move |c| {
+        is_comment |= std::mem::take(&mut is_first) && c == '#';
+        is_quoted ^= c == '"' && !is_comment;
+        is_first = !is_quoted && (c == '\n' || c == '\r');
+        is_comment &= !is_first;
+        is_first
+    };
+    text.split(ends_row).map(move |line| whole.part(line.trim_matches(['\u{feff}', '\u{1a}'])))
 }
 
 fn header(text: &str) -> Option<Header> {
@@ -46,8 +54,12 @@ fn header(text: &str) -> Option<Header> {
                 .iter()
                 .map(|cell| cell.text.to_lowercase().replace([' ', '-'], "_"))
                 .collect();
-            let place =
-                |known: &[&str]| names.iter().position(|name| known.contains(&name.as_str()));
+            let is_end = |name: &str, known: &[&str]| {
+                ["", "_device", "_switch", "_node", "_name", "_id"]
+                    .iter()
+                    .any(|end| name.strip_suffix(end).is_some_and(|stem| known.contains(&stem)))
+            };
+            let place = |known: &[&str]| names.iter().position(|name| is_end(name, known));
             Some(Header {
                 line,
                 delimiter,
@@ -65,7 +77,7 @@ pub(super) fn is_one(text: &str) -> bool {
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     let mut graph = Graph::default();
     let Some(Header { line, delimiter, names, ends }) = header(text) else {
-        return graph.draft(Edges::Directed);
+        return graph.draft(Edges::Directed, false);
     };
     for row in rows(text).skip(line + 1) {
         let cells = cells(row, delimiter);
@@ -84,6 +96,12 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
         {
             continue;
         }
+        if row.text.matches('"').count() % 2 == 1 {
+            return Err(row.error(
+                "a quote in this row never closes",
+                "close it, or double it inside a quoted cell",
+            ));
+        }
         let (mut nodes, mut attributes) = ([0; 2], Attributes::default());
         for (node, column) in nodes.iter_mut().zip(ends) {
             let missing = || {
@@ -101,10 +119,17 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
                 .unwrap_or(cell.text);
             *node = graph.node(&name.replace("\"\"", "\""), *cell, &Attributes::default());
         }
-        for (name, cell) in names.iter().zip(&cells) {
+        for (_, (name, cell)) in
+            names.iter().zip(&cells).enumerate().filter(|(column, _)| !ends.contains(column))
+        {
             // `source_type` is the source's `type`, and `src_port` is the link's `source_port`.
-            let of_end = (0..2).find_map(|end| {
-                Some((end, name.strip_prefix(&names[ends[end]])?.strip_prefix('_')?))
+            let of_end = name.split_once('_').and_then(|(stem, rest)| {
+                Some((
+                    [&FIRST_COLUMNS[..], &SECOND_COLUMNS]
+                        .iter()
+                        .position(|known| known.contains(&stem))?,
+                    rest,
+                ))
             });
             match of_end {
                 Some((end, "port")) => {
@@ -116,5 +141,5 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
         }
         graph.edge(nodes, row, attributes)?;
     }
-    graph.draft(Edges::Directed)
+    graph.draft(Edges::Directed, false)
 }

@@ -119,8 +119,8 @@ fn unexpected(token: Token, wanted: &str) -> NetError {
     token.error(format!("expected {wanted}, found {found}"), FORM)
 }
 
-/// Reads up to the opening brace, and says how edges count.
-fn opening(scanner: &mut Scanner) -> Result<Edges, NetError> {
+/// Reads up to the opening brace, and says how edges count and whether the graph is strict.
+fn opening(scanner: &mut Scanner) -> Result<(Edges, bool), NetError> {
     let (is_strict, is_directed) = (scanner.takes("strict"), scanner.takes("digraph"));
     if !is_directed {
         scanner.expect("graph")?;
@@ -129,13 +129,7 @@ fn opening(scanner: &mut Scanner) -> Result<Edges, NetError> {
         scanner.name()?;
     }
     scanner.expect("{")?;
-    Ok(if is_strict {
-        Edges::Strict
-    } else if is_directed {
-        Edges::Directed
-    } else {
-        Edges::Undirected
-    })
+    Ok((if is_directed { Edges::Directed } else { Edges::Undirected }, is_strict))
 }
 
 pub(super) fn is_one(text: &str) -> bool {
@@ -144,10 +138,10 @@ pub(super) fn is_one(text: &str) -> bool {
 
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     let mut parser = Parser { scanner: Scanner::new(text), graph: Graph::default() };
-    let counting = opening(&mut parser.scanner)?;
+    let (counting, is_strict) = opening(&mut parser.scanner)?;
     parser.block(Defaults::default(), 0)?;
     match parser.scanner.next() {
-        end if end.text.is_empty() => parser.graph.draft(counting),
+        end if end.text.is_empty() => parser.graph.draft(counting, is_strict),
         more => Err(more.error("there is more after the graph's end", "keep one graph in a file")),
     }
 }

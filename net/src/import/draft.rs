@@ -66,6 +66,14 @@ impl Mention {
         self
     }
 
+    /// Whether the other end's line could be of the same cable.
+    fn matches(&self, other: &Self) -> bool {
+        self.ports
+            .iter()
+            .zip(other.ports.iter().rev())
+            .all(|(own, other)| own.is_none() || other.is_none() || own == other)
+    }
+
     /// With what the other end's line adds.
     fn with(self, other: Self) -> Self {
         let Self { latency, ports, is_global } = other.reversed();
@@ -141,10 +149,15 @@ impl Draft {
         Ok(())
     }
 
-    /// For a format without parallel links: only the last mention from each end counts.
+    /// For a format without parallel links: the mentions from each end are one, in which the last wins.
     pub fn merge_repeats(&mut self) {
         for mentions in self.links.values_mut().flatten() {
-            mentions.drain(..mentions.len().saturating_sub(1));
+            let merged = mentions.drain(..).reduce(|earlier, later| Mention {
+                latency: [0, 1].map(|way| later.latency[way].or(earlier.latency[way])),
+                ports: [0, 1].map(|end| later.ports[end].clone().or(earlier.ports[end].clone())),
+                is_global: later.is_global || earlier.is_global,
+            });
+            mentions.extend(merged);
         }
     }
 
@@ -156,6 +169,16 @@ impl Draft {
         if names_endpoints && endpoints_per_router.is_some() {
             let error = NetError::new("the file places its own endpoints", "remove this key");
             return Err(error.at(Place::Key("topology.endpoints_per_router")));
+        } else if names_endpoints
+            && self
+                .routers
+                .iter()
+                .all(|router| router.endpoints.is_empty() && router.count.unwrap_or(0) == 0)
+        {
+            return Err(NetError::new(
+                "the file gives no router an endpoint",
+                "give `endpoints` for each router that has any; once one has that, the others have none",
+            ));
         }
         self.routers
             .iter_mut()
@@ -189,10 +212,7 @@ impl Draft {
         let mut links: Vec<_> = self.links.iter().map(|(&(a, b), m)| (id[a], id[b], m)).collect();
         links.sort_by_key(|&(a, b, _)| (a.min(b), a.max(b)));
         for (a, b, [there, back]) in links {
-            for copy in 0..there.len().max(back.len()) {
-                let [there, back] =
-                    [there, back].map(|end| end.get(copy).cloned().unwrap_or_default());
-                let Mention { latency, ports: names, is_global } = there.with(back);
+            for Mention { latency, ports: names, is_global } in cables(there, back) {
                 builder.cable(
                     [a, b],
                     if is_global { LinkClass::Global } else { LinkClass::Local },
@@ -210,4 +230,18 @@ impl Draft {
         }
         builder.build()
     }
+}
+
+/// The cables between two routers, from the mentions of each end.
+fn cables(there: &[Mention], back: &[Mention]) -> Vec<Mention> {
+    // More than these cannot fit a router, and need no pairing to show that.
+    let mut back: Vec<_> = back.iter().take(2 * limits::RADIX).cloned().collect();
+    let with_match = |own: &Mention| {
+        let other =
+            back.iter().position(|other| own.matches(other)).map(|index| back.remove(index));
+        own.clone().with(other.unwrap_or_default())
+    };
+    let mut cables: Vec<_> = there.iter().map(with_match).collect();
+    cables.extend(back.into_iter().map(Mention::reversed));
+    cables
 }

@@ -5,7 +5,7 @@ use super::lines::{Token, lines};
 use super::netbench::Header;
 use crate::NetError;
 
-pub(super) const FORM: &str = "write one link a line, as two router numbers or names: `0 1`";
+pub(super) const FORM: &str = "write one link a line, as two router numbers or names: `0 1`; in a table with a header, call those columns `source` and `target`";
 
 /// Starts a comment that gives a router, and how many endpoints it has.
 pub(crate) const ENDPOINTS_MARK: &str = "# endpoints_of_router";

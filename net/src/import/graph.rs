@@ -65,8 +65,6 @@ pub(super) enum Edges {
     Directed,
     /// Each is a cable, unless every one is listed from both ends.
     Undirected,
-    /// Two nodes have one cable at most.
-    Strict,
 }
 
 #[derive(Default)]
@@ -131,12 +129,15 @@ impl<'a> Graph<'a> {
         balance.values().all(|&excess| excess == 0)
     }
 
-    pub fn draft(&self, counting: Edges) -> Result<Draft, NetError> {
+    /// With `is_strict`, two nodes have one cable at most.
+    pub fn draft(&self, counting: Edges, is_strict: bool) -> Result<Draft, NetError> {
         let (mut draft, mut routers) = (Draft::default(), Vec::new());
         for Node { name, place, attributes } in &self.nodes {
-            let router = (!attributes.is_host())
-                .then(|| draft.router(name.as_str().into(), *place))
-                .transpose()?;
+            // `01` and `1` are two nodes.
+            let own = Some(Name::from(name.as_str()))
+                .filter(|own| own.to_string() == *name)
+                .unwrap_or(Name::Text(name.clone()));
+            let router = (!attributes.is_host()).then(|| draft.router(own, *place)).transpose()?;
             if let Some(router) = router.map(|index| &mut draft.routers[index]) {
                 router.label = attributes.label().map(String::from);
                 router.count = attributes
@@ -152,12 +153,11 @@ impl<'a> Graph<'a> {
                 "add nodes that are not hosts, and edges between them",
             ));
         }
-        let is_each_a_cable =
-            counting == Edges::Strict || (counting == Edges::Undirected && !self.is_mirrored());
+        let is_each_a_cable = counting == Edges::Undirected && (is_strict || !self.is_mirrored());
         // By host and router: the cables listed from the host, and from the router.
         let mut listed = HashMap::<_, [usize; 2]>::new();
         for edge in &self.edges {
-            let (mut ends, mut mention) = (edge.ends, edge.mention(counting == Edges::Directed)?);
+            let (mut ends, mut mention) = (edge.ends, edge.mention()?);
             if is_each_a_cable && ends[0] > ends[1] {
                 (ends, mention) = ([ends[1], ends[0]], mention.reversed());
             }
@@ -176,7 +176,7 @@ impl<'a> Graph<'a> {
             let (host, counts) =
                 (&self.nodes[ends[1 - side]], listed.entry((ends[1 - side], router)).or_default());
             counts[side] += 1;
-            if counts[side] > counts[1 - side] && (counting != Edges::Strict || counts[side] == 1) {
+            if counts[side] > counts[1 - side] && (!is_strict || counts[side] == 1) {
                 let name = Name::from(host.attributes.label().unwrap_or(&host.name));
                 draft.routers[router]
                     .endpoints
@@ -193,7 +193,7 @@ impl<'a> Graph<'a> {
                 "link it to a router, or remove it",
             ));
         }
-        if counting == Edges::Strict {
+        if is_strict {
             draft.merge_repeats();
         }
         Ok(draft)
@@ -201,7 +201,7 @@ impl<'a> Graph<'a> {
 }
 
 impl Edge<'_> {
-    fn mention(&self, is_directed: bool) -> Result<Mention, NetError> {
+    fn mention(&self) -> Result<Mention, NetError> {
         let cycles = |name| {
             let read = |text| {
                 let cycles = whole(text).filter(|cycles| (1..=limits::LATENCY).contains(cycles));
@@ -216,7 +216,7 @@ impl Edge<'_> {
         let ports =
             [["source_port", "sourceport", "tailport"], ["target_port", "targetport", "headport"]];
         Ok(Mention {
-            latency: [there, cycles("cycles_back")?.or(there.filter(|_| !is_directed))],
+            latency: [there, cycles("cycles_back")?.or(there)],
             ports: ports.map(|names| self.attributes.get(&names).map(String::from)),
             is_global: self
                 .attributes

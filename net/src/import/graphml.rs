@@ -106,9 +106,10 @@ impl<'a> Document<'a> {
                     .error("a hyperedge is no link", "replace it with a router and edges"));
             }
             ("graph", _) if self.graphs > 0 => {
-                return Err(element
-                    .place
-                    .error("the file has several graphs, or nested ones", "save one flat graph"));
+                return Err(element.place.error(
+                    "the file has several graphs, or nested ones",
+                    "save one flat graph; in yEd, ungroup the nodes",
+                ));
             }
             ("graph", _) => {
                 self.graphs += 1;
@@ -138,7 +139,7 @@ impl<'a> Document<'a> {
             attributes.0.extend_from_slice(&edge.data.0);
             self.graph.edge(ends, edge.place, attributes)?;
         }
-        self.graph.draft(if self.is_directed { Edges::Directed } else { Edges::Undirected })
+        self.graph.draft(if self.is_directed { Edges::Directed } else { Edges::Undirected }, false)
     }
 }
 

@@ -16,11 +16,12 @@ use draft::Draft;
 
 pub(crate) use edge_list::ENDPOINTS_MARK;
 
+type Test = fn(&str) -> bool;
 type Read = fn(&str) -> Result<Draft, NetError>;
 
 /// The formats that say what they are.
 fn marked_format(text: &str) -> Option<Read> {
-    let formats: [(fn(&str) -> bool, Read); 3] = [
+    let formats: [(Test, Read); 3] = [
         (graphml::is_one, graphml::read),
         (dot::is_one, dot::read),
         (infiniband::is_one, infiniband::read),

@@ -181,7 +181,7 @@ impl Collective {
         progress: &dyn Progress,
     ) -> Result<CollectiveReport, Error> {
         self.fit(fabric)?;
-        self.drive(fabric, run, &mut Model::shards(fabric, 1), progress)
+        self.drive(fabric, run, &mut Model::shards(fabric, None), progress)
     }
 
     /// Runs them on the Verilog, and with `lockstep` compares the model with that in every cycle.

@@ -65,7 +65,7 @@ pub(crate) struct Lockstep<'a> {
 impl<'a> Lockstep<'a> {
     pub fn new(fabric: &'a Fabric, rtl: RtlEngine) -> Self {
         let params = &fabric.hardware().fabric;
-        let mut model = Model::shards(fabric, 1).remove(0);
+        let mut model = Model::shards(fabric, None).remove(0);
         model.monitor().start(0..0);
         model.wires = Some(Wires::new(fabric.network()));
         Self {

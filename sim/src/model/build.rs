@@ -21,6 +21,12 @@ use std::ops::Range;
 /// A shard is worth a thread from this many router ports on.
 const PORTS_PER_SHARD: usize = 1_000;
 
+/// Shards that can run for this many cycles on their own are made this small, in ports, whatever the
+/// threads, so that each stays in the processor's cache for that time.
+const LONG_STRIDE: usize = 32;
+const CACHED_PORTS: usize = 250;
+const MOST_CACHED_SHARDS: usize = 64;
+
 /// Replaces an item, or adds it if it is the next.
 fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
     match items.get_mut(index) {
@@ -30,16 +36,27 @@ fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
 }
 
 impl<'a> Model<'a> {
-    /// The fabric, cut into at most `threads` shards.
-    pub fn shards(fabric: &'a Fabric, threads: usize) -> Vec<Self> {
+    /// The fabric, cut into shards for so many threads; without any, it stays whole.
+    pub fn shards(fabric: &'a Fabric, threads: Option<usize>) -> Vec<Self> {
         let (network, params) = (fabric.network(), &fabric.hardware().fabric);
         let ports = network.endpoint_count() + 2 * network.link_count();
-        let most = if params.has_retry || params.management.is_some() || params.trees() > 0 {
-            1
-        } else {
-            threads
+        let threads = threads
+            .filter(|_| !params.has_retry && params.management.is_none() && params.trees() == 0);
+        let small = threads.map(|threads| {
+            wiring::cut(fabric, (ports / CACHED_PORTS).clamp(1, MOST_CACHED_SHARDS.max(threads)))
+        });
+        let is_long = |shards: &Vec<Range<usize>>| {
+            let shard =
+                |router: RouterId| shards.partition_point(|shard| shard.end <= router.index());
+            let mut crossing =
+                network.cables().filter(|(router, _, link)| shard(*router) != shard(link.peer));
+            crossing.all(|(router, port, _)| {
+                fabric.hardware().link(router, port).latency >= LONG_STRIDE
+            })
         };
-        let shards = wiring::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, most));
+        let shards = small.filter(is_long).unwrap_or_else(|| {
+            wiring::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, threads.unwrap_or(1)))
+        });
         (0..shards.len()).map(|shard| Self::new(fabric, &shards, shard)).collect()
     }
 

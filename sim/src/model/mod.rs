@@ -141,12 +141,12 @@ impl Model<'_> {
     }
 
     #[inline(never)]
-    fn step_routers(&mut self, now: u64) {
+    fn step_routers<const BARE: bool>(&mut self, now: u64) {
         let mut sites = std::mem::take(&mut self.sites);
         for (index, Site { router, ports, .. }) in sites.iter_mut().enumerate() {
             router.step(
                 now,
-                &mut Outputs { model: self, now, router: index as u32, first: ports.start },
+                &mut Outputs::<BARE> { model: self, now, router: index as u32, first: ports.start },
             );
         }
         self.sites = sites;
@@ -154,7 +154,7 @@ impl Model<'_> {
 
     /// Sends a flit on, and its credit back. `first` is the number of the router's first port.
     #[inline(always)]
-    fn depart(
+    fn depart<const BARE: bool>(
         &mut self,
         now: u64,
         router: u32,
@@ -173,24 +173,33 @@ impl Model<'_> {
             }
             FarEnd::Router { place, latency, shard } => {
                 self.credits.post(shard, credit_cycle + u64::from(latency), (place, input_vc));
-                if let Some(wires) = &mut self.wires {
+                if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
                     wires.at(credit_cycle, RouterId(router), input).credit = Some(input_vc);
                 }
             }
         }
-        if upsets != 0 {
+        if !BARE && upsets != 0 {
             self.count_upsets(flit_cycle + 1, router, upsets);
         }
         if step.discards {
             return;
         }
-        self.count(flit_cycle + 1, router, FLITS.at(step.port.index()));
-        self.send(flit_cycle, router, first, step.port, Flit { vc: step.vc, ..*flit });
+        if !BARE {
+            self.count(flit_cycle + 1, router, FLITS.at(step.port.index()));
+        }
+        self.send::<BARE>(flit_cycle, router, first, step.port, Flit { vc: step.vc, ..*flit });
     }
 
     /// Puts a flit on an output in `flit_cycle`.
     #[inline(always)]
-    fn send(&mut self, flit_cycle: u64, router: u32, first: usize, output: Port, flit: Flit) {
+    fn send<const BARE: bool>(
+        &mut self,
+        flit_cycle: u64,
+        router: u32,
+        first: usize,
+        output: Port,
+        flit: Flit,
+    ) {
         match self.far_ends[first + output.index()] {
             FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit),
             FarEnd::Layer { cable, .. } => {
@@ -199,11 +208,11 @@ impl Model<'_> {
             FarEnd::Router { place, latency, shard } => {
                 let (port, mut flit) = (first + output.index(), flit);
                 self.monitor.flit(port, flit_cycle, flit.glimpse());
-                if let Some(wires) = &mut self.wires {
+                if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
                     wires.at(flit_cycle, RouterId(router), output).flit = Some(flit);
                 }
                 if let Some(Strike::Flips(bits)) =
-                    self.injector.as_mut().map(|it| it.strike(port, flit_cycle))
+                    self.injector.as_mut().filter(|_| !BARE).map(|it| it.strike(port, flit_cycle))
                 {
                     bits.iter().for_each(|bit| flit.damage ^= 1 << bit);
                 }
@@ -215,18 +224,18 @@ impl Model<'_> {
     }
 }
 
-/// The links of one router in one cycle.
-struct Outputs<'m, 'a> {
+/// The links of one router in one cycle. With `BARE` nothing watches, counts or strikes them.
+struct Outputs<'m, 'a, const BARE: bool> {
     model: &'m mut Model<'a>,
     now: u64,
     router: u32,
     first: usize,
 }
 
-impl Exits for Outputs<'_, '_> {
+impl<const BARE: bool> Exits for Outputs<'_, '_, BARE> {
     #[inline(always)]
     fn depart(&mut self, input: Port, flit: &Flit, step: Step) {
-        self.model.depart(self.now, self.router, self.first, input, flit, step);
+        self.model.depart::<BARE>(self.now, self.router, self.first, input, flit, step);
     }
 }
 
@@ -242,7 +251,10 @@ impl Engine for Model<'_> {
         self.step_management(now);
         self.step_collectives(now);
         self.step_adapters(now, pins);
-        self.step_routers(now);
+        match self.wires.is_none() && self.injector.is_none() && self.params.management.is_none() {
+            true => self.step_routers::<true>(now),
+            false => self.step_routers::<false>(now),
+        }
         self.step_cables(now);
         let resets: Vec<_> =
             self.injector.iter().flat_map(|injector| injector.resets(now)).collect();

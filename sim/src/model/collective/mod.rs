@@ -104,7 +104,7 @@ impl Model<'_> {
             );
         }
         for (router, first, port, term) in leaving {
-            self.send(now, router, first, port, term.flit());
+            self.send::<false>(now, router, first, port, term.flit());
         }
     }
 }

@@ -30,6 +30,8 @@ struct Input {
     /// The queue that it offers in this cycle, and the one that had its last grant.
     pick: u16,
     granted: u16,
+    /// The step of the head of `pick`.
+    offered: Step,
     /// An output holds the switch for it; and the cycles in a row, up to its last grant, that one did.
     holds: bool,
     run: u8,
@@ -59,6 +61,8 @@ struct OutputVc {
 pub(super) struct Router {
     vcs: usize,
     voq: bool,
+    /// It has one message class, and up to 64 ports of up to 64 queues.
+    is_plain: bool,
     endpoints: u8,
     /// The inputs that have a flit.
     occupied: [u64; 2],
@@ -72,6 +76,12 @@ pub(super) struct Router {
     staged: Option<Box<staged::Stages>>,
     /// With several message classes; also the queues of one, at an endpoint's input and at a link's.
     classes: Option<Box<(Classes, [usize; 2])>>,
+}
+
+/// Which word of a set has a port.
+#[inline(always)]
+fn half<const PLAIN: bool>(port: usize) -> usize {
+    if PLAIN { 0 } else { port / 64 % 2 }
 }
 
 /// Calls `visit` with each member of a set of ports.
@@ -111,13 +121,21 @@ impl Router {
         };
         let outputs: Box<[_]> = (0..radix).map(output).collect();
         let output_vc = |k: usize| OutputVc { credits: outputs[k / vcs].most_own, busy: false };
-        let input =
-            Input { after_grant: NEVER, ahead: [0; 2], pick: 0, granted: 0, holds: false, run: 0 };
+        let input = Input {
+            after_grant: NEVER,
+            ahead: [0; 2],
+            pick: 0,
+            offered: Step::default(),
+            granted: 0,
+            holds: false,
+            run: 0,
+        };
         let class_queues = [fabric.ingress_vcs(), fabric.class_vcs()]
             .map(|vcs| vcs * if fabric.voq { radix } else { 1 });
         Self {
             vcs,
             voq: fabric.voq,
+            is_plain: fabric.message_classes == 1 && radix.max(queues) <= 64,
             staged: fabric.pipeline.is_staged.then(|| Box::new(staged::Stages::new(radix))),
             classes: Classes::new(fabric, first_cycle)
                 .map(|classes| Box::new((classes, class_queues))),
@@ -181,31 +199,50 @@ impl Router {
         } else if self.staged.is_some() {
             return staged::step(self, now, claim, exits);
         }
+        match claim {
+            None if self.is_plain => self.allocate::<true>(now, None, exits),
+            _ => self.allocate_in_general(now, claim, exits),
+        }
+    }
+
+    #[inline(never)]
+    fn allocate_in_general(&mut self, now: u64, claim: Option<Step>, exits: &mut impl Exits) {
+        self.allocate::<false>(now, claim, exits);
+    }
+
+    /// With `PLAIN`, here and below, the compiler leaves out what [`Self::is_plain`] rules out.
+    #[inline(always)]
+    fn allocate<const PLAIN: bool>(
+        &mut self,
+        now: u64,
+        claim: Option<Step>,
+        exits: &mut impl Exits,
+    ) {
         // The inputs that offer a flit. Each output has heard of all that are for it.
         let mut offering = [0; 2];
-        for_each(self.occupied, |port| {
-            if let Some(step) = self.offer(now, port, claim) {
-                offering[port / 64 % 2] |= 1 << (port % 64);
+        for_each([self.occupied[0], if PLAIN { 0 } else { self.occupied[1] }], |port| {
+            if let Some(step) = self.offer::<PLAIN>(now, port, claim) {
+                offering[half::<PLAIN>(port)] |= 1 << (port % 64);
                 if !step.discards {
-                    self.request(now, port, self.inputs[port].pick, step.port);
+                    self.request::<PLAIN>(now, port, self.inputs[port].pick, step.port);
                 }
             }
         });
         let favoured = self.watch(now, claim);
         for_each(offering, |port| {
-            let step = self.queues.at(port, self.inputs[port].pick.into()).step;
+            let step = self.inputs[port].offered;
             if step.discards
                 || self.outputs[step.port.index()].arbiter.grants(port as u8, self.endpoints)
             {
-                self.take(now, port, claim, exits);
+                self.take::<PLAIN>(now, port, claim, exits);
             }
         });
         self.favour(favoured);
     }
 
     #[inline(always)]
-    fn request(&mut self, now: u64, input: usize, queue: u16, output: Port) {
-        let rank = self.rank(now, input, queue.into());
+    fn request<const PLAIN: bool>(&mut self, now: u64, input: usize, queue: u16, output: Port) {
+        let rank = self.rank::<PLAIN>(now, input, queue.into());
         self.outputs[output.index()].arbiter.request(
             now,
             input as u8,
@@ -216,8 +253,8 @@ impl Router {
 
     /// The place of a queue's message class in this cycle's order.
     #[inline(always)]
-    fn rank(&self, now: u64, input: usize, queue: usize) -> u8 {
-        self.classes.as_deref().map_or(0, |(classes, queues)| {
+    fn rank<const PLAIN: bool>(&self, now: u64, input: usize, queue: usize) -> u8 {
+        self.classes.as_deref().filter(|_| !PLAIN).map_or(0, |(classes, queues)| {
             classes.rank(now, queue / queues[usize::from(input >= self.endpoints.into())])
         })
     }
@@ -243,22 +280,30 @@ impl Router {
 
     /// Picks the queue that an input offers, and gives the step of its head.
     #[inline(always)]
-    fn offer(&mut self, now: u64, port: usize, claim: Option<Step>) -> Option<Step> {
+    fn offer<const PLAIN: bool>(
+        &mut self,
+        now: u64,
+        port: usize,
+        claim: Option<Step>,
+    ) -> Option<Step> {
         let Input { pick, holds, .. } = self.inputs[port];
-        let pick = match self.queues.sole(port) {
+        let pick = match self.queues.sole::<PLAIN>(port) {
             Some(sole) => (holds | self.is_eligible(now, self.queues.at(port, sole), claim))
                 .then_some(sole)?,
             None if holds => pick.into(),
-            None => self.next_queue(now, port, |_, queue| self.is_eligible(now, queue, claim))?,
+            None => {
+                self.next_queue::<PLAIN>(now, port, |_, queue| self.is_eligible(now, queue, claim))?
+            }
         };
-        self.inputs[port].pick = pick as u16;
-        Some(self.queues.at(port, pick).step)
+        let (step, input) = (self.queues.at(port, pick).step, &mut self.inputs[port]);
+        (input.pick, input.offered) = (pick as u16, step);
+        Some(step)
     }
 
     /// Of an input's queues that have a flit and pass `test`, the first in its round robin among those
     /// of the best message class.
     #[inline(always)]
-    fn next_queue(
+    fn next_queue<const PLAIN: bool>(
         &self,
         now: u64,
         port: usize,
@@ -266,8 +311,8 @@ impl Router {
     ) -> Option<usize> {
         let [start, end] = self.inputs[port].ahead.map(usize::from);
         let mut best = u32::MAX;
-        self.queues.for_each(port, |index, queue| {
-            let order = u32::from(self.rank(now, port, index)) << 17
+        self.queues.for_each::<PLAIN>(port, |index, queue| {
+            let order = u32::from(self.rank::<PLAIN>(now, port, index)) << 17
                 | u32::from(!(start..end).contains(&index)) << 16
                 | index as u32;
             best = best.min(if test(index, queue) { order } else { u32::MAX });
@@ -306,7 +351,7 @@ impl Router {
     /// Sends the head flit of a queue. Gives its step, whether it ends its frame, and whether the next
     /// flit is behind it and could follow.
     #[inline(always)]
-    fn send(
+    fn send<const PLAIN: bool>(
         &mut self,
         now: u64,
         port: usize,
@@ -314,10 +359,11 @@ impl Router {
         claim: Option<Step>,
         exits: &mut impl Exits,
     ) -> (Step, bool, bool) {
-        let (flit, step, has_more) = self.queues.pop(port, queue.into());
+        let (flit, step, has_more) = self.queues.pop::<PLAIN>(port, queue.into());
         let last = flit.last;
         exits.depart(Port(port as u8), flit, step);
-        self.occupied[port / 64 % 2] ^= u64::from(!self.queues.has_flit(port)) << (port % 64);
+        self.occupied[half::<PLAIN>(port)] ^=
+            u64::from(!self.queues.has_flit::<PLAIN>(port)) << (port % 64);
         (self.inputs[port].after_grant, self.inputs[port].granted) = (now + 1, queue);
         if step.discards {
             return (step, last, false);
@@ -332,10 +378,16 @@ impl Router {
 
     /// Sends the flit that an input offers, and holds the switch if the next may follow.
     #[inline(always)]
-    fn take(&mut self, now: u64, port: usize, claim: Option<Step>, exits: &mut impl Exits) {
+    fn take<const PLAIN: bool>(
+        &mut self,
+        now: u64,
+        port: usize,
+        claim: Option<Step>,
+        exits: &mut impl Exits,
+    ) {
         let Input { pick, holds, run, ahead, after_grant, .. } = self.inputs[port];
         let run = run * u8::from(after_grant == now);
-        let (step, _, could_follow) = self.send(now, port, pick, claim, exits);
+        let (step, _, could_follow) = self.send::<PLAIN>(now, port, pick, claim, exits);
         let input = &mut self.inputs[port];
         input.ahead = if holds { ahead } else { [pick + 1, u16::MAX] };
         input.holds = could_follow & self.watchdog.is_some() & (usize::from(run) != HOLD_FLITS - 2);

@@ -65,16 +65,22 @@ impl Queues {
         queue.tail = at;
     }
 
+    #[inline(always)]
+    fn words<const PLAIN: bool>(&self) -> usize {
+        if PLAIN { 1 } else { self.words }
+    }
+
     /// Takes the head flit of a queue that has one, and says whether another is behind it.
     #[inline(always)]
-    pub fn pop(&mut self, input: usize, index: usize) -> (&Flit, Step, bool) {
+    pub fn pop<const PLAIN: bool>(&mut self, input: usize, index: usize) -> (&Flit, Step, bool) {
         let queue = &mut self.all[input * self.per_input + index];
         let cell = &mut self.cells[queue.head as usize];
         let (at, last, step, next) = (queue.head as usize, cell.flit.last, cell.step, cell.next);
         (cell.next, self.free) = (self.free, queue.head);
         (queue.head, queue.started) = (next, !last);
         queue.step = self.cells[if next == END { at } else { next as usize }].step;
-        self.occupied[input * self.words + index / 64] ^= u64::from(next == END) << (index % 64);
+        let word = input * self.words::<PLAIN>() + if PLAIN { 0 } else { index / 64 };
+        self.occupied[word] ^= u64::from(next == END) << (index % 64);
         (&self.cells[at].flit, step, next != END)
     }
 
@@ -90,25 +96,27 @@ impl Queues {
 
     /// The one queue of an input that has a flit, if it is quick to tell that there is just one.
     #[inline(always)]
-    pub fn sole(&self, input: usize) -> Option<usize> {
-        let word = self.occupied[input * self.words];
-        (self.words == 1 && word & word.wrapping_sub(1) == 0)
+    pub fn sole<const PLAIN: bool>(&self, input: usize) -> Option<usize> {
+        let word = self.occupied[input * self.words::<PLAIN>()];
+        (self.words::<PLAIN>() == 1 && word & word.wrapping_sub(1) == 0)
             .then(|| word.trailing_zeros() as usize)
     }
 
     #[inline(always)]
-    pub fn has_flit(&self, input: usize) -> bool {
-        if self.words == 1 {
+    pub fn has_flit<const PLAIN: bool>(&self, input: usize) -> bool {
+        if self.words::<PLAIN>() == 1 {
             return self.occupied[input] != 0;
         }
-        self.occupied[input * self.words..][..self.words].iter().any(|&word| word != 0)
+        self.occupied[input * self.words::<PLAIN>()..][..self.words::<PLAIN>()]
+            .iter()
+            .any(|&word| word != 0)
     }
 
     /// Visits each queue of an input that has a flit.
     #[inline(always)]
-    pub fn for_each(&self, input: usize, mut visit: impl FnMut(usize, &Queue)) {
-        for word in 0..self.words {
-            let mut rest = self.occupied[input * self.words + word];
+    pub fn for_each<const PLAIN: bool>(&self, input: usize, mut visit: impl FnMut(usize, &Queue)) {
+        for word in 0..self.words::<PLAIN>() {
+            let mut rest = self.occupied[input * self.words::<PLAIN>() + word];
             while rest != 0 {
                 let index = 64 * word + rest.trailing_zeros() as usize;
                 visit(index, self.at(input, index));

@@ -69,7 +69,7 @@ impl Stages {
             if let Some(step) = self.bid(router, now, Port::at(port), claim) {
                 (self.inputs[port].wanted, asking.0) = (step, asking.0 | 1 << port);
                 if !step.discards {
-                    router.request(now, port, self.inputs[port].asked, step.port);
+                    router.request::<false>(now, port, self.inputs[port].asked, step.port);
                 }
             }
         });
@@ -81,7 +81,7 @@ impl Stages {
         for port in std::mem::take(&mut self.leaving).iter() {
             let input = &mut self.inputs[port.index()];
             let (step, last, could_follow) =
-                router.send(now, port.index(), input.granted, claim, exits);
+                router.send::<false>(now, port.index(), input.granted, claim, exits);
             input.run += 1;
             if step.discards {
                 continue;
@@ -143,7 +143,8 @@ impl Stages {
         let queue = router.queues.at(port.index(), candidate.into());
         let step = (is_free && !queue.is_empty() && could_go(candidate.into(), queue))
             .then_some(queue.step);
-        let next = router.next_queue(now, port.index(), could_go).map(|index| index as u16);
+        let next =
+            router.next_queue::<false>(now, port.index(), could_go).map(|index| index as u16);
         let input = &mut self.inputs[port.index()];
         (input.asked, input.has_chosen) = (candidate, next.is_some());
         if let Some(next) = next {
