@@ -189,7 +189,7 @@ impl Tables {
 
     /// The via of the shortest detour from `router` to the router `dest` that starts on another link
     /// than the minimal route; `dest` itself if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn guide(&self, router: RouterId, dest: usize) -> Option<RouterId> {
         Some(RouterId(self.guides.get(router.index())?[dest].into()))
     }
@@ -232,7 +232,7 @@ impl Tables {
     }
 
     /// One entry of one router's table.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, router: RouterId, level: usize, digit: usize) -> Option<Entry> {
         self.decode(self.cells[level][digit][router.index()])
     }
@@ -244,7 +244,7 @@ impl Tables {
         move |router| columns.iter().find_map(|column| self.decode(column[router.index()]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn decode(&self, cell: u32) -> Option<Entry> {
         match cell {
             NONE => None,

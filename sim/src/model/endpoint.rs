@@ -70,6 +70,10 @@ impl Endpoint {
         mut send: impl FnMut(Flit),
         mut free: impl FnMut(u8),
     ) {
+        if let ([(ingress, egress)], [pins]) = (&mut self.streams[..], &mut *pins) {
+            ingress.step(pins, routing, true).into_iter().for_each(send);
+            return egress.step(now, pins).then_some(0).into_iter().for_each(free);
+        }
         let mut winner = 0;
         if let Some(classes) = &self.classes {
             let wanting = (0..)

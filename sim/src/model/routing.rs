@@ -78,6 +78,7 @@ impl<'a> Routing<'a> {
     }
 
     /// Routes a frame by its first flit, whose leg and via it may change.
+    #[inline(always)]
     pub fn step(&self, at: &Arrival, flit: &mut Flit) -> Step {
         let mut levels = self.level_fields.iter().enumerate();
         let found = levels.find_map(|(level, bits)| {
@@ -108,6 +109,7 @@ impl<'a> Routing<'a> {
     }
 
     /// The hop towards a via, if the frame takes that and not `minimal`, which `level` gave.
+    #[inline(never)]
     fn detour(
         &self,
         at: &Arrival,
@@ -142,7 +144,10 @@ impl<'a> Routing<'a> {
             if weighing.tries_two {
                 let guide = self.guide(at, flit).filter(|_| weighing.has_guides);
                 let rival = towards(guide.unwrap_or_else(|| self.draw_via(at.random, 1)));
-                best = match [best, rival].map(|it| it.filter(|(_, hop)| hop.0 != minimal.0)) {
+                best = match [
+                    best.filter(|(_, hop)| hop.0 != minimal.0),
+                    rival.filter(|(_, hop)| hop.0 != minimal.0),
+                ] {
                     [Some(a), Some(b)] if a.1.0 != b.1.0 && load(a.1) < load(b.1) => Some(a),
                     [drawn, rival] => rival.or(drawn),
                 };
@@ -168,7 +173,15 @@ impl<'a> Routing<'a> {
         via as u32
     }
 
+    #[inline(always)]
     fn select(&self, at: &Arrival, flit: &Flit, entry: Entry) -> Port {
+        match self.params.routing.selection {
+            None => Port(entry.ports.0.trailing_zeros() as u8),
+            Some(_) => self.choose(at, flit, entry),
+        }
+    }
+
+    fn choose(&self, at: &Arrival, flit: &Flit, entry: Entry) -> Port {
         let mut entry = entry;
         if self.params.has_retry && self.is_adaptive() && !flit.ordered {
             let living: PortSet = entry.ports.iter().filter(|&port| !at.is_dead(port)).collect();
@@ -202,12 +215,12 @@ impl<'a> Routing<'a> {
         field(flit.dest, &self.level_fields[0])
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&self, at: &Arrival, level: usize, digit: usize) -> Option<Entry> {
-        at.table.map_or_else(
-            || self.tables.entry(at.router, level, digit),
-            |table| table.cells[digit].entry,
-        )
+        match at.table {
+            Some(table) => table.cells[digit].entry,
+            None => self.tables.entry(at.router, level, digit),
+        }
     }
 
     fn guide(&self, at: &Arrival, flit: &Flit) -> Option<u32> {
