@@ -58,7 +58,7 @@ fn a_litex_design_builds_for_the_ulx3s() {
     for tool in ["yosys", "nextpnr-ecp5", "ecppack"] {
         user.script(
             &format!("bin/{tool}"),
-            &format!("sed -i \"s|$PWD/||g\" top.ys; exec yowasp-{tool} \"$@\""),
+            &format!("sed -i \"s|${{PWD%/*}}|..|g\" top.ys; exec yowasp-{tool} \"$@\""),
         );
     }
     let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
