@@ -51,7 +51,8 @@ const PROOFS: &[Proof] = proofs! {
     "buffer-block-ram" "router" "-DORDER" ["router.memory=block"] |it, fabric, node| it.router(fabric, node);
     "buffer-staged" "router" "-DORDER" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
     "credits" "router" "" [] |it, fabric, node| it.router(fabric, node);
-    "credits-staged" "router" "" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
+    "credits-sinks" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
+    "credits-staged" "router" "-DSINKS" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
     "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
     "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);
     "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE);

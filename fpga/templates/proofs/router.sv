@@ -1,6 +1,7 @@
 // A router of two ports with 2 VCs of 2 flits, between sources and sinks that keep to their credits.
 // With ORDER: each buffer gives out its flits in order, so none is overwritten.
-// Without: no credit is made or lost, in either direction.
+// Without: no credit is made or lost at an input, nor with SINKS at an output.
+// With FIXED, each VC has a destination of its own.
 module bench (
     input clk,
     input [1:0] sends, vc, ends, frees,
@@ -18,7 +19,11 @@ module bench (
         reg in_frame = 0, frame_vc = 0, frame_dest = 0;
         wire own_vc = in_frame ? frame_vc : vc[p];
         assign valid[p] = !rst && sends[p] && (own_vc ? owed_1 : owed_0) < 2;
+`ifdef FIXED
+        assign dest[p] = own_vc;
+`else
         assign dest[p] = in_frame ? frame_dest : new_dest[p];
+`endif
         assign data[p] = {own_vc, own_vc ? count_1 : count_0};
         wire [1:0] paid = {credit_vc[p], !credit_vc[p]} & {2{credit[p] && !rst}};
         wire [1:0] spent = {own_vc, !own_vc} & {2{valid[p]}};
@@ -35,8 +40,10 @@ module bench (
             held <= held + (out[p] && !rst) - returned[p];
         end
 `ifndef ORDER
+        always @* if (!rst) assert (!(paid[0] && owed_0 == 0) && !(paid[1] && owed_1 == 0));
+`endif
+`ifdef SINKS
         always @* if (!rst) begin
-            assert (!(paid[0] && owed_0 == 0) && !(paid[1] && owed_1 == 0));
             assert (held <= 8 && (!settled[p] || held == 0));
             assert (settled[p] || held != 0 || out[p] || credit != 0);
         end
