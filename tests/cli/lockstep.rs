@@ -59,6 +59,7 @@ cases! { passes:
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
     one_cycle_a_hop => "examples/ring.toml router.pipeline=1 router.vcs=3 --load 0.7 --packet-flits 1,9",
     staged_allocation => "examples/cost/ports5.toml topology.dims=[3,2] --load 1",
+    staged_at_high_radix => "topology.kind=crossbar topology.ports=17 router.vcs=2 router.data_bits=8 router.allocation=staged router.ecc=true --upsets 0.05 --load 1",
     staged_with_one_vc => "topology.kind=crossbar topology.ports=3 router.vcs=1 router.allocation=staged --load 1",
     staged_with_everything => "examples/reliable.toml router.allocation=staged router.memory=block router.vcs=5 --ber 1e-4 --load 1",
     classes_by_priority => "examples/dragonfly.toml router.message_classes=2 router.vcs=6 router.user_bits=5 routing.algorithm=ugal --class-loads 0.2,1",

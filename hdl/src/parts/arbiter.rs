@@ -17,9 +17,9 @@ pub(crate) struct Arbiter {
     pub(crate) grant: Wire<Out>,
     /// This cycle's grant was used.
     pub(crate) served: Bit<In>,
-    /// One-hot: puts that requester first from the next cycle on. Absent unless asked for.
+    /// One-hot: the turns go on from that requester in the next cycle. Absent unless asked for.
     pub(crate) favour: Wire<In>,
-    /// The requesters that come first.
+    /// The requesters that come first or, with a carry chain, the lowest of them.
     ahead: Reg,
     /// In steps, each request spread over all the bits above it: those ahead, and all of them.
     spread_ahead: Vec<Wire<Local>>,
@@ -28,14 +28,20 @@ pub(crate) struct Arbiter {
     from_winner: Wire<Local>,
     steps: Const,
     has_carry: Const<bool>,
-    /// The requests among which the lowest wins.
-    contest: Wire<Local>,
+    /// The requests twice over. Subtracting `ahead` clears the first from there on, and no other.
+    twice: Vec<Wire<Local>>,
+    difference: Wire<Local>,
+    lower: Wire<Local>,
+    upper: Wire<Local>,
+    count: Const,
+    top: Const,
 }
 
 impl Arbiter {
     pub(crate) fn new(requesters: usize) -> Self {
         let has_carry = requesters > MOST_WITHOUT_CARRY;
         let steps = if has_carry { 0 } else { index_bits(requesters) };
+        let pointer_bits = if requesters > 1 { requesters } else { 0 };
         Self {
             about: About::new(format!("arbiter_{requesters}"), ABOUT),
             clock: Wire::default(),
@@ -43,13 +49,18 @@ impl Arbiter {
             grant: Wire::new(requesters),
             served: Bit::default(),
             favour: Wire::new(0),
-            ahead: Reg::new(if requesters > 1 { requesters } else { 0 }),
+            ahead: Reg::reset_to(&bits(has_carry, pointer_bits)),
             spread_ahead: many(steps + 1, || Wire::new(requesters)),
             spread_all: many(steps + 1, || Wire::new(requesters)),
             from_winner: Wire::new(requesters),
             steps: Const::new(steps),
             has_carry: Const::new(has_carry),
-            contest: Wire::new(requesters),
+            twice: many(2, || Wire::new(requesters)),
+            difference: Wire::new(2 * requesters),
+            lower: Wire::new(requesters),
+            upper: Wire::new(requesters),
+            count: Const::new(requesters),
+            top: Const::new(requesters.saturating_sub(1)),
         }
     }
 
@@ -74,20 +85,29 @@ impl Logic for Arbiter {
             self.spread_all[k + 1].next =
                 self.spread_all[k].val() | (self.spread_all[k].val() << (1 << k));
         }
-        self.contest.next = self.spread_all[self.steps.val().index()].val();
+        self.from_winner.next = self.spread_all[self.steps.val().index()].val();
         if self.spread_ahead[0].val().any() {
-            self.contest.next = self.spread_ahead[self.steps.val().index()].val();
+            self.from_winner.next = self.spread_ahead[self.steps.val().index()].val();
         }
-        self.from_winner.next = self.contest.val();
-        self.grant.next = self.from_winner.val() & !(self.from_winner.val() << 1);
+        self.twice[0].next = self.request.val();
+        self.twice[1].next = self.request.val();
+        self.difference.next = self.twice.val() - self.ahead.q.val();
+        self.lower.next = self.difference.val().get_bits::<FIT>(0);
+        self.upper.next = self.difference.val().get_bits::<FIT>(self.count.val().index());
         if self.has_carry.val() {
-            self.from_winner.next = self.contest.val() | !(self.contest.val() - 1);
-            self.grant.next = self.contest.val() & !(self.contest.val() - 1);
-        }
-        if self.favour.val().any() {
-            self.ahead.d.next = self.favour.val();
-        } else if self.served.val() {
-            self.ahead.d.next = self.from_winner.val() << 1;
+            self.grant.next = self.request.val() & !(self.lower.val() & self.upper.val());
+            if self.favour.val().any() {
+                self.ahead.d.next = self.favour.val();
+            } else if self.served.val() && self.request.val().any() {
+                self.ahead.d.next = (self.grant.val() << 1) | (self.grant.val() >> self.top.val());
+            }
+        } else {
+            self.grant.next = self.from_winner.val() & !(self.from_winner.val() << 1);
+            if self.favour.val().any() {
+                self.ahead.d.next = !(self.favour.val() - 1);
+            } else if self.served.val() {
+                self.ahead.d.next = self.from_winner.val() << 1;
+            }
         }
     }
 }

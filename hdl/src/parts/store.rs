@@ -51,6 +51,12 @@ impl Store {
             check: Wire::new(stored_bits),
         }
     }
+
+    /// See [`Ram::registered`].
+    pub(crate) fn registered(words: usize, width: usize, ecc: bool) -> Self {
+        let store = Self::new(Memory::Block, words, width, ecc);
+        Self { ram: Ram::registered(words, store.flips.val().bits()), ..store }
+    }
 }
 
 impl Logic for Store {

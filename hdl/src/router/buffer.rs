@@ -1,3 +1,4 @@
+use super::crossbar::LARGEST_ONE_HOT;
 use super::records::{Cargo, Step};
 use crate::bundles::Upsets;
 use crate::parts::Store;
@@ -56,19 +57,23 @@ pub(crate) struct Buffer {
     was_read: Reg<Address>,
     block_ram: Const<bool>,
     is_prompt: Const<bool>,
+    /// The register is behind the cargo's RAM, not before its address.
+    reads_early: Const<bool>,
 }
 
 impl Buffer {
-    /// Each VC takes a power of two of slots, so that an address needs no adder.
+    /// Each VC takes a power of two of slots, so that an address needs no adder. The way through a
+    /// switch of a large `radix` takes a whole cycle, so its cargo comes from a register.
     pub(crate) fn new(
         step: &Step,
         cargo: &Cargo,
-        vcs: usize,
-        slot_bits: usize,
+        (vcs, slot_bits): (usize, usize),
+        radix: usize,
         memory: Memory,
         fabric: &FabricParams,
     ) -> Self {
-        let ecc = fabric.ecc;
+        let (ecc, words) = (fabric.ecc, vcs << slot_bits);
+        let is_registered = memory == Memory::Lut && fabric.pipeline.is_staged && radix > LARGEST_ONE_HOT;
         let stored_bits = cargo.bits() + if ecc { secded_bits(cargo.bits()) } else { 0 };
         let address = Address { slot: Word::zero(slot_bits), vc: Word::zero(index_bits(vcs)) };
         Self {
@@ -83,8 +88,12 @@ impl Buffer {
             read_from: Wire::like(&address),
             step: Wire::like(step),
             cargo: Wire::new(cargo.bits()),
-            steps: Store::new(memory, vcs << slot_bits, step.bits(), ecc),
-            cargoes: Store::new(memory, vcs << slot_bits, cargo.bits(), ecc),
+            steps: Store::new(memory, words, step.bits(), ecc),
+            cargoes: match is_registered {
+ true => Store::registered(words, cargo.bits(), ecc),
+ false => Store::new(memory, words, cargo.bits(), ecc),
+},
+ reads_early: Const::new(is_registered || memory == Memory::Block),
             take: Bit::default(),
             bypass: Bit::default(),
             has_bypass: Const::new(fabric.pipeline.has_bypass),
@@ -125,7 +134,7 @@ impl Logic for Buffer {
         self.cargoes.write_data.next = self.cargo_in.val().into();
         self.cargoes.read.next = true;
         self.cargoes.read_address.next = self.was_read.q.val().into();
-        if self.block_ram.val() || self.is_prompt.val() {
+        if self.reads_early.val() || self.is_prompt.val() {
             self.cargoes.read_address.next = self.read_from.val().into();
         }
         self.read_cargo.next = bits_as(self.cargoes.read_data.val(), &self.read_cargo);

@@ -6,7 +6,7 @@ const ABOUT: &str = "The switch. Each output shows the cargo of the input that i
 
 /// Up to this radix an output is a one-hot multiplexer, from which synthesis drops the turns that
 /// no route takes. Above it, an indexed array is smaller and simulates several times as fast.
-const LARGEST_ONE_HOT: usize = 16;
+pub(super) const LARGEST_ONE_HOT: usize = 16;
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]

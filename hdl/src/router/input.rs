@@ -147,7 +147,7 @@ impl Input {
             stores: Bit::default(),
             route: Route::new(fabric, node, is_link),
             queue: many(queues, || Queue::new(&step, &offer, memory, is_staged)),
-            buffer: Buffer::new(&step, &cargo, rings, slot_bits, memory, fabric),
+            buffer: Buffer::new(&step, &cargo, (rings, slot_bits), radix, memory, fabric),
             free_list: optional(fabric.voq, || FreeList::new(slot_bits, memory, fabric.ecc)),
             picker: optional(!is_staged, || Picker::new(&offer, queues)),
             bidder: optional(is_staged, || Bidder::new(&offer, queues, radix)),

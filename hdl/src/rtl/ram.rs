@@ -20,7 +20,8 @@ pub(crate) struct Ram {
     pub(crate) read_data: Wire<Out>,
     _memory: Memory,
     _words: usize,
-    _has_style: bool,
+    /// What synthesis is asked to build it from.
+    _style: Option<&'static str>,
     _written: std::collections::HashMap<usize, Word>,
     _was_high: bool,
 }
@@ -28,9 +29,9 @@ pub(crate) struct Ram {
 impl Ram {
     /// At least two `words` of `width` bits.
     pub(crate) fn new(memory: Memory, words: usize, width: usize) -> Self {
-        let (name, text) = match memory {
-            Memory::Lut => ("lut_ram", "RAM that reads in the same cycle (LUT RAM)."),
-            Memory::Block => ("block_ram", "RAM that reads on the clock edge (block RAM)."),
+        let (name, style, text) = match memory {
+            Memory::Lut => ("lut_ram", "distributed", "RAM that reads in the same cycle (LUT RAM)."),
+            Memory::Block => ("block_ram", "block", "RAM that reads on the clock edge (block RAM)."),
         };
         Self {
             about: About::new(format!("{name}_{words}x{width}"), text),
@@ -43,19 +44,23 @@ impl Ram {
             read_data: Wire::new(width),
             _memory: memory,
             _words: words,
-            _has_style: true,
+            _style: Some(style),
             _written: Default::default(),
             _was_high: false,
         }
     }
-}
 
-impl Ram {
+    /// LUT RAM with a register behind it, so that it reads as block RAM does.
+    pub(crate) fn registered(words: usize, width: usize) -> Self {
+        let about = About::new(format!("registered_ram_{words}x{width}"), "LUT RAM that reads on the clock edge.");
+        Self { about, _style: Some("distributed"), ..Self::new(Memory::Block, words, width) }
+    }
+
     /// One that reads in the same cycle, into a register of another clock. Tools choose its form.
     pub(crate) fn between_clocks(words: usize, width: usize) -> Self {
         let about =
             About::new(format!("crossing_ram_{words}x{width}"), "RAM that another clock reads.");
-        Self { about, _has_style: false, ..Self::new(Memory::Lut, words, width) }
+        Self { about, _style: None, ..Self::new(Memory::Lut, words, width) }
     }
 }
 
@@ -76,16 +81,14 @@ impl Logic for Ram {
         let range = format!("[{}:0]", self.write_data.val().bits() - 1);
         let words = format!("reg {range} words [0:{}];", self._words - 1);
         let write = "always @(posedge clk) if (write) words[write_address] <= write_data;";
-        ast::Verilog::Custom(match self._memory {
-            Memory::Lut if !self._has_style => {
-                format!("{words}\n{write}\nassign read_data = words[read_address];")
-            }
-            Memory::Lut => format!(
-                "(* ram_style = \"distributed\" *) {words}\n{write}\n\
+        ast::Verilog::Custom(match (self._memory, self._style) {
+            (_, None) => format!("{words}\n{write}\nassign read_data = words[read_address];"),
+            (Memory::Lut, Some(style)) => format!(
+                "(* ram_style = \"{style}\" *) {words}\n{write}\n\
                  assign read_data = words[read_address];"
             ),
-            Memory::Block => format!(
-                "(* ram_style = \"block\", no_rw_check *) {words}\nreg {range} word;\n{write}\n\
+            (Memory::Block, Some(style)) => format!(
+                "(* ram_style = \"{style}\", no_rw_check *) {words}\nreg {range} word;\n{write}\n\
                  always @(posedge clk) if (read) word <= words[read_address];\n\
                  assign read_data = word;"
             ),

@@ -25,8 +25,8 @@ pub(super) trait Exits {
 struct Input {
     /// The cycle after its last grant.
     after_grant: u64,
-    /// The first and the end of the queues that come first in the round robin.
-    ahead: [u16; 2],
+    /// The queue that comes first in the round robin.
+    first: u16,
     /// The queue that it offers in this cycle, and the one that had its last grant.
     pick: u16,
     granted: u16,
@@ -123,7 +123,7 @@ impl Router {
         let output_vc = |k: usize| OutputVc { credits: outputs[k / vcs].most_own, busy: false };
         let input = Input {
             after_grant: NEVER,
-            ahead: [0; 2],
+            first: 0,
             pick: 0,
             offered: Step::default(),
             granted: 0,
@@ -263,8 +263,7 @@ impl Router {
     #[inline(always)]
     fn favour(&mut self, queue: Option<usize>) {
         if let Some(queue) = queue {
-            let index = (queue % self.queues.per_input) as u16;
-            self.inputs[queue / self.queues.per_input].ahead = [index, index + 1];
+            self.inputs[queue / self.queues.per_input].first = (queue % self.queues.per_input) as u16;
         }
     }
 
@@ -309,11 +308,11 @@ impl Router {
         port: usize,
         test: impl Fn(usize, &Queue) -> bool,
     ) -> Option<usize> {
-        let [start, end] = self.inputs[port].ahead.map(usize::from);
+        let first = usize::from(self.inputs[port].first);
         let mut best = u32::MAX;
         self.queues.for_each::<PLAIN>(port, |index, queue| {
             let order = u32::from(self.rank::<PLAIN>(now, port, index)) << 17
-                | u32::from(!(start..end).contains(&index)) << 16
+                | u32::from(index < first) << 16
                 | index as u32;
             best = best.min(if test(index, queue) { order } else { u32::MAX });
         });
@@ -385,11 +384,11 @@ impl Router {
         claim: Option<Step>,
         exits: &mut impl Exits,
     ) {
-        let Input { pick, holds, run, ahead, after_grant, .. } = self.inputs[port];
+        let Input { pick, holds, run, first, after_grant, .. } = self.inputs[port];
         let run = run * u8::from(after_grant == now);
         let (step, _, could_follow) = self.send::<PLAIN>(now, port, pick, claim, exits);
         let input = &mut self.inputs[port];
-        input.ahead = if holds { ahead } else { [pick + 1, u16::MAX] };
+        input.first = if holds { first } else { pick + 1 };
         input.holds = could_follow & self.watchdog.is_some() & (usize::from(run) != HOLD_FLITS - 2);
         input.run = (run + 1) * u8::from(holds);
         let output = &mut self.outputs[step.port.index()];

@@ -149,7 +149,7 @@ impl Stages {
         (input.asked, input.has_chosen) = (candidate, next.is_some());
         if let Some(next) = next {
             input.candidate = next;
-            router.inputs[port.index()].ahead = [next + 1, u16::MAX];
+            router.inputs[port.index()].first = next + 1;
         }
         step
     }
