@@ -73,7 +73,8 @@ impl Buffer {
         fabric: &FabricParams,
     ) -> Self {
         let (ecc, words) = (fabric.ecc, vcs << slot_bits);
-        let is_registered = memory == Memory::Lut && fabric.pipeline.is_staged && radix > LARGEST_ONE_HOT;
+        let is_registered =
+            memory == Memory::Lut && fabric.pipeline.is_staged && radix > LARGEST_ONE_HOT;
         let stored_bits = cargo.bits() + if ecc { secded_bits(cargo.bits()) } else { 0 };
         let address = Address { slot: Word::zero(slot_bits), vc: Word::zero(index_bits(vcs)) };
         Self {
@@ -90,10 +91,10 @@ impl Buffer {
             cargo: Wire::new(cargo.bits()),
             steps: Store::new(memory, words, step.bits(), ecc),
             cargoes: match is_registered {
- true => Store::registered(words, cargo.bits(), ecc),
- false => Store::new(memory, words, cargo.bits(), ecc),
-},
- reads_early: Const::new(is_registered || memory == Memory::Block),
+                true => Store::registered(words, cargo.bits(), ecc),
+                false => Store::new(memory, words, cargo.bits(), ecc),
+            },
+            reads_early: Const::new(is_registered || memory == Memory::Block),
             take: Bit::default(),
             bypass: Bit::default(),
             has_bypass: Const::new(fabric.pipeline.has_bypass),

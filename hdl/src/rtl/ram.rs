@@ -30,8 +30,12 @@ impl Ram {
     /// At least two `words` of `width` bits.
     pub(crate) fn new(memory: Memory, words: usize, width: usize) -> Self {
         let (name, style, text) = match memory {
-            Memory::Lut => ("lut_ram", "distributed", "RAM that reads in the same cycle (LUT RAM)."),
-            Memory::Block => ("block_ram", "block", "RAM that reads on the clock edge (block RAM)."),
+            Memory::Lut => {
+                ("lut_ram", "distributed", "RAM that reads in the same cycle (LUT RAM).")
+            }
+            Memory::Block => {
+                ("block_ram", "block", "RAM that reads on the clock edge (block RAM).")
+            }
         };
         Self {
             about: About::new(format!("{name}_{words}x{width}"), text),
@@ -52,7 +56,10 @@ impl Ram {
 
     /// LUT RAM with a register behind it, so that it reads as block RAM does.
     pub(crate) fn registered(words: usize, width: usize) -> Self {
-        let about = About::new(format!("registered_ram_{words}x{width}"), "LUT RAM that reads on the clock edge.");
+        let about = About::new(
+            format!("registered_ram_{words}x{width}"),
+            "LUT RAM that reads on the clock edge.",
+        );
         Self { about, _style: Some("distributed"), ..Self::new(Memory::Block, words, width) }
     }
 

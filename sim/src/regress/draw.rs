@@ -58,7 +58,7 @@ const KEYS: &[Choice] = &[
     ("router.user_bits", &["", "", "", "3"]),
     ("router.message_classes", &["", "", "", "", "2"]),
     ("router.class_weights", &["", "[2, 1]"]),
-    ("router.ecc", &["", "", "", "", "true"]),
+    ("router.ecc", &["", "", "", "true"]),
     ("router.end_to_end_crc", &["", "", "", "", "", "true"]),
     ("link.latency", &["", "", "2", "5"]),
     ("link.retry", &["", "", "true"]),
@@ -105,9 +105,9 @@ const FLAGS: &[Choice] = &[
     ("--ordered", &["", "0.5"]),
     ("--ber", &["", "3e-4"]),
     ("--drop-rate", &["", "0.01"]),
-    ("--fail-link", &["", "0:1@150", "0:1@100-700"]),
-    ("--upsets", &["", "0.05"]),
-    ("--double-upsets", &["", "", "0.01"]),
+    ("--fail-link", &["", "0:1@150", "0:1@300", "0:1@100-700"]),
+    ("--upsets", &["", "0.05", "0.2"]),
+    ("--double-upsets", &["", "0.02"]),
     ("--seed", &["", "2", "3", "4"]),
 ];
 

@@ -187,9 +187,15 @@ fn verilate(
     command.args::<&[_], _>(match build {
         Build::Traced => &["--trace", "--trace-max-width", "4096"],
         // Each bit of each instance has code of its own, so wider signals would take minutes.
-        Build::Covered => {
-            &["--coverage-line", "--coverage-toggle", "--coverage-max-width", "8", "-fno-inline"]
-        }
+        // With gate optimisation, only the last instance of a module would count.
+        Build::Covered => &[
+            "--coverage-line",
+            "--coverage-toggle",
+            "--coverage-max-width",
+            "8",
+            "-fno-inline",
+            "-fno-gate",
+        ],
         Build::Fast | Build::Quick => &[],
     });
     output(&mut command).map(drop).map_err(failed)

@@ -263,7 +263,8 @@ impl Router {
     #[inline(always)]
     fn favour(&mut self, queue: Option<usize>) {
         if let Some(queue) = queue {
-            self.inputs[queue / self.queues.per_input].first = (queue % self.queues.per_input) as u16;
+            self.inputs[queue / self.queues.per_input].first =
+                (queue % self.queues.per_input) as u16;
         }
     }
 
