@@ -2,7 +2,7 @@
 
 use crate::Placement;
 use flitsmith_constraints::{Pin, Pull};
-use flitsmith_gen::internal::{Share, nearest};
+use flitsmith_gen::internal::{Share, one_of};
 use flitsmith_gen::{Error, Fabric, Folder};
 
 impl Placement<'_> {
@@ -75,8 +75,7 @@ impl Placement<'_> {
 pub(crate) fn part_index(fabric: &Fabric, name: &str) -> Result<usize, Error> {
     let names = || fabric.parts().iter().map(|part| part.name.as_str());
     names().position(|known| known.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-        let guess = nearest(name, names()).map_or(String::new(), |it| format!("{it} perhaps, or "));
-        let fix = format!("give {guess}one of: {}", names().collect::<Vec<_>>().join(", "));
+        let fix = format!("give {}", one_of(name, names()));
         Error::input(format!("there is no part {name:?}"), fix)
     })
 }

@@ -1,7 +1,7 @@
 //! Which board each part is on, and the clock that they all share.
 
 use flitsmith_constraints::{BUILT_IN, Board, Family, Pll};
-use flitsmith_gen::internal::{Share, Source, nearest};
+use flitsmith_gen::internal::{Share, Source, one_of};
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_hdl::{Memory, MemoryChoice};
 use std::path::Path;
@@ -20,11 +20,8 @@ pub(crate) fn find_board(name: &str, base: &Path) -> Result<Board, Error> {
         Some((name, text)) => Source::file(*name, text),
         None if base.join(name).is_file() => Source::read(&base.join(name))?,
         None => {
-            let names = BUILT_IN.map(|(name, _)| name);
-            let guess =
-                nearest(&wanted, names).map_or(String::new(), |it| format!("{it} perhaps, or "));
-            let fix =
-                format!("give {guess}one of: {}; or the path of a board file", names.join(", "));
+            let names = one_of(&wanted, BUILT_IN.map(|(name, _)| name));
+            let fix = format!("give {names}; or the path of a board file");
             return Err(Error::input(format!("there is no board {name:?}"), fix));
         }
     };

@@ -93,6 +93,7 @@ impl Diagnostic for Error {
     }
 }
 
+#[doc(hidden)]
 impl From<flitsmith_hdl::ElaborationError> for Error {
     fn from(error: flitsmith_hdl::ElaborationError) -> Self {
         let fix = "this is a fault in Flitsmith; please report it with the spec";

@@ -8,7 +8,9 @@ use crate::{Error, ErrorKind, Progress, Spec, label, roster, routes};
 use flitsmith_net::import::import;
 use flitsmith_net::layout::Layout;
 use flitsmith_net::trees::Tree;
-use flitsmith_net::{Channel, Level, Network, RouterId, Tables, Topology, limits, prove};
+use flitsmith_net::{
+    CableName, Channel, Level, NetError, Network, Port, RouterId, Tables, Topology, limits, prove,
+};
 use std::collections::BTreeMap;
 
 /// A network with its routing tables, its hardware's parameters, and the result of the proof.
@@ -187,9 +189,15 @@ impl Fabric {
             .ok_or_else(|| Error::input(format!("there is no router {id}"), fix))
     }
 
-    /// `router 3`, with what an imported file calls it if that differs.
+    /// Both ends of the cable that a user calls `A:B` or `A:B.N`.
     #[doc(hidden)]
-    pub fn router_label(&self, router: RouterId) -> String {
+    pub fn cable(&self, name: &str) -> Result<[(RouterId, Port); 2], Error> {
+        let ends = name.parse::<CableName>().and_then(|name| self.network.cable(name));
+        ends.map_err(|NetError { problem, fix, .. }| Error::input(problem, fix))
+    }
+
+    /// `router 3`, with what an imported file calls it if that differs.
+    pub(crate) fn router_label(&self, router: RouterId) -> String {
         label::router(&self.network, router)
     }
 

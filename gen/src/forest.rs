@@ -16,8 +16,7 @@ pub(crate) fn grower<'a>(
     dead: &BTreeSet<(RouterId, Port)>,
 ) -> Grower<'a> {
     let one_way = |(router, port): (RouterId, Port)| {
-        let node = hardware.node(router);
-        let link = node.links[port.index() - node.endpoints];
+        let (node, link) = (hardware.node(router), hardware.link(router, port));
         let engine = hardware.fabric.collective.map_or(0, |sizes| sizes.depth(node.radix()));
         (link.latency + link.added_round_trip() / 2 + engine + 1) as u64
     };

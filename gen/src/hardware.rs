@@ -1,12 +1,11 @@
-//! Maps a routed network on to the parameters and constant inputs of its nodes.
+//! Maps a routed network on to the parameters of its nodes.
 
+use crate::Spec;
 use crate::routing_params::routing_params;
-use crate::{Fabric, Spec, forest};
-use flitsmith_hdl::format::{self, Route};
+use flitsmith_hdl::format;
 use flitsmith_hdl::{CollectiveParams, FabricParams, LinkParams, ManagementParams, NodeParams};
 use flitsmith_hdl::{Memory, MemoryChoice};
 use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
-use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 
@@ -148,30 +147,6 @@ impl Hardware {
             .map(|(k, digit)| (digit as u32) << self.fabric.digit_field(k).start)
             .sum()
     }
-
-    /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
-    pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
-        let own = 1 + self.fabric.pipeline.router_cycles();
-        let ends = |router| network.links(router).zip(&self.node(router).links);
-        let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
-            |((_, link), near)| {
-                let peer = self.node(link.peer);
-                let far = peer.links[link.peer_port.index() - peer.endpoints];
-                (
-                    near.buffer_flits,
-                    1 + self.fabric.pipeline.transit_cycles()
-                        + near.latency
-                        + far.latency
-                        + near.added_round_trip(),
-                )
-            },
-        );
-        let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, own));
-        let pooled = if self.fabric.voq { self.fabric.vcs + 1 } else { 2 };
-        let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
-        let short = usable.filter(|(flits, cycles)| flits < cycles);
-        short.max_by_key(|&(flits, cycles)| cycles * 1024 / flits)
-    }
 }
 
 fn node_params(
@@ -184,9 +159,8 @@ fn node_params(
     let links = network.links(router).map(|(_, link)| {
         let crosses = part_of[router.index()] != part_of[link.peer.index()];
         let class = if crosses { spec.boards.link } else { spec.link(link.class) };
-        let back = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
-        let [inward, outward] =
-            [back, link.latency].map(|own| own.map_or(class.latency, usize::from));
+        let [outward, inward] =
+            network.latencies(link).map(|own| own.map_or(class.latency, usize::from));
         let bare = LinkParams {
             lanes: class.lanes,
             buffer_flits: class.buffer_flits,
@@ -199,75 +173,4 @@ fn node_params(
     });
     let endpoints = network.endpoints(router).len();
     NodeParams { endpoints, endpoint_buffer_flits: spec.buffer_flits, links: links.collect() }
-}
-
-impl Fabric {
-    /// The inputs of a router's node that never change, by port name.
-    #[doc(hidden)]
-    pub fn node_constants(&self, router: RouterId) -> Vec<(String, BigUint)> {
-        let (hardware, tables) = (self.hardware(), self.tables());
-        let ids = self.network().endpoints(router).enumerate();
-        let ids = ids.map(|(index, endpoint)| (format!("id_{index}"), endpoint.into()));
-        let routes =
-            (0..tables.levels().len()).map(|k| (format!("routes_{k}"), self.table(router, k)));
-        let turns = hardware.turns[router.index()].iter().enumerate();
-        let turns = turns.map(|(input, outputs)| (format!("turns_{input}"), outputs.0.into()));
-        let seed = ("seed".into(), Hardware::seed(router).into());
-        let branches =
-            (0..self.trees().len()).map(|t| (format!("branch_{t}"), self.branch(t, router)));
-        ids.chain(routes)
-            .chain(turns)
-            .chain(branches)
-            .chain([seed, ("number".into(), router.0.into())])
-            .collect()
-    }
-
-    /// A router's part of a tree, as it is built.
-    #[doc(hidden)]
-    pub fn branch(&self, tree: usize, router: RouterId) -> BigUint {
-        forest::packed(self.hardware(), &self.trees()[tree], router)
-    }
-
-    /// One of a router's tables, as it is built.
-    #[doc(hidden)]
-    pub fn table(&self, router: RouterId, level: usize) -> BigUint {
-        let (hardware, tables) = (self.hardware(), self.tables());
-        let routes = (0..tables.levels()[level].radix).map(|digit| {
-            let entry = tables.entry(router, level, digit)?;
-            Some(Route {
-                ports: entry.ports.0,
-                class: entry.class.into(),
-                hops: entry.hops.into(),
-                onward: entry.onward.map(Port::index),
-                guide: tables.guide(router, digit).map_or(0, RouterId::index),
-            })
-        });
-        format::table(&hardware.fabric, hardware.node(router), routes)
-    }
-
-    /// The most cycles that a packet takes through the idle fabric, or a bound on that.
-    #[doc(hidden)]
-    pub fn crossing_cycles(&self) -> usize {
-        let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
-        let own = self.hardware().fabric.pipeline.router_cycles();
-        let hop = links
-            .map(|link| {
-                own + link.latency
-                    + link.serial_latency(&self.hardware().fabric)
-                    + link.added_round_trip() / 2
-            })
-            .max();
-        4 + own + self.longest_route * hop.unwrap_or(0)
-    }
-
-    /// More cycles than a working fabric can hold a flit without delivering any.
-    #[doc(hidden)]
-    pub fn longest_silence(&self) -> usize {
-        let (hardware, params) = (self.hardware(), &self.hardware().fabric);
-        let links = hardware.kinds.iter().flat_map(|node| &node.links);
-        let timeout = links.filter_map(|link| link.layer(params)).map(|retry| retry.timeout).max();
-        // A reroute may lengthen routes several times over.
-        let stretch = if params.has_writable_tables() { 16 } else { 6 };
-        1_000 + stretch * self.crossing_cycles() + 3 * timeout.unwrap_or(0)
-    }
 }

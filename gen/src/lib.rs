@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod constants;
 mod error;
 mod fabric;
 mod folder;
@@ -30,6 +31,7 @@ mod spec;
 mod study;
 mod summary;
 mod table_file;
+mod timing;
 
 pub use error::{Error, ErrorKind};
 pub use fabric::Fabric;
@@ -46,7 +48,7 @@ pub mod internal {
     pub use crate::folder::results::write_file;
     pub use crate::folder::results::write_results;
     pub use crate::folder::{
-        Chain, Edges, Net, Placed, Share, Top, literal, modules, reset_of, split_port,
+        Edges, Net, Placed, Share, Top, literal, modules, reset_of, split_port,
     };
     pub use crate::folder::{StoredFolder, digest};
     pub use crate::hardware::Hardware;
@@ -54,8 +56,10 @@ pub mod internal {
     pub use crate::parts::Part;
     pub use crate::sheet::Sheet;
     pub use crate::source::Source;
-    pub use crate::spec::{BookSim, nearest, stream_name};
-    pub use crate::study::*;
+    pub use crate::spec::{BookSim, nearest, one_of, stream_name};
+    pub use crate::study::{
+        Analysis, Candidate, Demand, Overlay, Prices, Wish, draw, explore, export, side_by_side,
+    };
 }
 
 /// The version that results and manifests carry.

@@ -26,7 +26,7 @@ impl Source {
         Arc::new(Self { name: name.into(), text, is_file: true })
     }
 
-    pub fn argument(flag: &str, text: &str) -> Arc<Self> {
+    pub(crate) fn argument(flag: &str, text: &str) -> Arc<Self> {
         Arc::new(Self { name: flag.into(), text: text.into(), is_file: false })
     }
 
@@ -63,7 +63,7 @@ impl Source {
         format!("{}:{}:{column}", self.name, before.matches('\n').count() + 1)
     }
 
-    pub fn is_fit_to_show(&self, offset: usize) -> bool {
+    pub(crate) fn is_fit_to_show(&self, offset: usize) -> bool {
         let line = self.text.get(..offset).map_or(0, |before| before.matches('\n').count());
         let is_plain = |c: char| c == '\t' || !c.is_control();
         let mut near = self.text.lines().skip(line.saturating_sub(1)).take(3);

@@ -157,11 +157,11 @@ impl TableFile {
     pub fn explain(&self, network: &Network, fault: &RouteFault) -> Error {
         let (file, label) = (self.sheet.name(), |router| label::router(network, router));
         let (problem, fix) = match *fault {
-            RouteFault::Missing { router, dest } => (
+            RouteFault::Missing { router, dest, .. } => (
                 format!("{file} has no entry of {} for {}", label(router), label(dest)),
                 format!("add a row that starts `{router},{dest},`"),
             ),
-            RouteFault::Loop { router, dest } => {
+            RouteFault::Loop { router, dest, .. } => {
                 let rows: Vec<_> = self
                     .circle(network, router, dest)
                     .into_iter()

@@ -28,6 +28,7 @@ impl FromStr for CableName {
 }
 
 /// Routers that can still reach each other, as a network of their own.
+#[doc(hidden)]
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Island {
@@ -63,6 +64,7 @@ impl Network {
     }
 
     /// What is left without the cables that have an end in `dead`, the most endpoints first.
+    #[doc(hidden)]
     pub fn islands(&self, dead: &BTreeSet<(RouterId, Port)>) -> Vec<Island> {
         let live = |router| {
             let is_dead = move |port, link: &crate::Link| {
@@ -87,9 +89,8 @@ impl Network {
             let mut builder = NetworkBuilder::new(endpoints);
             for &router in &routers {
                 for (port, link) in live(router).filter(|(_, link)| link.peer > router) {
-                    let back = self.link(link.peer, link.peer_port).and_then(|back| back.latency);
                     let ends = [inner(router), inner(link.peer)];
-                    builder.cable(ends, link.class, [link.latency, back]);
+                    builder.cable(ends, link.class, self.latencies(link));
                     ports[ends[0].index()].push(port);
                     ports[ends[1].index()].push(link.peer_port);
                 }

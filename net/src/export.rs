@@ -39,10 +39,10 @@ fn routers(network: &Network) -> impl Iterator<Item = (RouterId, Attributes)> {
 
 fn cables(network: &Network) -> impl Iterator<Item = (RouterId, RouterId, Attributes)> {
     network.cables().map(|(router, port, link)| {
-        let back = network.link(link.peer, link.peer_port).and_then(|back| back.latency);
+        let [there, back] = network.latencies(link);
         // A cable that has a latency of its own one way only has the default, 1, the other way.
-        let [there, back] = [(link.latency, back), (back, link.latency)]
-            .map(|(own, other)| own.or(other.map(|_| 1)));
+        let [there, back] =
+            [(there, back), (back, there)].map(|(own, other)| own.or(other.map(|_| 1)));
         let name = |router, port: Port| network.port_name(router, port).map(String::from);
         let values = [
             (link.class == LinkClass::Global).then(|| "global".into()),

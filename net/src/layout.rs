@@ -20,7 +20,7 @@ pub enum Form {
     Cabinets(usize),
 }
 
-/// See the module.
+/// The form of a picture, and the routers that stand together.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     /// See [`Form`].

@@ -15,6 +15,13 @@ pub const LATENCY: usize = 1_000;
 /// Routing table entries in all the routers together.
 pub const TABLE_ENTRIES: usize = 300_000_000;
 
+pub(crate) fn check_positive(sizes: &[usize]) -> Result<(), NetError> {
+    match sizes.contains(&0) {
+        true => Err(NetError::new("one of the topology's sizes is 0", "give at least 1")),
+        false => Ok(()),
+    }
+}
+
 /// Refuses a network of this size if it is too large. Saturate a count that overflows.
 pub fn check_size(routers: usize, endpoints: usize, radix: usize) -> Result<(), NetError> {
     let sizes = [

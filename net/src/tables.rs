@@ -53,8 +53,10 @@ pub struct Entry {
     /// The VC class that it takes there.
     pub class: u8,
     /// About how many hops are left, this one included; 0 unless detours are weighed.
+    #[doc(hidden)]
     pub hops: u8,
     /// The link that it takes at the next router, if detours are weighed and that is certain.
+    #[doc(hidden)]
     pub onward: Option<Port>,
 }
 
@@ -133,6 +135,7 @@ impl Tables {
     }
 
     /// The same routes in one table, which is indexed by destination router. Detours are dropped.
+    #[doc(hidden)]
     pub fn flattened(&self, network: &Network) -> Result<Self, NetError> {
         let levels = self.levels.first().map(|_| Level::flat(network)).into_iter().collect();
         let column = |_, dest| network.routers().map(self.towards(RouterId::at(dest))).collect();
@@ -155,6 +158,9 @@ impl Tables {
     }
 
     pub(crate) fn check_size(network: &Network, levels: &[Level]) -> Result<(), NetError> {
+        if levels.iter().any(|level| level.stride == 0 || level.radix == 0) {
+            return Err(NetError::new("a level has a stride or a radix of 0", "give at least 1"));
+        }
         let each: usize = levels.iter().map(|level| level.radix).sum();
         if each * network.router_count() <= limits::TABLE_ENTRIES {
             return Ok(());
@@ -183,12 +189,14 @@ impl Tables {
     }
 
     /// Whether entries have a [`guide`](Self::guide).
+    #[doc(hidden)]
     pub fn has_guides(&self) -> bool {
         !self.guides.is_empty()
     }
 
     /// The via of the shortest detour from `router` to the router `dest` that starts on another link
     /// than the minimal route; `dest` itself if there is none.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn guide(&self, router: RouterId, dest: usize) -> Option<RouterId> {
         Some(RouterId(self.guides.get(router.index())?[dest].into()))
@@ -200,6 +208,7 @@ impl Tables {
     }
 
     /// Whether some entry has more than one port.
+    #[doc(hidden)]
     pub fn has_choices(&self) -> bool {
         !self.shared.is_empty()
     }
@@ -220,11 +229,13 @@ impl Tables {
     }
 
     /// The VCs of each class of each leg, on a port with `vcs`. Without detours there is one leg.
+    #[doc(hidden)]
     pub fn vc_ranges(&self, vcs: usize) -> Vec<Vec<Range<usize>>> {
         policy::vc_ranges(self.legs(), vcs)
     }
 
     /// All the entries of one level.
+    #[doc(hidden)]
     pub fn entries(&self, level: usize) -> impl ParallelIterator<Item = Entry> {
         self.cells[level]
             .par_iter()

@@ -2,7 +2,6 @@
 
 use crate::{EndpointId, Link, Network, Port, PortSet, RouterId};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 /// How many roots are tried for a tree.
 const ROOTS_TRIED: usize = 12;
@@ -113,23 +112,7 @@ impl<'a> Grower<'a> {
     }
 
     fn distances(&self, from: RouterId) -> Vec<u64> {
-        let mut distances = vec![UNREACHED; self.network.router_count()];
-        let mut pending = BinaryHeap::from([Reverse((0, from))]);
-        distances[from.index()] = 0;
-        while let Some(Reverse((distance, router))) = pending.pop() {
-            let is_final = distance == distances[router.index()];
-            let channels = self.network.channels(router).filter(|_| is_final);
-            for (channel, cost) in
-                channels.filter_map(|channel| Some((channel, self.costs[channel]?)))
-            {
-                let peer = self.network.channel_links()[channel].peer;
-                if distance + cost < distances[peer.index()] {
-                    distances[peer.index()] = distance + cost;
-                    pending.push(Reverse((distance + cost, peer)));
-                }
-            }
-        }
-        distances
+        self.network.lightest_first(from, |_, _, channel| self.costs[channel]).1
     }
 }
 

@@ -48,7 +48,7 @@ pub use sweep::{Curve, Point, Sweep};
 pub use traffic::Trace;
 pub use verify::{Verdict, verify};
 
-/// For the `flitsmith` binary; no part of the supported interface.
+/// For the other Flitsmith crates; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::jobs::{Job, Jobs, run_task};

@@ -73,7 +73,7 @@ pub struct ExportArgs {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Replace an earlier export even if it was edited since
+    /// Replace an earlier export even if it was edited since; CSV and anynet files are never replaced
     #[arg(long)]
     pub force: bool,
 }

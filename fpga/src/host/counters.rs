@@ -44,7 +44,7 @@ impl Boards {
                             router.number as u32 * about.router_stride
                                 + 4 * register.at(own) as u32,
                         )?;
-                        let state = if value & 4 != 0 {
+                        let state = if value & flitsmith_hdl::registers::DEAD != 0 {
                             "dead"
                         } else {
                             ["down", "hello", "ready", "up"][value as usize % 4]

@@ -5,10 +5,9 @@ use crate::Build;
 use crate::description::fingerprint;
 use crate::self_test::spoilable;
 use flitsmith_gen::internal::Share;
-use flitsmith_gen::{Bus, Error, Fabric, Manager};
-use flitsmith_hdl::registers::LINK;
+use flitsmith_gen::{Bus, Error, ErrorKind, Fabric, Manager};
+use flitsmith_hdl::registers::{DEAD, LINK};
 use flitsmith_hdl::self_test_map::{OWN, SPOIL};
-use flitsmith_net::{CableName, NetError};
 use serde_json::json;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
@@ -68,10 +67,13 @@ impl Boards {
                 "give the spec that it was built from",
             ));
         }
-        let cut = cut
-            .map(|name| name.parse::<CableName>().and_then(|name| fabric.network().cable(name)))
-            .transpose();
-        let cut = cut.map_err(|NetError { problem, fix, .. }| Error::input(problem, fix))?;
+        let cut = cut.map(|name| fabric.cable(name)).transpose()?;
+        if cut
+            .is_some_and(|[(router, port), _]| fabric.hardware().link(router, port).retry.is_none())
+        {
+            let fix = "name a cable that has retry, or build with `link.retry = true`";
+            return Err(Error::input("that cable cannot be cut", fix));
+        }
         let mut awaited = Vec::new();
         for (part, board) in self.0.iter_mut().enumerate() {
             let ends = spoilable(&Share::part(fabric, part));
@@ -91,7 +93,12 @@ impl Boards {
             awaited.into_iter().zip(fabric.hardware().fabric.management.iter().cycle())
         {
             let address = sizes.address(Some(router.index()), LINK.at(port.index()));
-            while (bus.read_now(address)? & 4 != 0) != dies && bus.start.elapsed() < PATIENCE {}
+            // A cable that does not come back is routed round like any other.
+            while (bus.read_now(address)? & DEAD != 0) != dies && bus.start.elapsed() < PATIENCE {}
+            if dies && bus.read_now(address)? & DEAD == 0 {
+                let fix = "`flitsmith board status` shows the links";
+                return Err(Error::new(ErrorKind::Design, "the cut cable is still alive", fix));
+            }
         }
         manager.timeout = PATIENCE.as_millis() as u64;
         let Poll::Ready(done) = std::pin::pin!(manager.take_over(&mut bus))

@@ -5,7 +5,7 @@ mod uart;
 use crate::Placement;
 use crate::cabling::part_index;
 use flitsmith_gen::{Error, Fabric, Progress};
-use flitsmith_net::{CableName, NetError, Port, RouterId};
+use flitsmith_net::{Port, RouterId};
 use flitsmith_sim::internal::Chip;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -85,10 +85,8 @@ impl<'a> Rig<'a> {
         progress.stage("compiling", 0);
         let chip = |part| {
             let mut design = placement.design(part)?;
-            design.files.retain(|(path, _)| {
-                path.ends_with(".v")
-                    && !["_pll.v", "_board.v"].iter().any(|end| path.ends_with(end))
-            });
+            let outer = [&design.top.name, &design.pll].map(|module| format!("rtl/{module}.v"));
+            design.files.retain(|(path, _)| path.ends_with(".v") && !outer.contains(path));
             Chip::new(&design.core, &design.files, part + wiring.seed as u16 as usize)
         };
         let chips: Vec<_> = parts.clone().into_par_iter().map(chip).collect::<Result<_, _>>()?;
@@ -180,10 +178,7 @@ impl<'a> Rig<'a> {
             [] => {}
             ["reset", part] => self.boards[part_index(self.fabric, part)?].resetting = RESET_CYCLES,
             [verb @ ("plug" | "unplug"), name] => {
-                let ends =
-                    name.parse::<CableName>().and_then(|name| self.fabric.network().cable(name));
-                let ends =
-                    ends.map_err(|NetError { problem, fix, .. }| Error::input(problem, fix))?;
+                let ends = self.fabric.cable(name)?;
                 let cable = self.wires.iter_mut().filter(|wires| ends.contains(&wires.end));
                 if cable.map(|wires| wires.is_plugged = verb == "plug").count() == 0 {
                     return Err(Error::input(

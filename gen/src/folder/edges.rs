@@ -32,7 +32,7 @@ pub struct Placed {
 /// The stages of one stream, by their indices from its source on.
 pub type Chain = std::ops::Range<usize>;
 
-/// See the module.
+/// The module, and what `verify` needs to drive it.
 pub struct Edges {
     /// The module.
     pub top: Top,

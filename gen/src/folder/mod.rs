@@ -12,7 +12,7 @@ mod shell;
 mod top;
 mod wiring;
 
-pub use edges::{Chain, Edges, Placed, reset_of};
+pub use edges::{Edges, Placed, reset_of};
 pub use manifest::{StoredFolder, digest};
 pub use top::{Net, Top, literal};
 pub use wiring::{Share, split_port};

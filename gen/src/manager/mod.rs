@@ -4,16 +4,13 @@ mod plan;
 mod trees;
 
 use crate::{Error, ErrorKind, Fabric};
-use flitsmith_hdl::registers::{ALARM, BUSY, LINK, MID_FRAME, NAMED, PAUSE};
+use flitsmith_hdl::registers::{ALARM, BUSY, DEAD, LINK, MID_FRAME, NAMED, PAUSE};
 use flitsmith_hdl::{ManagementParams, format};
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{Port, RouterId};
 use num_bigint::BigUint;
 use serde::Serialize;
 use std::collections::BTreeSet;
-
-/// The bit of the link register that says that the link is dead.
-const DEAD: u32 = 4;
 
 /// The way to a fabric's AXI4-Lite port. A simulator waits in its futures; a host can simply block.
 pub trait Bus {
@@ -23,7 +20,8 @@ pub trait Bus {
     /// Writes one. Accesses take effect in order.
     fn write(&mut self, address: u32, value: u32) -> impl Future<Output = Result<(), Error>>;
 
-    /// The fabric's clock cycles since some fixed time, or an estimate.
+    /// The fabric's clock cycles since some fixed time. Any other unit will do, if
+    /// [`Manager::timeout`] is in it too.
     fn cycles(&self) -> u64;
 }
 
@@ -50,7 +48,7 @@ pub struct Reroute {
 pub struct Manager<'a> {
     fabric: &'a Fabric,
     sizes: ManagementParams,
-    /// The most cycles that the fabric may take to fall quiet.
+    /// The longest that the fabric may take to fall quiet, by [`Bus::cycles`].
     pub timeout: u64,
     /// The ends that call their link dead.
     dead: BTreeSet<(RouterId, Port)>,
@@ -123,10 +121,12 @@ impl<'a> Manager<'a> {
         let (plan, trees) = (plan::plan(self.fabric, &cables)?, self.regrow(&cables)?);
         let (pause, paused_at) = (self.sizes.address(None, PAUSE.index), bus.cycles());
         bus.write(pause, 1).await?;
-        let loaded = match self.await_quiet(bus).await {
-            Ok(()) => self.load(bus, plan.tables).await.and(self.load_trees(bus, trees).await),
-            stuck => stuck,
+        let load = async {
+            self.await_quiet(bus).await?;
+            self.load(bus, plan.tables).await?;
+            self.load_trees(bus, trees).await
         };
+        let loaded = load.await;
         bus.write(pause, 0).await.and(loaded)?;
         let dead_links =
             cables.iter().filter_map(|end| Some([end.0.0, self.far_end(end)?.0.0])).collect();
@@ -171,7 +171,8 @@ impl<'a> Manager<'a> {
 
     /// Each read says whether any router was busy since the read before, so a flit cannot slip past.
     async fn await_quiet(&self, bus: &mut impl Bus) -> Result<(), Error> {
-        let (busy, deadline) = (self.sizes.address(None, BUSY.index), bus.cycles() + self.timeout);
+        let (busy, deadline) =
+            (self.sizes.address(None, BUSY.index), bus.cycles().saturating_add(self.timeout));
         bus.read(busy).await?;
         while bus.read(busy).await? != 0 {
             if bus.cycles() > deadline {
@@ -183,8 +184,7 @@ impl<'a> Manager<'a> {
                         "let it end its frame",
                     ),
                 };
-                let problem =
-                    format!("the fabric is not quiet after {} cycles: {cause}", self.timeout);
+                let problem = format!("the fabric did not fall quiet in time: {cause}");
                 return Err(Error::new(ErrorKind::Design, problem, fix));
             }
         }

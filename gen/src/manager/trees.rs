@@ -87,13 +87,19 @@ impl Manager<'_> {
             return Ok(());
         }
         let (flush, deadline) =
-            (self.sizes.address(None, FLUSH.index), bus.cycles() + self.timeout);
+            (self.sizes.address(None, FLUSH.index), bus.cycles().saturating_add(self.timeout));
         let (routers, words) =
             (self.fabric.network().routers(), self.sizes.tree_words / self.trees.len());
         bus.write(flush, mask).await?;
         for router in routers.clone() {
             let busy = self.sizes.address(Some(router.index()), TREES_BUSY.index);
-            while bus.read(busy).await? & mask != 0 && bus.cycles() < deadline {}
+            while bus.read(busy).await? & mask != 0 {
+                if bus.cycles() > deadline {
+                    let problem = format!("the trees of router {router} did not empty in time");
+                    let fix = "check that router's links, and try again";
+                    return Err(Error::new(ErrorKind::Design, problem, fix));
+                }
+            }
         }
         for (slot, tree) in changes {
             for router in routers.clone() {

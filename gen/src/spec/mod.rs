@@ -15,7 +15,7 @@ mod streams;
 mod topology;
 
 pub use booksim::BookSim;
-pub use reader::nearest;
+pub use reader::{nearest, one_of};
 pub use starter::{starter_spec, topology_kinds};
 pub(crate) use streams::EndpointSpec;
 use streams::Streams;

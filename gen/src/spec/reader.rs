@@ -34,6 +34,13 @@ pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Opti
     names.into_iter().filter_map(|name| Some((score(name)?, name))).min().map(|(_, name)| name)
 }
 
+/// `names` as a choice, after any of them that `word` is near to.
+pub fn one_of<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let names = Vec::from_iter(names);
+    let guess = nearest(word, names.clone()).map(|name| format!("\"{name}\" perhaps, or "));
+    format!("{}one of: {}", guess.unwrap_or_default(), names.join(", "))
+}
+
 /// Puts `value` at a dotted key of a tree of objects.
 pub(super) fn insert(tree: &mut Value, key: &str, value: Value) {
     *key.split('.').fold(tree, child) = value;
@@ -236,10 +243,7 @@ impl<'a> Reader<'a> {
         let names = || options.iter().map(|(name, _)| *name);
         let given = self.entries.get(key).and_then(|entry| entry.value.as_str());
         let given = given.map(|name| name.trim().to_lowercase().replace('_', "-"));
-        let mut expected = format!("one of: {}", names().collect::<Vec<_>>().join(", "));
-        if let Some(name) = given.as_ref().and_then(|given| nearest(given, names())) {
-            expected = format!("\"{name}\" perhaps, or {expected}");
-        }
+        let expected = one_of(given.as_deref().unwrap_or_default(), names());
         let find = |_: &Value| options.iter().find(|(name, _)| Some(*name) == given.as_deref());
         let (name, value) = *self.optional(key, &expected, find).unwrap_or(&options[0]);
         self.note(key, name);

@@ -1,7 +1,7 @@
 //! The commented specs that `flitsmith init` prints.
 
 use super::families::FAMILIES;
-use super::nearest;
+use super::one_of;
 use crate::Error;
 use askama::Template;
 
@@ -34,9 +34,7 @@ pub fn starter_spec(kind: &str) -> Result<String, Error> {
             "give the file itself as SPEC, as in `flitsmith check network.edges`",
         )),
         None => {
-            let kinds = topology_kinds().collect::<Vec<_>>().join(", ");
-            let guess = nearest(&wanted, topology_kinds()).map(|k| format!("did you mean `{k}`? "));
-            let fix = format!("{}The kinds are: {kinds}", guess.unwrap_or_default());
+            let fix = format!("give {}", one_of(&wanted, topology_kinds()));
             Err(Error::input(format!("`{kind}` is no kind of topology"), fix))
         }
     }

@@ -62,6 +62,8 @@ registers! {
 pub const FIRST_PORT: usize = 16;
 /// See [`FIRST_PORT`].
 pub const PORT_WORDS: usize = 8;
+/// The bit of [`LINK`] that says that the link is dead.
+pub const DEAD: u32 = 4;
 /// Marks a value that names a router or an endpoint.
 pub const NAMED: u32 = 1 << 31;
 /// The width of the bias register.

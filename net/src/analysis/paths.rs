@@ -30,7 +30,7 @@ impl Tally {
     }
 }
 
-/// See the module.
+/// The counts over all pairs, or over a sample of them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Paths {
     /// The unordered pairs that were looked at.

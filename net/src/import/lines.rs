@@ -15,7 +15,7 @@ impl<'a> Token<'a> {
         Self { text, start: 0 }
     }
 
-    /// A piece that names nothing but its place.
+    /// The piece at `span` within this one, or an empty one.
     pub fn place(self, span: Range<usize>) -> Self {
         self.part(self.text.get(span).unwrap_or(&self.text[..0]))
     }

@@ -31,6 +31,7 @@ pub struct Channel {
 pub enum RouteFault {
     /// Packets reach a router that takes them for its own.
     #[error("router {router} has no route to router {dest}")]
+    #[non_exhaustive]
     Missing {
         /// The router without an entry.
         router: RouterId,
@@ -40,6 +41,7 @@ pub enum RouteFault {
     /// An entry names a port without a link or a class that does not exist, or sends on packets
     /// that have arrived.
     #[error("the entry at router {router} for router {dest} leads nowhere")]
+    #[non_exhaustive]
     Invalid {
         /// The router with the entry.
         router: RouterId,
@@ -48,6 +50,7 @@ pub enum RouteFault {
     },
     /// Packets can come back to a router.
     #[error("packets for router {dest} can circle through router {router}")]
+    #[non_exhaustive]
     Loop {
         /// A router on the loop.
         router: RouterId,
@@ -94,6 +97,7 @@ impl Proof<'_> {
     }
 
     /// For each input of a router, the outputs that some route takes from it.
+    #[doc(hidden)]
     pub fn turns(&self, router: RouterId) -> Vec<PortSet> {
         let Waits { network, tables, routes, .. } = &self.waits;
         let endpoints = network.endpoints(router).len();

@@ -30,8 +30,9 @@ impl Topology for DCell {
     }
 
     fn network(&self) -> Result<Network, NetError> {
+        limits::check_positive(&[self.ports])?;
         let servers = self.servers(self.level);
-        let routers = servers.saturating_add(servers / self.ports.max(1));
+        let routers = servers.saturating_add(servers / self.ports);
         limits::check_size(routers, servers, self.ports)?;
         let mut builder =
             NetworkBuilder::new((0..routers).map(|router| usize::from(router < servers)).collect());

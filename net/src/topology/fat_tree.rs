@@ -59,6 +59,7 @@ impl Topology for FatTree {
             let fix = "give one number of `uplinks` for each level but the top, leaves first";
             return Err(NetError::new(problem, fix).at(Place::Key("topology.uplinks")));
         }
+        limits::check_positive(&[&[self.arity, self.multiplicity], &self.uplinks[..]].concat())?;
         let count = |level| self.count(level);
         let first = |level| (0..level).map(count).fold(0, usize::saturating_add);
         let routers = first(self.levels);

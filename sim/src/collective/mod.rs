@@ -16,7 +16,7 @@ use crate::lockstep::Lockstep;
 use crate::model::Model;
 use crate::run::{MOST_CYCLES, within};
 use crate::{Rtl, Run};
-use flitsmith_gen::internal::nearest;
+use flitsmith_gen::internal::one_of;
 use flitsmith_gen::{Error, Fabric, Progress};
 use flitsmith_hdl::CollectiveParams;
 use flitsmith_hdl::trees::{OPS, TYPES, is_defined, op};
@@ -77,9 +77,7 @@ impl Default for Collective {
 fn code(flag: &str, name: &str, names: &[&str]) -> Result<Option<u8>, Error> {
     let name = name.trim().to_lowercase();
     let found = names.iter().position(|known| *known == name);
-    let guess = nearest(&name, names.iter().copied())
-        .map_or(String::new(), |it| format!("{it} perhaps, or "));
-    let fix = format!("give {guess}one of: {}, all", names.join(", "));
+    let fix = format!("give {}, all", one_of(&name, names.iter().copied()));
     match found {
         None if name != "all" => Err(Error::input(format!("`{flag}` cannot be {name:?}"), fix)),
         _ => Ok(found.map(|code| code as u8)),

@@ -184,7 +184,7 @@ impl<'a> Team<'a> {
                 member.receiving.0 == count || member.slip == Some(Slip::Absent)
             };
             self.members.iter_mut().filter(is_through).for_each(|member| {
-                *member = Progress { has_failed: member.slip.is_none(), slip: None, ..*member };
+                member.has_failed = member.slip.take() != Some(Slip::Absent);
             });
         }
         self.end_round(now, figures);

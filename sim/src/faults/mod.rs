@@ -9,7 +9,7 @@ pub(crate) use injector::{Injector, Strike};
 
 use crate::run::within;
 use flitsmith_gen::{Error, Fabric};
-use flitsmith_net::{CableName, NetError, Port, RouterId};
+use flitsmith_net::{Port, RouterId};
 use serde::Serialize;
 use std::ops::Range;
 
@@ -93,10 +93,7 @@ impl Faults {
                 format!("add `--set {key}=true`"),
             )),
         };
-        let has_retry = |(router, port): (RouterId, Port)| {
-            let node = hardware.node(router);
-            node.links[port.index() - node.endpoints].retry.is_some()
-        };
+        let has_retry = |(router, port)| hardware.link(router, port).retry.is_some();
         needs("--upsets", "router.ecc", hardware.fabric.ecc || !self.has_upsets())?;
         needs("--drop-rate", "link.retry", hardware.fabric.has_retry || self.drop_rate == 0.0)?;
         let mut schedule = Schedule::default();
@@ -105,8 +102,8 @@ impl Faults {
                 |fix: String| Error::input(format!("`--fail-link` cannot be {text:?}"), fix);
             let (name, cycles) =
                 timed(text, end, "`0:1@2000`, or `0:1@2000-3000`").map_err(refuse)?;
-            let ends = name.parse::<CableName>().and_then(|name| network.cable(name));
-            let ends = ends.map_err(|fault: NetError| refuse(format!("{fault}; {}", fault.fix)))?;
+            let ends =
+                fabric.cable(name).map_err(|fault| refuse(format!("{fault}; {}", fault.fix())))?;
             needs("--fail-link", "link.retry", has_retry(ends[0]))?;
             schedule.cuts.push((ends, cycles));
         }

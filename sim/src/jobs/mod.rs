@@ -67,7 +67,7 @@ impl Jobs {
     }
 
     /// Does a job here, unless it has been done.
-    pub fn run_here(&self, job: &Job) -> Result<Value, Error> {
+    pub(crate) fn run_here(&self, job: &Job) -> Result<Value, Error> {
         self.result(job).map_or_else(|| execute(&self.program, job, &self.path(job)), Ok)
     }
 

@@ -57,7 +57,7 @@ fn contents(path: &Path) -> String {
     digest(&files.iter().flat_map(std::fs::read).flatten().collect::<Vec<_>>())
 }
 
-/// See the module.
+/// The cases, in the order that they are reported.
 pub struct Suite {
     pub(super) cases: Vec<Case>,
     /// For each random case, the ways to simplify it.

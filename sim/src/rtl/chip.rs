@@ -9,7 +9,7 @@ use flitsmith_gen::{Error, ErrorKind};
 use flitsmith_hdl::Module;
 use rustc_hash::FxHashMap;
 
-/// A running module that has `clk` and `rst`, and other ports of up to 64 bits.
+/// A running module that has `clk` and `rst`.
 pub struct Chip {
     pub(super) instance: Instance,
     unit: Unit,

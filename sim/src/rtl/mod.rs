@@ -137,6 +137,7 @@ impl<'a> Rtl<'a> {
     }
 
     /// Fills the cache for runs like `run` now, so that several in parallel do not each compile.
+    #[doc(hidden)]
     pub fn compiled(self, run: &Run, progress: &dyn Progress) -> Result<Self, Error> {
         self.start(run, None, Build::Fast, progress).map(|_| self)
     }

@@ -100,6 +100,7 @@ impl Sample {
 
 impl Curve {
     /// The saturation, marked if it is only a bound.
+    #[doc(hidden)]
     pub fn saturation_text(&self) -> String {
         format!("{}{:.2}", if self.searched { "" } else { "≥ " }, self.saturation)
     }

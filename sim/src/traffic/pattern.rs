@@ -1,7 +1,7 @@
 //! The destinations of each source.
 
 use super::worst_case::worst_case;
-use flitsmith_gen::internal::nearest;
+use flitsmith_gen::internal::one_of;
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_net::{EndpointId, Level};
 use rand::seq::SliceRandom;
@@ -74,10 +74,7 @@ impl Pattern {
         let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, to)| to);
         let problem = format!("`--traffic` cannot be {text:?}");
         let Some((_, most, make)) = PATTERNS.iter().find(|(known, ..)| *known == name) else {
-            let names: Vec<_> = PATTERNS.iter().map(|(name, ..)| *name).collect();
-            let guess = nearest(name, names.clone()).map(|name| format!("did you mean `{name}`? "));
-            let fix =
-                format!("{}The patterns are: {}", guess.unwrap_or_default(), names.join(", "));
+            let fix = format!("give {}", one_of(name, PATTERNS.iter().map(|(name, ..)| *name)));
             return Err(Error::input(problem, fix));
         };
         let count = fabric.network().endpoint_count() as u32;
