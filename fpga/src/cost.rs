@@ -1,13 +1,13 @@
 //! The area and clock rate of one router, without its adapters and link layers.
 
-use crate::bitstream::{Figures, INDEX};
 use crate::flow::cells::Usage;
 use crate::flow::tools::YOSYS;
 use crate::flow::{Files, Flow, back_end};
 use crate::placement::{board_of, check_pipeline, suit};
-use crate::{Build, Options};
+use crate::report::{Figures, INDEX};
+use crate::{Answer, Options};
 use flitsmith_constraints::Board;
-use flitsmith_gen::internal::{Share, Top, check_results_folder, literal, modules, write_results};
+use flitsmith_gen::internal::{Share, Top, literal, modules, write_results};
 use flitsmith_gen::{Error, ErrorKind, Fabric, Progress};
 use flitsmith_hdl::{Emitter, ModulePort};
 use flitsmith_net::RouterId;
@@ -110,17 +110,12 @@ pub fn router_cost(
     board: Option<&str>,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<Build, Error> {
+) -> Result<Answer, Error> {
     let router = fabric.router(id)?;
     let board = &board_of(fabric, fabric.hardware().part_of[id], board)?;
     check_pipeline(fabric, board)?;
     let share = suit(Share::whole(fabric), board);
-    check_results_folder(
-        options.folder,
-        INDEX,
-        &["build.sh", "files.f", "synth.ys"],
-        options.force,
-    )?;
+    options.check_folder(&[String::new()], false)?;
     YOSYS.find()?;
     (!options.synth_only).then(|| back_end(board)[0].find()).transpose()?;
     progress.stage("synthesising", 0);
@@ -163,5 +158,5 @@ pub fn router_cost(
         (ports.into(), by_seed.into(), json!(all));
     json["spec"] = fabric.spec().resolved().clone();
     write_results(options.folder, INDEX, json.clone(), flow.files("")?, options.force)?;
-    Ok(Build { text, json, failure })
+    Ok(Answer { text, json, failure })
 }

@@ -14,14 +14,16 @@ mod flow;
 mod host;
 mod placement;
 mod prove;
+mod report;
 mod rig;
 mod self_test;
 
-pub use bitstream::{Build, Options, build, flash};
+pub use bitstream::{build, flash};
 pub use cabling::part_folder;
 pub use cost::router_cost;
 pub use flow::tools::{TOOLS, Tool};
 pub use host::{Boards, Trial};
 pub use placement::Placement;
 pub use prove::{Proofs, prove};
+pub use report::{Answer, Options};
 pub use rig::{Rig, Wiring};

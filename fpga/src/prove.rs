@@ -165,11 +165,13 @@ pub fn prove(
             format!("the proofs are: {}", names.join(", ")),
         ));
     }
-    output.map_or(Ok(()), |folder| check_results_folder(folder, INDEX, &[], force))?;
     let wanted: Vec<_> = PROOFS
         .iter()
         .filter(|proof| only.is_empty() || only.iter().any(|name| matches(proof, name)))
         .collect();
+    let scripts: Vec<_> = wanted.iter().map(|proof| format!("{}/proof.sby", proof.name)).collect();
+    let scripts: Vec<_> = scripts.iter().map(String::as_str).collect();
+    output.map_or(Ok(()), |folder| check_results_folder(folder, INDEX, &scripts, force))?;
     progress.stage("proving", wanted.len() as u64);
     let runs = wanted
         .par_iter()

@@ -30,6 +30,7 @@ fn every_spelling_gives_the_same_network() {
         "# from 1, and listed from both ends\n2 3\n1 2\n2 1\n3 2",
         "Source;Target;Weight\n0;1;1.5\n1;2;2\n",
         "\"left\",\"the middle\"\n\"the middle\",right\n",
+        "source,target\n0E+00,1.0\n１,2\n",
         "0 -> 1\n1 -- 2\n",
         "0 1 {}\n1 2 {'weight': 3}\n",
         "|V|=3\n|E|=4\nToRs=incl_range(0,2)\nServers=incl_range(0,2)\nSwitches=set()\n0 1\n1 0\n1 2\n2 1",

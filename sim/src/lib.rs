@@ -51,12 +51,13 @@ pub use verify::{Verdict, verify};
 /// For the other Flitsmith crates; no part of the supported interface.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::jobs::{Job, Jobs, run_task};
+    pub use crate::jobs::{Jobs, run_task};
     pub use crate::regress::{Regression, Suite, regress};
     pub use crate::rtl::chip::Chip;
     pub use crate::rtl::tools::{cache_directory, compiler_version, verilator_version};
     pub use crate::sweep::Sample;
     pub use crate::sweep::buffers::{equal_buffers, slots_per_port};
+    pub use crate::sweep::cluster::on_cluster;
     pub use crate::sweep::files::{csv, svg};
     pub use crate::traffic::demand;
 }

@@ -2,7 +2,7 @@ use super::{load, on_fabric};
 use crate::arguments::{BoardCommand, RigArgs, SynthArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_fpga::{
-    Boards, Build, Options, Placement, Rig, Trial, Wiring, build, flash, router_cost,
+    Answer, Boards, Options, Placement, Rig, Trial, Wiring, build, flash, router_cost,
 };
 use flitsmith_gen::Error;
 use serde_json::json;
@@ -11,7 +11,7 @@ use std::time::Instant;
 /// Clock edges between two looks at the keyboard.
 const STRIDE: usize = 2_000;
 
-fn outcome(Build { text, json, failure }: Build) -> Outcome {
+fn outcome(Answer { text, json, failure }: Answer) -> Outcome {
     Outcome::new(text, json).failing(failure)
 }
 

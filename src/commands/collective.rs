@@ -35,7 +35,10 @@ fn completed(
     introduce(path, &overrides, &spec, console);
     let given = &spec.resolved()["collective"];
     let mut additions = Vec::from_iter((given["trees"] == 0).then_some(("trees", json!(1))));
-    for (key, name) in [("ops", &plan.op), ("types", &plan.datatype)] {
+    let is_barrier = plan.op.trim().eq_ignore_ascii_case("barrier");
+    for (key, name) in
+        [("ops", &plan.op), ("types", &plan.datatype)].into_iter().filter(|_| !is_barrier)
+    {
         let (name, mut list) =
             (name.trim().to_lowercase(), given[key].as_array().cloned().unwrap_or_default());
         if !["all", "barrier", "broadcast"].contains(&name.as_str()) && !list.contains(&json!(name))

@@ -90,6 +90,9 @@ pub fn explore(arguments: &ExploreArgs, console: &Console) -> Result<Outcome, Er
 }
 
 pub fn draw(arguments: &DrawArgs, console: &Console) -> Result<Outcome, Error> {
+    if arguments.output.extension().is_some_and(|it| !it.eq_ignore_ascii_case("svg")) {
+        return Err(Error::input("a picture is SVG", "give `-o` a name that ends in `.svg`"));
+    }
     let fabric = Fabric::new(load(&arguments.spec, console)?, console)?;
     let overlay =
         arguments.loads.as_deref().map(Overlay::Loads).or(arguments.tree.map(Overlay::Tree));

@@ -2,14 +2,12 @@ use super::{each, introduce, label, read, warn_of_short_run};
 use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::internal::{check_results_folder, write_results};
-use flitsmith_gen::{Error, ErrorKind, Fabric, Progress, Silent};
-use flitsmith_sim::internal::{Job, Jobs, Sample, csv, equal_buffers, slots_per_port, svg};
+use flitsmith_gen::{Error, Fabric, Progress, Silent};
+use flitsmith_sim::internal::{Sample, csv, equal_buffers, on_cluster, slots_per_port, svg};
 use flitsmith_sim::{Curve, Rtl, Run, Sweep, simulate, simulate_rtl};
 use rayon::prelude::*;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::Path;
-use std::sync::Mutex;
 
 /// What one curve is made from.
 struct Recipe<'a> {
@@ -105,48 +103,6 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
         output.display()
     );
     Ok(Outcome::new(text, result))
-}
-
-/// Follows the search with the results so far, taking a missing run to be stable, and has Slurm do
-/// the missing ones, until none is missing.
-fn on_cluster(
-    jobs: &Jobs,
-    sweep: &Sweep,
-    run: &Run,
-    fabrics: &[Fabric],
-    console: &Console,
-) -> Result<Vec<Curve>, Error> {
-    let own: Vec<_> =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let directory =
-        std::env::current_dir().map_err(|error| Error::io("read", ".".as_ref(), &error))?;
-    loop {
-        let missing = Mutex::new(Vec::new());
-        let curve = |(index, fabric): (usize, &Fabric)| {
-            let inputs = fabric.spec().digest();
-            sweep.curve_of(run.seed, &|(load, seed)| {
-                let point =
-                    ["--point".into(), index.to_string(), load.to_string(), seed.to_string()];
-                let job = Job {
-                    arguments: [&own[..], &point].concat(),
-                    directory: directory.clone(),
-                    inputs: inputs.clone(),
-                };
-                let Some(result) = jobs.result(&job) else {
-                    missing.lock().expect("no holder panics").push(job);
-                    return Ok(Sample::default());
-                };
-                let text = |key: &str| result[key].as_str().unwrap_or_default();
-                Sample::deserialize(&result)
-                    .map_err(|_| Error::new(ErrorKind::Design, text("error"), text("fix")))
-            })
-        };
-        let curves = fabrics.iter().enumerate().map(curve).collect::<Result<_, _>>()?;
-        match &missing.into_inner().expect("no holder panics")[..] {
-            [] => return Ok(curves),
-            missing => jobs.run(missing, console)?,
-        }
-    }
 }
 
 fn recipes(arguments: &SweepArgs) -> Vec<Recipe<'_>> {

@@ -46,7 +46,7 @@ fn bad_arguments() {
         ("sim --load 1.5", "from 0 to 1"),
         ("sim --load NaN", "from 0 to 1"),
         ("sim --packet-flits 0", "from 1 to"),
-        ("sim --traffic uniforn", "did you mean `uniform`?"),
+        ("sim --traffic uniforn", "\"uniform\" perhaps"),
         ("sim --traffic transpose", "a power of 4 of endpoints"),
         ("sim --traffic incast:72", "from 0 to 71"),
         ("sweep -o out --algorithms ugl", "\"ugal\" perhaps"),
@@ -57,15 +57,34 @@ fn bad_arguments() {
         ("sim link.retry=true --reset-router 3@7000", "only 6000 cycles"),
         ("sim --upsets 0.1", "router.ecc"),
         ("collective --op xor --type f32", "floats have"),
-        ("collective --op summ", "sum perhaps"),
+        ("collective --op summ", "\"sum\" perhaps"),
         ("collective collective.ops=min", "add them to `collective.ops`"),
         ("collective --root 72", "an endpoint that is in a tree"),
         ("gen -o out --router-id 36", "from 0 to 35"),
+        ("draw -o out.png", "ends in `.svg`"),
+        ("check routing.path=routes.csv", "needs `routing.algorithm = \"table\"`"),
         ("verify --rtl .", "a folder that `flitsmith gen` wrote"),
-        ("init mseh", "did you mean `mesh`?"),
+        ("init mseh", "\"mesh\" perhaps"),
     ];
     for (line, fix) in rows {
         let complaint = User::new().complaint(2, line);
         assert!(complaint.contains(fix), "{line}: {complaint}");
     }
+}
+
+#[test]
+fn a_bad_flag_still_gives_json_and_a_refused_run_leaves_no_folder() {
+    let user = User::new();
+    assert!(user.exits(2, "sim --load abc")["error"].as_str().unwrap().contains("--load"));
+    user.exits(2, "sim -o new/deep --traffic nothing");
+    assert!(!user.path("new").exists());
+}
+
+#[test]
+fn an_override_names_another_file_in_any_letter_case() {
+    let user = User::new();
+    user.write("two.edges", "0 1\n");
+    user.write("three.csv", "sep=,\nsource,target\n0,1\n1,2\n");
+    assert_eq!(user.json("check two.edges --set Topology.Path=three.csv")["routers"], 3);
+    assert_eq!(user.json("check three.csv")["routers"], 3);
 }

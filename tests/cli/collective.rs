@@ -77,6 +77,12 @@ fn faults_come_back_as_a_status_and_the_tree_works_again() {
     );
     let disagreeing = right("--disagree 5");
     assert_eq!(disagreeing["faults"][0]["status"], json!(["mismatch"]));
+    for rank in [0, 1, 2] {
+        let line = format!(
+            "topology.kind=mesh topology.dims=[3] --disagree {rank} --op barrier --type f64"
+        );
+        assert_eq!(right(&line)["faults"].as_array().unwrap().len(), 1, "{line}");
+    }
     assert_eq!([&missing["operations"], &disagreeing["operations"]], [20, 20]);
     assert!(number(&right("--count 100"), "/overflows") > 0.0);
 }

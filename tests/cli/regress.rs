@@ -27,8 +27,9 @@ fn a_users_list_names_what_fails() {
     user.edit("in/<bad>/rtl/f_egress.v", "m_axis_tlast = beat_last", "m_axis_tlast = ~beat_last");
     user.write(
         "in/list",
-        "\u{feff}# two\r\n\r\nflitsmith verify --rtl good\r\n--rtl '<bad>'\t--load 0.5\r\n",
+        "\u{feff}# two\r\n\r\nflitsmith verify --rtl=good\r\n--rtl '<bad>'\t--traffic uniform\r\n",
     );
+    user.write("in/uniform", "a file by the name of a flag's value");
     let result = user.exits(1, "regress --list in/list -o out");
     assert!(result["passed"] == 1 && result["failed"] == 1);
     let script = "import xml.etree.ElementTree as x; print(x.parse('out/junit.xml').find('.//failure').text)";

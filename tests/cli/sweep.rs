@@ -36,3 +36,12 @@ fn both_engines_give_the_same_table_and_names_stay_text() {
     assert!(user.read("rtl/sweep.csv").contains("\n\"'=<a>&\"\"\",0.3,stable,"));
     assert!(!user.read("rtl/sweep.svg").contains("<a>"));
 }
+
+#[test]
+fn equal_buffers_suit_every_number_of_message_classes() {
+    let (user, pair) = (User::new(), "topology = { kind = 'crossbar', ports = 2 }");
+    user.write("a.toml", format!("{pair}\nrouter.vcs = 3"));
+    user.write("b.toml", format!("{pair}\nrouter.message_classes = 2"));
+    let result = user.json("sweep a.toml b.toml --loads 0.1 -o out");
+    assert_eq!(result["curves"][0]["spec"]["router"]["vcs"], 4);
+}

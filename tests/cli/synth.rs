@@ -33,6 +33,9 @@ fn builds_and_tests_its_netlist((board, mark): (&str, &[u8])) {
         user.read("loaded").starts_with(&format!("-b {} -f /", part["loader"].as_str().unwrap()))
     );
 
+    let again = format!("synth {TINY} --board {board} --synth-only -o 'a folder'");
+    assert!(user.complaint(2, &again).contains("holds a bitstream"));
+
     user.edit(
         "a folder/rtl/dragonfly72_egress.v",
         "m_axis_tkeep = beat_keep",
@@ -70,7 +73,7 @@ fn a_miss_or_an_excess_exits_1_with_the_figures_and_no_bitstream() {
 #[test]
 fn an_unknown_board_exits_2_and_a_missing_tool_3() {
     let complaint = User::new().complaint(2, "synth --board ulx3s -o out");
-    assert!(complaint.contains("ulx3s-85f perhaps") && complaint.contains("tang-nano-20k"));
+    assert!(complaint.contains("\"ulx3s-85f\" perhaps") && complaint.contains("tang-nano-20k"));
     let bare = User::new().with("PATH", "");
     assert!(
         bare.complaint(3, "synth examples/boards/icebreaker.toml -o out")

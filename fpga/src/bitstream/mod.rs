@@ -5,63 +5,20 @@ mod netlist;
 
 pub use flash::flash;
 
-use crate::Placement;
 use crate::flow::cells::{SHRINK, Usage};
-use crate::flow::timing::CriticalPath;
 use crate::flow::tools::{IVERILOG, YOSYS};
 use crate::flow::{Flow, back_end};
+use crate::report::{Figures, INDEX};
+use crate::{Answer, Options, Placement};
 use flitsmith_constraints::Family;
-use flitsmith_gen::internal::{check_results_folder, write_results};
+use flitsmith_gen::internal::write_results;
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use flitsmith_hdl::format;
 use rayon::prelude::*;
-use serde::Serialize;
-use serde_json::{Value, json};
-use std::collections::BTreeMap;
-use std::path::Path;
+use serde_json::json;
 
-pub(crate) const INDEX: &str = "synth.json";
 /// A miss within this share of the clock is tried again with another seed.
 const NEAR_MISS: f64 = 0.88;
-
-pub struct Options<'a> {
-    pub folder: &'a Path,
-    pub force: bool,
-    pub seeds: Option<u32>,
-    pub synth_only: bool,
-    pub check_netlist: bool,
-}
-
-/// What a command has to say: its text, its JSON, and whether the design failed.
-pub struct Build {
-    pub text: String,
-    pub json: Value,
-    pub failure: Option<Error>,
-}
-
-#[derive(Default, Serialize)]
-pub(crate) struct Figures {
-    #[serde(flatten)]
-    pub usage: Usage,
-    pub fmax_mhz: Option<f64>,
-    pub by_part: BTreeMap<&'static str, Usage>,
-    pub critical_path: Option<CriticalPath>,
-}
-
-impl std::fmt::Display for Figures {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        writeln!(out, "{:14}{:>7}{:>7}{:>7}", "", "LUTs", "FFs", "BRAMs")?;
-        for (part, Usage { luts, ffs, brams }) in
-            self.by_part.iter().chain([(&"total", &self.usage)])
-        {
-            writeln!(out, "{part:14}{luts:7}{ffs:7}{brams:7}")?;
-        }
-        let timing = self.fmax_mhz.zip(self.critical_path.as_ref());
-        timing.map_or(Ok(()), |(mhz, path)| {
-            writeln!(out, "clock rate    {mhz} MHz\ncritical path {path}")
-        })
-    }
-}
 
 #[derive(Default)]
 struct Built {
@@ -91,6 +48,12 @@ impl Placement<'_> {
         ))
     }
 
+    /// The folder of a part's files, if it needs one.
+    fn prefix(&self, part: usize) -> String {
+        let name = &self.fabric.parts()[part].name;
+        if self.boards.len() > 1 { format!("{name}/") } else { String::new() }
+    }
+
     fn build(
         &self,
         part: usize,
@@ -100,7 +63,7 @@ impl Placement<'_> {
         let (board, mhz, design) = (&self.boards[part], self.plls[part].mhz, self.design(part)?);
         let (name, mut built, mut flow) =
             (&self.fabric.parts()[part].name, Built::default(), Flow::new(board, &design.files)?);
-        let prefix = if self.boards.len() > 1 { format!("{name}/") } else { String::new() };
+        let prefix = self.prefix(part);
         let mut steps = || {
             progress.stage(&format!("synthesising {name}"), 0);
             let cells = flow.synthesise(&design.top.name, &design.pll)?;
@@ -166,15 +129,11 @@ pub fn build(
     placement: &Placement,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<Build, Error> {
+) -> Result<Answer, Error> {
     let (parts, cabling) = (0..placement.boards.len(), placement.cabling()?);
     parts.clone().try_for_each(|part| placement.check_size(part))?;
-    check_results_folder(
-        options.folder,
-        INDEX,
-        &["build.sh", "files.f", "synth.ys"],
-        options.force,
-    )?;
+    let prefixes: Vec<_> = parts.clone().map(|part| placement.prefix(part)).collect();
+    options.check_folder(&prefixes, !options.synth_only)?;
     for board in &placement.boards {
         if options.check_netlist && board.fpga.family == Family::Gowin {
             return Err(Error::input(
@@ -229,5 +188,5 @@ pub fn build(
     }
     let json = json!({ "parts": rows, "spec": placement.fabric.spec().resolved() });
     write_results(options.folder, INDEX, json.clone(), files, options.force)?;
-    Ok(Build { text, json, failure })
+    Ok(Answer { text, json, failure })
 }

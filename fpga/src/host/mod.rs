@@ -7,7 +7,7 @@ mod trial;
 
 pub use trial::Trial;
 
-use crate::Build;
+use crate::Answer;
 use crate::description::{Description, HEAD_WORDS};
 use flitsmith_gen::Error;
 use flitsmith_hdl::self_test_map::{DESCRIPTION, MAGIC, MOST_ENDPOINTS, OWN, STATUS};
@@ -77,7 +77,7 @@ impl Boards {
             .ok_or_else(|| Error::input(problem, "give `--port` once for each"))
     }
 
-    pub fn status(&mut self) -> Result<Build, Error> {
+    pub fn status(&mut self) -> Result<Answer, Error> {
         let (mut text, mut rows) = (String::new(), Vec::new());
         for board in &mut self.0 {
             let verdict = match board.verdict()? {
@@ -96,6 +96,6 @@ impl Boards {
         let counters = self.counters()?;
         let json =
             json!({ "boards": rows, "endpoints": counters.endpoints, "links": counters.links });
-        Ok(Build { text: format!("{text}\n{counters}"), json, failure: None })
+        Ok(Answer { text: format!("{text}\n{counters}"), json, failure: None })
     }
 }

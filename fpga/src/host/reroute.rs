@@ -1,7 +1,7 @@
 //! The manager, over the serial ports of all the boards.
 
 use super::Boards;
-use crate::Build;
+use crate::Answer;
 use crate::description::fingerprint;
 use crate::self_test::spoilable;
 use flitsmith_gen::internal::Share;
@@ -58,7 +58,7 @@ impl Bus for Chains<'_> {
 impl Boards {
     /// Routes round the links that are dead. The cable `cut` is first made to fail, and any that an
     /// earlier call cut is let back.
-    pub fn reroute(&mut self, fabric: &Fabric, cut: Option<&str>) -> Result<Build, Error> {
+    pub fn reroute(&mut self, fabric: &Fabric, cut: Option<&str>) -> Result<Answer, Error> {
         let mut manager = Manager::new(fabric)?;
         self.check_all_there()?;
         if self.0[0].about.fingerprint != fingerprint(fabric) {
@@ -115,7 +115,7 @@ impl Boards {
         text.extend(
             (!done.cut_off.is_empty()).then(|| format!(" Endpoints cut off: {:?}.", done.cut_off)),
         );
-        Ok(Build {
+        Ok(Answer {
             text,
             json: json!({ "dead_links": done.dead_links, "cut_off": done.cut_off, "updown": done.updown }),
             failure: None,

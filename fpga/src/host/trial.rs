@@ -2,7 +2,7 @@
 
 use super::Boards;
 use super::counters::Counters;
-use crate::Build;
+use crate::Answer;
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use flitsmith_hdl::self_test_map::*;
 use serde_json::json;
@@ -107,7 +107,7 @@ impl Boards {
         })
     }
 
-    pub fn test(&mut self, trial: Trial, progress: &dyn Progress) -> Result<Build, Error> {
+    pub fn test(&mut self, trial: Trial, progress: &dyn Progress) -> Result<Answer, Error> {
         self.check_all_there()?;
         progress.stage("testing", 0);
         self.set_noise(0)?;
@@ -181,6 +181,6 @@ impl Boards {
             "endpoints": clean.endpoints,
             "links": clean.links,
         });
-        Ok(Build { text, json, failure })
+        Ok(Answer { text, json, failure })
     }
 }

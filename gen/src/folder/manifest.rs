@@ -4,6 +4,7 @@ use super::{MANIFEST, Share, TABLE_COPY, TOPOLOGY_COPY, Top};
 use crate::source::Source;
 use crate::spec::{FORMAT, Loaded};
 use crate::{Error, Spec, VERSION};
+use flitsmith_hdl::format;
 use flitsmith_net::{EndpointId, Port};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,7 +30,7 @@ pub(super) fn text(
     let endpoints = routers.clone().flat_map(|router| {
         network.endpoints(router).enumerate().map(move |(port, id)| {
             let own = fabric.described(id).and_then(|it| it.name.as_deref());
-let name = own.or(network.endpoint_name(EndpointId::at(id)));
+            let name = own.or(network.endpoint_name(EndpointId::at(id)));
             json!({ "id": id, "name": name, "router": router.0, "port": port, "port_name": network.port_name(router, Port::at(port)) })
         })
     });
@@ -37,7 +38,14 @@ let name = own.or(network.endpoint_name(EndpointId::at(id)));
         let links = network.links(router).map(|(port, link)| {
             json!({ "port": port.0, "port_name": network.port_name(router, port), "peer": link.peer.0, "peer_port": link.peer_port.0 })
         });
-        json!({ "id": router.0, "name": network.router_name(router), "links": links.collect::<Value>() })
+        let (name, links) = (network.router_name(router), links.collect::<Value>());
+        let mut about = json!({ "id": router.0, "name": name, "links": links });
+        if params.has_writable_tables() {
+            let (fields, stride) = format::entry(params, fabric.hardware().node(router));
+            let fields = fields.iter().map(|it| (it.name, json!({ "low": it.low, "width": it.width })));
+            about["table_entry"] = json!({ "stride": stride, "fields": fields.collect::<Value>() });
+        }
+        about
     });
     let digests = files.iter().map(|(path, text)| (path, digest(text.as_bytes())));
     let manifest = json!({

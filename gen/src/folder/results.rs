@@ -4,7 +4,7 @@ use super::{digest, safe_write};
 use crate::source::Source;
 use crate::{Error, VERSION};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Writes `files`, and `result` with their digests as the JSON file `index`. By that file a later
@@ -34,7 +34,15 @@ pub fn check_results_folder(
 ) -> Result<(), Error> {
     // No earlier file has this text, so each counts as one to be replaced.
     let files: Vec<_> = names.iter().chain([&index]).map(|name| (name.to_string(), "\0")).collect();
-    safe_write::stage_folder(directory, &files, written(directory, index).as_ref(), force).map(drop)
+    let paths: Vec<_> = files.iter().map(|(name, _)| directory.join(name)).collect();
+    let folders = paths.iter().flat_map(|path| path.ancestors().skip(1));
+    let new: BTreeSet<_> = folders.filter(|folder| !folder.exists()).collect();
+    let written = written(directory, index);
+    let checked = safe_write::stage_folder(directory, &files, written.as_ref(), force).map(drop);
+    for folder in new.into_iter().rev() {
+        let _ = std::fs::remove_dir(folder);
+    }
+    checked
 }
 
 /// Writes one file. In a format that has comments, which `comment` opens and closes, a last line with

@@ -28,8 +28,8 @@ pub(super) fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
 /// Makes `directory` hold `files`, and drops those of an earlier run. The last file is the index,
 /// which lists the others' digests; `written` has those of the index that is there, if one is.
 ///
-/// A file is replaced or removed only if the old index has its digest. `force` extends that to
-/// files that the index lists and that were edited since.
+/// A file is replaced or removed only if the old index has its digest. `force` also replaces files
+/// that the index lists and that were edited since. An edited file that is dropped stays, as the user's.
 pub(super) fn write_folder(
     directory: &Path,
     files: &[(String, impl AsRef<[u8]>)],

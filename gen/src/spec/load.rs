@@ -42,12 +42,11 @@ impl Spec {
         entries.put(&source, "topology.kind", "file".into());
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         entries.put(&source, "topology.path", name.into());
-        let keeps_path = !overrides.iter().any(|text| text.trim().starts_with("topology.path"));
         Self::resolve(
             entries,
             overrides,
             base,
-            Loaded { topology: keeps_path.then_some(source), ..Loaded::default() },
+            Loaded { topology: Some(source), ..Loaded::default() }.unless(overrides),
         )
     }
 
@@ -100,17 +99,32 @@ impl Spec {
                 fix,
             ));
         }
-        Self::resolve(Entries::from_json(manifest, spec), overrides, Path::new(""), loaded)
+        Self::resolve(
+            Entries::from_json(manifest, spec),
+            overrides,
+            Path::new(""),
+            loaded.unless(overrides),
+        )
     }
 }
 
-/// A spec has a table heading, or starts with a key that no edge list's header has.
+impl Loaded {
+    /// Without the files in whose place an override names another.
+    fn unless(self, overrides: &[String]) -> Self {
+        let key = |text: &String| text.split('=').next().unwrap_or_default().trim().to_lowercase();
+        let keeps = |name| overrides.iter().all(|text| key(text) != name);
+        let topology = self.topology.filter(|_| keeps("topology.path"));
+        Self { topology, table: self.table.filter(|_| keeps("routing.path")), ..self }
+    }
+}
+
+/// A spec has a table heading, or starts with a key that no edge list or spreadsheet starts with.
 fn is_toml(text: &str) -> bool {
     let mut lines =
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let is_key = |key: &str| {
         let key = key.trim().to_lowercase();
-        !["tors", "servers", "switches"].contains(&key.as_str())
+        !["tors", "servers", "switches", "sep"].contains(&key.as_str())
             && key.starts_with(|c: char| c.is_alphabetic() || c == '"')
     };
     let starts_with_key = lines.clone().next().and_then(|line| line.split_once('='));

@@ -108,6 +108,13 @@ impl<'a> Reader<'a> {
         converted
     }
 
+    /// Refuses `key`, which means nothing without `setting`.
+    pub fn needs(&mut self, key: &str, setting: &str) {
+        if self.entry(key).is_some() {
+            self.refuse(key, format!("`{key}` needs `{setting}`"), "set that, or remove this key");
+        }
+    }
+
     pub fn require(&mut self, key: &str, expected: &str) {
         if self.entries.get(key).is_none() {
             let (table, name) = key.rsplit_once('.').unwrap_or(("", key));

@@ -64,8 +64,14 @@ impl RoutingSpec {
             table = reader
                 .file("routing.path", base, loaded)
                 .zip(Some(reader.choice("routing.selection", &selections)));
+        } else {
+            reader.needs("routing.path", "routing.algorithm = \"table\"");
+            reader.needs("routing.selection", "routing.algorithm = \"table\"");
         }
         let is_by_delay = reader.choice("routing.weights", &[("hops", false), ("delay", true)]);
+        if !is_by_delay {
+            reader.needs("routing.router_delay", "routing.weights = \"delay\"");
+        }
         let router_delay =
             is_by_delay.then(|| reader.number_or("routing.router_delay", 0..=1_000, router_cycles));
         Self { algorithm, table, router_delay }

@@ -8,6 +8,8 @@ use crate::NetError;
 
 const SECOND_COLUMNS: [&str; 6] = ["target", "dst", "dest", "destination", "to", "node2"];
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+/// What spreadsheets and data frames write for a value that they lack.
+const MISSING: [&str; 5] = ["#N/A", "N/A", "NaN", "inf", "null"];
 /// The most lines of title above the header.
 const TITLE_LINES: usize = 20;
 
@@ -70,6 +72,21 @@ fn header(text: &str) -> Option<Header> {
     )
 }
 
+/// A number is one name in all the forms that a spreadsheet gives it: `3`, `3.0`, `3E+00` or `３`.
+fn name(cell: &str) -> String {
+    let narrow = |c: char| match c {
+        '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
+        _ => c,
+    };
+    let text: String = cell.chars().map(narrow).collect();
+    let whole = text.strip_suffix(".0").unwrap_or(&text);
+    match text.parse::<f64>() {
+        _ if whole.parse::<u64>().is_ok() => whole.into(),
+        Ok(number) if text.contains('+') && number.fract() == 0.0 => number.to_string(),
+        _ => cell.replace("\"\"", "\""),
+    }
+}
+
 pub(super) fn is_one(text: &str) -> bool {
     header(text).is_some()
 }
@@ -82,7 +99,8 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     for row in rows(text).skip(line + 1) {
         let cells = cells(row, delimiter);
         let is_error = |cell: &Token| {
-            cell.text.starts_with('#') && (cell.text == "#N/A" || cell.text.ends_with(['!', '?']))
+            MISSING.iter().any(|word| cell.text.eq_ignore_ascii_case(word))
+                || (cell.text.starts_with('#') && cell.text.ends_with(['!', '?']))
         };
         if let Some(cell) =
             ends.iter().filter_map(|&column| cells.get(column)).find(|cell| is_error(cell))
@@ -112,12 +130,7 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
             };
             let cell =
                 cells.get(column).filter(|cell| !cell.text.is_empty()).ok_or_else(missing)?;
-            let name = cell
-                .text
-                .strip_suffix(".0")
-                .filter(|whole| whole.parse::<u64>().is_ok())
-                .unwrap_or(cell.text);
-            *node = graph.node(&name.replace("\"\"", "\""), *cell, &Attributes::default());
+            *node = graph.node(&name(cell.text), *cell, &Attributes::default());
         }
         for (_, (name, cell)) in
             names.iter().zip(&cells).enumerate().filter(|(column, _)| !ends.contains(column))

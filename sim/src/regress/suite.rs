@@ -8,6 +8,9 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::path::{Path, PathBuf};
 
 const MOST_SHRINKS: usize = 150;
+/// The flags of `verify` that take no value, and those that take a path to read.
+const SWITCHES: [&str; 6] = ["--lint", "--coverage", "--details", "--force", "--json", "--replies"];
+const PATH_FLAGS: [&str; 2] = ["--rtl", "--trace"];
 
 /// One `verify`.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,17 +33,30 @@ impl Case {
 
     /// Its paths are made absolute, from `base`.
     fn given(words: Vec<String>, base: &Path) -> Self {
-        let (mut arguments, mut inputs) = (Vec::new(), String::new());
-        for word in words {
-            let path = std::path::absolute(base.join(&word))
-                .ok()
-                .filter(|path| path.exists() && word.parse::<f64>().is_err());
-            inputs.extend(path.iter().map(|path| {
-                Spec::load(path, &[]).map_or_else(|_| contents(path), |spec| spec.digest())
-            }));
-            arguments.push(path.map_or(word, |path| path.display().to_string()));
+        let split = |word: String| match word.split_once('=') {
+            Some((flag, value)) if flag.starts_with("--") => vec![flag.into(), value.into()],
+            _ => vec![word],
+        };
+        let mut arguments: Vec<_> = words.into_iter().flat_map(split).collect();
+        let (mut paths, mut overrides) = (Vec::new(), Vec::new());
+        for index in 0..arguments.len() {
+            let before = index.checked_sub(1).map_or("", |before| arguments[before].as_str());
+            let is_value = before.starts_with('-') && !SWITCHES.contains(&before);
+            if before == "--set" {
+                overrides.push(arguments[index].clone());
+            } else if PATH_FLAGS.contains(&before)
+                || !(is_value || arguments[index].starts_with('-'))
+            {
+                let path = base.join(&arguments[index]);
+                let path = std::path::absolute(&path).unwrap_or(path);
+                arguments[index] = path.display().to_string();
+                paths.push(path);
+            }
         }
-        Self { spec: None, arguments, inputs }
+        let digest = |path: &PathBuf| {
+            Spec::load(path, &overrides).map_or_else(|_| contents(path), |it| it.digest())
+        };
+        Self { spec: None, arguments, inputs: paths.iter().map(digest).collect() }
     }
 }
 

@@ -9,11 +9,15 @@ pub fn slots_per_port(fabric: &Fabric) -> [usize; 3] {
     fabric.spec().buffer_flits().map(|flits| flits * fabric.hardware().fabric.vcs)
 }
 
-/// Unless all `fabrics` have the same slots: the overrides that give each the most VCs that any
-/// has, and at least the most slots.
+/// Unless all `fabrics` have the same slots: the overrides that give each at least the most VCs
+/// and the most slots that any has.
 pub fn equal_buffers(fabrics: &[Fabric]) -> Option<Vec<String>> {
     let slots: Vec<_> = fabrics.iter().map(slots_per_port).collect();
     let vcs = fabrics.iter().map(|fabric| fabric.hardware().fabric.vcs).max()?;
+    let suits = |vcs: &usize| {
+        fabrics.iter().all(|fabric| vcs.is_multiple_of(fabric.hardware().fabric.message_classes))
+    };
+    let vcs = (vcs..).find(suits)?;
     let depth = |(class, table)| {
         let most = slots.iter().map(|each: &[usize; 3]| each[class]).fold(0, usize::max);
         format!("{table}.buffer_flits={}", most.div_ceil(vcs))

@@ -1,6 +1,7 @@
 //! Latency against load, and the search for saturation.
 
 pub(crate) mod buffers;
+pub(crate) mod cluster;
 pub(crate) mod files;
 
 use crate::run::within;
@@ -133,8 +134,7 @@ impl Sweep {
     }
 
     /// The same from `sample`, which takes a load and a seed.
-    #[doc(hidden)]
-    pub fn curve_of(
+    fn curve_of(
         &self,
         seed: u64,
         sample: &(dyn Fn((f64, u64)) -> Result<Sample, Error> + Sync),
