@@ -16,7 +16,7 @@ fn holds_until((proof, module, old, new): (&str, &str, &str, &str)) {
 
 cases! { holds_until:
     an_arbiter_grants_two => ("arbiter", "arbiter_4", "from_winner & ~", "from_winner | ~"),
-    an_arbiter_starves_one => ("arbiter-carry", "arbiter_11", "request & ahead", "request | ahead"),
+    an_arbiter_starves_one => ("arbiter-carry", "arbiter_11", "(served & (|request))", "(served & request[0])"),
     a_buffer_overwrites_a_flit => ("buffer-staged", "queue_2", "assign cargo_slot = tail + 1'b1", "assign cargo_slot = tail"),
     a_credit_is_made => ("credits-staged", "credit_counter_8", "spare - 4'd1", "spare"),
     a_beat_is_withdrawn => ("stream-block-ram", "egress", "showing & ~m_axis_tready", "1'b0"),

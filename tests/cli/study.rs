@@ -163,6 +163,7 @@ fn a_picture_keeps_names_as_text_and_replaces_only_its_own_kind() {
     assert!(texts.contains("<b>&") && texts.contains("tree link"));
     user.edit("a.svg", "tree link", "mine");
     assert!(user.complaint(2, "draw -o a.svg").contains("--force"));
-    assert!(user.complaint(2, "draw --force -o net.csv").contains("in the way"));
+    user.write("mine.svg", "<svg/>");
+    assert!(user.complaint(2, "draw --force -o mine.svg").contains("in the way"));
     assert!(user.complaint(2, "draw --loads run -o b.svg").contains("links.csv:2"));
 }
