@@ -23,7 +23,7 @@ pub use cabling::part_folder;
 pub use cost::router_cost;
 pub use flow::tools::{TOOLS, Tool};
 pub use host::{Boards, Trial};
-pub use placement::Placement;
+pub use placement::{Placement, check_boards};
 pub use prove::{Proofs, prove};
 pub use report::{Answer, Options};
 pub use rig::{Rig, Wiring};

@@ -51,6 +51,12 @@ pub(crate) fn board_of(fabric: &Fabric, part: usize, flag: Option<&str>) -> Resu
     }
 }
 
+/// Fails if the spec names a board that does not exist.
+pub fn check_boards(fabric: &Fabric) -> Result<(), Error> {
+    let mut named = fabric.parts().iter().enumerate().filter(|(_, part)| part.board.is_some());
+    named.try_for_each(|(part, _)| board_of(fabric, part, None).map(drop))
+}
+
 pub(crate) fn check_pipeline(fabric: &Fabric, board: &Board) -> Result<(), Error> {
     let fits =
         board.fpga.family != Family::Ice40 || fabric.hardware().fabric.pipeline.has_switch_stage;

@@ -26,9 +26,12 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Init { kind } => {
             starter_spec(kind).map(|s| Outcome::new(&s, json!({ "toml": s })))
         }
-        Command::Check(spec) => {
-            on_fabric(load(spec, console)?, console, |fabric| Ok(describe(fabric)))
-        }
+        Command::Check(spec) => on_fabric(load(spec, console)?, console, |fabric| {
+            if let Err(error) = flitsmith_fpga::check_boards(fabric) {
+                console.note(format_args!("warning: {error}; `flitsmith synth` says what to give"));
+            }
+            Ok(describe(fabric))
+        }),
         Command::Gen(arguments) => generate::generate(arguments, console),
         Command::Sim(arguments) => simulate::sim(arguments, console),
         Command::Verify(arguments) => simulate::verify(arguments, console),

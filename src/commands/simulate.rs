@@ -3,11 +3,13 @@ use crate::arguments::{DetailArgs, Engine, SimArgs, SpecArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::internal::{StoredFolder, check_results_folder, write_results};
 use flitsmith_gen::{Error, Fabric, Spec};
-use flitsmith_sim::{Details, Report, Rtl, simulate, simulate_rtl};
+use flitsmith_sim::{Details, Report, Rtl, Status, simulate, simulate_rtl};
 use serde_json::json;
 use std::path::Path;
 
 const INDEX: &str = "run.json";
+/// In a shorter run, chance explains any backlog.
+const CYCLES_TO_JUDGE: u64 = 1000;
 
 pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
     check_output(&arguments.details)?;
@@ -21,6 +23,12 @@ pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
                 simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, &run, console)?
             }
         };
+        if run.trace.is_none() && run.cycles < CYCLES_TO_JUDGE && report.status == Status::Stable {
+            console.note(format_args!(
+                "warning: in under {CYCLES_TO_JUDGE} cycles an overloaded fabric can read as \
+                 `stable`; raise `--cycles`"
+            ));
+        }
         let outcome = Outcome::new(&report, &report).failing(report.failure());
         let outcome = outcome.with(json!({ "engine": arguments.engine, "run": run }));
         with_details(outcome, &arguments.details, fabric, &report)

@@ -88,3 +88,12 @@ fn an_override_names_another_file_in_any_letter_case() {
     assert_eq!(user.json("check two.edges --set Topology.Path=three.csv")["routers"], 3);
     assert_eq!(user.json("check three.csv")["routers"], 3);
 }
+
+#[test]
+fn what_may_mislead_draws_a_warning() {
+    let user = User::new();
+    let warning = user.complaint(0, "check examples/ring.toml board.name=ulx3");
+    assert!(warning.contains("there is no board \"ulx3\""), "{warning}");
+    let run = |cycles| user.complaint(0, &format!("sim examples/ring.toml --cycles {cycles}"));
+    assert!(run(100).contains("raise `--cycles`") && !run(1000).contains("warning"));
+}

@@ -33,6 +33,7 @@ impl Flit {
 
 /// The output and the VC that a flit leaves a router by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(4))]
 pub(super) struct Step {
     pub port: Port,
     pub vc: u8,

@@ -36,6 +36,13 @@ impl Arbiter {
         self.nearest[usize::from(is_link)] = self.nearest[usize::from(is_link)].min(distance);
     }
 
+    /// Gives the turn to the one input that asks.
+    #[inline(always)]
+    pub fn grant_alone(&mut self, input: u8, endpoints: u8) {
+        self.first[usize::from(input >= endpoints)] = input + 1;
+        self.passed *= u8::from(input >= endpoints);
+    }
+
     /// Whether an input that has asked in this cycle is the one that wins. That takes its turn.
     #[inline(always)]
     pub fn grants(&mut self, input: u8, endpoints: u8) -> bool {

@@ -32,8 +32,7 @@ struct Input {
     granted: u16,
     /// The step of the head of `pick`.
     offered: Step,
-    /// An output holds the switch for it; and the cycles in a row, up to its last grant, that one did.
-    holds: bool,
+    /// The cycles in a row, up to its last grant, that an output held the switch for it.
     run: u8,
 }
 
@@ -64,8 +63,9 @@ pub(super) struct Router {
     /// It has one message class, and up to 64 ports of up to 64 queues.
     is_plain: bool,
     endpoints: u8,
-    /// The inputs that have a flit.
+    /// The inputs that have a flit, and those for which an output holds the switch.
     occupied: [u64; 2],
+    holding: [u64; 2],
     inputs: Box<[Input]>,
     outputs: Box<[Output]>,
     queues: Queues,
@@ -127,7 +127,6 @@ impl Router {
             pick: 0,
             offered: Step::default(),
             granted: 0,
-            holds: false,
             run: 0,
         };
         let class_queues = [fabric.ingress_vcs(), fabric.class_vcs()]
@@ -141,6 +140,7 @@ impl Router {
                 .map(|classes| Box::new((classes, class_queues))),
             endpoints: node.endpoints as u8,
             occupied: [0; 2],
+            holding: [0; 2],
             inputs: vec![input; radix].into(),
             queues: Queues::new(radix, queues),
             output_vcs: (0..radix * vcs).map(output_vc).collect(),
@@ -218,26 +218,50 @@ impl Router {
         claim: Option<Step>,
         exits: &mut impl Exits,
     ) {
-        // The inputs that offer a flit. Each output has heard of all that are for it.
-        let mut offering = [0; 2];
-        for_each([self.occupied[0], if PLAIN { 0 } else { self.occupied[1] }], |port| {
+        let cut = |[low, high]: [u64; 2]| [low, if PLAIN { 0 } else { high }];
+        let held = cut(std::mem::take(&mut self.holding));
+        // The other inputs that offer a flit, the outputs that they ask for, and whether two ask for one.
+        let (mut offering, mut wanted, mut clashes) = ([0; 2], [0; 2], 0);
+        for_each(cut([0, 1].map(|word| self.occupied[word] & !held[word])), |port| {
             if let Some(step) = self.offer::<PLAIN>(now, port, claim) {
+                let (word, bit) = (half::<PLAIN>(step.port.index()), 1u64 << (step.port.0 % 64));
                 offering[half::<PLAIN>(port)] |= 1 << (port % 64);
-                if !step.discards {
-                    self.request::<PLAIN>(now, port, self.inputs[port].pick, step.port);
-                }
+                clashes |= wanted[word] & bit | u64::from(step.discards);
+                wanted[word] |= bit;
             }
         });
         let favoured = self.watch(now, claim);
+        if clashes != 0 {
+            offering = self.winners::<PLAIN>(now, offering);
+        }
+        for_each(held, |port| self.take::<PLAIN, true>(now, port, claim, exits));
         for_each(offering, |port| {
-            let step = self.inputs[port].offered;
-            if step.discards
-                || self.outputs[step.port.index()].arbiter.grants(port as u8, self.endpoints)
-            {
-                self.take::<PLAIN>(now, port, claim, exits);
+            if clashes == 0 {
+                let output = &mut self.outputs[self.inputs[port].offered.port.index()];
+                output.arbiter.grant_alone(port as u8, self.endpoints);
             }
+            self.take::<PLAIN, false>(now, port, claim, exits);
         });
         self.favour(favoured);
+    }
+
+    /// Those of the inputs that win their outputs, or need none.
+    #[inline(always)]
+    fn winners<const PLAIN: bool>(&mut self, now: u64, offering: [u64; 2]) -> [u64; 2] {
+        for_each(offering, |port| {
+            let Input { pick, offered, .. } = self.inputs[port];
+            if !offered.discards {
+                self.request::<PLAIN>(now, port, pick, offered.port);
+            }
+        });
+        let mut winners = [0; 2];
+        for_each(offering, |port| {
+            let step = self.inputs[port].offered;
+            let wins = step.discards
+                || self.outputs[step.port.index()].arbiter.grants(port as u8, self.endpoints);
+            winners[half::<PLAIN>(port)] |= u64::from(wins) << (port % 64);
+        });
+        winners
     }
 
     #[inline(always)]
@@ -286,14 +310,10 @@ impl Router {
         port: usize,
         claim: Option<Step>,
     ) -> Option<Step> {
-        let Input { pick, holds, .. } = self.inputs[port];
+        let test = |_, queue: &Queue| self.is_eligible(now, queue, claim);
         let pick = match self.queues.sole::<PLAIN>(port) {
-            Some(sole) => (holds | self.is_eligible(now, self.queues.at(port, sole), claim))
-                .then_some(sole)?,
-            None if holds => pick.into(),
-            None => {
-                self.next_queue::<PLAIN>(now, port, |_, queue| self.is_eligible(now, queue, claim))?
-            }
+            Some(sole) => test(sole, self.queues.at(port, sole)).then_some(sole)?,
+            None => self.next_queue::<PLAIN>(now, port, test)?,
         };
         let (step, input) = (self.queues.at(port, pick).step, &mut self.inputs[port]);
         (input.pick, input.offered) = (pick as u16, step);
@@ -376,23 +396,24 @@ impl Router {
         (step, last, has_more & !last & is_free & (target.credits | output.shared != 0))
     }
 
-    /// Sends the flit that an input offers, and holds the switch if the next may follow.
+    /// Sends the flit that an input offers, or that the switch is `HELD` for, and holds the switch if
+    /// the next may follow.
     #[inline(always)]
-    fn take<const PLAIN: bool>(
+    fn take<const PLAIN: bool, const HELD: bool>(
         &mut self,
         now: u64,
         port: usize,
         claim: Option<Step>,
         exits: &mut impl Exits,
     ) {
-        let Input { pick, holds, run, first, after_grant, .. } = self.inputs[port];
+        let Input { pick, run, first, after_grant, .. } = self.inputs[port];
         let run = run * u8::from(after_grant == now);
         let (step, _, could_follow) = self.send::<PLAIN>(now, port, pick, claim, exits);
         let input = &mut self.inputs[port];
-        input.first = if holds { first } else { pick + 1 };
-        input.holds = could_follow & self.watchdog.is_some() & (usize::from(run) != HOLD_FLITS - 2);
-        input.run = (run + 1) * u8::from(holds);
+        (input.first, input.run) = if HELD { (first, run + 1) } else { (pick + 1, 0) };
+        let holds = could_follow & self.watchdog.is_some() & (usize::from(run) != HOLD_FLITS - 2);
+        self.holding[half::<PLAIN>(port)] |= u64::from(holds) << (port % 64);
         let output = &mut self.outputs[step.port.index()];
-        output.held_in = if input.holds { now + 1 } else { output.held_in };
+        output.held_in = if holds { now + 1 } else { output.held_in };
     }
 }
