@@ -3,7 +3,7 @@
 use crate::flow::cells::Usage;
 use crate::flow::tools::YOSYS;
 use crate::flow::{Files, Flow, back_end};
-use crate::placement::{board_of, check_pipeline, suit};
+use crate::placement::{board_of, check_family, suit};
 use crate::report::{Figures, INDEX};
 use crate::{Answer, Options};
 use flitsmith_constraints::Board;
@@ -16,6 +16,8 @@ use std::collections::{BTreeMap, HashMap};
 
 /// More than any router reaches, so that nextpnr tries its hardest.
 const TARGET_MHZ: f64 = 200.0;
+/// With more ports, wires run out before LUTs do, so the router is spread over the whole device.
+const MOST_DENSE_PORTS: usize = 16;
 /// The outputs that only management registers read.
 const REPORTS: [&str; 5] = ["events_", "stores", "stalled", "settled", "busy"];
 
@@ -113,7 +115,7 @@ pub fn router_cost(
 ) -> Result<Answer, Error> {
     let router = fabric.router(id)?;
     let board = &board_of(fabric, fabric.hardware().part_of[id], board)?;
-    check_pipeline(fabric, board)?;
+    check_family(fabric, board)?;
     let share = suit(Share::whole(fabric), board);
     options.check_folder(&[String::new()], false)?;
     YOSYS.find()?;
@@ -131,6 +133,9 @@ pub fn router_cost(
         )
     });
 
+    let ports = fabric.network().radix(router);
+    let filled = (cells.total.luts + cells.apart.luts) as f64 / board.fpga.luts as f64;
+    flow.density = (ports > MOST_DENSE_PORTS).then_some((filled + 0.08).clamp(0.5, 1.0));
     let mut runs = Vec::new();
     for seed in
         (1..=options.seeds.unwrap_or(1)).filter(|_| !options.synth_only && failure.is_none())
@@ -147,7 +152,6 @@ pub fn router_cost(
     }
     let all =
         options.synth_only.then(|| total(&share, board, (router, cells.total))).transpose()?;
-    let ports = fabric.network().radix(router);
     let mut text = format!("router {id}, with {ports} ports, on {}\n{figures}", board.name);
     text.extend((by_seed.len() > 1).then(|| format!("by seed       {by_seed:?} MHz\n")));
     text.extend(all.map(|Usage { luts, ffs, brams }| {

@@ -57,12 +57,22 @@ pub fn check_boards(fabric: &Fabric) -> Result<(), Error> {
     named.try_for_each(|(part, _)| board_of(fabric, part, None).map(drop))
 }
 
-pub(crate) fn check_pipeline(fabric: &Fabric, board: &Board) -> Result<(), Error> {
-    let fits =
-        board.fpga.family != Family::Ice40 || fabric.hardware().fabric.pipeline.has_switch_stage;
-    let error =
-        || Error::input("a hop of 2 cycles needs LUT RAM, which iCE40 lacks", "give 3 or more");
-    fits.then_some(()).ok_or_else(|| fabric.spec().locate(error(), &["router.pipeline"]))
+/// Refuses what a board's family has no cells for.
+pub(crate) fn check_family(fabric: &Fabric, board: &Board) -> Result<(), Error> {
+    let (params, family) = (&fabric.hardware().fabric, board.fpga.family);
+    let refuse =
+        |key, problem: &str, fix| Err(fabric.spec().locate(Error::input(problem, fix), &[key]));
+    if family == Family::Ice40 && !params.pipeline.has_switch_stage {
+        refuse(
+            "router.pipeline",
+            "a hop of 2 cycles needs LUT RAM, which iCE40 lacks",
+            "give 3 or more",
+        )
+    } else if family != Family::Ecp5 && params.has_ecp5_muxes {
+        refuse("router.crossbar", &format!("{} has no ECP5", board.name), "give \"portable\"")
+    } else {
+        Ok(())
+    }
 }
 
 /// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.
@@ -77,7 +87,7 @@ impl<'a> Placement<'a> {
     pub fn new(fabric: &'a Fabric, flag: Option<&str>) -> Result<Self, Error> {
         let boards = (0..fabric.parts().len()).map(|part| board_of(fabric, part, flag));
         let boards: Vec<_> = boards.collect::<Result<_, _>>()?;
-        boards.iter().try_for_each(|board| check_pipeline(fabric, board))?;
+        boards.iter().try_for_each(|board| check_family(fabric, board))?;
         let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
         let mhz = fabric.spec().clock_mhz().unwrap_or(slowest);
         let pll = |board: &Board| {

@@ -67,6 +67,7 @@ impl Hardware {
             } else {
                 MemoryChoice::Always(Memory::Lut)
             },
+            has_ecp5_muxes: spec.has_ecp5_muxes,
             has_flips: false,
             has_retry: spec.boards.parts.len() > 1
                 || links().any(|(_, link)| spec.link(link.class).retry),

@@ -53,7 +53,7 @@ pub fn entry(fabric: &FabricParams, node: &NodeParams) -> (Vec<Field>, usize) {
 
 /// The bits that a router's buffer keeps of a flit, any check bits included. The data is lowest.
 pub fn stored_bits(fabric: &FabricParams, node: &NodeParams) -> usize {
-    let cargo = crate::router::Cargo::shape(fabric, !node.links.is_empty()).bits();
+    let cargo = crate::router::Cargo::shape(fabric, node, !node.links.is_empty()).bits();
     cargo + if fabric.ecc { crate::secded_bits(cargo) } else { 0 }
 }
 

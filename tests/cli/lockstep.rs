@@ -54,6 +54,8 @@ cases! { passes:
     retry_with_everything => "examples/reliable.toml --ber 3e-4 --error-burst 20 --drop-rate 0.01 --load 0.8",
     retry_on_some_links_in_block_ram => "examples/dragonfly.toml link.global.retry=true management.enabled=true \
         management.counter_bits=8 router.memory=block router.ecc=true router.queueing=voq --drop-rate 0.01 --load 1",
+    ecp5_muxes => "topology.kind=crossbar topology.ports=21 router.data_bits=8 router.crossbar=ecp5 --load 0.8",
+    ecp5_muxes_without_a_switch_stage => "examples/ring.toml router.crossbar=ecp5 router.pipeline=2 --load 0.8",
     collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
     five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",

@@ -90,6 +90,31 @@ fn one_router_has_a_cost_and_the_fabric_a_total() {
 }
 
 #[test]
+fn the_ecp5s_own_multiplexers_equal_the_simulated_ones_and_other_families_are_refused() {
+    let user = User::new();
+    let spec = "name=f topology.kind=crossbar topology.ports=21 router.crossbar=ecp5";
+    user.json(&format!("gen {spec} router.data_bits=8 -o out"));
+    let (files, top) = ("out/rtl/f_ecp5_*.v out/rtl/f_mux_tree_*.v", "f_mux_tree_21x9");
+    user.write(
+        "equal.ys",
+        format!(
+            "read_verilog -nosynthesis {files}; prep -flatten -top {top}; rename -top simulated
+            design -stash simulated
+            read_verilog -defer -DNO_INCLUDES +/ecp5/cells_sim.v; read_verilog {files}
+            hierarchy -top {top}; select -assert-any t:*L6MUX21*; flatten -wb; prep; rename -top cells
+            design -copy-from simulated simulated
+            miter -equiv -flatten -make_assert simulated cells miter; sat -prove-asserts miter"
+        ),
+    );
+    assert!(user.tool(".", "yosys equal.ys").contains("SUCCESS!"));
+    user.edit("out/rtl/f_ecp5_slice_mux_9.v", ".BLUT(low), .ALUT(high)", ".ALUT(low), .BLUT(high)");
+    assert!(user.tool(".", "yosys equal.ys").contains("FAIL!"));
+
+    let complaint = user.complaint(2, &format!("synth {spec} --board icebreaker -o ice"));
+    assert!(complaint.contains("icebreaker has no ECP5"));
+}
+
+#[test]
 fn a_part_has_the_pins_of_a_users_own_board() {
     let (user, line) =
         (User::new(), "gen examples/boards/ring-of-four.toml --part east --board mine.toml -o out");

@@ -72,6 +72,7 @@ pub struct Spec {
     pub(crate) buffer_flits: usize,
     pub(crate) voq: bool,
     pub(crate) memory: MemoryChoice,
+    pub(crate) has_ecp5_muxes: bool,
     pub(crate) pipeline: Pipeline,
     pub(crate) bias: usize,
     pub(crate) routing: RoutingSpec,
@@ -119,6 +120,8 @@ impl Spec {
             ("block", MemoryChoice::Always(Memory::Block)),
         ];
         let memory = reader.choice("router.memory", &forms);
+        let has_ecp5_muxes =
+            reader.choice("router.crossbar", &[("portable", false), ("ecp5", true)]);
         let pipeline = pipeline::read(reader);
         let routing =
             RoutingSpec::read(reader, base, algorithm, loaded.table, pipeline.transit_cycles());
@@ -153,6 +156,7 @@ impl Spec {
             buffer_flits,
             voq,
             memory,
+            has_ecp5_muxes,
             pipeline,
             bias,
             routing,

@@ -81,6 +81,8 @@ pub struct FabricParams {
     pub pipeline: Pipeline,
     /// The form of the buffers.
     pub memory: MemoryChoice,
+    /// The crossbar is made of the multiplexers of ECP5 tiles.
+    pub has_ecp5_muxes: bool,
     /// How many endpoints the fabric has.
     pub endpoints: usize,
     /// The radix of each digit of an address, lowest first. Digit 0 is the port at the last router.

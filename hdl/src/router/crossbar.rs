@@ -1,4 +1,5 @@
-use crate::parts::OneHotMux;
+use crate::FabricParams;
+use crate::parts::{MuxTree, OneHotMux};
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "The switch. Each output shows the cargo of the input that it granted a cycle \
@@ -7,6 +8,12 @@ const ABOUT: &str = "The switch. Each output shows the cargo of the input that i
 /// Up to this radix an output is a one-hot multiplexer, from which synthesis drops the turns that
 /// no route takes. Above it, an indexed array is smaller and simulates several times as fast.
 pub(super) const LARGEST_ONE_HOT: usize = 16;
+
+/// For each of the `bits` of an input's number, the inputs that have it set.
+pub(super) fn inputs_by_bit(radix: usize, bits: usize) -> Vec<Const> {
+    let has_bit = |bit| Word::concat((0..radix).map(|input| (input >> bit & 1 == 1).into()));
+    (0..bits).map(|bit: usize| Const::new(has_bit(bit))).collect()
+}
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -20,20 +27,23 @@ pub(crate) struct Crossbar {
     pub(crate) to: Vec<Wire<Out>>,
     select: Vec<Reg>,
     mux: Vec<OneHotMux<Word>>,
-    /// For an indexed array: by output, the bits of the granted input's number.
+    tree: Vec<MuxTree>,
+    /// For a tree or an indexed array: by output, the bits of the granted input's number.
     number: Vec<Vec<Bit<Local>>>,
     /// For each of those bits, the inputs that have it set.
     has_bit: Vec<Const>,
     is_prompt: Const<bool>,
+    is_array: Const<bool>,
 }
 
 impl Crossbar {
-    pub(crate) fn new(input_bits: usize, output_bits: &[usize], pipeline: crate::Pipeline) -> Self {
-        let radix = output_bits.len();
-        let one_hot = radix <= LARGEST_ONE_HOT || !pipeline.has_switch_stage;
+    pub(crate) fn new(input_bits: usize, output_bits: &[usize], fabric: &FabricParams) -> Self {
+        let (radix, pipeline, has_trees) =
+            (output_bits.len(), fabric.pipeline, fabric.has_ecp5_muxes);
+        let one_hot = !has_trees && (radix <= LARGEST_ONE_HOT || !pipeline.has_switch_stage);
         let number_bits = index_bits(radix);
         let mux = |&width: &usize| OneHotMux::new("cargo", &Word::zero(width), radix);
-        let has_bit = |bit| Word::concat((0..radix).map(|input| (input >> bit & 1 == 1).into()));
+        let tree = |&width: &usize| MuxTree::new(radix, width);
         Self {
             about: About::new(format!("crossbar_{radix}"), ABOUT),
             clock: Wire::default(),
@@ -44,9 +54,11 @@ impl Crossbar {
                 Reg::data(&Word::zero(if one_hot { radix } else { number_bits }))
             }),
             mux: output_bits.iter().filter(|_| one_hot).map(mux).collect(),
+            tree: output_bits.iter().filter(|_| has_trees).map(tree).collect(),
+            is_array: Const::new(!has_trees),
             number: many(if one_hot { 0 } else { radix }, || many(number_bits, Bit::default)),
             is_prompt: Const::new(!pipeline.has_switch_stage),
-            has_bit: (0..number_bits).map(|bit: usize| Const::new(has_bit(bit))).collect(),
+            has_bit: inputs_by_bit(radix, number_bits),
         }
     }
 }
@@ -72,7 +84,20 @@ impl Logic for Crossbar {
                 self.number[o][k].next = (self.grant[o].val() & self.has_bit[k].val()).any();
             }
             self.select[o].d.next = self.number[o].val();
-            self.to[o].next = self.from[self.select[o].q.val().index()].val().get_bits::<FIT>(0);
+            if self.is_array.val() {
+                self.to[o].next =
+                    self.from[self.select[o].q.val().index()].val().get_bits::<FIT>(0);
+            }
+        }
+        for o in 0..self.tree.len() {
+            self.tree[o].select.next = self.select[o].q.val();
+            if self.is_prompt.val() {
+                self.tree[o].select.next = self.number[o].val();
+            }
+            for i in 0..self.from.len() {
+                self.tree[o].option[i].next = self.from[i].val().get_bits::<FIT>(0);
+            }
+            self.to[o].next = self.tree[o].chosen.val();
         }
     }
 }

@@ -107,7 +107,7 @@ impl Input {
         let (exit, step) = (Exit::shape(fabric, node), Step::shape(fabric, node, slot_bits));
         let Pipeline { has_bypass, is_staged, .. } = fabric.pipeline;
         let offer = Offer::shape(&exit, slots.vcs, slot_bits, has_bypass && is_link);
-        let cargo = Cargo::shape(fabric, !node.links.is_empty());
+        let cargo = Cargo::shape(fabric, node, !node.links.is_empty());
         let of_class = |class| {
             Const::new(Word::concat(
                 (0..queues).map(|queue| (queue * fabric.message_classes / queues == class).into()),
@@ -231,7 +231,7 @@ impl Logic for Input {
         self.buffer.cargo_in.next.data = self.flit.val().data;
         self.buffer.cargo_in.next.keep = self.flit.val().keep;
         self.buffer.cargo_in.next.user = self.flit.val().user;
-        self.buffer.cargo_in.next.src = self.flit.val().src;
+        self.buffer.cargo_in.next.src = self.flit.val().src.get_bits::<FIT>(0);
         self.buffer.cargo_in.next.check = self.flit.val().check;
         self.buffer.cargo_in.next.error = self.flit.val().error;
         self.buffer.cargo_in.next.dest = self.flit.val().dest;

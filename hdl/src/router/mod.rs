@@ -88,7 +88,7 @@ impl Router {
         let radix = node.radix();
         let is_link = |port| port >= node.endpoints;
         let sent = |port| if is_link(port) { Flit::shape(fabric) } else { Flit::ejected(fabric) };
-        let cargo_bits = |travels_on| Cargo::shape(fabric, travels_on).bits();
+        let cargo_bits = |travels_on| Cargo::shape(fabric, node, travels_on).bits();
         let switched: Vec<_> = (0..radix).map(|port| cargo_bits(is_link(port))).collect();
         let vc_bits = Exit::shape(fabric, node).vc.bits();
         Self {
@@ -115,7 +115,7 @@ impl Router {
             tx: (0..radix).map(|port| Tx::new(&sent(port))).collect(),
             inputs: (0..radix).map(|port| Input::new(fabric, node, port)).collect(),
             outputs: (0..radix).map(|port| Output::new(fabric, node, port)).collect(),
-            crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched, fabric.pipeline),
+            crossbar: Crossbar::new(cargo_bits(!node.links.is_empty()), &switched, fabric),
             watchdog: optional(fabric.queues(node) > 1, || Watchdog::new(fabric, node)),
             claim: Wire::like(&Claim::shape(&Exit::shape(fabric, node))),
             may_start: many(radix, || Wire::new(1 << vc_bits)),

@@ -1,4 +1,5 @@
 use super::credits::Credits;
+use super::crossbar::inputs_by_bit;
 use super::records::Cargo;
 use super::transit_first::TransitFirst;
 use crate::bundles::{Flit, Tx};
@@ -17,6 +18,8 @@ record! {
         valid: bool,
         last: bool,
         vc: Word,
+        /// Its input, if the cargo does not tell its source.
+        src: Word,
     }
 }
 
@@ -70,6 +73,8 @@ pub(crate) struct Output {
     frees: Bit<Local>,
     is_staged: Const<bool>,
     crossing: Reg<Crossing>,
+    winner_src_bit: Vec<Bit<Local>>,
+    has_src_bit: Vec<Const>,
     flit: Reg<Flit>,
     startable: Vec<Bit<Local>>,
     usable: Vec<Bit<Local>>,
@@ -90,7 +95,9 @@ impl Output {
         };
         let slots = fabric.output_slots(node, port);
         let vcs = slots.vcs;
-        let crossing = Crossing { valid: false, last: false, vc: flit.vc.clone() };
+        let src = Word::zero(if node.links.is_empty() { flit.src.bits() } else { 0 });
+        let src_bits = src.bits();
+        let crossing = Crossing { valid: false, last: false, vc: flit.vc.clone(), src };
         Self {
             about: About::new(format!("{name}_{radix}"), ABOUT),
             clock: Wire::default(),
@@ -106,7 +113,7 @@ impl Output {
             claimed: Bit::default(),
             claimed_vc: Wire::like(&flit.vc),
             claim_is_free: Bit::default(),
-            switched: Wire::new(Cargo::shape(fabric, is_link).bits()),
+            switched: Wire::new(Cargo::shape(fabric, node, is_link).bits()),
             blocked: Wire::new(
                 (is_link
                     && (node.links[port - node.endpoints].retry.is_some() || fabric.trees() > 0))
@@ -114,7 +121,7 @@ impl Output {
             ),
             stalled: Bit::default(),
             settled: Bit::default(),
-            cargo: Wire::like(&Cargo::shape(fabric, is_link)),
+            cargo: Wire::like(&Cargo::shape(fabric, node, is_link)),
             arbiter: TransitFirst::new(node),
             credits: Credits::new(slots, !is_link && vcs > 1),
             freed: Wire::new(if is_link { 0 } else { fabric.rival_classes() }),
@@ -134,6 +141,8 @@ impl Output {
             winner: Wire::like(&crossing),
             taken_vc: Wire::like(&flit.vc),
             winner_vc_bit: many(flit.vc.bits(), Bit::default),
+            winner_src_bit: many(src_bits, Bit::default),
+            has_src_bit: inputs_by_bit(radix, src_bits),
             flit: Reg::qualified(&flit),
             passing: Wire::like(&crossing),
             has_switch_stage: Const::new(fabric.pipeline.has_switch_stage),
@@ -178,6 +187,11 @@ impl Logic for Output {
         for k in 0..self.winner_vc_bit.len() {
             self.winner_vc_bit[k].next = (self.grant.val() & self.vc_bit[k].val()).any();
             self.winner.next.vc = self.winner_vc_bit.val();
+        }
+        self.winner.next.src = 0.into();
+        for k in 0..self.winner_src_bit.len() {
+            self.winner_src_bit[k].next = (self.grant.val() & self.has_src_bit[k].val()).any();
+            self.winner.next.src = self.winner_src_bit.val();
         }
 
         for v in 0..self.busy.len() {
@@ -235,7 +249,7 @@ impl Logic for Output {
         self.flit.d.next.ordered = self.cargo.val().ordered;
         self.flit.d.next.leg = self.cargo.val().leg;
         self.flit.d.next.via = self.cargo.val().via;
-        self.flit.d.next.src = self.cargo.val().src;
+        self.flit.d.next.src = self.cargo.val().src | self.passing.val().src;
         self.flit.d.next.check = self.cargo.val().check;
         self.flit.d.next.error = self.cargo.val().error;
         self.flit.d.next.user = self.cargo.val().user;

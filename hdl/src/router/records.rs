@@ -44,9 +44,12 @@ record! {
 }
 
 impl Cargo {
-    pub(crate) fn shape(fabric: &FabricParams, travels_on: bool) -> Self {
+    /// For an output, or for all inputs if `travels_on` says that the router has links. Without
+    /// links a flit's source is the input that it came by, and is not stored.
+    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams, travels_on: bool) -> Self {
         let flit = if travels_on { Flit::shape(fabric) } else { Flit::ejected(fabric) };
         let Flit { data, keep, user, src, check, error, dest, ordered, leg, via, .. } = flit;
+        let src = if node.links.is_empty() { Word::zero(0) } else { src };
         Self { data, keep, user, src, check, error, dest, ordered, leg, via }
     }
 }

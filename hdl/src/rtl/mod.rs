@@ -3,6 +3,7 @@
 //! This is the only folder that touches rust-hdl's internals. A hardware module imports
 //! [`prelude`] and is an ordinary `#[derive(LogicBlock)]` struct with a `#[hdl_gen]` body.
 
+mod ecp5_mux;
 pub(crate) mod emit;
 mod ram;
 mod register;
@@ -15,6 +16,7 @@ mod word;
 
 /// Everything that a hardware module needs in scope, the macros' unqualified paths included.
 pub(crate) mod prelude {
+    pub(crate) use super::ecp5_mux::{ECP5_MUX_LEVELS, Ecp5Mux};
     pub(crate) use super::ram::Ram;
     pub(crate) use super::register::{Clock, Reg, clock, dff_setup};
     pub(crate) use super::synchroniser::Synchroniser;

@@ -1,0 +1,52 @@
+//! The primitive for the two-way multiplexers of an ECP5 tile.
+
+use super::prelude::*;
+
+const ABOUT: &str = "A two-way multiplexer for each bit. Synthesis gets the ECP5's own cell.";
+
+/// The level of a tree from which on a tile has no multiplexer of its own.
+pub(crate) const ECP5_MUX_LEVELS: usize = 4;
+
+/// See [`ABOUT`].
+#[derive(LogicBlock)]
+pub(crate) struct Ecp5Mux {
+    about: About,
+    pub(crate) select: Bit<In>,
+    pub(crate) low: Wire<In>,
+    pub(crate) high: Wire<In>,
+    pub(crate) chosen: Wire<Out>,
+    _cell: [&'static str; 2],
+}
+
+impl Ecp5Mux {
+    /// Level 0 is a LUT. Both inputs of a higher one must come from the level below it.
+    pub(crate) fn new(level: usize, width: usize) -> Self {
+        let (name, cell) = match level {
+            0 => ("lut", ["LUT4 #(.INIT(16'hcaca))", ".A(low), .B(high), .D(1'b0), .C"]),
+            1 => ("slice", ["PFUMX", ".BLUT(low), .ALUT(high), .C0"]),
+            _ => ("tile", ["L6MUX21", ".D0(low), .D1(high), .SD"]),
+        };
+        Self {
+            about: About::new(format!("ecp5_{name}_mux_{width}"), ABOUT),
+            select: Bit::default(),
+            low: Wire::new(width),
+            high: Wire::new(width),
+            chosen: Wire::new(width),
+            _cell: cell,
+        }
+    }
+}
+
+impl Logic for Ecp5Mux {
+    fn update(&mut self) {
+        self.chosen.next = if self.select.val() { self.high.val() } else { self.low.val() };
+    }
+
+    fn hdl(&self) -> ast::Verilog {
+        let ([cell, pins], top) = (self._cell, self.low.val().bits() - 1);
+        ast::Verilog::Custom(format!(
+            "`ifdef SYNTHESIS\n{cell} cells [{top}:0] ({pins}(select), .Z(chosen));\n\
+             `else\nassign chosen = select ? high : low;\n`endif"
+        ))
+    }
+}
