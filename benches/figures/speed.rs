@@ -38,11 +38,20 @@ fn measure(inner: &Command, cache: &std::path::Path) -> Cost {
     }
 }
 
+/// The middle one of three runs, for a time that is compared with another.
+fn median(inner: &Command, cache: &std::path::Path) -> Cost {
+    let mut costs = [(); 3].map(|()| measure(inner, cache));
+    costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    let [_, middle, _] = costs;
+    middle
+}
+
 pub fn print() {
     let work = tempfile::tempdir().expect("there is room for a folder");
     println!(" seconds      MB  router-cycles/s  flitsmith ...");
     let row = |line: &str, routers: f64| {
-        let cost = measure(&command(line), work.path());
+        let run = if line.contains("--threads") { median } else { measure };
+        let cost = run(&command(line), work.path());
         let result: Value = serde_json::from_str(&cost.printed).expect("it prints JSON");
         assert!(result["error"].is_null(), "{line}: {result}");
         let rate = if routers > 0.0 {
@@ -70,7 +79,7 @@ pub fn print() {
         let Some(booksim) = std::env::var_os("BOOKSIM") else { continue };
         std::fs::write(work.path().join("config"), format!("{BOOKSIM} {keys}"))
             .expect("there is room");
-        let cost = measure(Command::new(booksim).arg(work.path().join("config")), work.path());
+        let cost = median(Command::new(booksim).arg(work.path().join("config")), work.path());
         let cycles: Option<f64> = cost
             .printed
             .split("Time taken is ")

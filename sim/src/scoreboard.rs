@@ -64,28 +64,28 @@ impl Scoreboard {
 
     /// Takes a whole frame, and gives the packet that it is, if it is a good one.
     pub fn arrive(&mut self, flow: Flow, digest: Digest) -> Option<Sent> {
-        let queue = self.expected.get(&flow);
-        let Some(place) = queue.and_then(|queue| identify(queue, digest)) else {
-            if self.recent.contains(&digest) {
-                self.packets.duplicated += 1;
-            } else {
-                self.packets.corrupted += 1;
-                self.remove(flow, 0);
-            }
+        let found = match self.expected.entry(flow) {
+            Entry::Occupied(queue) => identify(queue.get(), digest).map(|place| (queue, place)),
+            Entry::Vacant(_) => None,
+        };
+        let Some((mut queue, place)) = found else {
+            self.reject(flow, digest);
             return None;
         };
+        let sent = queue.get_mut().remove(place);
+        for earlier in &mut queue.get_mut()[..place] {
+            earlier.is_passed = true;
+            earlier.is_wronged |= earlier.ordered && sent.ordered;
+        }
+        if queue.get().is_empty() {
+            queue.remove();
+        }
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
         }
         self.recent.push_back(digest);
         self.packets.delivered += 1;
-        let sent = self.remove(flow, place)?;
-        if place > 0 {
-            for earlier in self.expected.get_mut(&flow)?[..place].iter_mut() {
-                earlier.is_passed = true;
-                earlier.is_wronged |= earlier.ordered && sent.ordered;
-            }
-        }
+        self.packets.lost -= 1;
         self.packets.reordered += u64::from(sent.is_passed);
         self.packets.misordered += u64::from(sent.is_wronged);
         Some(sent)
@@ -96,14 +96,17 @@ impl Scoreboard {
         self.expected.values().flatten()
     }
 
-    fn remove(&mut self, flow: Flow, place: usize) -> Option<Sent> {
-        let Entry::Occupied(mut queue) = self.expected.entry(flow) else { return None };
-        let sent = queue.get_mut().remove(place);
-        if queue.get().is_empty() {
-            queue.remove();
+    /// Counts a frame that nothing expects. A damaged one is taken for the oldest of its flow.
+    fn reject(&mut self, flow: Flow, digest: Digest) {
+        if self.recent.contains(&digest) {
+            self.packets.duplicated += 1;
+            return;
         }
-        self.packets.lost -= 1;
-        Some(sent)
+        self.packets.corrupted += 1;
+        if let Some(queue) = self.expected.get_mut(&flow).filter(|queue| !queue.is_empty()) {
+            queue.remove(0);
+            self.packets.lost -= 1;
+        }
     }
 }
 

@@ -111,7 +111,11 @@ impl Model<'_> {
             router: RouterId::at(self.first_router + router as usize),
             seed: site.seed,
             is_from_endpoint: !is_link,
-            random: next_random(random, self.params.xorshift(is_link)),
+            random: if self.routing.draws() {
+                next_random(random, self.params.xorshift(is_link))
+            } else {
+                0
+            },
             bias: site.bias,
             table: site.table.as_deref(),
             loads: &self.loads,

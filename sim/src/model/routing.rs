@@ -6,6 +6,7 @@ use super::table::Table;
 use flitsmith_gen::Fabric;
 use flitsmith_hdl::{DRAW_BITS, DetourParams, FabricParams, Scope, Selection, leg};
 use flitsmith_net::{EndpointId, Entry, Port, PortSet, RouterId, Tables};
+use std::array::from_fn;
 use std::ops::Range;
 
 /// The input at which a frame arrives.
@@ -34,7 +35,9 @@ pub(super) struct Routing<'a> {
     address_bits: usize,
     via_digits: Vec<(usize, Range<usize>)>,
     via_draw_bits: usize,
-    hash_masks: Vec<(u32, u32)>,
+    hash_bits: usize,
+    /// The hash is linear, so it is that of each byte of the source and of the destination, combined.
+    byte_hashes: Box<[[u8; 256]; 8]>,
 }
 
 impl Arrival<'_> {
@@ -47,11 +50,21 @@ fn field(word: u32, bits: &Range<usize>) -> usize {
     (word as usize & ((1 << bits.end) - 1)) >> bits.start
 }
 
+fn flow(src: u32, dest: u32) -> u64 {
+    u64::from(src) << 32 | u64::from(dest)
+}
+
 impl<'a> Routing<'a> {
     pub fn new(fabric: &'a Fabric) -> Self {
         let (hardware, network) = (fabric.hardware(), fabric.network());
         let params = &hardware.fabric;
         let address = |endpoint| hardware.address(network, EndpointId::at(endpoint));
+        let masks = params.hash_masks();
+        let hash = |bits: u64| {
+            let parity =
+                |&(src, dest): &(u32, u32)| (bits & flow(src, dest)).count_ones() as u8 & 1;
+            masks.iter().rev().fold(0, |hash, masks| hash << 1 | parity(masks))
+        };
         Self {
             tables: fabric.tables(),
             params,
@@ -61,12 +74,21 @@ impl<'a> Routing<'a> {
             address_bits: params.address_bits(),
             via_digits: params.via_digits(),
             via_draw_bits: params.via_draw_bits(),
-            hash_masks: params.hash_masks(),
+            hash_bits: masks.len(),
+            byte_hashes: Box::new(from_fn(|place| {
+                from_fn(|byte| hash((byte as u64) << (8 * place)))
+            })),
         }
     }
 
     pub fn is_adaptive(&self) -> bool {
         self.params.routing.is_adaptive
+    }
+
+    /// Whether any choice depends on an input's random number.
+    pub fn draws(&self) -> bool {
+        let routing = &self.params.routing;
+        routing.is_adaptive || routing.detours.is_some() || routing.selection.is_some()
     }
 
     /// The header of a frame from `src` to the endpoint `dest`, if there is one.
@@ -98,7 +120,7 @@ impl<'a> Routing<'a> {
                 None => {}
             }
         }
-        let drawn = (at.random >> DRAW_BITS) as u8 & ((1 << self.hash_masks.len()) - 1);
+        let drawn = (at.random >> DRAW_BITS) as u8 & ((1 << self.hash_bits) - 1);
         let hash = if self.is_adaptive() && !flit.ordered {
             drawn
         } else {
@@ -231,12 +253,11 @@ impl<'a> Routing<'a> {
     }
 
     fn vc_hash(&self, src: u32, dest: u32) -> u8 {
-        let parity =
-            |(of_src, of_dest): &(u32, u32)| ((src & of_src) ^ (dest & of_dest)).count_ones();
-        self.hash_masks.iter().rev().fold(0, |hash, masks| hash << 1 | parity(masks) as u8 & 1)
+        let bytes = flow(src, dest).to_le_bytes().into_iter().zip(&*self.byte_hashes);
+        bytes.fold(0, |hash, (byte, hashes)| hash ^ hashes[usize::from(byte)])
     }
 
     fn hashed_vc(&self, hash: u8, class: &Range<usize>) -> u8 {
-        (class.start + ((usize::from(hash) * class.len()) >> self.hash_masks.len())) as u8
+        (class.start + ((usize::from(hash) * class.len()) >> self.hash_bits)) as u8
     }
 }
