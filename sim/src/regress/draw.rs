@@ -53,6 +53,7 @@ const KEYS: &[Choice] = &[
     ("router.buffer_flits", &["2", "3", "4", "8", "9"]),
     ("router.queueing", &["", "", "", "", "voq"]),
     ("router.memory", &["", "", "block"]),
+    ("router.crossbar", &["", "", "", "", "", "", "", "ecp5"]),
     ("router.allocation", &["", "", "", "staged"]),
     ("router.pipeline", &["", "", "", "", "1", "2", "4", "5", "6"]),
     ("router.user_bits", &["", "", "", "3"]),
@@ -63,7 +64,7 @@ const KEYS: &[Choice] = &[
     ("link.latency", &["", "", "2", "5"]),
     ("link.retry", &["", "", "true"]),
     ("management.enabled", &["", "", "", "true"]),
-    ("management.writable_tables", &["", "", "", "", "", "true"]),
+    ("management.writable_tables", &["", "", "", "true"]),
     ("management.counter_bits", &["", "8"]),
     ("collective.trees", &["", "", "", "", "", "", "1", "1", "2"]),
     (
@@ -106,6 +107,7 @@ const FLAGS: &[Choice] = &[
     ("--ber", &["", "3e-4"]),
     ("--drop-rate", &["", "0.01"]),
     ("--fail-link", &["", "0:1@150", "0:1@300", "0:1@100-700"]),
+    ("--reset-router", &["", "", "1@500"]),
     ("--upsets", &["", "0.05", "0.2"]),
     ("--double-upsets", &["", "0.02"]),
     ("--seed", &["", "2", "3", "4"]),
@@ -135,10 +137,10 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
         "management.counter_bits" => has("management.enabled") && !is_writable,
         "--ber" | "--drop-rate" => has_retry,
         "--fail-link" => is_writable,
+        "--reset-router" => has_retry && !(is_writable && has("--fail-link")),
         "--upsets" | "--double-upsets" => {
             has("router.ecc")
-                && (has("management.enabled") || is_writable)
-                && !has("management.counter_bits")
+                && (is_writable || !(has("management.enabled") && has("management.counter_bits")))
         }
         _ => true,
     };
@@ -161,7 +163,7 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     let survives_cut = cut.is_some_and(|ends| network.islands(&[ends[0]].into()).len() == 1);
     let is_possible = |(flag, _): &(&str, &str)| match *flag {
         "--fail-link" => survives_cut,
-        "--ber" | "--drop-rate" => network.link_count() > 0,
+        "--ber" | "--drop-rate" | "--reset-router" => network.link_count() > 0,
         _ => true,
     };
     let fixed = [("--warmup", "0"), ("--cycles", "1000"), ("--assembly", "nodes")];
