@@ -2,12 +2,13 @@
 
 use crate::{number, run};
 
-const ROUTERS: [&str; 7] = [
+const ROUTERS: [&str; 8] = [
     "ports5.toml --router-id 5",
     "ports5.toml --router-id 5 router.allocation=single-cycle",
     "ports5.toml --router-id 5 router.allocation=single-cycle router.pipeline=1",
     "ports8.toml --router-id 5",
     "ports16.toml --router-id 27",
+    "ports32.toml --router-id 0 topology.ports=24",
     "ports32.toml --router-id 0",
     "ports64.toml --router-id 0 --synth-only",
 ];
