@@ -69,11 +69,11 @@ module bench (
     `DUT dut (
         .clk(clk), .rst(rst), .turns_0(2'b11), .turns_1(2'b11), .settled(settled),
         .rx_0_flit_valid(valid[0]), .rx_0_flit_vc(data[0][2]), .rx_0_flit_last(ends[0]),
-        .rx_0_flit_dest(dest[0]), .rx_0_flit_src(1'b0), .rx_0_flit_keep(1'b1), .rx_0_flit_data(data[0]),
+        .rx_0_flit_dest(dest[0]), .rx_0_flit_keep(1'b1), .rx_0_flit_data(data[0]),
         .rx_0_credit_valid(credit[0]), .rx_0_credit_vc(credit_vc[0]), .tx_0_credit_valid(returned[0]),
         .tx_0_flit_valid(out[0]), .tx_0_flit_src(src[0]), .tx_0_flit_data(out_data[0]),
         .rx_1_flit_valid(valid[1]), .rx_1_flit_vc(data[1][2]), .rx_1_flit_last(ends[1]),
-        .rx_1_flit_dest(dest[1]), .rx_1_flit_src(1'b1), .rx_1_flit_keep(1'b1), .rx_1_flit_data(data[1]),
+        .rx_1_flit_dest(dest[1]), .rx_1_flit_keep(1'b1), .rx_1_flit_data(data[1]),
         .rx_1_credit_valid(credit[1]), .rx_1_credit_vc(credit_vc[1]), .tx_1_credit_valid(returned[1]),
         .tx_1_flit_valid(out[1]), .tx_1_flit_src(src[1]), .tx_1_flit_data(out_data[1])
     );
