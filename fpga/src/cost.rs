@@ -47,7 +47,7 @@ fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error>
     };
     // The bits of the stimulus and of the response that are taken so far.
     let (mut top, mut taken) = (
-        Top::new(format!("{name}_cost"), "One router on a fixture that gives it three pins."),
+        Top::new(format!("{name}_on_fixture"), "One router on a fixture that gives it three pins."),
         [0, 0],
     );
     for (instance, module) in &blocks {

@@ -90,6 +90,14 @@ fn one_router_has_a_cost_and_the_fabric_a_total() {
 }
 
 #[test]
+fn an_adaptive_router_has_a_cost() {
+    let spec = "topology.kind=ring topology.routers=4 routing.algorithm=ugal router.data_bits=8";
+    let cost = User::new()
+        .json(&format!("synth {spec} --board ulx3s-85f --router-id 0 --synth-only -o out"));
+    assert!(number(&cost, "/luts") > 500.0);
+}
+
+#[test]
 fn the_ecp5s_own_multiplexers_equal_the_simulated_ones_and_other_families_are_refused() {
     let user = User::new();
     let spec = "name=f topology.kind=crossbar topology.ports=21 router.crossbar=ecp5";
