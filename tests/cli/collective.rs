@@ -103,3 +103,13 @@ fn the_example_logic_gets_its_total() {
     user.tool(".", &format!("iverilog -f files.f '{REPOSITORY}/examples/collective/total.v'"));
     assert_eq!(user.tool(".", "vvp a.out").matches("sum 46, status 0").count(), 4);
 }
+
+/// This seed's burst has a listener to a broadcast ask for an operation that does not exist.
+#[test]
+fn a_listener_that_slips_hears_of_the_fault() {
+    let spec = "topology.kind=crossbar topology.ports=3 router.vcs=1 router.data_bits=32";
+    let trees = "collective.trees=1 collective.ops=sum collective.types=u32,i32";
+    let verdict =
+        User::new().json(&format!("verify {spec} {trees} --seed 3 --cycles 200 --warmup 0"));
+    assert_eq!(verdict["mismatches"], 0);
+}

@@ -210,7 +210,8 @@ impl<'a> Team<'a> {
             last: word + 1 == operation.words + u64::from(member.slip == Some(Slip::OneWordMore)),
             op,
             datatype: operation.datatype,
-            passive: operation.root.is_some_and(|root| root != id),
+            // With another operation, a listener would be taken to want no answer, not even the fault.
+            passive: op == operation.op && operation.root.is_some_and(|root| root != id),
         })
     }
 
