@@ -58,6 +58,13 @@ impl Logic for Tap {
         self.received.next.index = self.from_link.val().src.get_bits::<FIT>(0);
 
         self.to_link.next = self.from_router.val();
+        // The router leaves these zero. As they are not read, it has no wires for them.
+        self.to_link.next.collective = 0.into();
+        self.to_link.next.tree = 0.into();
+        self.to_link.next.op = 0.into();
+        self.to_link.next.datatype = 0.into();
+        self.to_link.next.status = 0.into();
+        self.to_link.next.era = 0.into();
         if self.is_sent.val() {
             self.to_link.next = bits_as(1, &self.to_link);
             self.to_link.next.collective = 1.into();
