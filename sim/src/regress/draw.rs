@@ -159,10 +159,9 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     let fabric = Fabric::new(Spec::from_toml(&spec, &[]).ok()?, &Silent).ok()?;
     Driver::new(&fabric, &Run::default()).ok()?;
     let network = fabric.network();
-    let cut = "0:1".parse().ok().and_then(|name| network.cable(name).ok());
-    let survives_cut = cut.is_some_and(|ends| network.islands(&[ends[0]].into()).len() == 1);
+    let has_cable = "0:1".parse().is_ok_and(|name| network.cable(name).is_ok());
     let is_possible = |(flag, _): &(&str, &str)| match *flag {
-        "--fail-link" => survives_cut,
+        "--fail-link" => has_cable,
         "--ber" | "--drop-rate" | "--reset-router" => network.link_count() > 0,
         _ => true,
     };
