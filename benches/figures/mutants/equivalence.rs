@@ -2,29 +2,30 @@
 
 use super::mutation::Mutation;
 use crate::run;
-use serde_json::Value;
 use std::path::Path;
 use std::process::Command;
 
 const SECONDS: usize = 10;
 
-/// A fabric with retry is taken router by router, so that its wires may hold anything.
+/// The module is tried alone, and then in its fabric. A fabric with retry is taken router by router,
+/// so that its wires may hold anything.
 pub fn holds(keys: &str, mutation: &Mutation, work: &Path) -> bool {
     let summary = run(&format!("check {keys}"));
     let folder = work.join("share");
-    let proves = |flag: String| {
+    let proves = |flag: &str, top: &str| {
         let _ = std::fs::remove_dir_all(&folder);
         run(&format!("gen {keys} {flag} -o {}", folder.display()));
-        is_equivalent(&folder, mutation)
+        is_equivalent(&folder, top, mutation)
     };
-    match summary["spec"]["link"]["retry"] == true {
-        true => (0..summary["routers"].as_u64().unwrap_or(0))
-            .all(|id| proves(format!("--router-id {id}"))),
-        false => proves(String::new()),
-    }
+    proves("", mutation.module())
+        || match summary["spec"]["link"]["retry"] == true {
+            true => (0..summary["routers"].as_u64().unwrap_or(0))
+                .all(|id| proves(&format!("--router-id {id}"), "f")),
+            false => proves("", "f"),
+        }
 }
 
-fn is_equivalent(folder: &Path, mutation: &Mutation) -> bool {
+fn is_equivalent(folder: &Path, top: &str, mutation: &Mutation) -> bool {
     let read = |file: &str| std::fs::read_to_string(folder.join(file)).expect("gen wrote it");
     let original: String = read("files.f").lines().map(read).collect();
     if !original.contains(&mutation.original) {
@@ -34,9 +35,8 @@ fn is_equivalent(folder: &Path, mutation: &Mutation) -> bool {
         .replace(&mutation.original, &mutation.text())
         .replace(" f_", " g_")
         .replace("module f (", "module g (");
-    let manifest: Value = serde_json::from_str(&read("manifest.json")).expect("it is JSON");
-    std::fs::write(folder.join("miter.v"), original + &mutant + &miter(&manifest["ports"]))
-        .expect("there is room");
+    let miter = miter(top, &read(&format!("rtl/{top}.v")));
+    std::fs::write(folder.join("miter.v"), original + &mutant + &miter).expect("there is room");
     let script = "read_verilog miter.v; prep -flatten -top miter; memory_map; opt -fast; techmap; dffunmap; setundef -zero -init; aigmap; write_aiger -zinit miter.aig";
     let tool = |name: &str, flags: &[&str]| {
         Command::new(name).args(flags).current_dir(folder).output().expect("Yosys is installed")
@@ -55,29 +55,33 @@ fn is_equivalent(folder: &Path, mutation: &Mutation) -> bool {
     String::from_utf8_lossy(&log).contains("Property proved")
 }
 
-/// Both start with a reset. Data is compared only while it is valid.
-fn miter(ports: &Value) -> String {
-    let ports: Vec<_> = ports
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|port| {
-            (
-                port["name"].as_str().unwrap_or_default(),
-                &port["width"],
-                port["direction"] == "input",
-            )
+/// The name and the declared range of each port of a module, and whether it is an input.
+fn ports(text: &str) -> Vec<(&str, &str, bool)> {
+    let words = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    words
+        .filter_map(|words| match words[..] {
+            [direction @ ("input" | "output"), _, ref range @ .., name] => Some((
+                name.trim_end_matches(','),
+                range.first().copied().unwrap_or_default(),
+                direction == "input",
+            )),
+            _ => None,
         })
-        .collect();
+        .collect()
+}
+
+/// Both start with a reset. A stream's data is compared only while it is valid.
+fn miter(top: &str, text: &str) -> String {
+    let ports = ports(text);
     let (mut inputs, mut body, mut differences) = (String::new(), String::new(), Vec::new());
-    for &(name, width, is_input) in ports.iter().filter(|port| port.0 != "rst") {
+    for &(name, range, is_input) in ports.iter().filter(|port| port.0 != "rst") {
         if is_input {
-            inputs += &format!("input [{width}-1:0] {name}, ");
+            inputs += &format!("input {range} {name}, ");
             continue;
         }
-        body += &format!("wire [{width}-1:0] f_{name}, g_{name};\n");
+        body += &format!("wire {range} f_{name}, g_{name};\n");
         let stem = name.rsplit_once('_').map_or("", |(stem, _)| stem);
-        let valid = if name.starts_with("m_") && !name.ends_with("valid") {
+        let valid = if top == "f" && name.starts_with("m_") && !name.ends_with("valid") {
             format!("f_{stem}_tvalid")
         } else {
             "1".into()
@@ -89,7 +93,8 @@ fn miter(ports: &Value) -> String {
             if is_input { format!(".{name}({name})") } else { format!(".{name}({side}_{name})") }
         };
         body += &format!(
-            "{side} {side}_top ({});\n",
+            "{side}{} {side}_top ({});\n",
+            &top[1..],
             ports.iter().map(connect).collect::<Vec<_>>().join(", ")
         );
     }

@@ -58,6 +58,10 @@ impl Mutation {
         all
     }
 
+    pub fn module(&self) -> &str {
+        self.file.trim_start_matches("rtl/").trim_end_matches(".v")
+    }
+
     pub fn text(&self) -> String {
         [&self.original[..self.at], self.swap.1, &self.original[self.at + self.swap.0.len()..]]
             .concat()
