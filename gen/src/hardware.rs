@@ -68,6 +68,7 @@ impl Hardware {
                 MemoryChoice::Always(Memory::Lut)
             },
             has_ecp5_muxes: spec.has_ecp5_muxes,
+            patience: spec.patience,
             has_flips: false,
             has_retry: spec.boards.parts.len() > 1
                 || links().any(|(_, link)| spec.link(link.class).retry),

@@ -57,6 +57,8 @@ cases! { passes:
     ecp5_muxes => "topology.kind=crossbar topology.ports=21 router.data_bits=8 router.crossbar=ecp5 --load 0.8",
     ecp5_muxes_without_a_switch_stage => "examples/ring.toml router.crossbar=ecp5 router.pipeline=2 --load 0.8",
     collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
+    an_impatient_watchdog => "examples/ring.toml router.vcs=3 router.patience=1 --load 1 --packet-flits 1,2,9 --stall 0.3",
+    an_impatient_watchdog_when_staged => "examples/ring.toml router.vcs=3 router.patience=1 router.allocation=staged --load 1 --packet-flits 1,2,9",
     five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
     one_cycle_a_hop => "examples/ring.toml router.pipeline=1 router.vcs=3 --load 0.7 --packet-flits 1,9",

@@ -38,7 +38,7 @@ const FABRICS: &[(&str, &[&str])] = &[
         ],
     ),
     (
-        "topology.kind=ring topology.routers=3 router.vcs=1 router.buffer_flits=4 router.data_bits=32 collective.trees=1 collective.types=i32",
+        "topology.kind=ring topology.routers=3 router.vcs=1 router.buffer_flits=4 router.data_bits=32 collective.trees=1 collective.types=i32 collective.timeout=64",
         &["--load 0.5"],
     ),
     (
@@ -50,7 +50,9 @@ const FABRICS: &[(&str, &[&str])] = &[
 pub fn print() {
     let work = tempfile::tempdir().expect("there is room for a folder");
     let folder = |index| work.path().join(format!("fabric{index}"));
-    let keys = |index: usize| format!("name=f router.data_bits=8 {}", FABRICS[index].0);
+    // At its usual patience, a watchdog almost never steps in.
+    let keys =
+        |index: usize| format!("name=f router.data_bits=8 router.patience=1 {}", FABRICS[index].0);
     let mut sites = Vec::new();
     for (index, (_, runs)) in FABRICS.iter().enumerate() {
         run(&format!("gen {} -o {}", keys(index), folder(index).display()));

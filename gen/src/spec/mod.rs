@@ -73,6 +73,7 @@ pub struct Spec {
     pub(crate) voq: bool,
     pub(crate) memory: MemoryChoice,
     pub(crate) has_ecp5_muxes: bool,
+    pub(crate) patience: Option<usize>,
     pub(crate) pipeline: Pipeline,
     pub(crate) bias: usize,
     pub(crate) routing: RoutingSpec,
@@ -122,6 +123,8 @@ impl Spec {
         let memory = reader.choice("router.memory", &forms);
         let has_ecp5_muxes =
             reader.choice("router.crossbar", &[("portable", false), ("ecp5", true)]);
+        let patience = reader.optional_number("router.patience", 1..=1_023);
+        patience.into_iter().for_each(|patience| reader.note("router.patience", patience));
         let pipeline = pipeline::read(reader);
         let routing =
             RoutingSpec::read(reader, base, algorithm, loaded.table, pipeline.transit_cycles());
@@ -157,6 +160,7 @@ impl Spec {
             voq,
             memory,
             has_ecp5_muxes,
+            patience,
             pipeline,
             bias,
             routing,

@@ -83,6 +83,8 @@ pub struct FabricParams {
     pub memory: MemoryChoice,
     /// The crossbar is made of the multiplexers of ECP5 tiles.
     pub has_ecp5_muxes: bool,
+    /// The watchdog's, if it is not to go by the radix.
+    pub patience: Option<usize>,
     /// How many endpoints the fabric has.
     pub endpoints: usize,
     /// The radix of each digit of an address, lowest first. Digit 0 is the port at the last router.
@@ -301,7 +303,8 @@ impl NodeParams {
 
     /// How often a flit may be passed over before the watchdog steps in. Round robin alone passes it
     /// over fewer times than there are ports.
-    pub fn patience(&self) -> usize {
-        (2 * self.radix().next_power_of_two()).max(32) - 1
+    pub fn patience(&self, fabric: &FabricParams) -> usize {
+        let least = fabric.patience.unwrap_or((2 * self.radix() - 1).max(31));
+        (least + 1).next_power_of_two() - 1
     }
 }

@@ -52,7 +52,7 @@ impl Watchdog {
             admit: Bit::default(),
             at_port: Reg::new(node.port_bits()),
             at_queue: Reg::new(index_bits(queues)),
-            passed_over: Reg::new(index_bits(node.patience() + 1)),
+            passed_over: Reg::new(index_bits(node.patience(fabric) + 1)),
             claimed: Reg::qualified(&claim),
             was_claimed: Reg::default(),
             was_free: Reg::default(),

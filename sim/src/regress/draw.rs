@@ -56,6 +56,7 @@ const KEYS: &[Choice] = &[
     ("router.crossbar", &["", "", "", "", "", "", "", "ecp5"]),
     ("router.allocation", &["", "", "", "staged"]),
     ("router.pipeline", &["", "", "", "", "1", "2", "4", "5", "6"]),
+    ("router.patience", &["", "1", "3"]),
     ("router.user_bits", &["", "", "", "3"]),
     ("router.message_classes", &["", "", "", "", "2"]),
     ("router.class_weights", &["", "[2, 1]"]),
@@ -80,6 +81,7 @@ const KEYS: &[Choice] = &[
         "collective.types",
         &["['i32']", "['u32', 'i32']", "['f32']", "['i64', 'u32']", "['f64', 'i32']"],
     ),
+    ("collective.timeout", &["", "200"]),
     (
         "endpoint",
         &[
@@ -133,7 +135,7 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     // A fault goes only with what is to survive it.
     let applies = |key: &str| match key {
         "router.class_weights" => has("router.message_classes"),
-        "collective.ops" | "collective.types" => has("collective.trees"),
+        "collective.ops" | "collective.types" | "collective.timeout" => has("collective.trees"),
         "management.counter_bits" => has("management.enabled") && !is_writable,
         "--ber" | "--drop-rate" => has_retry,
         "--fail-link" => is_writable,

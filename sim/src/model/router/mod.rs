@@ -146,7 +146,7 @@ impl Router {
             output_vcs: (0..radix * vcs).map(output_vc).collect(),
             outputs,
             watchdog: (queues > 1)
-                .then(|| Watchdog::new(radix * queues, node.patience(), first_cycle)),
+                .then(|| Watchdog::new(radix * queues, node.patience(fabric), first_cycle)),
         }
     }
 
