@@ -72,7 +72,9 @@ impl Scoreboard {
             self.reject(flow, digest);
             return None;
         };
-        let sent = queue.get_mut().remove(place);
+        let mut sent = queue.get_mut().remove(place);
+        let twins = queue.get_mut().iter_mut().filter(|twin| twin.digest == digest);
+        twins.for_each(|twin| confuse(&mut sent, twin));
         for earlier in &mut queue.get_mut()[..place] {
             earlier.is_passed = true;
             earlier.is_wronged |= earlier.ordered && sent.ordered;
@@ -121,6 +123,14 @@ fn identify(queue: &[Sent], digest: Digest) -> Option<usize> {
         .or_else(|| find(|_| true))
 }
 
+/// Either of two packets that look alike may be the one that arrived, so neither is held to more than
+/// is known of both.
+fn confuse(arrived: &mut Sent, twin: &mut Sent) {
+    twin.begun = twin.begun.min(arrived.begun);
+    arrived.is_wronged &= twin.is_wronged;
+    (arrived.ordered, twin.ordered, twin.is_wronged) = (false, false, false);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,6 +168,16 @@ mod tests {
             board.arrive((0, 1, 0), Digest(1));
             assert_eq!((board.packets.reordered, board.packets.misordered), (1, misordered));
         }
+    }
+
+    #[test]
+    fn a_packet_that_looks_like_a_lost_one_is_not_taken_to_be_lost_late() {
+        let mut board = Scoreboard::default();
+        for begun in [10, 900] {
+            board.expect(Sent { dest: 1, digest: Digest(1), begun, ..Sent::default() });
+        }
+        board.arrive((0, 1, 0), Digest(1));
+        assert_eq!(board.missing().map(|sent| sent.begun).collect::<Vec<_>>(), [10]);
     }
 
     #[test]
