@@ -14,6 +14,9 @@ use std::ops::Range;
 const REMEMBERED: usize = 1_024;
 /// With a timeout under this, chance delays can run it out.
 const SHORT_TIMEOUT: usize = 2_000;
+/// Under stress, a member takes no result in one of every eight stretches of this many cycles. That
+/// is long enough for its results to back up into the engine.
+pub(super) const REST: u64 = 48;
 
 /// What one member does wrong in the first try at a round.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -170,10 +173,11 @@ impl<'a> Team<'a> {
                 has_failed |= self.check(rank, answer, figures);
                 figures.active_at = now;
             }
-            let draw =
-                mix(mix(run.seed ^ !u64::from(id.0) << 32 ^ self.slot as u64).wrapping_add(now));
+            let key = mix(run.seed ^ !u64::from(id.0) << 32 ^ self.slot as u64);
+            let draw = mix(key.wrapping_add(now));
+            let rests = self.plan.is_stress && (key ^ (now / REST)).is_multiple_of(8);
             let stalls = |bits: u64| ((bits as u32) as f64) < run.stall * f64::from(u32::MAX);
-            pins.sink_ready = !stalls(draw);
+            pins.sink_ready = !rests && !stalls(draw);
             if pins.offered.is_none() && !stalls(draw >> 32) {
                 pins.offered = self.offer(rank, now);
             }

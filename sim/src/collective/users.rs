@@ -1,7 +1,7 @@
 //! The user logic on every tree, and then the baseline.
 
 use super::doubling::Doubling;
-use super::team::Team;
+use super::team::{REST, Team};
 use super::{Collective, Figures};
 use crate::driver::Driver;
 use crate::endpoints::Endpoints;
@@ -41,7 +41,7 @@ impl<'a> Users<'a> {
             teams: (0..sizes.trees).map(|slot| Team::new(driver, plan, sizes, slot)).collect(),
             doubling: None,
             baselines_left: if has_baseline { plan.count.min(BASELINES) } else { 0 },
-            patience: (wait + 2 * fabric.longest_silence()) as u64 + plan.skew,
+            patience: (wait + 2 * fabric.longest_silence()) as u64 + plan.skew + REST,
             figures: Figures::default(),
         })
     }
