@@ -1,28 +1,44 @@
 //! Proves with Yosys and ABC that no input can tell a mutant from the original.
 
-use super::mutation::Mutation;
+use super::mutation::{Mutation, module_in};
 use crate::run;
 use std::path::Path;
 use std::process::Command;
 
 const SECONDS: usize = 10;
+/// Cycles that are checked one by one, in which what a reset leaves may still differ unseen.
+const FIRST_CYCLES: usize = 4;
+const TOP: &str = "f";
 
-/// The module is tried alone, and then in its fabric. A fabric with retry is taken router by router,
-/// so that its wires may hold anything.
+/// The module is tried alone, then in each module around it, and last in its fabric. A fabric with
+/// retry is taken router by router, so that its wires may hold anything.
 pub fn holds(keys: &str, mutation: &Mutation, work: &Path) -> bool {
-    let summary = run(&format!("check {keys}"));
-    let folder = work.join("share");
-    let proves = |flag: &str, top: &str| {
+    let (summary, folder) = (run(&format!("check {keys}")), work.join("share"));
+    let generate = |flag: &str| {
         let _ = std::fs::remove_dir_all(&folder);
         run(&format!("gen {keys} {flag} -o {}", folder.display()));
-        is_equivalent(&folder, top, mutation)
     };
-    proves("", mutation.module())
+    generate("");
+    holds_below_top(&folder, module_in(&mutation.file), mutation)
         || match summary["spec"]["link"]["retry"] == true {
-            true => (0..summary["routers"].as_u64().unwrap_or(0))
-                .all(|id| proves(&format!("--router-id {id}"), "f")),
-            false => proves("", "f"),
+            true => (0..summary["routers"].as_u64().unwrap_or(0)).all(|id| {
+                generate(&format!("--router-id {id}"));
+                is_equivalent(&folder, TOP, mutation)
+            }),
+            false => is_equivalent(&folder, TOP, mutation),
         }
+}
+
+fn holds_below_top(folder: &Path, module: &str, mutation: &Mutation) -> bool {
+    let read = |file: &str| std::fs::read_to_string(folder.join(file)).expect("gen wrote it");
+    let instance = format!("\n    {module} ");
+    let holds_in_every_user = || {
+        let list = read("files.f");
+        let users: Vec<_> = list.lines().filter(|file| read(file).contains(&instance)).collect();
+        !users.is_empty()
+            && users.iter().all(|file| holds_below_top(folder, module_in(file), mutation))
+    };
+    module != TOP && (is_equivalent(folder, module, mutation) || holds_in_every_user())
 }
 
 fn is_equivalent(folder: &Path, top: &str, mutation: &Mutation) -> bool {
@@ -37,7 +53,7 @@ fn is_equivalent(folder: &Path, top: &str, mutation: &Mutation) -> bool {
         .replace("module f (", "module g (");
     let miter = miter(top, &read(&format!("rtl/{top}.v")));
     std::fs::write(folder.join("miter.v"), original + &mutant + &miter).expect("there is room");
-    let script = "read_verilog miter.v; prep -flatten -top miter; memory_map; opt -fast; techmap; dffunmap; setundef -zero -init; aigmap; write_aiger -zinit miter.aig";
+    let script = "read_verilog miter.v; prep -flatten -top miter; memory_map; opt -fast; techmap; dffunmap; setundef -undriven -zero -init; aigmap; write_aiger -zinit miter.aig";
     let tool = |name: &str, flags: &[&str]| {
         Command::new(name).args(flags).current_dir(folder).output().expect("Yosys is installed")
     };
@@ -47,7 +63,7 @@ fn is_equivalent(folder: &Path, top: &str, mutation: &Mutation) -> bool {
         &[
             "-c",
             &format!(
-                "read miter.aig; strash; scleanup; &get; &scorr; &put; scleanup; pdr -T {SECONDS}"
+                "read miter.aig; strash; scleanup; tempor -F {FIRST_CYCLES}; &get; &scorr; &put; scleanup; pdr -T {SECONDS}"
             ),
         ],
     )
@@ -81,7 +97,7 @@ fn miter(top: &str, text: &str) -> String {
         }
         body += &format!("wire {range} f_{name}, g_{name};\n");
         let stem = name.rsplit_once('_').map_or("", |(stem, _)| stem);
-        let valid = if top == "f" && name.starts_with("m_") && !name.ends_with("valid") {
+        let valid = if top == TOP && name.starts_with("m_") && !name.ends_with("valid") {
             format!("f_{stem}_tvalid")
         } else {
             "1".into()

@@ -37,6 +37,10 @@ impl Drop for Planted<'_> {
     }
 }
 
+pub fn module_in(file: &str) -> &str {
+    file.trim_start_matches("rtl/").trim_end_matches(".v")
+}
+
 impl Mutation {
     /// Every one that the folder's modules allow, leaving out comments and the lines that only quiet lint.
     pub fn all(folder: &Path) -> Vec<Self> {
@@ -58,18 +62,17 @@ impl Mutation {
         all
     }
 
-    pub fn module(&self) -> &str {
-        self.file.trim_start_matches("rtl/").trim_end_matches(".v")
-    }
-
     pub fn text(&self) -> String {
         [&self.original[..self.at], self.swap.1, &self.original[self.at + self.swap.0.len()..]]
             .concat()
     }
 
-    pub fn plant(&self, folder: &Path) -> Planted<'_> {
-        std::fs::write(folder.join(&self.file), self.text()).expect("the file was there");
-        Planted(folder.join(&self.file), &self.original)
+    /// `None` unless the folder has the same module.
+    pub fn plant(&self, folder: &Path) -> Option<Planted<'_>> {
+        let path = folder.join(&self.file);
+        std::fs::read_to_string(&path).ok().filter(|text| *text == self.original)?;
+        std::fs::write(&path, self.text()).expect("the file was there");
+        Some(Planted(path, &self.original))
     }
 }
 
