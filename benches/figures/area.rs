@@ -9,7 +9,7 @@ const ROUTERS: [&str; 8] = [
     "ports8.toml --router-id 5",
     "ports16.toml --router-id 27",
     "ports32.toml --router-id 0 topology.ports=24",
-    "ports32.toml --router-id 0",
+    "ports32.toml --router-id 0 --synth-only",
     "ports64.toml --router-id 0 --synth-only",
 ];
 const ENGINES: [(&str, &str); 6] = [

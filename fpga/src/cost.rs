@@ -16,8 +16,6 @@ use std::collections::{BTreeMap, HashMap};
 
 /// More than any router reaches, so that nextpnr tries its hardest.
 const TARGET_MHZ: f64 = 200.0;
-/// With more ports, wires run out before LUTs do, so the router is spread over the whole device.
-const MOST_DENSE_PORTS: usize = 16;
 /// The outputs that only management registers read.
 const REPORTS: [&str; 5] = ["events_", "stores", "stalled", "settled", "busy"];
 
@@ -134,8 +132,6 @@ pub fn router_cost(
     });
 
     let ports = fabric.network().radix(router);
-    let filled = (cells.total.luts + cells.apart.luts) as f64 / board.fpga.luts as f64;
-    flow.density = (ports > MOST_DENSE_PORTS).then_some((filled + 0.08).clamp(0.5, 1.0));
     let mut runs = Vec::new();
     for seed in
         (1..=options.seeds.unwrap_or(1)).filter(|_| !options.synth_only && failure.is_none())

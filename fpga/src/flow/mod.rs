@@ -39,8 +39,6 @@ pub(crate) struct Flow<'a> {
     /// The files to keep, which start with those that it was given.
     kept: Vec<String>,
     steps: Vec<String>,
-    /// The share of the LUTs that the placer may fill anywhere, if not its default.
-    pub density: Option<f64>,
 }
 
 /// The placer and the packer of a board's family.
@@ -56,7 +54,7 @@ impl<'a> Flow<'a> {
     pub fn new(board: &'a Board, files: &[(String, String)]) -> Result<Self, Error> {
         let folder = tempfile::Builder::new().prefix("flitsmith-").tempdir();
         let folder = folder.map_err(|error| Error::io("write", &std::env::temp_dir(), &error))?;
-        let mut flow = Self { board, folder, kept: Vec::new(), steps: Vec::new(), density: None };
+        let mut flow = Self { board, folder, kept: Vec::new(), steps: Vec::new() };
         files.iter().try_for_each(|(name, text)| flow.write(name, text)).map(|()| flow)
     }
 
@@ -176,13 +174,11 @@ impl<'a> Flow<'a> {
             ),
         };
         let pins = constraints.map_or(String::new(), |file| format!(" {flag}{file}"));
-        let density =
-            self.density.map_or(String::new(), |it| format!(" --placer-heap-beta {it:.2}"));
         let common =
             "--timing-allow-fail --json netlist.json --report report.json -q -l nextpnr.log";
         self.run(
             back_end(self.board)[0].find()?,
-            &format!("{own}{pins}{density} --freq {mhz:.2} --seed {seed} {common}"),
+            &format!("{own}{pins} --freq {mhz:.2} --seed {seed} {common}"),
         )?;
         self.keep("nextpnr.log");
         Ok(Routed::new(&self.json("report.json")?))
