@@ -2,7 +2,7 @@
 
 use crate::{number, run};
 
-const ROUTERS: [&str; 8] = [
+const ROUTERS: [&str; 7] = [
     "ports5.toml --router-id 5",
     "ports5.toml --router-id 5 router.allocation=single-cycle",
     "ports5.toml --router-id 5 router.allocation=single-cycle router.pipeline=1",
@@ -10,7 +10,6 @@ const ROUTERS: [&str; 8] = [
     "ports16.toml --router-id 27",
     "ports32.toml --router-id 0 topology.ports=24",
     "ports32.toml --router-id 0 --synth-only",
-    "ports64.toml --router-id 0 --synth-only",
 ];
 const ENGINES: [(&str, &str); 6] = [
     ("sum", "i32"),
