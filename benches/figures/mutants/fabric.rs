@@ -3,6 +3,7 @@
 use super::mutation::Mutation;
 use crate::{command, run};
 use serde_json::Value;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 /// At its usual patience, a watchdog almost never steps in.
@@ -16,6 +17,9 @@ const SHARED_RUNS: &[&str] = &[
     "--load 1 --traffic neighbour",
     "--load 0.1",
 ];
+
+/// Some faults show only when two rare events meet, such as a frame's end and a collective's timeout.
+const FURTHER_SEEDS: RangeInclusive<u32> = 2..=16;
 
 /// The keys of each fabric, and its own runs.
 const FABRICS: &[(&str, &[&str])] = &[
@@ -83,6 +87,18 @@ impl Fabric {
         mutation.plant(&self.folder).is_some_and(|_planted| {
             self.runs.iter().any(|&(flags, passes)| verify(&self.folder, flags) != (passes, true))
         })
+    }
+
+    /// The first of its runs that parts from the model under one of the further seeds.
+    pub fn rare_catch(&self, mutation: &Mutation) -> Option<String> {
+        let reseeded =
+            |seed| self.runs.iter().map(move |(flags, _)| format!("{flags} --seed {seed}"));
+        let agrees = |flags: &String| verify(&self.folder, flags).1;
+        let planted = mutation.plant(&self.folder)?;
+        let flags = FURTHER_SEEDS.flat_map(reseeded).find(|flags| !agrees(flags))?;
+        drop(planted);
+        assert!(agrees(&flags), "{} fails {flags}", self.keys);
+        Some(flags)
     }
 }
 

@@ -46,6 +46,9 @@ pub fn print() {
         } else if fabrics.iter().any(|other| other.keys != own.keys && other.catches(mutation)) {
             caught += 1;
             println!("{place}: caught in another fabric");
+        } else if let Some(flags) = own.rare_catch(mutation) {
+            caught += 1;
+            println!("{place}: caught by {flags}");
         } else {
             survived += 1;
             println!("{place}: survives in fabric {index}, {mutation}");
