@@ -46,6 +46,9 @@ const FABRICS: &[(&str, &[&str])] = &[
             "--load 0.8 --fail-link 0:1@150-900 --reset-router 2@1500",
             "--load 1 --packet-flits 1 --fail-link 0:1@50",
             "--load 1 --packet-flits 40 --fail-link 1:2@300-1500 --drop-rate 0.3",
+            // Links that time out while they come up.
+            "--load 0.5 --fail-link 0:1@0-900",
+            "--load 0.3 --ber 2e-2 --reset-router 2@500",
         ],
     ),
     (
