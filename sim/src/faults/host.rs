@@ -97,18 +97,23 @@ impl Port {
         std::future::poll_fn(pause).await;
         self.0.pins.get()
     }
+
+    /// `None` if the fabric answers with an error.
+    async fn try_read(&self, address: u32) -> Option<u32> {
+        while !self.cycle(None, Some(address)).await.read_ready {}
+        loop {
+            if let Some((value, is_good)) = self.cycle(None, None).await.answer {
+                return is_good.then_some(value);
+            }
+        }
+    }
 }
 
 impl Bus for Port {
     /// A read that a router's reset has swallowed is tried again.
     async fn read(&mut self, address: u32) -> Result<u32, Error> {
         loop {
-            while !self.cycle(None, Some(address)).await.read_ready {}
-            let mut answer = None;
-            while answer.is_none() {
-                answer = self.cycle(None, None).await.answer;
-            }
-            if let Some((value, true)) = answer {
+            if let Some(value) = self.try_read(address).await {
                 return Ok(value);
             }
         }
@@ -157,7 +162,8 @@ impl Processor<'_> {
         }
     }
 
-    /// Reads any register, and now and then changes the bias or pauses for a moment.
+    /// Reads any register, and now and then changes the bias or pauses for a moment. It also tries
+    /// addresses that are no whole word, which must do nothing.
     async fn probe(&mut self) -> Result<(), Error> {
         let router = Some(self.random.random_range(0..=self.sizes.routers))
             .filter(|&r| r < self.sizes.routers);
@@ -169,6 +175,11 @@ impl Processor<'_> {
             .write(self.sizes.address(router, BIAS.index), self.random.random_range(0..100))
             .await?;
         self.bus.read(self.sizes.address(router, word)).await?;
+        if self.random.random_bool(0.1) {
+            let stray = pause + self.random.random_range(1..4);
+            self.bus.write(stray, 1).await?;
+            self.bus.try_read(stray).await;
+        }
         self.bus.write(pause, 0).await
     }
 

@@ -58,18 +58,19 @@ impl Bridge {
         self.pins = BusPins { write_ready: true, written, read_ready, answer, irq, ..self.pins };
         let message = |writes, address: u32, data| {
             let index = address as usize / 4;
-            Message {
+            (address % 4 == 0).then_some(Message {
                 writes,
                 router: index >> sizes.word_bits(),
                 word: index % (1 << sizes.word_bits()),
                 data,
-            }
+            })
         };
         let posted = std::mem::replace(&mut self.write, self.pins.write);
         let read = self.pins.read.filter(|_| read_ready);
         self.stage = posted
             .map(|(to, data)| message(true, to, data))
-            .or(read.map(|at| message(false, at, 0)));
+            .or(read.map(|at| message(false, at, 0)))
+            .flatten();
         (self.written, self.irq) = (posted.is_some(), back.1);
         if self.due.take_if(|due| *due == now).is_some() {
             self.answer = Some(back.0.map_or((0, false), |message| (message.data, true)));
