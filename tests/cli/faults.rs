@@ -67,6 +67,17 @@ fn links_come_back_after_one_side_is_reset() {
 }
 
 #[test]
+fn a_link_that_is_cut_in_any_cycle_of_its_handshake_comes_up_later() {
+    let user = User::new();
+    for cycle in 0..12 {
+        let result = user.json(&format!(
+            "verify examples/reliable.toml --warmup 0 --cycles 2000 --fail-link 0:1@{cycle}-900"
+        ));
+        assert_eq!(result["recovery"]["reroutes"][1]["dead_links"], json!([]), "{cycle}");
+    }
+}
+
+#[test]
 fn single_upsets_are_corrected_and_double_ones_flagged() {
     let singles = on_both_engines("examples/reliable.toml --load 0.5 --upsets 0.2");
     assert!(number(&singles, "/recovery/corrected") > 500.0 && singles["packets"]["lost"] == 0);

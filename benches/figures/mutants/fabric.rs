@@ -48,6 +48,7 @@ const FABRICS: &[(&str, &[&str])] = &[
             "--load 1 --packet-flits 40 --fail-link 1:2@300-1500 --drop-rate 0.3",
             // Links that time out while they come up.
             "--load 0.5 --fail-link 0:1@0-900",
+            "--load 0.5 --fail-link 0:1@8-900",
             "--load 0.3 --ber 2e-2 --reset-router 2@500",
         ],
     ),
