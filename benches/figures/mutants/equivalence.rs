@@ -10,23 +10,23 @@ const SECONDS: usize = 10;
 const FIRST_CYCLES: usize = 4;
 const TOP: &str = "f";
 
-/// The module is tried alone, then in each module around it, and last in its fabric. A fabric with
-/// retry is taken router by router, so that its wires may hold anything.
+/// The module is tried alone, then in each module around it, in each router with its tables, and last in
+/// its fabric. That is left out for a fabric with retry, whose wires may hold anything.
 pub fn holds(keys: &str, mutation: &Mutation, work: &Path) -> bool {
     let (summary, folder) = (run(&format!("check {keys}")), work.join("share"));
     let generate = |flag: &str| {
         let _ = std::fs::remove_dir_all(&folder);
         run(&format!("gen {keys} {flag} -o {}", folder.display()));
     };
+    let holds_in = |flag: &str| {
+        generate(flag);
+        is_equivalent(&folder, TOP, mutation)
+    };
+    let routers = summary["routers"].as_u64().expect("check counts the routers");
     generate("");
     holds_below_top(&folder, module_in(&mutation.file), mutation)
-        || match summary["spec"]["link"]["retry"] == true {
-            true => (0..summary["routers"].as_u64().unwrap_or(0)).all(|id| {
-                generate(&format!("--router-id {id}"));
-                is_equivalent(&folder, TOP, mutation)
-            }),
-            false => is_equivalent(&folder, TOP, mutation),
-        }
+        || (0..routers).all(|id| holds_in(&format!("--router-id {id}")))
+        || (summary["spec"]["link"]["retry"] != true && holds_in(""))
 }
 
 fn holds_below_top(folder: &Path, module: &str, mutation: &Mutation) -> bool {
