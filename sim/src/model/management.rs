@@ -58,7 +58,7 @@ impl Bridge {
         self.pins = BusPins { write_ready: true, written, read_ready, answer, irq, ..self.pins };
         let message = |writes, address: u32, data| {
             let index = address as usize / 4;
-            (address % 4 == 0).then_some(Message {
+            address.is_multiple_of(4).then_some(Message {
                 writes,
                 router: index >> sizes.word_bits(),
                 word: index % (1 << sizes.word_bits()),
