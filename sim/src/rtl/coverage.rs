@@ -24,16 +24,15 @@ fn plain(line: &str) -> String {
         .replace(|c: char| c.is_ascii_digit() || c == ',' || c == ';', "")
 }
 
-/// `fabric_credits_2x8_v2` is `credits`.
+/// The first word of a module's name, and the next ones up to a size: `fabric_credits_2x8_v2` is
+/// `credits`.
 fn kind(path: &str, prefix: &str) -> Option<String> {
     let name =
         path.rsplit('/').next()?.strip_suffix(".v")?.strip_prefix(prefix)?.strip_prefix('_')?;
-    Some(
-        name.split('_')
-            .take_while(|word| !word.contains(|c: char| c.is_ascii_digit()))
-            .collect::<Vec<_>>()
-            .join("_"),
-    )
+    let mut words = name.split('_');
+    let first = words.next();
+    let rest = words.take_while(|word| !word.contains(|c: char| c.is_ascii_digit()));
+    Some(first.into_iter().chain(rest).collect::<Vec<_>>().join("_"))
 }
 
 impl Coverage {
@@ -88,5 +87,16 @@ impl Coverage {
             });
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::kind;
+
+    #[test]
+    fn a_kind_drops_the_sizes_and_is_never_empty() {
+        assert_eq!(kind("rtl/f_link_sender_16_v2.v", "f").unwrap(), "link_sender");
+        assert_eq!(kind("rtl/f_ecp5_lut_mux_32.v", "f").unwrap(), "ecp5_lut_mux");
     }
 }
