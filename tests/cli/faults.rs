@@ -34,11 +34,10 @@ cases! { survives_a_cut:
     a_torus => "topology.kind=torus topology.dims=[4,4] router.vcs=2",
 }
 
-#[test]
-fn a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again() {
+fn a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again(allocation: &str) {
+    let spec = format!("examples/reliable.toml router.allocation={allocation}");
     let cuts = "--fail-link 0:1@500-3000 --fail-link 1:2@1500";
-    let result =
-        on_both_engines(&format!("examples/reliable.toml --load 0.6 --packet-flits 2,30 {cuts}"));
+    let result = on_both_engines(&format!("{spec} --load 0.6 --packet-flits 2,30 {cuts}"));
     let reroutes = result["recovery"]["reroutes"].as_array().unwrap();
     assert_eq!(
         json!(reroutes.iter().map(|it| &it["cut_off"]).collect::<Vec<_>>()),
@@ -46,6 +45,11 @@ fn a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again() {
     );
     assert_eq!(result["packets"]["lost"], result["recovery"]["dropped"]);
     assert!(number(&result, "/packets/flagged") > 0.0);
+}
+
+cases! { a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again:
+    in_a_single_cycle => "single-cycle",
+    when_staged => "staged",
 }
 
 #[test]
