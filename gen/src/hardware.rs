@@ -78,6 +78,7 @@ impl Hardware {
                 routers: network.router_count(),
                 radix: network.max_radix(),
                 counter_bits: spec.reliability.counter_bits,
+                stall_timeout: spec.reliability.stall_timeout,
                 table_words: usize::from(is_writable),
                 tree_words: collective.map_or(0, |it| it.trees * it.branch_words()),
             }),

@@ -36,7 +36,7 @@ mod timing;
 pub use error::{Error, ErrorKind};
 pub use fabric::Fabric;
 pub use folder::Folder;
-pub use manager::{Bus, Manager, Reroute};
+pub use manager::{Bus, Manager, Reroute, Stall};
 pub use progress::{Progress, Silent};
 pub use spec::{Spec, starter_spec, topology_kinds};
 pub use summary::Summary;

@@ -52,7 +52,7 @@ impl Flit {
             valid: false,
             vc: Word::zero(fabric.vc_bits()),
             last: false,
-            error: Word::zero((fabric.has_retry || fabric.ecc).into()),
+            error: Word::zero(fabric.flits_carry_errors().into()),
             check: Word::zero(if fabric.end_to_end { END_TO_END.bits } else { 0 }),
             ordered: Word::zero(fabric.routing.is_adaptive.into()),
             leg: Word::zero(fabric.routing.leg_bits()),
@@ -198,6 +198,27 @@ impl InputEvents {
         buffer_corrected: false,
         buffer_failed: false,
     };
+}
+
+record! {
+    /// What the management registers see of an endpoint. Each field has a bit for each message class.
+    StreamStatus {
+        /// Its source is in mid-frame, and offers no beat although one would be taken.
+        starved: Word,
+        /// Its sink does not take the beat that it is offered.
+        refused: Word,
+        /// Pulses for a frame that was discarded on its way in, and on its way out.
+        dropped_in: Word,
+        dropped_out: Word,
+    }
+}
+
+impl StreamStatus {
+    pub(crate) fn shape(fabric: &FabricParams) -> Self {
+        let [starved, refused, dropped_in, dropped_out] =
+            [fabric.message_classes; 4].map(Word::zero);
+        Self { starved, refused, dropped_in, dropped_out }
+    }
 }
 
 /// The receiving end of a channel. It takes a flit in any cycle, and later returns a credit for it.

@@ -34,13 +34,13 @@ impl Emitter {
         self.emit(&node::Node::new(fabric, node))
     }
 
-    /// Adds the AXI4-Lite port of a management chain that passes `stages` routers.
+    /// Adds the AXI4-Lite port of a management chain that passes these routers, in rising order.
     pub fn bridge(
         &mut self,
         sizes: &ManagementParams,
-        stages: usize,
+        routers: &[usize],
     ) -> Result<&Module, ElaborationError> {
-        self.emit(&management::Bridge::new(sizes, stages))
+        self.emit(&management::Bridge::new(sizes, routers))
     }
 
     /// Adds a stage of a user's stream, for beats that arrive in `shape`.

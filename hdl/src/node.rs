@@ -49,6 +49,9 @@ pub(crate) struct Node {
     status: Vec<Wire<Local, LinkStatus>>,
     /// By link: the flit for the router.
     arriving: Vec<Wire<Local, Flit>>,
+    /// By link: see [`LinkEnd::is_pending`].
+    pending: Vec<Bit<Local>>,
+    tables: Wire<Local>,
     first_link: Const,
     bias: Const,
     is_writable: Const<bool>,
@@ -92,6 +95,8 @@ impl Node {
             registers: management.iter().map(|sizes| Registers::new(fabric, node, sizes)).collect(),
             status: many(node.radix(), || Wire::like(&LinkStatus::shape())),
             arriving: many(node.links.len(), || Wire::like(&Flit::shape(fabric))),
+            pending: many(node.links.len(), Bit::default),
+            tables: Wire::new(fabric.table_state_bits()),
             first_link: Const::new(node.endpoints),
             bias: Const::new(fabric.routing.weighing().map_or(0, |weighing| weighing.bias)),
             writable_trees: Const::new(trees().filter(|sizes| sizes.is_writable).count()),
@@ -107,6 +112,7 @@ impl Logic for Node {
         self.router.seed.next = self.seed.val();
         self.router.bias.next = self.bias.val();
         self.chain_out.next = 0.into();
+        self.tables.next = 0.into();
         self.turn.next = 0.into();
         for _r in 0..self.rota.len() {
             clock!(self, clock, rota[0]);
@@ -124,6 +130,7 @@ impl Logic for Node {
             clock!(self, clock, endpoint[e]);
             self.endpoint[e].id.next = self.id[e].val();
             self.endpoint[e].paused.next = 0.into();
+            self.endpoint[e].isolated.next = 0.into();
             self.endpoint[e].turn.next = self.turn.val();
             self.router.freed[e].next = self.endpoint[e].freed.val();
             Rx::join(&mut self.router.rx[e], &mut self.endpoint[e].tx);
@@ -156,6 +163,8 @@ impl Logic for Node {
             self.arriving[l].next = self.link_end[l].tx.flit.val();
             self.router.rx[l + self.first_link.val().index()].flit.next = self.arriving[l].val();
             self.link_end[l].own_freed.next = 0.into();
+            self.link_end[l].tables.next = self.tables.val();
+            self.pending[l].next = self.link_end[l].is_pending.val();
             self.router.blocked[l].next = self.link_end[l].blocked.val();
             self.status[l + self.first_link.val().index()].next = self.link_end[l].status.val();
             self.router.dead[l].next = self.link_end[l].dead.val();
@@ -198,11 +207,18 @@ impl Logic for Node {
             self.chain_out.next = self.registers[0].chain_out.val();
             self.router.bias.next = self.registers[0].bias.val();
             self.registers[0].built.next = 0.into();
+            self.tables.next = self.registers[0].tables.val();
             self.registers[0].trees_busy.next = 0.into();
             for _c in 0..self.engine.len() {
                 self.registers[0].trees_busy.next = self.engine[0].busy.val();
                 self.engine[0].paused.next = self.registers[0].paused.val();
                 self.engine[0].flush.next = self.registers[0].flush.val();
+                // After a reset, its trees may be out of date. Its neighbours will tell.
+                for l in 0..self.pending.len() {
+                    if self.is_writable.val() && !self.tables.val().any() && self.pending[l].val() {
+                        self.engine[0].paused.next = true;
+                    }
+                }
             }
             for t in 0..self.writable_trees.val().index() {
                 self.registers[0].built_branch[t].next = self.branch[t].val();
@@ -221,7 +237,9 @@ impl Logic for Node {
                 self.router.upset[p].next = self.registers[0].upset[p].val();
             }
             for e in 0..self.id.len() {
-                self.endpoint[e].paused.next = self.registers[0].paused.val().into();
+                self.endpoint[e].paused.next = self.registers[0].paused_classes.val();
+                self.endpoint[e].isolated.next = self.registers[0].isolated[e].val().into();
+                self.registers[0].streams[e].next = self.endpoint[e].status.val();
                 self.registers[0].id[e].next = self.id[e].val();
                 self.registers[0].mid_frame[e].next = self.endpoint[e].mid_frame.val();
                 self.registers[0].upsets[e].next = self.endpoint[e].upsets.val();

@@ -60,6 +60,13 @@ impl<'a> Driver<'a> {
         })
     }
 
+    /// More cycles than the run can be silent. A stopped endpoint is found within two timeouts.
+    pub fn longest_silence(&self) -> u64 {
+        let sizes =
+            self.fabric.hardware().fabric.management.filter(|_| !self.schedule.stops.is_empty());
+        (self.fabric.longest_silence() + sizes.map_or(0, |sizes| 2 * sizes.stall_timeout)) as u64
+    }
+
     /// Runs on `shards`, which are empty and about to take the cycle numbered `start`.
     pub fn drive<E: Engine>(
         &self,
@@ -133,7 +140,8 @@ impl<E: Engine> Bench<'_, E> {
                    mut users: Option<&mut Users>| {
             for now in cycles.clone() {
                 if let Some(users) = &mut users {
-                    users.step(now, shard.members(), side);
+                    let manager = host.as_deref().map(Host::activity).unwrap_or_default();
+                    users.step(now, shard.members(), side, manager);
                     side.closing = if users.is_done(now) { driver.closing } else { u64::MAX };
                 }
                 side.offer(now);
@@ -174,22 +182,17 @@ impl<E: Engine> Bench<'_, E> {
 
     fn ending(&mut self) -> Option<Ending> {
         let (driver, now) = (self.driver, self.now);
-        if self.host.as_ref().is_some_and(Host::is_rerouting) {
-            self.sides[0].tally.waiting_until = now;
+        let manager = self.host.as_ref().map(Host::activity).unwrap_or_default();
+        let active = self.sides.iter().map(|side| side.tally.active_until).max();
+        let is_silent = manager.is_silent(now, active.unwrap_or(0), driver.longest_silence());
+        if manager.busy_since.is_some() && !is_silent {
             return None;
         }
-        let active = self
-            .sides
-            .iter()
-            .map(|side| side.tally.active_until.max(side.tally.waiting_until))
-            .max();
-        let is_silent = now > active.unwrap_or(0) + driver.fabric.longest_silence() as u64;
         let has_all = self.sum(|side| side.scoreboard.packets.lost) == 0;
         // A packet that is flagged, or that a fault has taken, never arrives.
         let may_lose =
             driver.run.faults.may_lose() || self.sum(|side| side.scoreboard.packets.flagged) > 0;
-        let is_sent = self.sum(|side| side.tally.taken) == self.sum(|side| side.tally.begun)
-            && self.sum(|side| side.tally.owed) == 0;
+        let is_sent = self.sides.iter().all(|side| side.has_sent_all(now));
         if is_sent && (has_all || (may_lose && is_silent)) {
             let is_spent = now >= driver.measured.end && self.sides.iter().all(Endpoints::is_spent);
             let is_busy = self.users.as_ref().is_some_and(|users| !users.is_done(now));
@@ -202,12 +205,12 @@ impl<E: Engine> Bench<'_, E> {
     /// Runs a drained fabric on. Nothing may come out of it, and every credit must come home.
     fn settle(&mut self) -> Result<Ending, Error> {
         self.host.iter().for_each(Host::finish);
-        let deadline = self.now + self.driver.fabric.longest_silence() as u64;
+        let mut deadline = self.now + self.driver.longest_silence();
         loop {
             if let Some(ending) = self.advance()? {
                 return Ok(ending);
             } else if self.host.as_ref().is_some_and(|host| host.result.is_none()) {
-                continue;
+                deadline = self.now + self.driver.longest_silence();
             } else if self.shards.iter().all(|shard| shard.is_settled() != Some(false)) {
                 return Ok(Ending::Drained);
             } else if self.now > deadline {

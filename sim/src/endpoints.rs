@@ -74,7 +74,13 @@ impl<'a> Endpoints<'a> {
     pub fn offer(&mut self, now: u64) {
         let driver = self.driver;
         for index in 0..self.endpoints.len() {
-            let (source_stalls, sink_stalls) = self.stalls(index, now);
+            let (mut source_stalls, mut sink_stalls) = self.stalls(index, now);
+            if !driver.schedule.stops.is_empty() {
+                let Endpoint { id, sending, .. } = self.endpoints[index];
+                let [source, sink] = driver.schedule.stopped(id, now);
+                source_stalls |= source && sending.is_some_and(|(_, beats)| beats > 0);
+                sink_stalls |= sink;
+            }
             self.pins[index].sink_ready = !sink_stalls && !self.endpoints[index].owes;
             if self.pins[index].offered.is_some() || source_stalls {
                 continue;
@@ -227,6 +233,18 @@ impl<'a> Endpoints<'a> {
             endpoint.urgent.retain(|packet| packet.note != Some(REPLY));
             (endpoint.receiving, self.pins[index].offered) = (Digest::default(), None);
         }
+    }
+
+    /// Whether every source has sent all that it has begun or owes, but for those that stand still.
+    pub fn has_sent_all(&self, now: u64) -> bool {
+        if self.driver.schedule.stops.is_empty() {
+            return self.tally.taken == self.tally.begun && self.tally.owed == 0;
+        }
+        let is_busy = |it: &&Endpoint| it.sending.is_some() || it.owes;
+        self.endpoints
+            .iter()
+            .filter(is_busy)
+            .all(|it| self.driver.schedule.stopped(it.id, now)[0] && now >= self.closing)
     }
 
     /// Whether its sources have no more packets.

@@ -69,11 +69,11 @@ pub(crate) struct BusPins {
     /// Into the fabric.
     pub write: Option<(u32, u32)>,
     pub read: Option<u32>,
-    /// Out of it. An answer is the data, and whether the response is OKAY.
+    /// Out of it. `written` is a response, and an answer is the data and a response.
     pub write_ready: bool,
-    pub written: bool,
+    pub written: Option<u8>,
     pub read_ready: bool,
-    pub answer: Option<(u32, bool)>,
+    pub answer: Option<(u32, u8)>,
     pub irq: bool,
 }
 

@@ -5,6 +5,7 @@ use crate::monitor::{Counts, ports};
 use crate::scoreboard::Sent;
 use crate::tally::Tally;
 use crate::{Packets, Recovery, Status};
+use flitsmith_gen::Stall;
 use flitsmith_net::EndpointId;
 
 const LOCKSTEP: &str =
@@ -81,6 +82,16 @@ impl Evidence<'_> {
         let faults: Vec<_> =
             counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
         let listed = format!("packets: {}", faults.join(", "));
+        let has_stopped = |stall: &&Stall| {
+            driver.schedule.stops.iter().any(|stop| stop.endpoint as usize == stall.endpoint)
+        };
+        if let Some(stall) =
+            self.recovery.iter().flat_map(|it| &it.isolated).find(|it| !has_stopped(it))
+        {
+            let problem =
+                format!("endpoint {} was cut off, although it was only slow", stall.endpoint);
+            return Some((problem, "raise `management.stall_timeout`"));
+        }
         let problem = match self.ending {
             Ending::Stuck if tally.owed > 0 && driver.classes == 1 => {
                 let problem = format!(
@@ -103,7 +114,10 @@ impl Evidence<'_> {
             _ if self.recovery.as_ref().is_some_and(|recovery| !recovery.credits_restored) => {
                 "the fabric has drained, but its registers say that it is busy".into()
             }
-            _ if tally.strays != tally.drops && driver.schedule.resets.is_empty() => {
+            _ if tally.strays != tally.drops
+                && driver.schedule.resets.is_empty()
+                && driver.schedule.stops.is_empty() =>
+            {
                 format!(
                     "{} frames named no endpoint, but {} were dropped",
                     tally.strays, tally.drops
@@ -130,7 +144,7 @@ impl Evidence<'_> {
     }
 
     /// A fault explains the loss of a packet that was begun before the fabric had recovered, or
-    /// whose ends are cut apart. Where there are counters, they must have counted it too.
+    /// whose ends are cut apart or cut off. Where there are counters, they must have counted it too.
     fn unexplained_losses(&self) -> u64 {
         let (driver, lost) = (self.driver, self.packets.lost);
         let (faults, network) = (&driver.run.faults, driver.fabric.network());
@@ -147,8 +161,18 @@ impl Evidence<'_> {
             let router = network.router_of(EndpointId(endpoint));
             reroute.and_then(|it| it.islands.iter().position(|island| island.contains(&router)))
         };
-        let is_late =
-            |sent: &&Sent| sent.begun > recovered && island(sent.source) == island(sent.dest);
+        let is_stopped = |sent: &Sent| {
+            let stops = driver
+                .schedule
+                .stops
+                .iter()
+                .filter(|stop| [sent.source, sent.dest].contains(&stop.endpoint));
+            let let_back = self.recovery.as_ref().map_or(0, |it| it.let_back_at);
+            { stops }.any(|stop| sent.begun <= stop.cycles.end.max(let_back))
+        };
+        let is_late = |sent: &&Sent| {
+            sent.begun > recovered && island(sent.source) == island(sent.dest) && !is_stopped(sent)
+        };
         let late = if faults.double_upsets > 0.0 {
             0
         } else {
@@ -156,6 +180,10 @@ impl Evidence<'_> {
         };
         // A reset takes the packets inside the router, and its counters with them.
         let counted = self.recovery.as_ref().filter(|_| driver.schedule.resets.is_empty());
-        counted.map_or(0, |it| lost.saturating_sub(it.dropped + it.uncorrected)).max(late as u64)
+        // Each stream of a stopped endpoint can hold one frame that no counter has seen.
+        let held = (driver.schedule.stops.len() * driver.classes) as u64;
+        counted
+            .map_or(0, |it| lost.saturating_sub(it.dropped + it.uncorrected + held))
+            .max(late as u64)
     }
 }

@@ -240,6 +240,9 @@ fn describe(recovery: &Recovery, out: &mut fmt::Formatter) -> fmt::Result {
             writeln!(out, "cut off    endpoints {:?}", reroute.cut_off)?;
         }
     }
+    for stall in &recovery.isolated {
+        writeln!(out, "isolated   in cycle {}: {stall}", stall.found_at)?;
+    }
     let Recovery { dropped, corrected, uncorrected, .. } = recovery;
     writeln!(
         out,

@@ -22,8 +22,6 @@ pub(crate) struct Tally {
     pub longest_backlog: u64,
     /// One past the last cycle in which a packet was begun or a beat moved.
     pub active_until: u64,
-    /// The same for the last in which the manager may have kept sources waiting.
-    pub waiting_until: u64,
     pub latencies: Latencies,
     /// By message class, if there are several: its measured flits and latencies.
     pub classes: Vec<(u64, Latencies)>,
@@ -45,7 +43,6 @@ impl Tally {
             drops: 0,
             longest_backlog: 0,
             active_until: 0,
-            waiting_until: 0,
             classes: vec![(0, latencies.clone()); if classes > 1 { classes } else { 0 }],
             owed: 0,
             latencies,

@@ -22,8 +22,11 @@ pub struct RegressArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub list: Option<PathBuf>,
     /// How many random configurations
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(0..=100_000))]
     pub count: u32,
+    /// Runs of the fault campaign in lockstep; 20 times as many run in the model [default: --count, up to 100]
+    #[arg(long, value_name = "N", conflicts_with_all = ["specs", "list"], value_parser = clap::value_parser!(u32).range(0..=100_000))]
+    pub campaign: Option<u32>,
     /// Fixes them
     #[arg(long, default_value_t = 1)]
     pub seed: u64,

@@ -80,6 +80,12 @@ struct FaultArgs {
     /// Reset one router while the others run
     #[arg(long, value_name = "ROUTER@CYCLE")]
     reset_router: Vec<String>,
+    /// Stop an endpoint's source in mid-frame; @FROM-TO lets it go on
+    #[arg(long, value_name = "ENDPOINT@CYCLE")]
+    stop_source: Vec<String>,
+    /// The same for its sink, which is no longer ready
+    #[arg(long, value_name = "ENDPOINT@CYCLE")]
+    stop_sink: Vec<String>,
     /// The chance in each cycle that one bit of some buffer or table flips
     #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
     upsets: f64,
@@ -116,6 +122,8 @@ impl RunArgs {
             (given.ber, given.error_burst, given.drop_rate);
         (faults.fail_links, faults.reset_routers) =
             (given.fail_link.clone(), given.reset_router.clone());
+        (faults.stop_sources, faults.stop_sinks) =
+            (given.stop_source.clone(), given.stop_sink.clone());
         (faults.upsets, faults.double_upsets) = (given.upsets, given.double_upsets);
         run.check().map(|()| run)
     }

@@ -10,7 +10,10 @@ pub fn jobs(folder: &Path, cluster: &ClusterArgs) -> Result<Jobs, Error> {
 
 pub fn regress(arguments: &RegressArgs, console: &Console) -> Result<Outcome, Error> {
     let suite = match (&arguments.specs[..], &arguments.list) {
-        ([], None) => Suite::random(arguments.count as usize, arguments.seed),
+        ([], None) => Suite::random(arguments.count as usize, arguments.seed).with_campaign(
+            arguments.campaign.unwrap_or(arguments.count.min(100)) as usize,
+            arguments.seed,
+        ),
         (specs, list) => Suite::listed(specs, list.as_deref())?,
     };
     let jobs = jobs(&arguments.output, &arguments.cluster)?;

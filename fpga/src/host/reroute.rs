@@ -60,6 +60,7 @@ impl Boards {
     /// earlier call cut is let back.
     pub fn reroute(&mut self, fabric: &Fabric, cut: Option<&str>) -> Result<Answer, Error> {
         let mut manager = Manager::new(fabric)?;
+        manager.check_writable()?;
         self.check_all_there()?;
         if self.0[0].about.fingerprint != fingerprint(fabric) {
             return Err(Error::input(

@@ -98,7 +98,8 @@ impl<'a> Share<'a> {
             });
         }
         if let Some((sizes, last)) = self.params.management.zip(self.routers.last()) {
-            top.add("bridge".into(), emitter.bridge(&sizes, self.routers.len())?, |top, port| {
+            let chain: Vec<_> = self.routers.iter().map(|router| router.index()).collect();
+            top.add("bridge".into(), emitter.bridge(&sizes, &chain)?, |top, port| {
                 match port.name.as_str() {
                     "chain_in" => format!("r{last}_chain"),
                     "chain_out" => top.wire("bridge_chain".into(), port.width),

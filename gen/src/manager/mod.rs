@@ -1,11 +1,17 @@
-//! Routes a running fabric round its dead links, through its management registers.
+//! Keeps a running fabric going through its management registers: routes it round dead links, brings
+//! back routers that were reset, and cuts off endpoints that have stalled.
 
+mod drain;
+mod load;
 mod plan;
+mod stalls;
 mod trees;
 
-use crate::{Error, ErrorKind, Fabric};
-use flitsmith_hdl::registers::{ALARM, BUSY, DEAD, LINK, MID_FRAME, NAMED, PAUSE};
-use flitsmith_hdl::{ManagementParams, format};
+pub use stalls::Stall;
+
+use crate::{Error, Fabric};
+use flitsmith_hdl::registers::{ALARM, DEAD, LINK, NAMED, OTHER_TABLES, Register, TABLES};
+use flitsmith_hdl::{ManagementParams, link_state};
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{Port, RouterId};
 use num_bigint::BigUint;
@@ -44,175 +50,163 @@ pub struct Reroute {
     pub islands: Vec<Vec<RouterId>>,
 }
 
-/// Keeps the routing tables of a fabric fit for the links that are alive.
+/// Ends of links.
+type Ends = BTreeSet<(RouterId, Port)>;
+
+/// Answers the alarms of a fabric.
 pub struct Manager<'a> {
     fabric: &'a Fabric,
     sizes: ManagementParams,
     /// The longest that the fabric may take to fall quiet, by [`Bus::cycles`].
     pub timeout: u64,
+    /// Whether it cuts off an endpoint that has stalled. That loses the endpoint's frames, so at
+    /// first it does not.
+    pub isolates: bool,
+    isolated: Vec<Stall>,
     /// The ends that call their link dead.
-    dead: BTreeSet<(RouterId, Port)>,
+    dead: Ends,
     /// The lower end of each cable that the tables avoid.
-    avoided: BTreeSet<(RouterId, Port)>,
+    avoided: Ends,
     /// By router: its table, and whether the router is known to hold that.
     tables: Vec<(BigUint, bool)>,
-    /// By slot: its tree, and whether that has been written.
+    /// By slot: its tree, and whether every router is known to hold that.
     trees: Vec<(Tree, bool)>,
+    /// The routers' `TABLES` say that they are as built, so one that is reset needs no help.
+    is_built: bool,
+    /// The routers that were found reset, and are not loaded yet.
+    claimed: BTreeSet<RouterId>,
+    /// A load has begun and is not known to be whole, so the endpoints must stay paused.
+    is_loading: bool,
+    /// The message classes, in the order in which they are paused.
+    pause_order: Vec<usize>,
 }
 
 impl<'a> Manager<'a> {
     /// For a fabric that has not been rerouted since its reset.
     pub fn new(fabric: &'a Fabric) -> Result<Self, Error> {
         let params = &fabric.hardware().fabric;
-        let Some(sizes) = params.management.filter(|_| params.has_writable_tables()) else {
-            let fix = "set `management.writable_tables = true`";
-            return Err(Error::input("this fabric's routing tables are fixed", fix));
+        let Some(sizes) = params.management else {
+            let fix = "set `management.writable_tables = true`, or `management.enabled = true`";
+            return Err(Error::input("this fabric has no management registers", fix));
         };
-        let tables =
-            fabric.network().routers().map(|router| (fabric.table(router, 0), true)).collect();
-        let (dead, avoided) = Default::default();
+        let writable = fabric.network().routers().filter(|_| params.has_writable_tables());
         Ok(Self {
             fabric,
             sizes,
             timeout: 1_000_000,
-            dead,
-            avoided,
-            tables,
-            trees: fabric.trees().iter().map(|tree| (tree.clone(), false)).collect(),
+            isolates: false,
+            isolated: Vec::new(),
+            dead: Ends::new(),
+            avoided: Ends::new(),
+            tables: writable.map(|router| (fabric.table(router, 0), true)).collect(),
+            trees: fabric.trees().iter().map(|tree| (tree.clone(), true)).collect(),
+            is_built: true,
+            claimed: BTreeSet::new(),
+            is_loading: false,
+            pause_order: (0..params.message_classes).rev().collect(),
         })
+    }
+
+    /// Fails unless the fabric's tables can be changed.
+    pub fn check_writable(&self) -> Result<(), Error> {
+        let fix = "set `management.writable_tables = true`";
+        let fixed = || Error::input("this fabric's routing tables are fixed", fix);
+        self.tables.first().map(drop).ok_or_else(fixed)
     }
 
     /// For a fabric whose tables and trees are not known, such as one that another program has
     /// rerouted: reads every link, and loads all anew.
     pub async fn take_over(&mut self, bus: &mut impl Bus) -> Result<Reroute, Error> {
+        self.check_writable()?;
         for router in self.fabric.network().routers() {
             self.inspect(bus, router).await?;
         }
-        self.trees.iter_mut().for_each(|(_, is_written)| *is_written = true);
-        self.reroute(bus, self.dead_cables()).await
+        self.is_built = false;
+        self.doubt_everything();
+        self.reload(bus).await
+    }
+
+    /// Answers every alarm. If the dead links have changed, or a router has lost its tables in a reset,
+    /// it proves new tables and trees, lets the fabric fall quiet, loads them, and resumes.
+    pub async fn repair(&mut self, bus: &mut impl Bus) -> Result<Option<Reroute>, Error> {
+        let alarmed = self.survey(bus).await?;
+        self.isolate_stalled(bus).await?;
+        if self.check_writable().is_err() {
+            return Ok(None);
+        }
+        let is_unfinished = self.is_loading || !self.claimed.is_empty();
+        if self.dead_cables() != self.avoided || is_unfinished || self.was_reset(bus).await? {
+            return self.reload(bus).await.map(Some);
+        }
+        for router in alarmed {
+            self.scrub(bus, router).await?;
+        }
+        Ok(None)
+    }
+
+    /// The address of a register in one router, or in all.
+    fn address(&self, router: Option<RouterId>, register: Register) -> u32 {
+        self.sizes.address(router.map(RouterId::index), register.index)
+    }
+
+    /// The first router that a register names.
+    async fn first(&self, bus: &mut impl Bus, of: Register) -> Result<Option<RouterId>, Error> {
+        let value = bus.read(self.address(None, of)).await?;
+        let router = RouterId(value & !NAMED);
+        Ok((value & NAMED != 0 && router.index() < self.sizes.routers).then_some(router))
+    }
+
+    /// Whether some router has gone back to what it was built with, while the others have not.
+    async fn was_reset(&self, bus: &mut impl Bus) -> Result<bool, Error> {
+        Ok(!self.is_built && self.first(bus, TABLES).await?.is_some())
     }
 
     fn far_end(&self, &(router, port): &(RouterId, Port)) -> Option<(RouterId, Port)> {
         self.fabric.network().link(router, port).map(|link| (link.peer, link.peer_port))
     }
 
-    fn dead_cables(&self) -> BTreeSet<(RouterId, Port)> {
+    fn dead_cables(&self) -> Ends {
         self.dead.iter().filter_map(|end| Some(self.far_end(end)?.min(*end))).collect()
     }
 
-    /// Answers every alarm. If the dead links have changed, it proves new tables and trees, lets the fabric
-    /// fall quiet, loads them, and resumes.
-    pub async fn repair(&mut self, bus: &mut impl Bus) -> Result<Option<Reroute>, Error> {
-        self.survey(bus).await?;
-        let cables = self.dead_cables();
-        if cables == self.avoided {
-            self.load(bus, self.tables.iter().map(|t| t.0.clone()).collect()).await?;
-            return self.swap_trees(bus, self.regrow(&cables)?).await.map(|()| None);
-        }
-        self.reroute(bus, cables).await.map(Some)
-    }
-
-    async fn reroute(
-        &mut self,
-        bus: &mut impl Bus,
-        cables: BTreeSet<(RouterId, Port)>,
-    ) -> Result<Reroute, Error> {
-        let network = self.fabric.network();
-        let (plan, trees) = (plan::plan(self.fabric, &cables)?, self.regrow(&cables)?);
-        let (pause, paused_at) = (self.sizes.address(None, PAUSE.index), bus.cycles());
-        bus.write(pause, 1).await?;
-        let load = async {
-            self.await_quiet(bus).await?;
-            self.load(bus, plan.tables).await?;
-            self.load_trees(bus, trees).await
-        };
-        let loaded = load.await;
-        bus.write(pause, 0).await.and(loaded)?;
-        let dead_links =
-            cables.iter().filter_map(|end| Some([end.0.0, self.far_end(end)?.0.0])).collect();
-        let mut cut_off: Vec<_> =
-            plan.islands[1..].iter().flatten().flat_map(|&r| network.endpoints(r)).collect();
-        cut_off.sort_unstable();
-        self.avoided = cables;
-        let (updown, islands) = (plan.last_resort, plan.islands);
-        Ok(Reroute { paused_at, resumed_at: bus.cycles(), dead_links, updown, cut_off, islands })
-    }
-
-    /// Clears each alarm and reads its router's links. That router's table may be damaged, and a
-    /// neighbour may have been reset, so their tables are no longer known.
-    async fn survey(&mut self, bus: &mut impl Bus) -> Result<(), Error> {
-        let network = self.fabric.network();
-        for _ in network.routers() {
-            let alarm = bus.read(self.sizes.address(None, ALARM.index)).await?;
-            let router = RouterId(alarm & !NAMED);
-            if alarm & NAMED == 0 || router.index() >= network.router_count() {
-                break;
-            }
+    /// Inspects each router whose alarm is set, and gives those.
+    async fn survey(&mut self, bus: &mut impl Bus) -> Result<BTreeSet<RouterId>, Error> {
+        let mut alarmed = BTreeSet::new();
+        for _ in 0..self.sizes.routers {
+            let Some(router) = self.first(bus, ALARM).await? else { break };
             self.inspect(bus, router).await?;
+            alarmed.insert(router);
         }
-        Ok(())
+        Ok(alarmed)
     }
 
+    async fn link_state(
+        &self,
+        bus: &mut impl Bus,
+        router: RouterId,
+        port: Port,
+    ) -> Result<u32, Error> {
+        bus.read(self.sizes.address(Some(router.index()), LINK.at(port.index()))).await
+    }
+
+    /// Clears a router's alarm and reads its links. With ECC, the alarm may be for its table.
     async fn inspect(&mut self, bus: &mut impl Bus, router: RouterId) -> Result<(), Error> {
-        let network = self.fabric.network();
-        bus.write(self.sizes.address(Some(router.index()), ALARM.index), 0).await?;
-        self.tables[router.index()].1 = false;
-        for (port, link) in network.links(router) {
-            let address = self.sizes.address(Some(router.index()), LINK.at(port.index()));
-            if bus.read(address).await? & DEAD != 0 {
+        bus.write(self.address(Some(router), ALARM), 0).await?;
+        let Some((_, is_known)) = self.tables.get_mut(router.index()) else { return Ok(()) };
+        *is_known &= !self.fabric.hardware().fabric.ecc;
+        for (port, link) in self.fabric.network().links(router) {
+            let state = self.link_state(bus, router, port).await?;
+            // A link that only waits for tables comes up as soon as they are loaded.
+            if state & (DEAD | OTHER_TABLES) == DEAD {
                 self.dead.insert((router, port));
             } else {
                 self.dead.remove(&(router, port));
             }
-            self.tables[link.peer.index()].1 = false;
-        }
-        Ok(())
-    }
-
-    /// Each read says whether any router was busy since the read before, so a flit cannot slip past.
-    async fn await_quiet(&self, bus: &mut impl Bus) -> Result<(), Error> {
-        let (busy, deadline) =
-            (self.sizes.address(None, BUSY.index), bus.cycles().saturating_add(self.timeout));
-        bus.read(busy).await?;
-        while bus.read(busy).await? != 0 {
-            if bus.cycles() > deadline {
-                let stuck = bus.read(self.sizes.address(None, MID_FRAME.index)).await?;
-                let (cause, fix) = match stuck {
-                    0 => ("a sink is not taking its frames".into(), "make every sink ready"),
-                    _ => (
-                        format!("endpoint {} is in mid-frame", stuck & !NAMED),
-                        "let it end its frame",
-                    ),
-                };
-                let problem = format!("the fabric did not fall quiet in time: {cause}");
-                return Err(Error::new(ErrorKind::Design, problem, fix));
+            // The far end raises no alarm if a reset has made it forget that the link was dead.
+            if state == u32::from(link_state::UP) {
+                self.dead.remove(&(link.peer, link.peer_port));
             }
         }
         Ok(())
-    }
-
-    /// Writes the words that differ from what the routers hold, or may.
-    async fn load(&mut self, bus: &mut impl Bus, tables: Vec<BigUint>) -> Result<(), Error> {
-        for (router, table) in tables.into_iter().enumerate() {
-            let old = self.words(router);
-            let (_, is_known) = std::mem::replace(&mut self.tables[router], (table, false));
-            for ((address, new), (_, old)) in self.words(router).into_iter().zip(old) {
-                if new != old || !is_known {
-                    bus.write(address, new).await?;
-                }
-            }
-            self.tables[router].1 = true;
-        }
-        Ok(())
-    }
-
-    /// The address and the value of each word of a router's table.
-    #[doc(hidden)]
-    pub fn words(&self, router: usize) -> Vec<(u32, u32)> {
-        let hardware = self.fabric.hardware();
-        let stride = format::entry(&hardware.fabric, hardware.node(RouterId::at(router))).1;
-        let values = self.tables[router].0.iter_u32_digits().chain(std::iter::repeat(0));
-        let address = |word| self.sizes.address(Some(router), self.sizes.first_table_word() + word);
-        (0..(stride * hardware.fabric.digits[1]).div_ceil(32)).map(address).zip(values).collect()
     }
 }

@@ -1,13 +1,15 @@
 //! New tables for what is left of a network, proven before they are used.
 
+use super::Ends;
 use crate::routing_params::class_index;
 use crate::{Error, ErrorKind, Fabric};
 use flitsmith_hdl::format::{self, Route};
-use flitsmith_net::{Island, Network, Port, RouterId, Tables, prove};
+use flitsmith_net::{Island, Network, RouterId, Tables, prove};
 use num_bigint::BigUint;
-use std::collections::BTreeSet;
 
 pub(super) struct Plan {
+    /// The lower end of each cable that it avoids.
+    pub avoided: Ends,
     /// By router.
     pub tables: Vec<BigUint>,
     pub last_resort: bool,
@@ -15,13 +17,13 @@ pub(super) struct Plan {
     pub islands: Vec<Vec<RouterId>>,
 }
 
-/// `dead` has an end of each dead cable.
-pub(super) fn plan(fabric: &Fabric, dead: &BTreeSet<(RouterId, Port)>) -> Result<Plan, Error> {
+pub(super) fn plan(fabric: &Fabric, dead: Ends) -> Result<Plan, Error> {
     let (network, hardware) = (fabric.network(), fabric.hardware());
-    let islands = network.islands(dead);
+    let islands = network.islands(&dead);
     let mut plan = Plan {
         tables: network.routers().map(|router| fabric.table(router, 0)).collect(),
         last_resort: false,
+        avoided: dead.clone(),
         islands: islands.iter().map(|island| island.routers.clone()).collect(),
     };
     for island in islands.iter().filter(|_| !dead.is_empty()) {

@@ -1,10 +1,10 @@
 //! Rewrites collective trees.
 
-use super::{Bus, Manager};
+use super::{Bus, Ends, Manager};
 use crate::{Error, ErrorKind, forest};
-use flitsmith_hdl::registers::{ALARM, FLUSH, PAUSE, TREES_BUSY};
+use flitsmith_hdl::registers::{FLUSH, TREES_BUSY};
+use flitsmith_net::EndpointId;
 use flitsmith_net::trees::Tree;
-use flitsmith_net::{EndpointId, Port, RouterId};
 use std::collections::BTreeSet;
 
 impl Manager<'_> {
@@ -15,6 +15,7 @@ impl Manager<'_> {
         slot: usize,
         members: &[EndpointId],
     ) -> Result<(), Error> {
+        self.check_writable()?;
         let (network, members) =
             (self.fabric.network(), BTreeSet::from_iter(members.iter().copied()));
         let is_known = members.last().is_some_and(|last| last.index() < network.endpoint_count());
@@ -32,71 +33,59 @@ impl Manager<'_> {
                 "leave out those cut off",
             )
         })?;
-        self.swap_trees(bus, vec![(slot, forest::proven(tree, network)?)]).await
+        self.trees[slot] = (forest::proven(tree, network)?, false);
+        self.reload(bus).await.map(drop)
     }
 
-    /// Loads trees while the fabric runs.
-    pub(super) async fn swap_trees(
-        &mut self,
-        bus: &mut impl Bus,
-        changes: Vec<(usize, Tree)>,
-    ) -> Result<(), Error> {
-        let pause = self.sizes.address(None, PAUSE.index);
-        if changes.is_empty() {
-            return Ok(());
-        }
-        bus.write(pause, 1).await?;
-        let loaded = self.load_trees(bus, changes).await;
-        bus.write(pause, 0).await.and(loaded)
-    }
-
-    /// The trees to load: those that cross a dead link, and those that a router's reset may have put
-    /// back as they were built. One whose members are parted stays, so that it gives timeouts and no
-    /// result that lacks a member.
-    pub(super) fn regrow(
-        &self,
-        dead: &BTreeSet<(RouterId, Port)>,
-    ) -> Result<Vec<(usize, Tree)>, Error> {
+    /// By slot, the tree that avoids the dead links: the built one if it can, else the present one,
+    /// else a new one. One whose members are parted stays, so that it gives timeouts and no result that
+    /// lacks a member.
+    pub(super) fn regrow(&self, dead: &Ends) -> Result<Vec<Tree>, Error> {
         let network = self.fabric.network();
-        let (mut grower, mut changes) =
-            (forest::grower(network, self.fabric.hardware(), dead), Vec::new());
-        for (slot, (tree, is_written)) in self.trees.iter().enumerate() {
-            let is_cut = dead.iter().any(|(router, port)| {
+        let mut grower = forest::grower(network, self.fabric.hardware(), dead);
+        let is_whole = |tree: &Tree| {
+            dead.iter().all(|(router, port)| {
                 let branch = tree.branches[router.index()];
-                branch.parent == Some(*port) || branch.children.iter().any(|child| child == *port)
-            });
-            let new = match is_cut {
-                true => grower.grow(&tree.members, None),
-                false => is_written.then(|| tree.clone()),
-            };
-            changes.extend(
-                new.map(|tree| forest::proven(tree, network)).transpose()?.map(|it| (slot, it)),
-            );
-        }
-        Ok(changes)
+                branch.parent != Some(*port) && branch.children.iter().all(|child| child != *port)
+            })
+        };
+        let choose = |((tree, _), built): (&(Tree, bool), &Tree)| {
+            let old =
+                [built, tree].into_iter().find(|it| it.members == tree.members && is_whole(it));
+            let new = old.cloned().or_else(|| grower.grow(&tree.members, None));
+            forest::proven(new.unwrap_or_else(|| tree.clone()), network)
+        };
+        self.trees.iter().zip(self.fabric.trees()).map(choose).collect()
     }
 
-    /// The endpoints must be paused, or a word could reach a router that is still flushing.
+    /// Loads those of `trees` that the routers may not hold, unless a router is reset first. The
+    /// endpoints must be paused, or a word could reach a router that is still flushing.
     pub(super) async fn load_trees(
         &mut self,
         bus: &mut impl Bus,
-        changes: Vec<(usize, Tree)>,
+        trees: Vec<Tree>,
+        deadline: u64,
     ) -> Result<(), Error> {
+        let is_new = |(slot, tree): &(usize, Tree)| {
+            let (old, is_known) = &self.trees[*slot];
+            !is_known || old != tree
+        };
+        let changes: Vec<_> = trees.into_iter().enumerate().filter(is_new).collect();
         let mask = changes.iter().map(|(slot, _)| 1 << slot).sum();
         if mask == 0 {
             return Ok(());
         }
-        let (flush, deadline) =
-            (self.sizes.address(None, FLUSH.index), bus.cycles().saturating_add(self.timeout));
         let (routers, words) =
             (self.fabric.network().routers(), self.sizes.tree_words / self.trees.len());
-        bus.write(flush, mask).await?;
+        changes.iter().for_each(|(slot, _)| self.trees[*slot].1 = false);
+        bus.write(self.address(None, FLUSH), mask).await?;
         for router in routers.clone() {
-            let busy = self.sizes.address(Some(router.index()), TREES_BUSY.index);
-            while bus.read(busy).await? & mask != 0 {
-                if bus.cycles() > deadline {
+            while bus.read(self.address(Some(router), TREES_BUSY)).await? & mask != 0 {
+                if self.was_reset(bus).await? {
+                    return Ok(());
+                } else if bus.cycles() > deadline {
                     let problem = format!("the trees of router {router} did not empty in time");
-                    let fix = "check that router's links, and try again";
+                    let fix = "check that router's links, and repair again";
                     return Err(Error::new(ErrorKind::Design, problem, fix));
                 }
             }
@@ -113,12 +102,6 @@ impl Manager<'_> {
             }
             self.trees[slot] = (tree, true);
         }
-        bus.write(flush, 0).await?;
-        // When this read is back, the write has passed every router. An alarm may mean that a router
-        // was reset meanwhile, so the trees wait for the repair that answers it.
-        match bus.read(self.sizes.address(None, ALARM.index)).await? {
-            0 => Ok(()),
-            _ => bus.write(flush, mask).await,
-        }
+        bus.write(self.address(None, FLUSH), 0).await
     }
 }

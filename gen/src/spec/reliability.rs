@@ -11,6 +11,7 @@ pub(crate) struct Reliability {
     pub managed: bool,
     pub writable_tables: bool,
     pub counter_bits: usize,
+    pub stall_timeout: usize,
     pub failed_links: Vec<CableName>,
 }
 
@@ -23,6 +24,8 @@ impl Reliability {
         let managed = reader.flag("management.enabled", false) || writable_tables || ecc;
         reader.note("management.enabled", managed);
         let counter_bits = reader.number_or("management.counter_bits", 8..=32, 32);
+        let stall_timeout =
+            reader.number_or("management.stall_timeout", 64..=1_000_000_000, 100_000);
         let cable = |value: &Value| match value {
             Value::String(name) => name.parse().ok(),
             Value::Array(ends) if ends.len() == 2 => {
@@ -37,6 +40,14 @@ impl Reliability {
         let expected = r#"a list of cables by their routers, such as ["0:1", "4:5.1"]"#;
         let failed_links =
             reader.optional("topology.failed_links", expected, cables).unwrap_or_default();
-        Self { ecc, end_to_end, managed, writable_tables, counter_bits, failed_links }
+        Self {
+            ecc,
+            end_to_end,
+            managed,
+            writable_tables,
+            counter_bits,
+            stall_timeout,
+            failed_links,
+        }
     }
 }

@@ -47,8 +47,6 @@ pub(super) struct Slot {
     broken: Reg<bool>,
     /// That was the link to the parent, so it stands in for the root until a fault has passed down.
     orphan: Reg<bool>,
-    /// The tree may have been rewritten, which a neighbour forgets in a reset. So only a flush mends it.
-    was_flushed: Reg<bool>,
     waited: Reg,
     branch: Wire<Local, Branch>,
     /// The queue that results come from, which is also where partial results go.
@@ -113,7 +111,6 @@ impl Slot {
             era: Reg::new(ERA_BITS),
             broken: Reg::default(),
             orphan: Reg::default(),
-            was_flushed: Reg::default(),
             waited: Reg::new(sizes.patience_bits()),
             branch: Wire::like(&branch),
             source: Wire::new(ports),
@@ -148,7 +145,7 @@ impl Slot {
 impl Logic for Slot {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, era, broken, orphan, was_flushed, waited);
+        dff_setup!(self, clock, era, broken, orphan, waited);
         self.branch.next = bits_as(self.place.val(), &self.branch);
         self.is_root.next = self.orphan.q.val() || !self.branch.val().parent.any();
         self.source.next = self.branch.val().parent;
@@ -254,10 +251,14 @@ impl Logic for Slot {
         self.falling.next = self.heads.chosen.val();
         self.restarts.next = self.goes_down.val() && (self.faulty.val() & self.source.val()).any();
         if self.is_root.val() && self.faulty[self.the_loop.val().index()].val() {
+            // An orphan takes the lowest and the highest era in turn, and the root all the others.
             self.falling.next.era = self.era.q.val() + 1;
             if self.orphan.q.val() {
                 self.falling.next.era = 0.into();
-            } else if self.era.q.val().all() {
+                if !self.era.q.val().any() {
+                    self.falling.next.era = !self.era.q.val();
+                }
+            } else if (self.era.q.val() | 1).all() {
                 self.falling.next.era = 1.into();
             }
         }
@@ -281,8 +282,7 @@ impl Logic for Slot {
 
         if self.restarts.val() {
             self.era.d.next = self.falling.val().era;
-            self.broken.d.next =
-                self.orphan.q.val() || (self.broken.q.val() && self.was_flushed.q.val());
+            self.broken.d.next = self.orphan.q.val();
             self.orphan.d.next = false;
         }
         if self.lost.val().any() {
@@ -293,7 +293,6 @@ impl Logic for Slot {
         }
         if self.flush.val() {
             self.era.d.next = 0.into();
-            self.was_flushed.d.next = true;
             self.broken.d.next = false;
             self.orphan.d.next = false;
         }

@@ -1,7 +1,7 @@
 use super::egress::Egress;
 use super::ingress::Ingress;
 use crate::FabricParams;
-use crate::bundles::{Flit, Rx, StreamIn, StreamOut, Tx, Upsets};
+use crate::bundles::{Flit, Rx, StreamIn, StreamOut, StreamStatus, Tx, Upsets};
 use crate::parts::{Arbiter, OneHotMux, Precedence};
 use crate::rtl::prelude::*;
 
@@ -22,8 +22,11 @@ pub(crate) struct Adapters {
     /// With several classes, this takes the place of the credit of `rx`: a bit for each.
     pub(crate) freed: Wire<Out>,
     pub(crate) turn: Wire<In>,
-    /// See [`Ingress`] and [`Egress`]; these are for all the classes together.
+    /// By class.
     pub(crate) paused: Wire<In>,
+    pub(crate) status: Wire<Out, StreamStatus>,
+    /// See [`Ingress`] and [`Egress`]; these are for all the classes together.
+    pub(crate) isolated: Wire<In>,
     pub(crate) mid_frame: Bit<Out>,
     pub(crate) settled: Bit<Out>,
     pub(crate) upsets: Wire<Out, Upsets>,
@@ -37,6 +40,10 @@ pub(crate) struct Adapters {
     wants: Vec<Bit<Local>>,
     is_mid_frame: Vec<Bit<Local>>,
     is_settled: Vec<Bit<Local>>,
+    starved: Vec<Bit<Local>>,
+    refused: Vec<Bit<Local>>,
+    dropped_in: Vec<Bit<Local>>,
+    dropped_out: Vec<Bit<Local>>,
     corrected: Vec<Bit<Local>>,
     failed: Vec<Bit<Local>>,
     credits: Vec<Bit<Local>>,
@@ -60,7 +67,9 @@ impl Adapters {
             rx: Rx::new(&Flit::ejected(fabric)),
             freed: Wire::new(fabric.rival_classes()),
             turn: Wire::new(fabric.class_weights.len()),
-            paused: Wire::new(fabric.management.is_some().into()),
+            paused: Wire::new(fabric.management.map_or(0, |_| classes)),
+            status: Wire::like(&StreamStatus::shape(fabric)),
+            isolated: Wire::new(fabric.management.is_some().into()),
             mid_frame: Bit::default(),
             settled: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
@@ -72,6 +81,10 @@ impl Adapters {
             wants: each(),
             is_mid_frame: each(),
             is_settled: each(),
+            starved: each(),
+            refused: each(),
+            dropped_in: each(),
+            dropped_out: each(),
             corrected: each(),
             failed: each(),
             credits: each(),
@@ -90,7 +103,13 @@ impl Logic for Adapters {
             StreamIn::link(&mut self.s_axis[c], &mut self.ingress[c].s_axis);
             StreamOut::link(&mut self.m_axis[c], &mut self.egress[c].m_axis);
             self.ingress[c].id.next = self.id.val();
-            self.ingress[c].paused.next = self.paused.val();
+            self.ingress[c].paused.next = self.paused.val().get_bits::<FIT>(c);
+            self.ingress[c].isolated.next = self.isolated.val();
+            self.egress[c].isolated.next = self.isolated.val();
+            self.starved[c].next = self.ingress[c].starved.val();
+            self.refused[c].next = self.egress[c].refused.val();
+            self.dropped_in[c].next = self.ingress[c].s_axis.dropped.val();
+            self.dropped_out[c].next = self.egress[c].dropped.val();
             self.ingress[c].first_vc.next = self.first_vc[c].val();
             self.ingress[c].may_send.next = true;
             self.ingress[c].tx.credit.next = self.tx.credit.val();
@@ -105,6 +124,10 @@ impl Logic for Adapters {
         }
         self.mid_frame.next = self.is_mid_frame.val().any();
         self.settled.next = self.is_settled.val().all();
+        self.status.next.starved = self.starved.val();
+        self.status.next.refused = self.refused.val();
+        self.status.next.dropped_in = self.dropped_in.val();
+        self.status.next.dropped_out = self.dropped_out.val();
         self.upsets.next.corrected = self.corrected.val().any();
         self.upsets.next.failed = self.failed.val().any();
         self.tx.flit.next = self.ingress[0].tx.flit.val();

@@ -1,3 +1,4 @@
+use super::isolator::Isolator;
 use super::seal::Seal;
 use crate::bundles::{Flit, Rx, StreamOut, Upsets};
 use crate::parts::Store;
@@ -29,6 +30,12 @@ pub(crate) struct Egress {
     /// This endpoint's number.
     pub(crate) id: Wire<In>,
     pub(crate) upsets: Wire<Out, Upsets>,
+    /// See [`Isolator`].
+    pub(crate) isolated: Wire<In>,
+    pub(crate) dropped: Bit<Out>,
+    /// The sink does not take the beat that it is offered.
+    pub(crate) refused: Bit<Out>,
+    isolator: Vec<Isolator>,
     seal: Vec<Seal>,
     /// Of the frame that is arriving: it has begun, its source, and whether it is damaged.
     in_frame: Reg<bool>,
@@ -51,6 +58,10 @@ pub(crate) struct Egress {
     arriving: Wire<Local, Beat>,
     beat: Wire<Local, Beat>,
     fetch: Bit<Local>,
+    /// A flit is in the queue; the output can take one; it leaves the queue.
+    has_flit: Bit<Local>,
+    is_free: Bit<Local>,
+    pops: Bit<Local>,
     block_ram: Const<bool>,
 }
 
@@ -86,6 +97,13 @@ impl Egress {
             arriving: Wire::like(&beat),
             beat: Wire::like(&beat),
             fetch: Bit::default(),
+            has_flit: Bit::default(),
+            is_free: Bit::default(),
+            pops: Bit::default(),
+            isolated: Wire::new(fabric.management.is_some().into()),
+            dropped: Bit::default(),
+            refused: Bit::default(),
+            isolator: optional(fabric.management.is_some(), Isolator::new),
             block_ram: Const::new(memory == Memory::Block),
         }
     }
@@ -134,17 +152,21 @@ impl Logic for Egress {
             self.written.d.next = self.written.q.val() + 1;
         }
 
-        self.fetch.next = self.fetched.q.val() != self.written.q.val()
-            && (self.m_axis.tready.val() || !self.showing.q.val());
+        self.has_flit.next = self.fetched.q.val() != self.written.q.val();
+        self.refused.next = self.showing.q.val() && !self.m_axis.tready.val();
+        self.is_free.next = !self.refused.val();
+        self.fetch.next = self.has_flit.val() && self.is_free.val();
+        self.pops.next = self.fetch.val();
         self.ram.read.next = self.fetch.val();
         self.ram.read_address.next = self.fetched.q.val().get_bits::<FIT>(0);
-        if self.fetch.val() {
+        if self.pops.val() {
             self.fetched.d.next = self.fetched.q.val() + 1;
+        }
+        if self.fetch.val() {
             self.kept.d.next = self.ram.read_data.val();
         }
-        self.showing.d.next =
-            self.fetch.val() || (self.showing.q.val() && !self.m_axis.tready.val());
-        self.credit.d.next = self.fetch.val();
+        self.showing.d.next = self.fetch.val() || self.refused.val();
+        self.credit.d.next = self.pops.val();
         self.rx.credit.next.vc = 0.into();
         self.rx.credit.next.valid = self.credit.q.val();
 
@@ -164,7 +186,7 @@ impl Logic for Egress {
                 self.m_axis.error.next = 1.into();
             }
             self.spoilt.d.next = self.spoilt.q.val() || self.upsets.val().failed;
-            if self.showing.q.val() && self.m_axis.tready.val() && self.beat.val().last {
+            if self.showing.q.val() && self.m_axis.tready.val() && self.m_axis.tlast.val() {
                 self.spoilt.d.next = !self.block_ram.val() && self.upsets.val().failed;
             }
         }
@@ -174,5 +196,30 @@ impl Logic for Egress {
         self.m_axis.tuser.next = self.beat.val().user;
         self.m_axis.tkeep.next = self.beat.val().keep;
         self.m_axis.tdata.next = self.beat.val().data;
+
+        self.dropped.next = false;
+        for _i in 0..self.isolator.len() {
+            clock!(self, clock, isolator[0]);
+            self.isolator[0].isolated.next = self.isolated.val().any();
+            self.isolator[0].write.next = self.rx.flit.val().valid;
+            self.isolator[0].write_address.next = self.written.q.val().get_bits::<FIT>(0);
+            self.isolator[0].write_last.next = self.rx.flit.val().last;
+            self.isolator[0].read_address.next = self.fetched.q.val().get_bits::<FIT>(0);
+            self.isolator[0].has_flit.next = self.has_flit.val();
+            self.isolator[0].is_free.next = self.is_free.val();
+            self.fetch.next = self.isolator[0].fetch.val();
+            self.pops.next = self.fetch.val() || self.isolator[0].skip.val();
+            self.dropped.next = self.isolator[0].dropped.val();
+            if self.isolator[0].close.val() {
+                self.showing.d.next = true;
+            }
+            if self.isolator[0].is_closing.val() {
+                self.m_axis.tlast.next = true;
+                self.m_axis.error.next = 1.into();
+                self.m_axis.tuser.next = 0.into();
+                self.m_axis.tkeep.next = 0.into();
+                self.m_axis.tdata.next = 0.into();
+            }
+        }
     }
 }

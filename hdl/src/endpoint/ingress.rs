@@ -21,6 +21,10 @@ pub(crate) struct Ingress {
     pub(crate) tx: Tx,
     /// No new frame is taken.
     pub(crate) paused: Wire<In>,
+    /// The frame that has begun is closed with an error, and its rest and all others are dropped.
+    pub(crate) isolated: Wire<In>,
+    /// A frame is open in the fabric, and the source offers no beat although one would be taken.
+    pub(crate) starved: Bit<Out>,
     /// With several message classes: the first VC of this one; it could send; it is the one that may.
     pub(crate) first_vc: Wire<In>,
     pub(crate) wants: Bit<Out>,
@@ -39,14 +43,16 @@ pub(crate) struct Ingress {
     has_room: Vec<Bit<Local>>,
     flit: Reg<Flit>,
     in_frame: Reg<bool>,
-    /// The frame that has begun is for an endpoint that exists.
+    /// The frame that has begun goes into the fabric; one that begins now would.
     wanted: Reg<bool>,
+    admits: Bit<Local>,
     dropped: Reg<bool>,
     vc: Wire<Local>,
     returned_vc: Wire<Local>,
     send: Bit<Local>,
     ready: Bit<Local>,
     is_adaptive: Const<bool>,
+    marks_errors: Const<bool>,
 }
 
 impl Ingress {
@@ -65,6 +71,10 @@ impl Ingress {
             tx: Tx::new(&flit),
             paused: Wire::new(fabric.management.is_some().into()),
             mid_frame: Bit::default(),
+            isolated: Wire::new(fabric.management.is_some().into()),
+            starved: Bit::default(),
+            admits: Bit::default(),
+            marks_errors: Const::new(fabric.management.is_some()),
             first_vc: Wire::new(if has_rivals { fabric.vc_bits() } else { 0 }),
             wants: Bit::default(),
             may_send: Bit::default(),
@@ -115,7 +125,9 @@ impl Logic for Ingress {
             self.returned_vc.next = self.tx.credit.val().vc - self.first_vc.val();
             self.tx.flit.next.vc = self.first_vc.val() + self.vc.val();
         }
-        self.tx.flit.next.error = 0.into();
+        if !self.marks_errors.val() {
+            self.tx.flit.next.error = 0.into();
+        }
         for _s in 0..self.seal.len() {
             clock!(self, clock, seal[0]);
             self.seal[0].passes.next = self.send.val();
@@ -147,7 +159,9 @@ impl Logic for Ingress {
             self.ready.next = false;
             self.flit.d.next.valid = self.flit.q.val().valid && !self.send.val();
         }
-        self.mid_frame.next = self.in_frame.q.val();
+        self.mid_frame.next = self.in_frame.q.val() && self.wanted.q.val();
+        self.starved.next = self.mid_frame.val() && self.ready.val() && !self.s_axis.tvalid.val();
+        self.admits.next = self.decoder.exists.val() && !self.isolated.val().any();
         self.settled.next = self.full.val().all() && !self.flit.q.val().valid;
         self.s_axis.tready.next = self.ready.val();
         self.s_axis.dropped.next = self.dropped.q.val();
@@ -155,19 +169,19 @@ impl Logic for Ingress {
         if self.ready.val() {
             self.flit.d.next.valid = self.s_axis.tvalid.val() && self.wanted.q.val();
             self.flit.d.next.last = self.s_axis.tlast.val();
+            self.flit.d.next.error = 0.into();
             self.flit.d.next.user = self.s_axis.tuser.val();
             self.flit.d.next.keep = self.s_axis.tkeep.val();
             self.flit.d.next.data = self.s_axis.tdata.val();
             if !self.in_frame.q.val() {
-                self.flit.d.next.valid = self.s_axis.tvalid.val() && self.decoder.exists.val();
+                self.flit.d.next.valid = self.s_axis.tvalid.val() && self.admits.val();
                 self.flit.d.next.dest = self.decoder.address.val();
                 self.flit.d.next.vc = self.vc_hash.vc.val();
                 self.number.d.next = self.s_axis.tdest.val();
                 self.flit.d.next.ordered = self.s_axis.ordered.val();
                 if self.is_adaptive.val() && !self.s_axis.ordered.val().any() {
-                    self.any_vc.served.next = self.s_axis.tvalid.val()
-                        && self.decoder.exists.val()
-                        && self.has_room.val().any();
+                    self.any_vc.served.next =
+                        self.s_axis.tvalid.val() && self.admits.val() && self.has_room.val().any();
                     self.flit.d.next.vc = 0.into();
                     for v in 0..self.credits.len() {
                         if self.any_vc.grant.val().get_bit(v) {
@@ -175,8 +189,17 @@ impl Logic for Ingress {
                         }
                     }
                 }
-                self.wanted.d.next = self.decoder.exists.val();
-                self.dropped.d.next = self.s_axis.tvalid.val() && !self.decoder.exists.val();
+                self.wanted.d.next = self.admits.val();
+                self.dropped.d.next = self.s_axis.tvalid.val() && !self.admits.val();
+            } else if self.isolated.val().any() && self.wanted.q.val() {
+                self.flit.d.next.valid = true;
+                self.flit.d.next.last = true;
+                self.flit.d.next.error = 1.into();
+                self.flit.d.next.user = 0.into();
+                self.flit.d.next.keep = 0.into();
+                self.flit.d.next.data = 0.into();
+                self.wanted.d.next = false;
+                self.dropped.d.next = true;
             }
             if self.s_axis.tvalid.val() {
                 self.in_frame.d.next = !self.s_axis.tlast.val();

@@ -4,6 +4,7 @@ mod adapters;
 mod address;
 mod egress;
 mod ingress;
+mod isolator;
 mod seal;
 
 pub(crate) use adapters::Adapters;

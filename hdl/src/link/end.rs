@@ -20,6 +20,8 @@ pub(crate) struct Cable {
     hints_out: Wire<Out>,
     freed_out: Wire<Out>,
     frame_out: Wire<Out>,
+    /// For the self-test, as is `flip`.
+    up: Wire<Out>,
 }
 
 impl Cable {
@@ -46,6 +48,7 @@ impl Cable {
             hints_out: Wire::new(if link.reports { hints } else { 0 }),
             freed_out: Wire::new(freed),
             frame_out: Wire::new(frame),
+            up: Wire::new((fabric.has_flips && frame > 0).into()),
         }
     }
 }
@@ -63,7 +66,10 @@ pub(crate) struct LinkEnd {
     pub(crate) far_hints: Wire<Out>,
     pub(crate) own_freed: Wire<In>,
     pub(crate) far_freed: Wire<Out>,
+    pub(crate) tables: Wire<In>,
     pub(crate) blocked: Bit<Out>,
+    /// It is about to come up, or the far end has other tables.
+    pub(crate) is_pending: Bit<Out>,
     pub(crate) dead: Bit<Out>,
     pub(crate) status: Wire<Out, LinkStatus>,
     pub(crate) upsets: Wire<Out, Upsets>,
@@ -90,6 +96,8 @@ impl LinkEnd {
             own_freed: Wire::new(fabric.freed_bits()),
             far_freed: Wire::new(fabric.freed_bits()),
             blocked: Bit::default(),
+            tables: Wire::new(fabric.table_state_bits()),
+            is_pending: Bit::default(),
             dead: Bit::default(),
             status: Wire::like(&LinkStatus::shape()),
             upsets: Wire::like(&Upsets::NONE),
@@ -128,6 +136,8 @@ impl Logic for LinkEnd {
         self.far_hints.next = self.hints.near.val();
         self.far_freed.next = self.freed.near.val();
         self.blocked.next = false;
+        self.is_pending.next = false;
+        self.cable.up.next = 0.into();
         self.dead.next = self.status.val().dead;
         self.status.next = bits_as(0, &self.status);
         self.upsets.next = bits_as(0, &self.upsets);
@@ -143,6 +153,10 @@ impl Logic for LinkEnd {
             self.layer[0].own_freed.next = self.own_freed.val();
             self.far_freed.next = self.layer[0].far_freed.val();
             self.blocked.next = self.layer[0].blocked.val();
+            self.layer[0].tables.next = self.tables.val();
+            self.is_pending.next = self.status.val().other_tables
+                || !(self.status.val().state.all() || self.status.val().dead);
+            self.cable.up.next = self.status.val().state.all().into();
             self.status.next = self.layer[0].status.val();
             self.upsets.next = self.layer[0].upsets.val();
         }

@@ -12,6 +12,7 @@ pub(crate) use serial::Serial;
 
 use crate::bundles::{Flit, Rx, Tx, Upsets};
 use crate::parts::Parities;
+use crate::registers::tables;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, LinkParams, RetryParams, link_state};
 use control::Control;
@@ -40,7 +41,7 @@ record! {
         hints: Word,
         /// The running total of each tree's queue.
         freed: Word,
-        /// A flit, or zero. During bring-up it holds the signature above a zero.
+        /// A flit, or zero. During bring-up it holds a zero, the state of the tables, and the signature.
         payload: Word,
     }
 }
@@ -68,6 +69,7 @@ record! {
         state: Word,
         dead: bool,
         mismatched: bool,
+        other_tables: bool,
         crc_error: bool,
         retry: bool,
         dropped: bool,
@@ -80,11 +82,13 @@ record! {
 
 impl LinkStatus {
     pub(crate) fn shape() -> Self {
-        let [dead, mismatched, crc_error, retry, dropped, frame_out, frame_in, busy] = [false; 8];
+        let [dead, mismatched, other_tables, crc_error, retry, dropped, frame_out, frame_in, busy] =
+            [false; 9];
         Self {
             state: Word::zero(2),
             dead,
             mismatched,
+            other_tables,
             crc_error,
             retry,
             dropped,
@@ -104,6 +108,8 @@ pub(crate) struct LinkLayer {
     pub(crate) rx: Rx,
     pub(crate) tx: Tx,
     pub(crate) blocked: Bit<Out>,
+    /// The state of the router's tables.
+    pub(crate) tables: Wire<In>,
     pub(crate) own_hints: Wire<In>,
     pub(crate) far_hints: Wire<Out>,
     pub(crate) own_freed: Wire<In>,
@@ -138,6 +144,7 @@ pub(crate) struct LinkLayer {
     hints: Reg,
     freed: Reg,
     signature: Const,
+    signature_low: Const,
     crc_bits: Const,
     up: Const,
     ready: Const,
@@ -163,7 +170,8 @@ impl LinkLayer {
             leaving: Wire::new(cable_bits),
             status: Wire::like(&LinkStatus::shape()),
             upsets: Wire::like(&Upsets::NONE),
-            control: Control::new(retry),
+            tables: Wire::new(fabric.table_state_bits()),
+            control: Control::new(fabric, retry),
             sender: Sender::new(fabric, retry),
             receiver: Receiver::new(fabric, retry),
             ledger: Ledger::new(fabric.slots(link.buffer_flits, true).vcs, retry),
@@ -184,10 +192,8 @@ impl LinkLayer {
             is_serial: Const::new(retry.period > 1),
             hints: Reg::new(fabric.hint_bits()),
             freed: Reg::new(fabric.freed_bits()),
-            signature: Const::new(bits(
-                num_bigint::BigUint::from(retry.signature << 1),
-                flit.bits(),
-            )),
+            signature: Const::new(bits(retry.hello(0), flit.bits())),
+            signature_low: Const::new(1 + tables::BITS),
             crc_bits: Const::new(crc.bits),
             up: Const::new(usize::from(link_state::UP)),
             ready: Const::new(usize::from(link_state::READY)),
@@ -217,7 +223,11 @@ impl Logic for LinkLayer {
 
         self.control.good.next = self.good.val();
         self.control.far_state.next = self.heard.val().state;
-        self.control.agrees.next = self.heard.val().payload == self.signature.val();
+        self.control.agrees.next = self.heard.val().payload >> self.signature_low.val()
+            == self.signature.val() >> self.signature_low.val();
+        self.control.garbled.next = !self.good.val() && self.arriving.val().any();
+        self.control.tables.next = self.tables.val();
+        self.control.far_tables.next = self.heard.val().payload.get_bits::<FIT>(1);
         self.control.progress.next = self.sender.progress.val();
         self.control.clean.next = !self.receiver.busy.val();
 
@@ -264,7 +274,7 @@ impl Logic for LinkLayer {
         self.told.next.credit_total = self.receiver.total.val();
         self.told.next.hints = self.own_hints.val();
         self.told.next.freed = self.own_freed.val();
-        self.told.next.payload = self.signature.val();
+        self.told.next.payload = self.signature.val() | (bits(self.tables.val(), 3) << 1);
         if self.is_up.val() {
             self.told.next.payload = self.sender.payload.val();
         }
@@ -283,6 +293,7 @@ impl Logic for LinkLayer {
         self.status.next.state = self.control.state.val();
         self.status.next.dead = self.control.dead.val();
         self.status.next.mismatched = self.control.mismatched.val();
+        self.status.next.other_tables = self.control.other_tables.val();
         self.status.next.crc_error = self.is_up.val()
             && !self.good.val()
             && (!self.is_serial.val() || self.arriving.val().any());

@@ -5,7 +5,7 @@ const ABOUT: &str = "The physical layer of a link between boards. A frame leaves
 three cycles, on data wires beside a strobe that toggles once in each. The far end samples all \
 the wires with its own clock, which may be up to 5/3 as fast or as slow. A pause of the strobe \
 marks the end of a word. Nothing is passed on until three more words have had the right length \
-than the wrong one.";
+than the wrong one. A word of the wrong length is passed on as one whose CRC fails.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -31,6 +31,7 @@ pub(crate) struct Serial {
     score: Reg,
     trained: Reg<bool>,
     complete: Reg<bool>,
+    garbled: Reg<bool>,
     symbols: Const,
     lanes: Const,
     top_lane: Const,
@@ -60,6 +61,7 @@ impl Serial {
             score: Reg::new(2),
             trained: Reg::default(),
             complete: Reg::default(),
+            garbled: Reg::default(),
             symbols: Const::new(symbols),
             lanes: Const::new(lanes),
             top_lane: Const::new((symbols - 1) * lanes),
@@ -94,6 +96,8 @@ impl Logic for Serial {
         self.sampler.foreign.next = self.rx.val();
         self.last_strobe.d.next = self.sampler.safe.val().get_bit(0);
         self.complete.d.next = false;
+        clock!(self, clock, garbled);
+        self.garbled.d.next = false;
         if self.sampler.safe.val().get_bit(0) != self.last_strobe.q.val() {
             self.word.d.next = ((self.word.q.val() >> self.lanes.val())
                 | (bits(self.sampler.safe.val() >> 1, self._word_bits) << self.top_lane.val()))
@@ -109,13 +113,14 @@ impl Logic for Serial {
                 self.score.d.next = self.score.q.val() + !self.score.q.val().all();
             } else {
                 self.score.d.next = self.score.q.val() - self.score.q.val().any();
+                self.garbled.d.next = self.symbols_seen.q.val().any();
             }
         } else {
             self.still.d.next = self.still.q.val() + !self.still.q.val().all();
         }
         self.trained.d.next =
             self.score.q.val().all() || (self.trained.q.val() && self.score.q.val().any());
-        self.arriving.next = 0.into();
+        self.arriving.next = self.garbled.q.val().into();
         if self.complete.q.val() {
             self.arriving.next = self.word.q.val().get_bits::<FIT>(0);
         }

@@ -1,10 +1,11 @@
 use super::Message;
 use crate::ManagementParams;
+use crate::registers::response;
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "The AXI4-Lite port of the management chain. Writes are posted, one a cycle, and \
-    keep their order with reads. A read goes once round the chain, and fails if its address is no \
-    whole word or a router was reset meanwhile. Every output comes from registers.";
+    keep their order with reads. A read goes once round the chain, and fails if a router was reset \
+    meanwhile. Any access fails if its address is no whole word, or its router is not on the chain. Every output comes from registers.";
 
 /// Write responses that may wait.
 const PENDING_BITS: usize = 2;
@@ -44,7 +45,21 @@ pub(crate) struct Bridge {
     address: Reg,
     has_data: Reg<bool>,
     data: Reg,
+    /// How many wait, and their codes, the oldest lowest.
     responses: Reg,
+    codes: Reg,
+    /// The response to the access that starts now, if it is known to fail; that to the read under way.
+    refusal: Wire<Local>,
+    is_missing: Reg<bool>,
+    is_there: Bit<Local>,
+    answered: Bit<Local>,
+    waiting_codes: Wire<Local>,
+    /// The first router of each run that is on the chain, and how many follow it.
+    first: Vec<Const>,
+    span: Vec<Const>,
+    slverr: Const,
+    decerr: Const,
+    _codes_bits: usize,
     /// Cycles until a read is back, while one is under way.
     countdown: Reg,
     has_result: Reg<bool>,
@@ -64,8 +79,10 @@ pub(crate) struct Bridge {
 }
 
 impl Bridge {
-    /// For a chain of `stages` routers.
-    pub(crate) fn new(management: &ManagementParams, stages: usize) -> Self {
+    /// For a chain of these routers, in rising order.
+    pub(crate) fn new(management: &ManagementParams, routers: &[usize]) -> Self {
+        let (stages, codes_bits) = (routers.len(), 2 * ((1 << PENDING_BITS) - 1));
+        let runs = || routers.chunk_by(|a, b| a + 1 == *b);
         let (message, address_bits) = (Message::shape(management), management.address_bits());
         let s_axil = Lite {
             awaddr: Wire::new(address_bits),
@@ -97,6 +114,17 @@ impl Bridge {
             has_data: Reg::default(),
             data: Reg::data(&Word::zero(32)),
             responses: Reg::new(PENDING_BITS),
+            codes: Reg::new(codes_bits),
+            refusal: Wire::new(2),
+            is_missing: Reg::default(),
+            is_there: Bit::default(),
+            answered: Bit::default(),
+            waiting_codes: Wire::new(codes_bits),
+            first: runs().map(|run| Const::new(run[0])).collect(),
+            span: runs().map(|run| Const::new(run.len() - 1)).collect(),
+            slverr: Const::new(usize::from(response::SLVERR)),
+            decerr: Const::new(usize::from(response::DECERR)),
+            _codes_bits: codes_bits,
             countdown: Reg::new(index_bits(stages + 2)),
             has_result: Reg::default(),
             result: Reg::new(32),
@@ -120,7 +148,9 @@ impl Logic for Bridge {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, has_address, address, has_data, data, responses, countdown);
-        dff_setup!(self, clock, has_result, result, failed, alarm, stage, wanted);
+        dff_setup!(
+            self, clock, has_result, result, failed, alarm, stage, wanted, codes, is_missing
+        );
         self.posts.next =
             self.has_address.q.val() && self.has_data.q.val() && !self.responses.q.val().all();
         self.s_axil.awready.next = self.posts.val() || !self.has_address.q.val();
@@ -133,10 +163,20 @@ impl Logic for Bridge {
             self.has_data.d.next = self.s_axil.wvalid.val();
             self.data.d.next = self.s_axil.wdata.val();
         }
-        self.s_axil.bresp.next = 0.into();
+        self.s_axil.bresp.next = self.codes.q.val().get_bits::<FIT>(0);
         self.s_axil.bvalid.next = self.responses.q.val().any();
-        self.responses.d.next = self.responses.q.val() + self.posts.val()
-            - (self.responses.q.val().any() && self.s_axil.bready.val());
+        self.answered.next = self.responses.q.val().any() && self.s_axil.bready.val();
+        self.responses.d.next = self.responses.q.val() + self.posts.val() - self.answered.val();
+        self.waiting_codes.next = self.codes.q.val();
+        if self.posts.val() {
+            self.waiting_codes.next = self.codes.q.val()
+                | (bits(self.refusal.val(), self._codes_bits)
+                    << (bits(self.responses.q.val(), 3) << 1));
+        }
+        self.codes.d.next = self.waiting_codes.val();
+        if self.answered.val() {
+            self.codes.d.next = self.waiting_codes.val() >> 2;
+        }
 
         self.may_read.next =
             !self.posts.val() && !self.countdown.q.val().any() && !self.has_result.q.val();
@@ -151,10 +191,22 @@ impl Logic for Bridge {
             self.target.next = self.s_axil.araddr.val();
             self.countdown.d.next = self.round_trip.val();
             self.wanted.d.next = self.message.val();
+            self.is_missing.d.next = !self.is_there.val();
         }
-        // An address that is no whole word reaches no register.
+        self.is_there.next = self.message.val().router.all();
+        for k in 0..self.first.len() {
+            if self.message.val().router - self.first[k].val() <= self.span[k].val() {
+                self.is_there.next = true;
+            }
+        }
+        self.refusal.next = 0.into();
+        if !self.is_there.val() {
+            self.refusal.next = self.decerr.val();
+        } else if self.target.val().get_bits::<2>(0).any() {
+            self.refusal.next = self.slverr.val();
+        }
         self.message.next.valid =
-            (self.posts.val() || self.reads.val()) && self.target.val().get_bits::<2>(0) == 0;
+            (self.posts.val() || self.reads.val()) && !self.refusal.val().any();
         self.message.next.alarm = false;
         self.message.next.writes = self.posts.val();
         self.message.next.word = self.target.val().get_bits::<FIT>(2);
@@ -181,6 +233,6 @@ impl Logic for Bridge {
         }
         self.s_axil.rvalid.next = self.has_result.q.val();
         self.s_axil.rdata.next = self.result.q.val();
-        self.s_axil.rresp.next = bits(self.failed.q.val(), 2) << 1;
+        self.s_axil.rresp.next = (bits(self.failed.q.val(), 2) << 1) | self.is_missing.q.val();
     }
 }

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod counter;
+mod endpoint;
 mod ports;
 mod registers;
 mod table;

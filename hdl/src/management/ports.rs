@@ -1,4 +1,5 @@
 use super::counter::Counter;
+use crate::ManagementParams;
 use crate::bundles::{InputEvents, Upsets};
 use crate::link::LinkStatus;
 use crate::registers::{
@@ -39,7 +40,7 @@ pub(super) struct PortRegisters {
 }
 
 impl PortRegisters {
-    pub(super) fn new(has_link_layer: bool, width: usize) -> Self {
+    pub(super) fn new(has_link_layer: bool, sizes: &ManagementParams) -> Self {
         let counted = [FLITS, STALLS, CRC_ERRORS, RETRIES, DROPS, FRAMES_OUT, FRAMES_IN];
         Self {
             about: About::new(
@@ -51,7 +52,7 @@ impl PortRegisters {
             stalled: Bit::default(),
             link: Wire::like(&LinkStatus::shape()),
             word: Wire::new(index_bits(PORT_WORDS)),
-            value: Wire::new(width),
+            value: Wire::new(32),
             events: Wire::like(&InputEvents::NONE),
             upsets: Wire::like(&Upsets::NONE),
             detoured: Bit::default(),
@@ -60,9 +61,10 @@ impl PortRegisters {
             busy: Bit::default(),
             single: many(MEMORIES, Bit::default),
             double: many(MEMORIES, Bit::default),
-            counter: many(if has_link_layer { counted.len() } else { 2 }, || {
-                Counter::new(1, width)
-            }),
+            counter: counted[..if has_link_layer { counted.len() } else { 2 }]
+                .iter()
+                .map(|&register| Counter::new(1, sizes.bits_of(register)))
+                .collect(),
             event: many(counted.len(), || Wire::new(1)),
             place: counted.map(|register| Const::new(register.index)).into(),
             link_place: Const::new(LINK.index),
@@ -101,7 +103,7 @@ impl Logic for PortRegisters {
             }
         }
         if self.has_link_layer.val() && self.word.val() == self.link_place.val() {
-            self.value.next = bits(self.link.val(), 4);
+            self.value.next = bits(self.link.val(), 5);
         }
     }
 }

@@ -1,15 +1,18 @@
 use super::Message;
 use super::counter::Counter;
+use super::endpoint::EndpointRegisters;
 use super::ports::{MEMORIES, PortRegisters};
 use super::table::Table;
-use crate::bundles::{Entry, InputEvents, Upsets, route_tables};
+use crate::bundles::{Entry, InputEvents, StreamStatus, Upsets, route_tables};
 use crate::link::LinkStatus;
 use crate::registers::*;
 use crate::rtl::prelude::*;
 use crate::{FabricParams, NodeParams};
 
 const ABOUT: &str = "A router's management registers, and one stage of their chain. A message is \
-    answered in the cycle that it passes, and a write shows in the next.";
+    answered in the cycle that it passes, and a write shows in the next. Tables and trees take no write \
+    from a reset until the router is paused or a manager has claimed it, so the rest of a load that a \
+    reset has cut short leaves them as built.";
 
 /// See [`ABOUT`]. The vectors are by port.
 #[derive(LogicBlock)]
@@ -33,7 +36,13 @@ pub(crate) struct Registers {
     /// By endpoint.
     pub(crate) id: Vec<Wire<In>>,
     pub(crate) mid_frame: Vec<Bit<In>>,
+    pub(crate) streams: Vec<Wire<In, StreamStatus>>,
+    pub(crate) isolated: Vec<Bit<Out>>,
+    /// By message class; and for the trees.
+    pub(crate) paused_classes: Vec<Bit<Out>>,
     pub(crate) paused: Bit<Out>,
+    /// The state of the tables and trees.
+    pub(crate) tables: Wire<Out>,
     pub(crate) bias: Wire<Out>,
     /// The one table, if it is writable.
     pub(crate) built: Wire<In>,
@@ -52,6 +61,20 @@ pub(crate) struct Registers {
     corrected: Counter,
     uncorrected: Counter,
     stage: Reg,
+    endpoint: Vec<EndpointRegisters>,
+    /// Counts the cycles between two ticks of the endpoints' stall timers.
+    timer: Reg,
+    last_cycle: Const,
+    /// What `STALLED` and `WAITING` read for the endpoints below each.
+    stall: Vec<Wire<Local>>,
+    waiting: Vec<Wire<Local>>,
+    mark: Reg<bool>,
+    state: Reg,
+    loads: Bit<Local>,
+    class_pause: Reg,
+    first_class_bit: Const,
+    loaded: Const,
+    has_tables: Const<bool>,
     pause: Reg<bool>,
     was_busy: Reg<bool>,
     alarm: Reg<bool>,
@@ -72,6 +95,7 @@ pub(crate) struct Registers {
     double: Vec<Wire<Local>>,
     named: Const,
     first_port: Const,
+    endpoints: Const,
     has_detours: Const<bool>,
     is_writable: Const<bool>,
     ecc: Const<bool>,
@@ -92,6 +116,10 @@ const _: () = assert!(
         && UNCORRECTED.index == 10
         && FLUSH.index == 11
         && TREES_BUSY.index == 12
+        && TABLES.index == 13
+        && STALLED.index == 14
+        && WAITING.index == 15
+        && MARK == 1 << 30
         && PORT_WORDS == 8
 );
 
@@ -101,8 +129,8 @@ impl Registers {
         node: &NodeParams,
         management: &ManagementParams,
     ) -> Self {
-        let (radix, width, message) =
-            (node.radix(), management.counter_bits, Message::shape(management));
+        let (radix, message) = (node.radix(), Message::shape(management));
+        let counter = |sources, register| Counter::new(sources, management.bits_of(register));
         let has_layer = |port: usize| {
             port >= node.endpoints && node.links[port - node.endpoints].retry.is_some()
         };
@@ -140,6 +168,22 @@ impl Registers {
             id: many(node.endpoints, || Wire::new(fabric.id_bits())),
             mid_frame: many(node.endpoints, Bit::default),
             paused: Bit::default(),
+            streams: many(node.endpoints, || Wire::like(&StreamStatus::shape(fabric))),
+            isolated: many(node.endpoints, Bit::default),
+            paused_classes: many(fabric.message_classes, Bit::default),
+            tables: Wire::new(fabric.table_state_bits()),
+            endpoint: many(node.endpoints, || EndpointRegisters::new(fabric)),
+            timer: Reg::new(index_bits(management.stall_timeout)),
+            last_cycle: Const::new(management.stall_timeout - 1),
+            stall: many(node.endpoints + 1, || Wire::new(32)),
+            waiting: many(node.endpoints + 1, || Wire::new(fabric.message_classes)),
+            mark: Reg::default(),
+            state: Reg::new(fabric.table_state_bits()),
+            loads: Bit::default(),
+            class_pause: Reg::new(fabric.message_classes),
+            first_class_bit: Const::new(FIRST_CLASS_BIT),
+            loaded: Const::new(usize::from(tables::LOADED)),
+            has_tables: Const::new(fabric.table_state_bits() > 0),
             bias: Wire::new(fabric.bias_bits()),
             built: Wire::new(table_bits),
             routes: Wire::new(table_bits),
@@ -149,12 +193,12 @@ impl Registers {
             trees_busy: Wire::new(fabric.trees()),
             tree: (0..tree_count).map(tree).collect(),
             flushing: Reg::new(tree_count),
-            port: (0..radix).map(|port| PortRegisters::new(has_layer(port), width)).collect(),
+            port: (0..radix).map(|port| PortRegisters::new(has_layer(port), management)).collect(),
             table: optional(is_writable, table),
-            detours: Counter::new(radix, width),
-            unroutable: Counter::new(radix, width),
-            corrected: Counter::new(MEMORIES * radix, width),
-            uncorrected: Counter::new(MEMORIES * radix, width),
+            detours: counter(radix, DETOURS),
+            unroutable: counter(radix, UNROUTABLE),
+            corrected: counter(MEMORIES * radix, CORRECTED),
+            uncorrected: counter(MEMORIES * radix, UNCORRECTED),
             stage: Reg::new(message.bits()),
             pause: Reg::default(),
             was_busy: Reg::default(),
@@ -176,6 +220,7 @@ impl Registers {
             double: many(radix, || Wire::new(MEMORIES)),
             named: Const::new(bits(NAMED as usize, 32)),
             first_port: Const::new(FIRST_PORT / PORT_WORDS),
+            endpoints: Const::new(node.endpoints),
             has_detours: Const::new(fabric.routing.detours.is_some()),
             is_writable: Const::new(is_writable),
             ecc: Const::new(fabric.ecc),
@@ -189,11 +234,17 @@ impl Logic for Registers {
     fn update(&mut self) {
         clock!(self, clock, detours, unroutable, corrected, uncorrected, stage, were_dead);
         dff_setup!(self, clock, pause, was_busy, alarm, threshold, planted, flushing);
+        dff_setup!(self, clock, timer, mark, state, class_pause);
         self.asked.next = bits_as(self.chain_in.val(), &self.asked);
         self.is_mine.next = self.asked.val().valid
             && (self.asked.val().router == self.number.val() || self.asked.val().router.all());
         self.writes.next = self.is_mine.val() && self.asked.val().writes;
         self.paused.next = self.pause.q.val();
+        for c in 0..self.paused_classes.len() {
+            self.paused_classes[c].next = self.pause.q.val() || self.class_pause.q.val().get_bit(c);
+        }
+        self.tables.next = self.state.q.val();
+        self.loads.next = self.writes.val() && (self.pause.q.val() || self.state.q.val().any());
         self.bias.next = self.threshold.q.val();
 
         self.value.next = 0.into();
@@ -223,6 +274,29 @@ impl Logic for Registers {
                 }
             }
         }
+        self.timer.d.next = self.timer.q.val() + 1;
+        if self.timer.q.val() == self.last_cycle.val() {
+            self.timer.d.next = 0.into();
+        }
+        self.stall[0].next = 0.into();
+        self.waiting[0].next = 0.into();
+        for e in 0..self.endpoint.len() {
+            clock!(self, clock, endpoint[e]);
+            self.endpoint[e].id.next = self.id[e].val();
+            self.endpoint[e].streams.next = self.streams[e].val();
+            self.endpoint[e].tick.next = self.timer.q.val() == self.last_cycle.val();
+            self.endpoint[e].word.next = self.asked.val().word.get_bits::<FIT>(0);
+            self.endpoint[e].data.next = self.asked.val().data.get_bit(0);
+            self.endpoint[e].write.next = false;
+            if self.asked.val().word >> 3 == self.first_port.val() + e {
+                self.endpoint[e].write.next = self.writes.val();
+                self.value.next = self.port[e].value.val() | self.endpoint[e].value.val();
+            }
+            self.isolated[e].next = self.endpoint[e].isolated.val();
+            self.endpoint[e].worst_before.next = self.stall[e].val();
+            self.stall[e + 1].next = self.endpoint[e].worst.val();
+            self.waiting[e + 1].next = self.waiting[e].val() | self.endpoint[e].waiting.val();
+        }
         self.detours.events.next = self.detoured.val();
         self.unroutable.events.next = self.discarded.val();
         self.corrected.events.next = self.single.val();
@@ -230,11 +304,21 @@ impl Logic for Registers {
         self.was_busy.d.next = self.was_busy.q.val() || self.is_busy.val();
 
         match self.asked.val().word.index() {
-            0 => self.value.next = self.named.val() | self.number.val(),
+            0 => {
+                self.value.next =
+                    self.named.val() | (bits(self.mark.q.val(), 32) << 30) | self.number.val();
+                if self.writes.val() {
+                    self.mark.d.next = self.asked.val().data.get_bit(30);
+                }
+            }
             1 => {
-                self.value.next = self.pause.q.val().into();
+                self.value.next = (bits(self.class_pause.q.val(), 32)
+                    << self.first_class_bit.val())
+                    | self.pause.q.val();
                 if self.writes.val() {
                     self.pause.d.next = self.asked.val().data.get_bit(0);
+                    self.class_pause.d.next =
+                        self.asked.val().data.get_bits::<FIT>(self.first_class_bit.val().index());
                 }
             }
             2 => {
@@ -296,6 +380,19 @@ impl Logic for Registers {
                 }
             }
             12 => self.value.next = self.trees_busy.val(),
+            13 => {
+                if self.has_tables.val() && !self.state.q.val().any() {
+                    self.value.next = self.named.val() | self.number.val();
+                }
+                if self.writes.val()
+                    && (self.state.q.val().any()
+                        || self.asked.val().data.get_bits::<2>(0) != self.loaded.val())
+                {
+                    self.state.d.next = self.asked.val().data.get_bits::<FIT>(0);
+                }
+            }
+            14 => self.value.next = self.stall[self.endpoints.val().index()].val(),
+            15 => self.value.next = self.waiting[self.endpoints.val().index()].val(),
             _ => {}
         }
         self.were_dead.d.next = self.dead.val();
@@ -304,11 +401,16 @@ impl Logic for Registers {
             self.alarm.d.next = true;
         }
 
+        for e in 0..self.endpoint.len() {
+            if self.endpoint[e].alarm.val() {
+                self.alarm.d.next = true;
+            }
+        }
         self.routes.next = 0.into();
         for _t in 0..self.table.len() {
             clock!(self, clock, table[0]);
             self.table[0].built.next = self.built.val();
-            self.table[0].write.next = self.writes.val();
+            self.table[0].write.next = self.loads.val();
             self.table[0].word.next = self.asked.val().word;
             self.table[0].data.next = self.asked.val().data;
             self.routes.next = self.table[0].routes.val();
@@ -318,7 +420,7 @@ impl Logic for Registers {
         for t in 0..self.tree.len() {
             clock!(self, clock, tree[t]);
             self.tree[t].built.next = self.built_branch[t].val();
-            self.tree[t].write.next = self.writes.val();
+            self.tree[t].write.next = self.loads.val();
             self.tree[t].word.next = self.asked.val().word;
             self.tree[t].data.next = self.asked.val().data;
             self.branch[t].next = self.tree[t].routes.val();

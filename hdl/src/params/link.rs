@@ -56,7 +56,7 @@ pub struct RetryParams {
     pub hold_cycles: usize,
     /// Cycles without progress until it is declared down; a power of two.
     pub timeout: usize,
-    /// A hash of all that the two ends must agree on.
+    /// A hash of all that the two ends must agree on. The state of their tables goes below it.
     pub signature: u64,
     /// The cycles from one frame to the next.
     pub period: usize,
@@ -114,6 +114,11 @@ impl LinkParams {
 }
 
 impl RetryParams {
+    /// The payload of a frame before the link is up, from a router whose tables are in this state.
+    pub fn hello(&self, tables: u8) -> usize {
+        ((self.signature as usize) << super::registers::tables::BITS | usize::from(tables)) << 1
+    }
+
     /// The width of a sequence number.
     pub fn seq_bits(&self) -> usize {
         index_bits(self.replay_flits) + 1

@@ -115,7 +115,18 @@ impl FabricParams {
 
     /// Whether a frame can be known to be damaged.
     pub fn flags_errors(&self) -> bool {
-        self.has_retry || self.ecc || self.end_to_end
+        self.flits_carry_errors() || self.end_to_end
+    }
+
+    /// Whether a flit can be flagged before it reaches its endpoint.
+    pub fn flits_carry_errors(&self) -> bool {
+        self.has_retry || self.ecc || self.management.is_some()
+    }
+
+    /// The width of the register [`TABLES`](registers::TABLES).
+    pub fn table_state_bits(&self) -> usize {
+        let has_words = |sizes: ManagementParams| sizes.table_words + sizes.tree_words > 0;
+        if self.management.is_some_and(has_words) { registers::tables::BITS } else { 0 }
     }
 
     /// Whether routing tables are registers.

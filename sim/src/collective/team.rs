@@ -7,6 +7,7 @@ use crate::engine::{Answer, MemberPins, Offer};
 use crate::payload::{low_bits, mix};
 use flitsmith_hdl::CollectiveParams;
 use flitsmith_hdl::trees::{OPS, TYPES, WINDOW, op, status};
+use flitsmith_net::Island;
 use flitsmith_net::trees::Tree;
 use std::ops::Range;
 
@@ -54,6 +55,9 @@ pub(super) struct Team<'a> {
     /// The status that a slip must bring, while none has come.
     awaited: Option<u8>,
     is_clean: bool,
+    /// Cuts part its members for good, so it ends with the first round that fails after the run's cycles.
+    is_parted: bool,
+    pub has_given_up: bool,
     remembered: Vec<Option<((u64, u64), Answer)>>,
 }
 
@@ -66,6 +70,12 @@ impl<'a> Team<'a> {
     ) -> Self {
         let (tree, remembered) = (&driver.fabric.trees()[slot], vec![None; REMEMBERED]);
         let (round, members) = Default::default();
+        let network = driver.fabric.network();
+        let holds_all = |island: &Island| {
+            tree.members.iter().all(|&id| island.routers.contains(&network.router_of(id)))
+        };
+        let lost = driver.schedule.lost_cables();
+        let is_parted = !lost.is_empty() && !network.islands(&lost).iter().any(holds_all);
         Self {
             driver,
             plan,
@@ -78,6 +88,8 @@ impl<'a> Team<'a> {
             retries: false,
             awaited: None,
             is_clean: true,
+            is_parted,
+            has_given_up: false,
             remembered,
         }
     }
@@ -194,9 +206,14 @@ impl<'a> Team<'a> {
         self.end_round(now, figures);
     }
 
+    fn gives_up(&self, now: u64) -> bool {
+        self.is_parted && now >= self.driver.measured.end
+    }
+
     fn offer(&mut self, rank: usize, now: u64) -> Option<Offer> {
+        let gives_up = self.gives_up(now);
         let member = self.members.get_mut(rank)?;
-        if member.has_failed && member.sending.0 == self.round.len() {
+        if member.has_failed && member.sending.0 == self.round.len() && !gives_up {
             *member = Progress::default();
         }
         let (id, (index, word)) = (self.tree.members[rank].0, member.sending);
@@ -265,6 +282,11 @@ impl<'a> Team<'a> {
 
     fn end_round(&mut self, now: u64, figures: &mut Figures) {
         let count = self.round.len();
+        let has_failed = |member: &Progress| member.has_failed && member.sending.0 == count;
+        if count > 0 && self.gives_up(now) && self.members.iter().all(has_failed) {
+            (self.round, self.members, self.has_given_up) = (Vec::new(), Vec::new(), true);
+            return;
+        }
         let is_through = |(rank, member): (usize, &Progress)| {
             !member.has_failed
                 && member.sending.0 == count

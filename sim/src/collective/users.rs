@@ -6,6 +6,7 @@ use super::{Collective, Figures};
 use crate::driver::Driver;
 use crate::endpoints::Endpoints;
 use crate::engine::MemberPins;
+use crate::faults::Activity;
 use crate::run::MOST_PACKET_FLITS;
 use std::ops::Range;
 
@@ -41,13 +42,14 @@ impl<'a> Users<'a> {
             teams: (0..sizes.trees).map(|slot| Team::new(driver, plan, sizes, slot)).collect(),
             doubling: None,
             baselines_left: if has_baseline { plan.count.min(BASELINES) } else { 0 },
-            patience: (wait + 2 * fabric.longest_silence()) as u64 + plan.skew + REST,
+            patience: wait as u64 + 2 * driver.longest_silence() + plan.skew + REST,
             figures: Figures::default(),
         })
     }
 
     fn has_work(&self, team: &Team, now: u64) -> bool {
-        !team.is_idle() || team.done < self.plan.count || now < self.driver.measured.end
+        !team.has_given_up
+            && (!team.is_idle() || team.done < self.plan.count || now < self.driver.measured.end)
     }
 
     pub fn is_done(&self, now: u64) -> bool {
@@ -55,7 +57,13 @@ impl<'a> Users<'a> {
     }
 
     /// Takes the outputs of the cycle before `now`, and sets the inputs for it.
-    pub fn step(&mut self, now: u64, pins: &mut [MemberPins], side: &mut Endpoints) {
+    pub fn step(
+        &mut self,
+        now: u64,
+        pins: &mut [MemberPins],
+        side: &mut Endpoints,
+        manager: Activity,
+    ) {
         for index in 0..self.teams.len() {
             let is_due =
                 now >= self.driver.measured.start && self.has_work(&self.teams[index], now);
@@ -66,7 +74,7 @@ impl<'a> Users<'a> {
             self.teams[index].step(now, pins, &mut self.figures);
         }
         if self.teams.iter().any(|team| self.has_work(team, now)) {
-            return self.watch(now);
+            return self.watch(now, manager);
         }
         if self.baselines_left > 0 {
             let (members, flits) = (&self.driver.fabric.trees()[0].members, self.plan.words as u32);
@@ -86,14 +94,14 @@ impl<'a> Users<'a> {
         pins[ids.start * trees..ids.end * trees].fill(MemberPins::default());
     }
 
-    fn watch(&mut self, now: u64) {
+    fn watch(&mut self, now: u64, manager: Activity) {
         let figures = &mut self.figures;
         let is_waiting = self.teams.iter().any(|team| !team.is_idle());
         let members = self.driver.fabric.trees().iter().map(|tree| tree.members.len() as u64);
         if now == self.driver.measured.end {
             figures.failures = 0;
         }
-        if is_waiting && now > figures.active_at + self.patience {
+        if is_waiting && manager.is_silent(now, figures.active_at, self.patience) {
             figures.problem.get_or_insert(format!(
                 "no collective has moved since cycle {}",
                 figures.active_at

@@ -1,8 +1,11 @@
 //! The faults that a run injects.
 
+mod audit;
+mod bus;
 mod host;
 mod injector;
 
+pub(crate) use bus::Activity;
 pub(crate) use host::Host;
 pub use host::Recovery;
 pub(crate) use injector::{Injector, Strike};
@@ -11,6 +14,7 @@ use crate::run::within;
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_net::{Port, RouterId};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// What goes wrong in a run. Start from [`Faults::default`], which is nothing.
@@ -27,6 +31,10 @@ pub struct Faults {
     pub fail_links: Vec<String>,
     /// Routers that are reset alone, as `ROUTER@CYCLE`.
     pub reset_routers: Vec<String>,
+    /// Sources that stop in mid-frame, as `ENDPOINT@CYCLE`, or `ENDPOINT@CYCLE-CYCLE` for one that goes on.
+    pub stop_sources: Vec<String>,
+    /// The same for sinks, which stop being ready.
+    pub stop_sinks: Vec<String>,
     /// The chance in each cycle that one bit of a buffer or a table is flipped.
     pub upsets: f64,
     /// The same for two bits of a word.
@@ -35,13 +43,15 @@ pub struct Faults {
 
 impl Default for Faults {
     fn default() -> Self {
-        let (fail_links, reset_routers) = Default::default();
+        let (fail_links, reset_routers, stop_sources, stop_sinks) = Default::default();
         Self {
             ber: 0.0,
             error_burst: 1,
             drop_rate: 0.0,
             fail_links,
             reset_routers,
+            stop_sources,
+            stop_sinks,
             upsets: 0.0,
             double_upsets: 0.0,
         }
@@ -56,6 +66,15 @@ pub(crate) struct Schedule {
     /// Both ends of a cable, and the cycles in which it is cut.
     pub cuts: Vec<(Ends, Range<u64>)>,
     pub resets: Vec<(u64, RouterId)>,
+    pub stops: Vec<Stop>,
+}
+
+/// An endpoint's sources or sinks, and the cycles in which they stand still.
+#[derive(Clone)]
+pub(crate) struct Stop {
+    pub endpoint: u32,
+    pub is_sink: bool,
+    pub cycles: Range<u64>,
 }
 
 impl Faults {
@@ -80,7 +99,8 @@ impl Faults {
 
     /// Whether a working fabric may lose packets to them.
     pub(crate) fn may_lose(&self) -> bool {
-        self.double_upsets > 0.0 || !self.fail_links.is_empty() || !self.reset_routers.is_empty()
+        let timed = [&self.fail_links, &self.reset_routers, &self.stop_sources, &self.stop_sinks];
+        self.double_upsets > 0.0 || timed.iter().any(|faults| !faults.is_empty())
     }
 
     /// Everything must begin before the cycle `end`.
@@ -124,6 +144,22 @@ impl Faults {
             )?;
             schedule.resets.push((cycles.start, router));
         }
+        for (flag, texts, is_sink) in
+            [("--stop-source", &self.stop_sources, false), ("--stop-sink", &self.stop_sinks, true)]
+        {
+            for text in texts {
+                let refuse =
+                    |fix: String| Error::input(format!("`{flag}` cannot be {text:?}"), fix);
+                let (number, cycles) =
+                    timed(text, end, "`3@2000`, or `3@2000-3000`").map_err(refuse)?;
+                let last = network.endpoint_count() as u32 - 1;
+                let endpoint = number.trim().parse().ok().filter(|&endpoint| endpoint <= last);
+                let endpoint =
+                    endpoint.ok_or_else(|| refuse(format!("give an endpoint from 0 to {last}")))?;
+                needs(flag, "management.enabled", hardware.fabric.management.is_some())?;
+                schedule.stops.push(Stop { endpoint, is_sink, cycles });
+            }
+        }
         Ok(schedule)
     }
 }
@@ -146,6 +182,22 @@ fn timed<'a>(text: &'a str, end: u64, form: &str) -> Result<(&'a str, Range<u64>
 }
 
 impl Schedule {
+    /// Whether an endpoint's sources, and its sinks, stand still in a cycle.
+    pub fn stopped(&self, endpoint: u32, cycle: u64) -> [bool; 2] {
+        let own = || {
+            self.stops
+                .iter()
+                .filter(|stop| stop.endpoint == endpoint && stop.cycles.contains(&cycle))
+        };
+        [false, true].map(|is_sink| own().any(|stop| stop.is_sink == is_sink))
+    }
+
+    /// The lower end of each cable that is cut for good.
+    pub fn lost_cables(&self) -> BTreeSet<(RouterId, Port)> {
+        let lost = self.cuts.iter().filter(|(_, cycles)| cycles.end == u64::MAX);
+        lost.map(|([a, b], _)| *a.min(b)).collect()
+    }
+
     /// Whether the link at a port is cut for good.
     pub fn is_lost(&self, end: (RouterId, Port)) -> bool {
         self.cuts.iter().any(|(ends, cycles)| ends.contains(&end) && cycles.end == u64::MAX)

@@ -163,7 +163,7 @@ impl Compare<'_> {
                 "freed" => return self.freed(net, low, &frame.freed),
                 "payload" if frame.flit.is_some() => return self.flit(net, low, frame.flit),
                 "payload" if frame.state == link_state::UP => 0,
-                "payload" => low_bits(sizes.signature << 1, width),
+                "payload" => low_bits(sizes.hello(frame.tables) as u64, width),
                 _ => unreachable!("the model has every field of a frame"),
             };
             self.same(format_args!("frame.{name}"), net, (low, width), value)
@@ -214,34 +214,26 @@ pub(super) fn member(model: &MemberPins, rtl: &MemberPins) -> Compared {
             ("m_coll_tdata", answer.data),
         ]
     };
-    let mut pairs = outputs(model).into_iter().zip(outputs(rtl));
-    pairs.try_for_each(|((name, model), (_, rtl))| equal(name, model, rtl))
+    first_difference(outputs(model), outputs(rtl))
 }
 
 pub(super) fn bus(model: &BusPins, rtl: &BusPins) -> Compared {
     let outputs = |pins: &BusPins| {
-        let (data, is_okay) = pins.answer.unwrap_or((0, true));
-        let flags = [
-            pins.write_ready,
-            pins.written,
-            pins.read_ready,
-            pins.answer.is_some(),
-            !is_okay,
-            pins.irq,
-        ];
-        flags.map(u64::from).into_iter().chain([data.into()])
+        let (data, response) = pins.answer.unwrap_or_default();
+        [
+            ("s_axil_awready", pins.write_ready.into()),
+            ("s_axil_bvalid", pins.written.is_some().into()),
+            ("s_axil_bresp", pins.written.unwrap_or_default().into()),
+            ("s_axil_arready", pins.read_ready.into()),
+            ("s_axil_rvalid", pins.answer.is_some().into()),
+            ("s_axil_rresp", response.into()),
+            ("irq", pins.irq.into()),
+            ("s_axil_rdata", data.into()),
+        ]
     };
-    let names = [
-        "s_axil_awready",
-        "s_axil_bvalid",
-        "s_axil_arready",
-        "s_axil_rvalid",
-        "s_axil_rresp[1]",
-        "irq",
-        "s_axil_rdata",
-    ];
-    names
-        .iter()
-        .zip(outputs(model).zip(outputs(rtl)))
-        .try_for_each(|(name, (model, rtl))| equal(name, model, rtl))
+    first_difference(outputs(model), outputs(rtl))
+}
+
+fn first_difference<const N: usize>(model: [(&str, u64); N], rtl: [(&str, u64); N]) -> Compared {
+    model.into_iter().zip(rtl).try_for_each(|((name, model), (_, rtl))| equal(name, model, rtl))
 }

@@ -24,6 +24,7 @@ pub(super) struct Ingress {
     frame: Frame,
     dropped: bool,
     pub paused: bool,
+    pub isolated: bool,
     seal: Option<Box<(Seal, Payload)>>,
 }
 
@@ -45,6 +46,7 @@ impl Ingress {
             frame: Frame::Between,
             dropped: false,
             paused: false,
+            isolated: false,
             seal: seal(params),
         }
     }
@@ -58,7 +60,7 @@ impl Ingress {
     }
 
     pub fn is_mid_frame(&self) -> bool {
-        !matches!(self.frame, Frame::Between)
+        matches!(self.frame, Frame::Sending(..))
     }
 
     pub fn is_settled(&self) -> bool {
@@ -70,8 +72,13 @@ impl Ingress {
     #[inline(always)]
     pub fn step(&mut self, pins: &mut Pins, routing: &Routing, may_send: bool) -> Option<Flit> {
         let sent = self.waiting.take_if(|flit| may_send && self.credits[usize::from(flit.vc)] > 0);
-        pins.fabric_ready = self.waiting.is_none() && (!self.paused || self.is_mid_frame());
+        pins.fabric_ready =
+            self.waiting.is_none() && !(self.paused && matches!(self.frame, Frame::Between));
         pins.dropped = std::mem::take(&mut self.dropped);
+        if self.isolated && pins.fabric_ready && self.is_mid_frame() {
+            self.hold(Beat { last: true, error: true, ..Beat::default() });
+            (self.frame, self.dropped) = (Frame::Dropping, true);
+        }
         if let Some(beat) = pins.offered.filter(|_| pins.fabric_ready) {
             self.take(beat, pins.ordered, routing);
         }
@@ -80,7 +87,7 @@ impl Ingress {
 
     fn take(&mut self, beat: Beat, ordered: bool, routing: &Routing) {
         if let Frame::Between = self.frame {
-            let mut header = routing.header(self.id, beat.peer, ordered);
+            let mut header = routing.header(self.id, beat.peer, ordered).filter(|_| !self.isolated);
             if let Some(header) = header.as_mut().filter(|_| routing.is_adaptive() && !ordered) {
                 let mut vcs =
                     (1..=self.credits.len()).map(|step| (self.turn + step) % self.credits.len());
@@ -90,14 +97,19 @@ impl Ingress {
             self.frame = header.map_or(Frame::Dropping, |header| Frame::Sending(header, beat.peer));
             self.dropped = header.is_none();
         }
-        if let Frame::Sending(header, dest) = self.frame {
-            let Beat { word, last, .. } = beat;
-            let check =
-                self.seal.as_mut().map_or(0, |it| it.0.next(it.1, [self.id, dest], word, 0, last));
-            self.waiting = Some(Flit { word, last, check, ..header });
-        }
+        self.hold(beat);
         if beat.last {
             self.frame = Frame::Between;
+        }
+    }
+
+    /// Makes a beat the waiting flit, unless its frame is being dropped.
+    #[inline(always)]
+    fn hold(&mut self, Beat { word, last, error, .. }: Beat) {
+        if let Frame::Sending(header, dest) = self.frame {
+            let check =
+                self.seal.as_mut().map_or(0, |it| it.0.next(it.1, [self.id, dest], word, 0, last));
+            self.waiting = Some(Flit { word, last, error, check, ..header });
         }
     }
 }
@@ -110,12 +122,31 @@ pub(super) struct Egress {
     shown: Option<Beat>,
     /// The last beat so far of the frame that is arriving.
     open: Option<Beat>,
+    pub isolated: bool,
+    /// The source of the frame that the sink has had a part of.
+    partial: Option<u32>,
+    /// The rest of a frame is discarded; the frame of this source has yet to be closed.
+    skipping: bool,
+    unclosed: Option<u32>,
+    /// The last cycle in which it discarded the end of a frame.
+    pub dropped_in: Option<u64>,
     seal: Option<Box<(Seal, Payload)>>,
 }
 
 impl Egress {
     pub fn new(params: &FabricParams, id: u32) -> Self {
-        Self { id, queue: VecDeque::new(), shown: None, open: None, seal: seal(params) }
+        Self {
+            id,
+            queue: VecDeque::new(),
+            shown: None,
+            open: None,
+            isolated: false,
+            partial: None,
+            skipping: false,
+            unclosed: None,
+            dropped_in: None,
+            seal: seal(params),
+        }
     }
 
     #[inline(always)]
@@ -130,14 +161,45 @@ impl Egress {
         self.queue.push_back((from_cycle, beat));
     }
 
+    pub fn is_refused(&self, pins: &Pins) -> bool {
+        self.shown.is_some() && !pins.sink_ready
+    }
+
     /// Says whether a slot of the queue came free.
     #[inline(always)]
     pub fn step(&mut self, now: u64, pins: &mut Pins) -> bool {
         pins.shown = self.shown;
-        if self.shown.is_some() && !pins.sink_ready {
+        if self.isolated || self.skipping || self.unclosed.is_some() {
+            return self.discard(now, pins);
+        } else if self.is_refused(pins) {
             return false;
         }
-        self.shown = self.queue.front().filter(|(from, _)| *from <= now).map(|(_, beat)| *beat);
-        self.shown.is_some() && self.queue.pop_front().is_some()
+        self.shown = self.pop(now);
+        self.shown.inspect(|beat| self.partial = (!beat.last).then_some(beat.peer)).is_some()
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, now: u64) -> Option<Beat> {
+        self.queue.front().filter(|(from, _)| *from <= now)?;
+        self.queue.pop_front().map(|(_, beat)| beat)
+    }
+
+    /// A step while the endpoint is isolated, or has yet to get over that.
+    #[inline(never)]
+    fn discard(&mut self, now: u64, pins: &Pins) -> bool {
+        if !self.is_refused(pins) {
+            self.shown = self.unclosed.take().map(|peer| Beat {
+                peer,
+                last: true,
+                error: true,
+                ..Beat::default()
+            });
+        }
+        let Some(beat) = (self.isolated || self.skipping).then(|| self.pop(now)).flatten() else {
+            return false;
+        };
+        self.unclosed = self.partial.take().or(self.unclosed);
+        (self.skipping, self.dropped_in) = (!beat.last, beat.last.then_some(now));
+        true
     }
 }

@@ -162,7 +162,10 @@ impl<'a> Model<'a> {
             adapters: endpoints.start - self.first_endpoint..endpoints.end - self.first_endpoint,
             bias: params.routing.weighing().map_or(0, |weighing| weighing.bias as u32),
             table: params.has_writable_tables().then(|| Box::new(Table::new(fabric, id))),
-            registers: params.management.as_ref().map(Registers::new).unwrap_or_default(),
+            registers: params
+                .management
+                .map(|sizes| Registers::new(&sizes, node.endpoints * params.message_classes))
+                .unwrap_or_default(),
             hints: (params.hint_bits() > 0).then(|| vec![0; node.radix()].into()),
         };
         put(&mut self.sites, index, site);

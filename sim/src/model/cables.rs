@@ -1,6 +1,6 @@
 //! Carries frames between link layers, and what they deliver to their routers.
 
-use super::link::{Arrival, Delivery, Frame, Link};
+use super::link::{Arrival, Delivery, Frame, Link, Notices};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::faults::Strike;
@@ -72,7 +72,11 @@ impl Model<'_> {
             let delivery = cable.link.step(
                 now,
                 from_router,
-                (site.hints.clone(), freed.unwrap_or_default()),
+                Notices {
+                    hints: site.hints.clone(),
+                    freed: freed.unwrap_or_default(),
+                    tables: site.registers.tables,
+                },
                 arriving,
             );
             site.router.block(cable.place.port, cable.link.blocked);

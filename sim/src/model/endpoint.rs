@@ -44,8 +44,25 @@ impl Endpoint {
         self.streams.iter().map(|stream| &stream.0)
     }
 
-    pub fn pause(&mut self, paused: bool) {
-        self.streams.iter_mut().for_each(|stream| stream.0.paused = paused);
+    pub fn streams(&self) -> &[(Ingress, Egress)] {
+        &self.streams
+    }
+
+    /// `classes` has a bit for each that is paused.
+    pub fn pause(&mut self, classes: u32) {
+        for (class, (ingress, _)) in self.streams.iter_mut().enumerate() {
+            ingress.paused = classes >> class & 1 == 1;
+        }
+    }
+
+    pub fn isolate(&mut self, isolated: bool) {
+        for (ingress, egress) in &mut self.streams {
+            (ingress.isolated, egress.isolated) = (isolated, isolated);
+        }
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.streams[0].0.isolated
     }
 
     #[inline(always)]

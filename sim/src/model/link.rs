@@ -2,6 +2,8 @@
 
 use super::{Flit, Totals};
 use flitsmith_hdl::link_state::{DOWN, HELLO, READY, UP};
+use flitsmith_hdl::registers::tables::LOADING;
+use flitsmith_hdl::registers::{DEAD, MISMATCHED, OTHER_TABLES};
 use flitsmith_hdl::{REFRESH_PERIOD, RetryParams};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -20,6 +22,15 @@ pub(crate) struct Frame {
     pub hints: Option<Arc<[u8]>>,
     pub freed: Totals,
     pub flit: Option<Flit>,
+    /// The state of the sending router's tables, which counts before the link is up.
+    pub tables: u8,
+}
+
+/// What a router has for each frame to carry.
+pub(super) struct Notices {
+    pub hints: Option<Arc<[u8]>>,
+    pub freed: Totals,
+    pub tables: u8,
 }
 
 #[derive(Clone, Default)]
@@ -66,6 +77,10 @@ pub(super) struct Link {
     /// On the cable in this cycle; `None` just after a reset.
     pub leaving: Option<Frame>,
     timer: usize,
+    /// Damaged frames in a row while it was not up, and whether anything came in this timeout.
+    unreadable: usize,
+    has_heard: bool,
+    other_tables: bool,
     vcs: Vec<Vc>,
     /// Unacknowledged flits with the cycles that they came in. The first has the number `acked`.
     kept: VecDeque<(Flit, u64)>,
@@ -89,6 +104,9 @@ impl Link {
             blocked: true,
             leaving: None,
             timer: 0,
+            unreadable: 0,
+            has_heard: false,
+            other_tables: false,
             vcs: vec![Vc::default(); vcs],
             kept: VecDeque::new(),
             acked: 0,
@@ -114,6 +132,21 @@ impl Link {
         self.age.is_multiple_of(self.sizes.period)
     }
 
+    /// The value of its register.
+    pub fn status(&self) -> u32 {
+        let flags = [
+            (self.dead, DEAD),
+            (self.unreadable >= 3, MISMATCHED),
+            (self.other_tables, OTHER_TABLES),
+        ];
+        flags.iter().filter(|flag| flag.0).fold(self.state.into(), |status, flag| status | flag.1)
+    }
+
+    /// It is on its way up, or waits for a manager.
+    pub fn is_pending(&self) -> bool {
+        self.other_tables || (self.state != UP && !self.dead)
+    }
+
     pub fn is_busy(&self) -> bool {
         self.vcs.iter().any(|vc| vc.open || vc.held > 0)
     }
@@ -123,10 +156,11 @@ impl Link {
         &mut self,
         now: u64,
         (flit, credit): (Option<Flit>, Option<u8>),
-        (hints, freed): (Option<Arc<[u8]>>, Totals),
+        Notices { hints, freed, tables }: Notices,
         arriving: Arrival,
     ) -> Delivery {
         let is_missing = self.sizes.period == 1 || matches!(arriving, Arrival::Damaged);
+        self.listen(&arriving, tables);
         let arriving = if let Arrival::Frame(frame) = arriving { Some(frame) } else { None };
         self.age += 1;
         let live = arriving.as_ref().filter(|frame| frame.state == UP && self.state >= READY);
@@ -158,13 +192,36 @@ impl Link {
             hints,
             freed,
             flit,
+            tables,
         });
         out.retry = live.is_some_and(|far| self.hear(far));
         if self.state == DOWN {
             self.forget();
         }
-        self.advance(arriving.map(|frame| frame.state), progress, is_clean);
+        let may_join = |far: &Frame| far.tables == tables && tables != LOADING;
+        let far = arriving.filter(|far| self.state != HELLO || may_join(far));
+        self.advance(far.map(|frame| frame.state), progress, is_clean);
         out
+    }
+
+    /// Notes why the link may not be coming up.
+    fn listen(&mut self, arriving: &Arrival, tables: u8) {
+        if self.timer + 1 == self.sizes.timeout && !std::mem::take(&mut self.has_heard) {
+            let was_counting = matches!(arriving, Arrival::Damaged) && self.state != UP;
+            (self.unreadable, self.other_tables) =
+                (self.unreadable * usize::from(was_counting), false);
+        }
+        self.has_heard |= !matches!(arriving, Arrival::Nothing);
+        match arriving {
+            Arrival::Frame(far) => {
+                self.unreadable = 0;
+                if self.state == HELLO && [HELLO, READY].contains(&far.state) {
+                    self.other_tables = far.tables != tables;
+                }
+            }
+            Arrival::Damaged => self.unreadable += usize::from(self.state != UP),
+            Arrival::Nothing => {}
+        }
     }
 
     fn wrapped(value: u16, bits: usize) -> u16 {

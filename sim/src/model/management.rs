@@ -1,30 +1,35 @@
-//! The management registers, their chain, and the AXI4-Lite port.
+//! The management registers and their chain.
 
 use super::Model;
 use super::endpoint::Endpoint;
 use super::wiring::FarEnd;
-use crate::engine::BusPins;
+use crate::engine::Pins;
+use crate::payload::low_bits;
 use flitsmith_hdl::ManagementParams;
 use flitsmith_hdl::registers::*;
 use flitsmith_net::RouterId;
 
 #[derive(Clone, Copy)]
-struct Message {
-    writes: bool,
-    router: usize,
-    word: usize,
-    data: u32,
+pub(super) struct Message {
+    pub writes: bool,
+    pub router: usize,
+    pub word: usize,
+    pub data: u32,
 }
 
 /// One stage of the chain: a message, and whether a router so far has its alarm set.
-type Stage = (Option<Message>, bool);
+pub(super) type Stage = (Option<Message>, bool);
 
 /// One router's registers.
 #[derive(Default)]
 pub(super) struct Registers {
     /// By word. The alarm counts as a counter that is set if it is not zero.
     counters: Vec<u32>,
-    pub paused: bool,
+    pub pause: u32,
+    pub tables: u8,
+    mark: u32,
+    /// By stream, for its source and its sink: the ticks for which the fabric has waited for it.
+    pub waits: Vec<[usize; 2]>,
     was_busy: bool,
     pub planted: u32,
     /// A write that routing is not to feel until the flits of its own cycle have been routed.
@@ -33,49 +38,12 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub fn new(sizes: &ManagementParams) -> Self {
-        Self { counters: vec![0; sizes.first_table_word()], ..Self::default() }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Bridge {
-    pub pins: BusPins,
-    write: Option<(u32, u32)>,
-    written: bool,
-    /// The cycle in which the read under way is back.
-    due: Option<u64>,
-    answer: Option<(u32, bool)>,
-    irq: bool,
-    stage: Option<Message>,
-}
-
-impl Bridge {
-    /// `back` is the end of the chain.
-    fn step(&mut self, now: u64, sizes: &ManagementParams, back: Stage) {
-        let read_ready = self.write.is_none() && self.due.is_none() && self.answer.is_none();
-        let (written, answer, irq) = (self.written, self.answer.take(), self.irq);
-        self.pins = BusPins { write_ready: true, written, read_ready, answer, irq, ..self.pins };
-        let message = |writes, address: u32, data| {
-            let index = address as usize / 4;
-            address.is_multiple_of(4).then_some(Message {
-                writes,
-                router: index >> sizes.word_bits(),
-                word: index % (1 << sizes.word_bits()),
-                data,
-            })
-        };
-        let posted = std::mem::replace(&mut self.write, self.pins.write);
-        let read = self.pins.read.filter(|_| read_ready);
-        self.stage = posted
-            .map(|(to, data)| message(true, to, data))
-            .or(read.map(|at| message(false, at, 0)))
-            .flatten();
-        (self.written, self.irq) = (posted.is_some(), back.1);
-        if self.due.take_if(|due| *due == now).is_some() {
-            self.answer = Some(back.0.map_or((0, false), |message| (message.data, true)));
+    pub fn new(sizes: &ManagementParams, streams: usize) -> Self {
+        Self {
+            counters: vec![0; sizes.first_table_word()],
+            waits: vec![[0; 2]; streams],
+            ..Self::default()
         }
-        self.due = read.map(|_| now + sizes.routers as u64 + 1).or(self.due);
     }
 }
 
@@ -89,7 +57,7 @@ impl Model<'_> {
     }
 
     /// A fabric with registers is never cut into shards.
-    pub(super) fn step_management(&mut self, now: u64) {
+    pub(super) fn step_management(&mut self, now: u64, pins: &[Pins]) {
         let Some(sizes) = self.params.management else { return };
         for (router, word) in self.events.take(now) {
             let counter = &mut self.sites[router as usize].registers.counters[word];
@@ -98,7 +66,7 @@ impl Model<'_> {
         let mut passing = (self.bridge.stage, false);
         for index in 0..self.sites.len() {
             self.apply_write(index, &sizes);
-            let onward = self.step_registers(index, &sizes, passing);
+            let onward = self.step_registers(index, &sizes, passing, pins);
             passing = std::mem::replace(&mut self.sites[index].registers.stage, onward);
         }
         self.bridge.step(now, &sizes, passing);
@@ -107,23 +75,40 @@ impl Model<'_> {
     fn apply_write(&mut self, index: usize, sizes: &ManagementParams) {
         let site = &mut self.sites[index];
         let Some(Message { word, data, .. }) = site.registers.pending.take() else { return };
+        let takes_tables = site.registers.pause & 1 == 1 || site.registers.tables != tables::BUILT;
+        let endpoints = &mut self.adapters[site.adapters.clone()];
         if let Some((engine, trees)) = self.engines.get_mut(index).zip(self.params.collective) {
             engine.write(
                 sizes,
                 trees.branch_bits(self.fabric.hardware().node(RouterId::at(index))),
                 word,
                 data,
+                takes_tables,
             );
         }
         if word == PAUSE.index {
-            site.registers.paused = data & 1 == 1;
-            self.adapters[site.adapters.clone()].iter_mut().for_each(|it| it.pause(data & 1 == 1));
+            let classes = (data >> FIRST_CLASS_BIT) % (1 << self.params.message_classes);
+            site.registers.pause = classes << FIRST_CLASS_BIT | data & 1;
+            endpoints
+                .iter_mut()
+                .for_each(|it| it.pause(if data & 1 == 1 { u32::MAX } else { classes }));
+        } else if word == ID.index {
+            site.registers.mark = data & MARK;
+        } else if word == TABLES.index && self.params.table_state_bits() > 0 {
+            if (site.registers.tables, data as u8 % 4) != (tables::BUILT, tables::LOADED) {
+                site.registers.tables = data as u8 % 4;
+            }
+        } else if let Some(port) = (0..endpoints.len()).find(|&port| word == ISOLATE.at(port)) {
+            endpoints[port].isolate(data & 1 == 1);
         } else if word == BIAS.index {
             site.bias = data % (1 << self.params.bias_bits());
         } else if word == UPSET.index && self.params.ecc {
             site.registers.planted = data;
-        } else if let Some((table, word)) =
-            site.table.as_mut().zip(word.checked_sub(sizes.first_table_word()))
+        } else if let Some((table, word)) = site
+            .table
+            .as_mut()
+            .zip(word.checked_sub(sizes.first_table_word()))
+            .filter(|_| takes_tables)
         {
             table.write(word, data);
         }
@@ -134,11 +119,12 @@ impl Model<'_> {
         index: usize,
         sizes: &ManagementParams,
         (mut message, alarm): Stage,
+        pins: &[Pins],
     ) -> Stage {
         let is_busy = self.is_busy(index);
         let everyone = (1 << sizes.router_bits()) - 1;
         let own = message.as_mut().filter(|it| it.router == index || it.router == everyone);
-        let value = own.as_ref().map(|message| self.read(index, sizes, message.word));
+        let value = own.as_ref().map(|message| self.read(index, sizes, message.word, pins));
         let site = &mut self.sites[index];
         let registers = &mut site.registers;
         let alarm = alarm || registers.counters[ALARM.index] != 0;
@@ -163,7 +149,7 @@ impl Model<'_> {
         (message, alarm)
     }
 
-    fn read(&self, index: usize, sizes: &ManagementParams, word: usize) -> u32 {
+    fn read(&self, index: usize, sizes: &ManagementParams, word: usize, pins: &[Pins]) -> u32 {
         let (site, name) = (&self.sites[index], NAMED | index as u32);
         let count = site.registers.counters.get(word).copied().unwrap_or(0);
         let port = word.checked_sub(FIRST_PORT).map(|word| word / PORT_WORDS);
@@ -172,11 +158,20 @@ impl Model<'_> {
             self.adapters[site.adapters.clone()].iter().flat_map(Endpoint::ingresses);
         match far_end {
             Some(&FarEnd::Layer { cable, .. }) if word % PORT_WORDS == LINK.index => {
-                let link = &self.cables[cable as usize].link;
-                u32::from(link.state) | u32::from(link.dead) << 2
+                self.cables[cable as usize].link.status()
             }
-            _ if word == ID.index => name,
-            _ if word == PAUSE.index => site.registers.paused.into(),
+            Some(&FarEnd::Endpoint(at)) if word % PORT_WORDS == ISOLATE.index => {
+                self.adapters[at as usize].is_isolated().into()
+            }
+            _ if word == ID.index => name | site.registers.mark,
+            _ if word == PAUSE.index => site.registers.pause,
+            _ if word == TABLES.index => {
+                name * u32::from(
+                    self.params.table_state_bits() > 0 && site.registers.tables == tables::BUILT,
+                )
+            }
+            _ if word == STALLED.index => self.worst_stall(index),
+            _ if word == WAITING.index => self.waiting_classes(index, pins),
             _ if word == ALARM.index => name * u32::from(count != 0),
             _ if word == MID_FRAME.index => {
                 ingresses.rfind(|it| it.is_mid_frame()).map_or(0, |it| NAMED | it.id)
@@ -185,7 +180,12 @@ impl Model<'_> {
             _ if word == FLUSH.index || word == TREES_BUSY.index => {
                 self.engines.get(index).map_or(0, |engine| engine.flags()[word - FLUSH.index])
             }
-            _ => (u64::from(count) % (1 << sizes.counter_bits)) as u32,
+            _ => {
+                let (all, index) =
+                    if port.is_some() { (OF_PORT, word % PORT_WORDS) } else { (OF_ROUTER, word) };
+                let counter = all.iter().find(|register| register.index == index);
+                low_bits(count.into(), counter.map_or(0, |&counter| sizes.bits_of(counter))) as u32
+            }
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod arrivals;
+mod bridge;
 mod build;
 mod cables;
 mod calendar;
@@ -19,6 +20,7 @@ mod management;
 
 mod router;
 mod routing;
+mod stalls;
 mod table;
 
 mod wires;
@@ -32,6 +34,7 @@ pub(crate) use wires::Wires;
 use crate::engine::{BusPins, Engine, MemberPins, Pins};
 use crate::faults::{Injector, Strike};
 use crate::monitor::Monitor;
+use bridge::Bridge;
 use cables::Cable;
 use calendar::Calendar;
 pub(crate) use edge::{Piece, StageModel};
@@ -42,7 +45,7 @@ use flitsmith_hdl::FabricParams;
 use flitsmith_hdl::registers::FLITS;
 use flitsmith_net::{Port, RouterId};
 use loads::Loads;
-use management::{Bridge, Registers};
+use management::Registers;
 use router::{Exits, Router};
 use routing::Routing;
 use std::ops::Range;
@@ -248,9 +251,10 @@ impl Engine for Model<'_> {
         self.update_loads(now);
         self.receive(now);
         self.hear_totals(now);
-        self.step_management(now);
+        self.step_management(now, pins);
         self.step_collectives(now);
         self.step_adapters(now, pins);
+        self.watch_streams(now, pins);
         match self.wires.is_none() && self.injector.is_none() && self.params.management.is_none() {
             true => self.step_routers::<true>(now),
             false => self.step_routers::<false>(now),

@@ -6,7 +6,7 @@ use crate::driver::Driver;
 use flitsmith_gen::{Fabric, Silent, Spec};
 
 /// A key, and its values. An empty one leaves the key out; repeats make a value likelier.
-type Choice = (&'static str, &'static [&'static str]);
+pub(super) type Choice = (&'static str, &'static [&'static str]);
 
 const KEYS: &[Choice] = &[
     (
@@ -67,6 +67,7 @@ const KEYS: &[Choice] = &[
     ("management.enabled", &["", "", "", "true"]),
     ("management.writable_tables", &["", "", "", "true"]),
     ("management.counter_bits", &["", "8"]),
+    ("management.stall_timeout", &["", "600"]),
     ("collective.trees", &["", "", "", "", "", "", "1", "1", "2"]),
     (
         "collective.ops",
@@ -110,6 +111,8 @@ const FLAGS: &[Choice] = &[
     ("--drop-rate", &["", "0.01"]),
     ("--fail-link", &["", "0:1@150", "0:1@300", "0:1@100-700"]),
     ("--reset-router", &["", "", "1@500"]),
+    ("--stop-source", &["", "", "", "1@200", "0@100-900"]),
+    ("--stop-sink", &["", "", "", "0@200", "1@50-950"]),
     ("--upsets", &["", "0.05", "0.2"]),
     ("--double-upsets", &["", "0.02"]),
     ("--seed", &["", "2", "3", "4"]),
@@ -118,6 +121,17 @@ const FLAGS: &[Choice] = &[
 /// How many values each choice has.
 pub(super) fn ranges() -> Vec<std::ops::Range<usize>> {
     KEYS.iter().chain(FLAGS).map(|(_, values)| 0..values.len()).collect()
+}
+
+/// The text of a spec with these keys and values.
+pub(super) fn spec(keys: &[(&str, &str)]) -> String {
+    let line = |(key, value): &(&str, &str)| match value.starts_with(char::is_alphabetic)
+        && *value != "true"
+    {
+        true => format!("{key} = '{value}'\n"),
+        false => format!("{key} = {value}\n"),
+    };
+    keys.iter().map(line).collect()
 }
 
 /// The spec and the flags of `verify`, unless Flitsmith refuses that spec.
@@ -132,18 +146,17 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     let has = |key: &str| chosen.iter().any(|(known, _)| *known == key);
     let is_writable = has("management.writable_tables");
     let has_retry = has("link.retry") || is_writable;
+    let is_managed = has("management.enabled") || is_writable || has("router.ecc");
     // A fault goes only with what is to survive it.
     let applies = |key: &str| match key {
         "router.class_weights" => has("router.message_classes"),
         "collective.ops" | "collective.types" | "collective.timeout" => has("collective.trees"),
-        "management.counter_bits" => has("management.enabled") && !is_writable,
+        "management.counter_bits" | "management.stall_timeout" => is_managed,
+        "--stop-source" | "--stop-sink" => is_managed && has("management.stall_timeout"),
         "--ber" | "--drop-rate" => has_retry,
         "--fail-link" => is_writable,
-        "--reset-router" => has_retry && !(is_writable && has("--fail-link")),
-        "--upsets" | "--double-upsets" => {
-            has("router.ecc")
-                && (is_writable || !(has("management.enabled") && has("management.counter_bits")))
-        }
+        "--reset-router" => has_retry,
+        "--upsets" | "--double-upsets" => has("router.ecc"),
         _ => true,
     };
     let (flags, keys): (Vec<_>, Vec<_>) = chosen
@@ -151,13 +164,7 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
         .copied()
         .filter(|(key, _)| applies(key))
         .partition(|(key, _)| key.starts_with("--"));
-    let line = |(key, value): &(&str, &str)| match value.starts_with(char::is_alphabetic)
-        && *value != "true"
-    {
-        true => format!("{key} = '{value}'\n"),
-        false => format!("{key} = {value}\n"),
-    };
-    let spec: String = keys.iter().map(line).collect();
+    let spec = spec(&keys);
     let fabric = Fabric::new(Spec::from_toml(&spec, &[]).ok()?, &Silent).ok()?;
     Driver::new(&fabric, &Run::default()).ok()?;
     let network = fabric.network();

@@ -1,5 +1,6 @@
-//! Many configurations, each through lint and lockstep.
+//! Many configurations, each through lint and lockstep, and a campaign of faults.
 
+mod campaign;
 mod draw;
 mod suite;
 
@@ -8,10 +9,11 @@ pub use suite::Suite;
 use crate::jobs::{Job, Jobs, command_line};
 use crate::rtl::coverage::Coverage;
 use askama::Template;
+use campaign::Trial;
 use flitsmith_gen::internal::{check_results_folder, digest, write_file, write_results};
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
@@ -37,6 +39,19 @@ struct Lines {
     covered: usize,
 }
 
+/// What the fault campaign found.
+#[derive(Clone, Debug, Default, Serialize)]
+struct Campaign {
+    model_runs: usize,
+    lockstep_runs: usize,
+    /// Over all its runs, so that it shows if the faults had no effect.
+    reroutes: usize,
+    isolated: usize,
+    packets_lost: u64,
+    results_checked: u64,
+    failures: Vec<Outcome>,
+}
+
 /// Serialised, its fields are the JSON keys of `regress`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Regression {
@@ -46,6 +61,7 @@ pub struct Regression {
     coverage: f64,
     modules: BTreeMap<String, Lines>,
     cases: Vec<Outcome>,
+    campaign: Campaign,
     #[serde(skip)]
     folder: String,
 }
@@ -59,18 +75,49 @@ struct Junit<'a> {
 }
 
 /// The arguments of `flitsmith`. A random spec is written beside the results of the jobs.
-fn arguments(case: &Case, jobs: &Jobs) -> Result<Vec<String>, Error> {
+fn arguments(command: &str, case: &Case, jobs: &Jobs) -> Result<Vec<String>, Error> {
     let write = |text: &String| {
         let path = jobs.folder().join(format!("{}.toml", &digest(text.as_bytes())[..12]));
         write_file(&path, text, None, false).map(|()| path.display().to_string())
     };
     let spec = case.spec.as_ref().map(write).transpose()?;
-    Ok(["verify".into()]
-        .into_iter()
-        .chain(spec)
-        .chain(case.arguments.clone())
-        .chain(["--lint".into()])
-        .collect())
+    let lint = (command == "verify").then(|| "--lint".into());
+    Ok([command.into()].into_iter().chain(spec).chain(case.arguments.clone()).chain(lint).collect())
+}
+
+fn error_of(result: &Value) -> Option<String> {
+    result["error"].as_str().map(|text| text.replace(char::is_control, " "))
+}
+
+fn run_campaign(trials: &[Trial], jobs: &Jobs, progress: &dyn Progress) -> Result<Campaign, Error> {
+    let job = |trial: &Trial| {
+        let arguments = arguments(trial.command, &trial.case, jobs)?;
+        Ok(Job { arguments, directory: jobs.folder().into(), inputs: String::new() })
+    };
+    let all: Vec<_> = trials.iter().map(job).collect::<Result<_, Error>>()?;
+    jobs.run(&all, progress)?;
+    let mut campaign = Campaign::default();
+    for (index, (trial, job)) in trials.iter().zip(&all).enumerate() {
+        let result = jobs.run_here(job)?;
+        let traffic = result.get("background").unwrap_or(&result);
+        let count = |key: &str| traffic["recovery"][key].as_array().map_or(0, Vec::len);
+        *(if trial.is_lockstep {
+            &mut campaign.lockstep_runs
+        } else {
+            &mut campaign.model_runs
+        }) += 1;
+        campaign.reroutes += count("reroutes");
+        campaign.isolated += count("isolated");
+        campaign.packets_lost += traffic["packets"]["lost"].as_u64().unwrap_or(0);
+        campaign.results_checked += result["results_checked"].as_u64().unwrap_or(0);
+        campaign.failures.extend(error_of(&result).map(|error| Outcome {
+            name: format!("campaign {index}"),
+            seconds: result["seconds"].as_f64().unwrap_or(0.0),
+            error: Some(error),
+            repeat: command_line(&job.arguments),
+        }));
+    }
+    Ok(campaign)
 }
 
 /// Runs `suite`, shrinks what fails, and writes the results to `folder`.
@@ -84,7 +131,7 @@ pub fn regress(
     check_results_folder(folder, INDEX, &FILES, force)?;
     std::fs::create_dir_all(jobs.folder()).map_err(|error| Error::io("write", folder, &error))?;
     let job = |case: &Case, is_covered: bool| {
-        let arguments = arguments(case, jobs)?
+        let arguments = arguments("verify", case, jobs)?
             .into_iter()
             .chain(is_covered.then(|| "--coverage".into()))
             .collect();
@@ -101,7 +148,7 @@ pub fn regress(
     for (index, own) in all.iter().enumerate() {
         let (result, mut case) = (jobs.run_here(own)?, suite.cases[index].clone());
         coverage.merge(Coverage::deserialize(&result["coverage"]).unwrap_or_default());
-        let error = result["error"].as_str().map(|text| text.replace(char::is_control, " "));
+        let error = error_of(&result);
         failed += usize::from(error.is_some());
         if error.is_some() && failed <= MOST_SHRUNK {
             progress.stage("shrinking a failure", 0);
@@ -117,10 +164,11 @@ pub fn regress(
             name,
             seconds: result["seconds"].as_f64().unwrap_or(0.0),
             error,
-            repeat: command_line(&arguments(&case, jobs)?),
+            repeat: command_line(&arguments("verify", &case, jobs)?),
         });
     }
 
+    let campaign = run_campaign(&suite.trials, jobs, progress)?;
     let count = |lines: &BTreeMap<_, bool>| Lines {
         lines: lines.len(),
         covered: lines.values().filter(|is_hit| **is_hit).count(),
@@ -136,7 +184,14 @@ pub fn regress(
         lines.iter().filter(|line| !line.1).map(move |(line, _)| format!("{module}: {line}\n"))
     });
     let texts = [
-        format!("{}\n", Junit { passed, failed, cases: &cases }),
+        format!(
+            "{}\n",
+            Junit {
+                passed,
+                failed: failed + campaign.failures.len(),
+                cases: &[&cases[..], &campaign.failures].concat()
+            }
+        ),
         format!("module,lines,covered\n{}", table.collect::<String>()),
         missed.collect(),
     ];
@@ -146,6 +201,7 @@ pub fn regress(
         coverage: share,
         modules,
         cases,
+        campaign,
         folder: folder.display().to_string(),
     };
     write_results(
@@ -159,25 +215,35 @@ pub fn regress(
 }
 
 impl Regression {
+    fn failures(&self) -> impl Iterator<Item = &Outcome> {
+        self.cases.iter().filter(|case| case.error.is_some()).chain(&self.campaign.failures)
+    }
+
     /// The first case that failed, if any did.
     pub fn failure(&self) -> Option<Error> {
         let (error, repeat) =
-            self.cases.iter().find_map(|case| case.error.as_ref().zip(Some(&case.repeat)))?;
-        let problem = format!(
-            "{} of {} configurations failed; the first: {error}",
-            self.failed,
-            self.cases.len()
-        );
+            self.failures().find_map(|case| case.error.as_ref().zip(Some(&case.repeat)))?;
+        let runs = self.cases.len() + self.campaign.model_runs + self.campaign.lockstep_runs;
+        let problem =
+            format!("{} of {runs} runs failed; the first: {error}", self.failures().count());
         Some(Error::new(ErrorKind::Design, problem, format!("repeat it with: {repeat}")))
     }
 }
 
 impl fmt::Display for Regression {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for case in self.cases.iter().filter(|case| case.error.is_some()) {
+        for case in self.failures() {
             writeln!(out, "failed    {}", case.repeat)?;
         }
         writeln!(out, "passed    {} of {}", self.passed, self.cases.len())?;
+        let Campaign { model_runs, lockstep_runs, failures, .. } = &self.campaign;
+        if *model_runs > 0 {
+            let failed = failures.len();
+            writeln!(
+                out,
+                "campaign  {model_runs} runs in the model and {lockstep_runs} in lockstep, {failed} failed"
+            )?;
+        }
         writeln!(out, "coverage  {:.1}% of lines", 100.0 * self.coverage)?;
         write!(out, "Wrote {} and {INDEX} to {}.", FILES.join(", "), self.folder)
     }

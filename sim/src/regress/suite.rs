@@ -1,5 +1,6 @@
 //! The configurations of a regression: random ones, or a user's.
 
+use super::campaign::{self, Trial};
 use super::draw;
 use flitsmith_gen::internal::{Source, digest};
 use flitsmith_gen::{Error, Spec};
@@ -76,6 +77,7 @@ fn contents(path: &Path) -> String {
 /// The cases, in the order that they are reported.
 pub struct Suite {
     pub(super) cases: Vec<Case>,
+    pub(super) trials: Vec<Trial>,
     /// For each random case, the ways to simplify it.
     trees: Vec<Box<dyn ValueTree<Value = Vec<usize>>>>,
 }
@@ -90,7 +92,12 @@ impl Suite {
             Some((Case::drawn(&tree.current())?, Box::new(tree) as Box<dyn ValueTree<Value = _>>))
         });
         let (cases, trees) = legal.take(count).unzip();
-        Self { cases, trees }
+        Self { cases, trees, trials: Vec::new() }
+    }
+
+    /// The same, with a fault campaign of so many runs in lockstep.
+    pub fn with_campaign(self, lockstep: usize, seed: u64) -> Self {
+        Self { trials: campaign::trials(lockstep, seed), ..self }
     }
 
     /// Each of `specs` with the default run, and each line of `list`, whose paths are relative to it.
@@ -127,7 +134,11 @@ impl Suite {
                 "write the arguments of one `verify` on each line",
             )
         };
-        if cases.is_empty() { Err(empty()) } else { Ok(Self { cases, trees: Vec::new() }) }
+        if cases.is_empty() {
+            Err(empty())
+        } else {
+            Ok(Self { cases, trees: Vec::new(), trials: Vec::new() })
+        }
     }
 
     /// The simplest form of a failing case that is found to fail too.

@@ -7,7 +7,7 @@ use crate::engine::BusPins;
 pub(super) struct BusNets {
     /// In the order in which [`drive`](Self::drive) and [`sample`](Self::sample) take them.
     inputs: [Net; 8],
-    outputs: [Net; 7],
+    outputs: [Net; 8],
     irq: Net,
 }
 
@@ -20,19 +20,21 @@ impl BusNets {
                 "awvalid", "wvalid", "awaddr", "wdata", "arvalid", "araddr", "bready", "rready",
             ]
             .map(net),
-            outputs: ["awready", "wready", "bvalid", "arready", "rvalid", "rresp", "rdata"]
-                .map(net),
+            outputs: [
+                "awready", "wready", "bvalid", "arready", "rvalid", "rresp", "bresp", "rdata",
+            ]
+            .map(net),
             irq,
         })
     }
 
     pub fn sample(&self, circuit: &Circuit, pins: &mut BusPins) {
-        let [awready, wready, bvalid, arready, rvalid, rresp, _] =
+        let [awready, wready, bvalid, arready, rvalid, rresp, bresp, _] =
             self.outputs.map(|net| circuit.read(net)[0]);
-        let rdata = get(circuit.read(self.outputs[6]), 0, 32) as u32;
+        let rdata = get(circuit.read(self.outputs[7]), 0, 32) as u32;
         (pins.write_ready, pins.written, pins.read_ready) =
-            (awready & wready == 1, bvalid == 1, arready == 1);
-        pins.answer = (rvalid == 1).then_some((rdata, rresp == 0));
+            (awready & wready == 1, (bvalid == 1).then_some(bresp), arready == 1);
+        pins.answer = (rvalid == 1).then_some((rdata, rresp));
         pins.irq = circuit.read(self.irq)[0] == 1;
     }
 

@@ -14,6 +14,7 @@ use super::Model;
 use super::wiring::{FarEnd, Place};
 use flitsmith_hdl::ManagementParams;
 use flitsmith_hdl::registers::FLUSH;
+use flitsmith_hdl::registers::tables::BUILT;
 use flitsmith_hdl::trees::MOST_TREES;
 use flitsmith_net::{Port, RouterId};
 use slot::Ports;
@@ -42,12 +43,15 @@ impl Engine {
         width: usize,
         word: usize,
         value: u32,
+        takes_trees: bool,
     ) {
         let words = sizes.tree_words / self.slots.len();
         for (tree, slot) in self.slots.iter_mut().enumerate().filter(|_| words > 0) {
             if word == FLUSH.index {
                 slot.flush = value >> tree & 1 == 1;
-            } else if let Some(own) = word.checked_sub(sizes.first_tree_word() + tree * words) {
+            } else if let Some(own) =
+                word.checked_sub(sizes.first_tree_word() + tree * words).filter(|_| takes_trees)
+            {
                 slot.write(own, value, width);
             }
         }
@@ -74,6 +78,7 @@ impl Model<'_> {
                 let link = &self.cables[cable as usize].link;
                 engine.state.dead |= u128::from(link.dead) << port;
                 engine.state.blocked |= u128::from(link.blocked) << port;
+                engine.state.is_pending |= link.is_pending();
             }
         }
     }
@@ -96,9 +101,11 @@ impl Model<'_> {
             let send = |port, term: Term| {
                 leaving.push((index as u32, site.ports.start, Port::at(port), term))
             };
+            let is_unsure =
+                site.table.is_some() && site.registers.tables == BUILT && engine.state.is_pending;
             engine.step(
                 (now, now - site.first_cycle),
-                site.registers.paused,
+                site.registers.pause & 1 == 1 || is_unsure,
                 &mut self.members,
                 send,
             );

@@ -12,6 +12,8 @@ use num_bigint::BigUint;
 pub(super) struct Ports {
     pub dead: u128,
     pub blocked: u128,
+    /// Some link is on its way up, or waits for a manager.
+    pub is_pending: bool,
 }
 
 pub(super) struct Slot {
@@ -30,7 +32,6 @@ pub(super) struct Slot {
     era: u8,
     broken: bool,
     orphan: bool,
-    was_flushed: bool,
     waited: u32,
 }
 
@@ -63,7 +64,6 @@ impl Slot {
             era: 0,
             broken: false,
             orphan: false,
-            was_flushed: false,
             waited: 0,
         };
         slot.unpack();
@@ -171,7 +171,11 @@ impl Slot {
     /// The word that it sends down.
     pub fn falling(&self) -> Term {
         let term = self.mailboxes[self.source()].head.unwrap_or_default();
-        let next = if self.orphan { 0 } else { self.era % ((1 << ERA_BITS) - 1) + 1 };
+        let highest = (1 << ERA_BITS) - 1;
+        let next = match self.orphan {
+            true => highest * u8::from(self.era == 0),
+            false => self.era.min(highest - 1) % (highest - 1) + 1,
+        };
         Term {
             era: if term.is_fault() && self.way_up().is_none() { next } else { term.era },
             ..term
@@ -206,13 +210,11 @@ impl Slot {
             self.waited += 1;
         }
         if let Some(fault) = restart {
-            (self.era, self.broken, self.orphan) =
-                (fault.era, self.orphan || (self.broken && self.was_flushed), false);
+            (self.era, self.broken, self.orphan) = (fault.era, self.orphan, false);
         }
         self.broken |= self.lost(state) != 0;
         self.orphan |= state.dead & self.parent != 0;
         if self.flush {
-            self.was_flushed = true;
             (self.era, self.broken, self.orphan) = (0, false, false);
         }
     }

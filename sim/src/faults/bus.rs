@@ -1,0 +1,79 @@
+//! The host's end of the AXI4-Lite port, one cycle at a time.
+
+use crate::engine::BusPins;
+use flitsmith_gen::{Bus, Error};
+use flitsmith_hdl::registers::response::OKAY;
+use std::cell::Cell;
+use std::rc::Rc;
+use std::task::{Context, Poll};
+
+/// When the manager may have kept the endpoints waiting.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Activity {
+    /// The cycle in which it began to answer an alarm, if it is still at it.
+    pub busy_since: Option<u64>,
+    /// The last cycle in which it ended a reroute, or cut an endpoint off.
+    pub acted_at: u64,
+}
+
+impl Activity {
+    /// Whether nothing has moved for more than `patience` cycles, with the manager not to blame.
+    pub fn is_silent(self, now: u64, active_at: u64, patience: u64) -> bool {
+        self.busy_since.unwrap_or(now) > active_at.max(self.acted_at) + patience
+    }
+}
+
+/// What the host's program and the loop of the run both see.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub pins: Cell<BusPins>,
+    pub now: Cell<u64>,
+    pub activity: Cell<Activity>,
+    pub must_finish: Cell<bool>,
+}
+
+pub(super) struct Port(pub Rc<Shared>);
+
+impl Port {
+    /// Offers these for one cycle, and gives what the fabric showed in it.
+    pub async fn cycle(&self, write: Option<(u32, u32)>, read: Option<u32>) -> BusPins {
+        self.0.pins.set(BusPins { write, read, ..self.0.pins.get() });
+        let mut is_over = false;
+        let pause = |_: &mut Context| match std::mem::replace(&mut is_over, true) {
+            true => Poll::Ready(()),
+            false => Poll::Pending,
+        };
+        std::future::poll_fn(pause).await;
+        self.0.pins.get()
+    }
+
+    /// `None` if the fabric answers with an error.
+    pub async fn try_read(&self, address: u32) -> Option<u32> {
+        while !self.cycle(None, Some(address)).await.read_ready {}
+        loop {
+            if let Some((value, response)) = self.cycle(None, None).await.answer {
+                return (response == OKAY).then_some(value);
+            }
+        }
+    }
+}
+
+impl Bus for Port {
+    /// A read that a router's reset has swallowed is tried again.
+    async fn read(&mut self, address: u32) -> Result<u32, Error> {
+        loop {
+            if let Some(value) = self.try_read(address).await {
+                return Ok(value);
+            }
+        }
+    }
+
+    async fn write(&mut self, address: u32, value: u32) -> Result<(), Error> {
+        while !self.cycle(Some((address, value)), None).await.write_ready {}
+        Ok(())
+    }
+
+    fn cycles(&self) -> u64 {
+        self.0.now.get()
+    }
+}

@@ -1,0 +1,59 @@
+//! What the management registers see of the endpoints' streams.
+
+use super::Model;
+use crate::engine::Pins;
+use flitsmith_hdl::registers::{ALARM, DROPS, NAMED, SINK, STALLED_CLASS_BIT};
+
+/// A stream is stalled once the fabric has waited for it over this many ticks.
+const TICKS: usize = 2;
+
+impl Model<'_> {
+    /// Takes the streams as they were in this cycle: times their waits, and counts their drops.
+    pub(super) fn watch_streams(&mut self, now: u64, pins: &[Pins]) {
+        let Some(sizes) = self.params.management else { return };
+        let classes = self.params.message_classes;
+        for (router, site) in (0..).zip(&mut self.sites) {
+            let ticks = (now + 1 - site.first_cycle).is_multiple_of(sizes.stall_timeout as u64);
+            let streams = self.adapters[site.adapters.clone()].iter().flat_map(|it| it.streams());
+            let pins = &pins[site.adapters.start * classes..];
+            for (stream, ((ingress, egress), pins)) in streams.zip(pins).enumerate() {
+                let awaited = [
+                    ingress.is_mid_frame() && pins.fabric_ready && pins.offered.is_none(),
+                    pins.shown.is_some() && !pins.sink_ready,
+                ];
+                for (waited, is_awaited) in site.registers.waits[stream].iter_mut().zip(awaited) {
+                    let waits = is_awaited && !ingress.isolated;
+                    *waited = if waits { *waited + usize::from(ticks) } else { 0 };
+                    if ticks && *waited >= TICKS {
+                        self.events.add(now + 1, (router, ALARM.index));
+                    }
+                }
+                for _ in [pins.dropped, egress.dropped_in == Some(now)].iter().filter(|it| **it) {
+                    self.events.add(now + 1, (router, DROPS.at(stream / classes)));
+                }
+            }
+        }
+    }
+
+    /// The value of a router's `STALLED`.
+    pub(super) fn worst_stall(&self, router: usize) -> u32 {
+        let (site, classes) = (&self.sites[router], self.params.message_classes);
+        let names = site.registers.waits.iter().enumerate().flat_map(|(stream, waits)| {
+            let endpoint = site.adapters.start + stream / classes;
+            let name = NAMED | ((stream % classes) << STALLED_CLASS_BIT | endpoint) as u32;
+            [name, name | SINK].into_iter().zip(waits).filter(|(_, waited)| **waited >= TICKS)
+        });
+        names.map(|(name, _)| name).min().unwrap_or(0)
+    }
+
+    /// The value of its `WAITING`.
+    pub(super) fn waiting_classes(&self, router: usize, pins: &[Pins]) -> u32 {
+        let classes = self.params.message_classes;
+        let endpoints = self.sites[router].adapters.clone();
+        let streams = endpoints.flat_map(|at| {
+            self.adapters[at].streams().iter().zip(&pins[at * classes..]).enumerate()
+        });
+        let waiting = streams.filter(|(_, ((_, it), pins))| it.is_refused(pins) && !it.isolated);
+        waiting.fold(0, |mask, (class, _)| mask | 1 << class)
+    }
+}
