@@ -17,6 +17,8 @@ test: tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo check --workspace --locked
-	ruff format --check $(PYTHON_FILES)
+	RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
+ruff format --check $(PYTHON_FILES)
 	ruff check $(PYTHON_FILES)
-	cargo test --workspace --locked
+	mypy
+cargo test --workspace --locked

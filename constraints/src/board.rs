@@ -1,6 +1,7 @@
 //! A board's file.
 
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 macro_rules! built_in {
@@ -24,7 +25,7 @@ pub struct BoardError {
 }
 
 /// A name or a pin, which is safe in a script or a constraint file.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "Spelling")]
 pub struct Token(String);
 
@@ -91,6 +92,14 @@ pub struct Board {
     pub loader: Option<Token>,
     #[serde(default)]
     pub link_pins: Vec<Token>,
+    /// The I/O standard of each pin that has no other.
+    pub standard: Option<Token>,
+    /// By pin: its I/O standard.
+    #[serde(default)]
+    pub standards: BTreeMap<Token, Token>,
+    /// By name: the outputs that stay at one level.
+    #[serde(default)]
+    pub held: BTreeMap<Token, Held>,
     pub fpga: Fpga,
     pub clock: Clock,
     pub button: Option<Button>,
@@ -121,6 +130,7 @@ pub struct Clock {
     /// On iCE40: the pin is the PLL's own.
     #[serde(default)]
     pub pll_pad: bool,
+    pub standard: Option<Token>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -138,6 +148,7 @@ pub struct Button {
 pub struct Leds {
     pub pins: Vec<Token>,
     pub active: Active,
+    pub standard: Option<Token>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -145,15 +156,57 @@ pub struct Leds {
 pub struct Uart {
     pub tx: Token,
     pub rx: Token,
+    pub standard: Option<Token>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Held {
+    pub pin: Token,
+    pub level: Active,
+    pub standard: Option<Token>,
+}
+
+impl Family {
+    /// Whether a pin constraint is enough to give a pin this standard.
+    fn drives(self, standard: &str) -> bool {
+        let is_differential =
+            standard.contains("LVDS") || standard.trim_end_matches(['_', 'I']).ends_with('D');
+        self == Self::Ecp5 || !is_differential
+    }
 }
 
 impl Board {
+    /// Each pin, and the I/O standard that its table gives.
+    fn uses(&self) -> impl Iterator<Item = (&Token, Option<&Token>)> {
+        let uart = [&self.uart.tx, &self.uart.rx].map(|pin| (pin, self.uart.standard.as_ref()));
+        [(&self.clock.pin, self.clock.standard.as_ref())]
+            .into_iter()
+            .chain(uart)
+            .chain(self.button.iter().map(|button| (&button.pin, button.standard.as_ref())))
+            .chain(self.leds.pins.iter().map(|pin| (pin, self.leds.standard.as_ref())))
+            .chain(self.held.values().map(|held| (&held.pin, held.standard.as_ref())))
+            .chain(self.link_pins.iter().map(|pin| (pin, None)))
+    }
+
+    /// The I/O standard of a pin: its own, its table's, the board's, or LVCMOS33.
+    pub(crate) fn standard_of(&self, site: &str) -> String {
+        let own = self.standards.iter().map(|(pin, standard)| (pin, Some(standard)));
+        let mut given = own.chain(self.uses()).filter(|(pin, _)| pin.0.eq_ignore_ascii_case(site));
+        let standard = given.find_map(|(_, standard)| standard).or(self.standard.as_ref());
+        standard.map_or("LVCMOS33".into(), |it| it.0.to_uppercase())
+    }
+
+    /// The port, the pin and the level of each output that stays at one level.
+    pub fn held_pins(&self) -> impl Iterator<Item = (String, &Token, Active)> {
+        self.held.iter().map(|(name, held)| (format!("held_{name}"), &held.pin, held.level))
+    }
     /// Keys and named values may be in any letter case.
     pub fn parse(text: &str) -> Result<Self, BoardError> {
         let lowered = |line: &str| {
             let (key, value) = line.split_at(line.find('=').unwrap_or(line.len()));
             let key = key.to_ascii_lowercase();
-            let is_named = ["family", "active", "pull"].contains(&key.trim());
+            let is_named = ["family", "active", "pull", "level"].contains(&key.trim());
             key + &if is_named { value.to_ascii_lowercase() } else { value.into() }
         };
         let text: String = text.split_inclusive('\n').map(lowered).collect();
@@ -165,16 +218,26 @@ impl Board {
             let start = text.to_ascii_lowercase().rfind(&near.to_ascii_lowercase());
             Err(BoardError { problem, span: start.map_or(0..0, |start| start..start + near.len()) })
         };
-        let own = [&board.clock.pin, &board.uart.tx, &board.uart.rx].into_iter();
-        let pins: Vec<_> = (own.chain(board.button.iter().map(|button| &button.pin)))
-            .chain(&board.leds.pins)
-            .chain(&board.link_pins)
-            .map(|pin| pin.0.to_uppercase())
-            .collect();
+        let pins: Vec<_> = board.uses().map(|(pin, _)| pin.0.to_uppercase()).collect();
+        let is_unused = |pin: &&Token| !pins.contains(&pin.0.to_uppercase());
+        let is_no_name = |name: &&Token| name.0.contains(['-', '/', '.']);
+        let is_foreign = |standard: &String| !board.fpga.family.drives(standard);
         if let Some((_, pin)) =
             pins.iter().enumerate().find(|(index, pin)| pins[..*index].contains(pin))
         {
             return fault(format!("pin {pin} has two uses"), pin);
+        } else if let Some(pin) = board.standards.keys().find(is_unused) {
+            return fault(format!("`standards` names pin {pin}, which has no use"), &pin.0);
+        } else if let Some(name) = board.held.keys().find(is_no_name) {
+            return fault(
+                format!("the name `{name}` is not only letters, digits and `_`"),
+                &name.0,
+            );
+        } else if let Some(standard) =
+            pins.iter().map(|pin| board.standard_of(pin)).find(is_foreign)
+        {
+            let problem = format!("{standard} needs an I/O cell that is built only for the ECP5");
+            return fault(problem, &standard);
         } else if board.leds.pins.is_empty() {
             return fault("a board needs one LED or more".into(), "pins");
         } else if ![board.clock.mhz, board.clock.fabric_mhz]

@@ -11,4 +11,4 @@ mod pll;
 
 pub use board::{Active, BUILT_IN, Board, BoardError, Family, Pull};
 pub use pins::Pin;
-pub use pll::Pll;
+pub use pll::{ClockSource, Pll};

@@ -9,17 +9,11 @@ pub struct Pin {
     pub port: String,
     pub site: String,
     pub pull: Pull,
-    pub standard: String,
 }
 
 impl Pin {
     pub fn new(port: impl ToString, site: impl ToString, pull: Pull) -> Self {
-        Self {
-            port: port.to_string(),
-            site: site.to_string().to_uppercase(),
-            pull,
-            standard: "LVCMOS33".into(),
-        }
+        Self { port: port.to_string(), site: site.to_string().to_uppercase(), pull }
     }
 }
 
@@ -44,10 +38,12 @@ format_of!(Pcf, "pins.pcf");
 format_of!(Cst, "pins.cst");
 
 impl Board {
-    /// The name and the text of a file that places `pins`, and the oscillator as `osc`.
+    /// The name and the text of a file that places `pins`, the held pins, and the oscillator as `osc`.
     pub fn constraints(&self, pins: &[Pin]) -> (String, String) {
+        let held: Vec<_> =
+            self.held_pins().map(|(port, pin, _)| Pin::new(port, pin, Pull::None)).collect();
         let (board, pins) =
-            (self, &[&[Pin::new("osc", &self.clock.pin, Pull::None)], pins].concat());
+            (self, &[&[Pin::new("osc", &self.clock.pin, Pull::None)], pins, &held].concat());
         match self.fpga.family {
             Family::Ecp5 => ("pins.lpf".into(), Lpf { board, pins }.to_string()),
             Family::Ice40 => ("pins.pcf".into(), Pcf { board, pins }.to_string()),

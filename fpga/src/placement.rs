@@ -1,6 +1,6 @@
 //! Which board each part is on, and the clock that they all share.
 
-use flitsmith_constraints::{BUILT_IN, Board, Family, Pll};
+use flitsmith_constraints::{BUILT_IN, Board, ClockSource, Family};
 use flitsmith_gen::internal::{Share, Source, one_of};
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_hdl::{Memory, MemoryChoice};
@@ -8,9 +8,9 @@ use std::path::Path;
 
 pub struct Placement<'a> {
     pub(crate) fabric: &'a Fabric,
-    /// By part, as are the PLLs.
+    /// By part, as are the clocks.
     pub(crate) boards: Vec<Board>,
-    pub(crate) plls: Vec<Pll>,
+    pub(crate) clocks: Vec<ClockSource>,
 }
 
 /// A built-in board by its name, or a board file by its path from `base`.
@@ -90,18 +90,19 @@ impl<'a> Placement<'a> {
         boards.iter().try_for_each(|board| check_family(fabric, board))?;
         let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
         let mhz = fabric.spec().clock_mhz().unwrap_or(slowest);
-        let pll = |board: &Board| {
-            board.pll(mhz).ok_or_else(|| {
-                let problem = format!(
-                    "the PLL of {} cannot make {mhz} MHz from {}",
-                    board.name, board.clock.mhz
+        let clock = |board: &Board| {
+            board.clock_source(mhz).ok_or_else(|| {
+                let (own, range) = (board.clock.mhz, board.pll_range());
+                let problem = format!("the PLL of {} cannot make {mhz} MHz from {own}", board.name);
+                let fix = format!(
+                    "set `board.clock_mhz` to {own}, or to another rate from {} to {}",
+                    range.start(),
+                    range.end()
                 );
-                fabric
-                    .spec()
-                    .locate(Error::input(problem, "change `board.clock_mhz`"), &["board.clock_mhz"])
+                fabric.spec().locate(Error::input(problem, fix), &["board.clock_mhz"])
             })
         };
-        Ok(Self { fabric, plls: boards.iter().map(pll).collect::<Result<_, _>>()?, boards })
+        Ok(Self { fabric, clocks: boards.iter().map(clock).collect::<Result<_, _>>()?, boards })
     }
 
     pub(crate) fn share(&self, part: usize) -> Share<'a> {

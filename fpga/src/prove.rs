@@ -2,11 +2,13 @@
 
 use crate::flow::Files;
 use crate::flow::tools::{ABC, SBY, YOSYS};
+use askama::Template;
 use flitsmith_gen::internal::{Source, check_results_folder, modules, write_results};
 use flitsmith_gen::{Error, ErrorKind, Fabric, Progress, Silent, Spec};
 use flitsmith_hdl::{
     BeatShape, ElaborationError, Emitter, FabricParams, Module, NodeParams, RetryParams, Stage,
 };
+use flitsmith_net::RouterId;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::path::Path;
@@ -14,7 +16,8 @@ use std::process::{Command, Stdio};
 
 const INDEX: &str = "prove.json";
 const SMALL: &str = "topology = { kind = 'crossbar', ports = 2 }\nrouter = { data_bits = 8, vcs = 2, buffer_flits = 2 }";
-const BYTE: BeatShape = BeatShape { bytes: 1, peer: 1, ordered: 0, error: 0, user: 0 };
+const BYTE: BeatShape =
+    BeatShape { bytes: 1, peer: 1, ordered: 0, error: 0, user: 0, lane_bytes: None, ecc: false };
 const RETRY: RetryParams = RetryParams {
     replay_flits: 4,
     slack: 2,
@@ -33,7 +36,7 @@ struct Proof {
     /// Changes to [`SMALL`].
     keys: &'static [&'static str],
     emit: Emit,
-    /// It takes `DUT` for the module, and `defines`.
+    /// It takes `DUT` for the module, `ROUTES` for the first router's table, and `defines`.
     bench: &'static str,
     defines: &'static str,
 }
@@ -47,24 +50,36 @@ macro_rules! proofs {
 const PROOFS: &[Proof] = proofs! {
     "arbiter" "arbiter" "-DN=4" [] |it, _, _| it.arbiter(4);
     "arbiter-carry" "arbiter" "-DN=11" [] |it, _, _| it.arbiter(11);
-    "buffer" "router" "-DORDER" [] |it, fabric, node| it.router(fabric, node);
-    "buffer-block-ram" "router" "-DORDER" ["router.memory=block"] |it, fabric, node| it.router(fabric, node);
-    "buffer-staged" "router" "-DORDER" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
-    "credits" "router" "" [] |it, fabric, node| it.router(fabric, node);
-    "credits-sinks" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
+    "buffer" "router" "" [] |it, fabric, node| it.router(fabric, node);
+    "buffer-block-ram" "router" "" ["router.memory=block"] |it, fabric, node| it.router(fabric, node);
+    "buffer-staged" "router" "" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
+    "buffer-link" "router" "-DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
+    "buffer-pooled" "router" "-DLINK -DPOOLED" ["topology.kind=mesh", "topology.dims=[2]", "router.queueing=voq"] |it, fabric, node| it.router(fabric, node);
+    "credits" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
+    "credits-link" "router" "-DSINKS -DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
     "credits-staged" "router" "-DSINKS" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
     "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
     "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);
     "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE);
     "stream-narrow" "stage" "-DFROM=2 -DTO=1" [] |it, _, _| it.stage(Stage::Narrow(2), BeatShape { bytes: 2, ..BYTE });
-    "stream-store" "stage" "-DFROM=1 -DTO=1" [] |it, fabric, _| it.stage(Stage::Store(2, fabric.memory), BYTE);
+    "stream-store" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Store(2, fabric.memory), BYTE);
+    "stream-buffer" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Buffer(4, fabric.memory), BYTE);
     "retry" "retry" "" ["router.vcs=1", "topology.kind=mesh", "topology.dims=[2]", "link.retry=true"] |it, fabric, _| it.retry(fabric, &RETRY);
 };
+
+#[derive(Template)]
+#[template(path = "proofs/proof.sby", escape = "none")]
+struct Script<'a> {
+    paths: Vec<&'a str>,
+    defines: String,
+}
 
 #[derive(Clone, Debug, Serialize)]
 struct Outcome {
     name: &'static str,
     holds: bool,
+    /// Its covers are reached. They are tried only if it holds.
+    covered: bool,
     seconds: f64,
 }
 
@@ -87,20 +102,45 @@ impl Proof {
                 .clone();
         let mut files = modules(&emitter, &[]);
         files.retain(|(path, _)| path.starts_with("rtl/"));
-        let paths: Vec<_> = files.iter().map(|(path, _)| path.as_str()).collect();
-        let script = format!(
-            "[options]\nmode prove\naigsmt none\ntimeout 1200\n\n[engines]\nabc pdr\n\n[script]\nread_verilog {}\n\
-             read_verilog -formal -sv -DDUT={top} {} bench.sv\nprep -top bench\n\n[files]\n{}\nbench.sv\n",
-            paths.join(" ").replace("rtl/", ""),
-            self.defines,
-            paths.join("\n"),
-        );
+        let mut defines = format!("-DDUT={top} {}", self.defines);
+        for _ in fabric.tables().levels() {
+            defines += &format!(" -DROUTES={}", fabric.table(RouterId(0), 0));
+        }
+        let paths = files.iter().map(|(path, _)| path.as_str()).collect();
+        let script = Script { paths, defines }.to_string();
         files.extend([
+            ("monitors.sv".into(), include_str!("../templates/proofs/monitors.sv").into()),
             ("bench.sv".into(), self.bench.into()),
             ("proof.sby".into(), script),
             ("abc.sh".into(), include_str!("../templates/proofs/abc.sh").into()),
         ]);
         Ok(files)
+    }
+
+    /// Whether the assertions of one task of its script hold, and the log.
+    fn passes(&self, folder: &Path, task: &str) -> Result<(bool, String), Error> {
+        let (sby, failed) = (SBY.find()?, |problem: String| {
+            Error::new(ErrorKind::Tool, problem, "`flitsmith doctor` checks the tools")
+        });
+        let mut command = Command::new(sby);
+        command
+            .args(["--yosys", YOSYS.find()?, "--abc", "sh ../abc.sh", "proof.sby", task])
+            .env("FLITSMITH_ABC", ABC.find()?)
+            .current_dir(folder)
+            .stdin(Stdio::null());
+        let output =
+            command.output().map_err(|error| failed(format!("cannot run `{sby}`: {error}")))?;
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let holds = output.status.success() && log.contains("DONE (PASS");
+        if !holds && !log.contains("DONE (FAIL") {
+            let lines: Vec<_> = log.lines().collect();
+            return Err(failed(format!(
+                "`{sby}` gave no verdict on `{}`:\n{}",
+                self.name,
+                lines[lines.len().saturating_sub(12)..].join("\n")
+            )));
+        }
+        Ok((holds, log))
     }
 
     /// Gives the files and the log too. `edited` is a folder to take the files from.
@@ -119,31 +159,19 @@ impl Proof {
                 .and_then(|()| std::fs::write(&path, &text))
                 .map_err(|error| Error::io("write", &path, &error))?;
         }
-        let (sby, failed) = (SBY.find()?, |problem: String| {
-            Error::new(ErrorKind::Tool, problem, "`flitsmith doctor` checks the tools")
-        });
-        let mut command = Command::new(sby);
-        command
-            .args(["--yosys", YOSYS.find()?, "--abc", "sh ../abc.sh", "proof.sby"])
-            .env("FLITSMITH_ABC", ABC.find()?)
-            .current_dir(&folder)
-            .stdin(Stdio::null());
-        let output =
-            command.output().map_err(|error| failed(format!("cannot run `{sby}`: {error}")))?;
-        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        let holds = output.status.success() && log.contains("DONE (PASS");
-        if !holds && !log.contains("DONE (FAIL") {
-            let lines: Vec<_> = log.lines().collect();
-            return Err(failed(format!(
-                "`{sby}` gave no verdict on `{}`:\n{}",
-                self.name,
-                lines[lines.len().saturating_sub(12)..].join("\n")
-            )));
-        }
+        let (holds, log) = self.passes(folder.path(), "prove")?;
         files.push(("sby.log".into(), log));
+        let covered = holds && {
+            let (is_unreached, log) = self.passes(folder.path(), "cover")?;
+            files.push(("cover.log".into(), log));
+            !is_unreached
+        };
         let files =
             files.into_iter().map(|(name, text)| (format!("{}/{name}", self.name), text)).collect();
-        Ok((Outcome { name: self.name, holds, seconds: start.elapsed().as_secs_f64() }, files))
+        Ok((
+            Outcome { name: self.name, holds, covered, seconds: start.elapsed().as_secs_f64() },
+            files,
+        ))
     }
 }
 
@@ -179,7 +207,7 @@ pub fn prove(
         .map(|proof| proof.run(edited).inspect(|_| progress.advance(1)));
     let (proofs, files): (Vec<_>, Vec<_>) =
         runs.collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    let passed = proofs.iter().filter(|proof| proof.holds).count();
+    let passed = proofs.iter().filter(|proof| proof.covered).count();
     let proofs = Proofs { passed, failed: proofs.len() - passed, proofs };
     output.map_or(Ok(()), |folder| {
         write_results(folder, INDEX, serde_json::json!(proofs), files.concat(), force)
@@ -188,10 +216,10 @@ pub fn prove(
 }
 
 impl Proofs {
-    /// Names those that do not hold, if any.
+    /// Names those that do not hold or miss a cover, if any.
     pub fn failure(&self) -> Option<Error> {
         let names: Vec<_> =
-            self.proofs.iter().filter(|proof| !proof.holds).map(|proof| proof.name).collect();
+            self.proofs.iter().filter(|proof| !proof.covered).map(|proof| proof.name).collect();
         let fix = "for a waveform, remove the line `aigsmt none` from that proof.sby in the folder of `prove -o`, and run `sby` on it";
         (self.failed > 0).then(|| {
             Error::new(ErrorKind::Design, format!("these proofs fail: {}", names.join(", ")), fix)
@@ -201,9 +229,13 @@ impl Proofs {
 
 impl std::fmt::Display for Proofs {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let verdict = |holds| if holds { "holds for all time" } else { "FAILS" };
+        let verdict = |it: &Outcome| match (it.holds, it.covered) {
+            (true, true) => "holds for all time, covers reached",
+            (true, false) => "FAILS to reach a cover",
+            (false, _) => "FAILS",
+        };
         self.proofs.iter().try_for_each(|it| {
-            writeln!(out, "{:18} {} ({:.0} s)", it.name, verdict(it.holds), it.seconds)
+            writeln!(out, "{:18} {} ({:.0} s)", it.name, verdict(it), it.seconds)
         })
     }
 }

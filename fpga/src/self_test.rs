@@ -3,7 +3,7 @@
 use crate::Placement;
 use crate::description::Description;
 use askama::Template;
-use flitsmith_constraints::{Active, Board, Family, Pin, Pll, Pull};
+use flitsmith_constraints::{Active, Board, ClockSource, Family, Pin, Pll, Pull};
 use flitsmith_gen::internal::{Net, Share, Top, literal, modules, split_port};
 use flitsmith_gen::{Error, ErrorKind};
 use flitsmith_hdl::self_test_map::{MOST_ENDPOINTS, SelfTestParams};
@@ -19,16 +19,13 @@ const LEDS: usize = 4;
 struct PllCell<'a> {
     name: &'a str,
     board: &'a Board,
-    pll: Pll,
+    source: ClockSource,
 }
 
 impl PllCell<'_> {
     /// The loop filter of an iCE40, by the rate at its phase detector.
-    fn filter_range(&self) -> usize {
-        1 + [17.0, 26.0, 44.0, 66.0, 101.0]
-            .iter()
-            .filter(|&&mhz| self.pll.detector_mhz >= mhz)
-            .count()
+    fn filter_range(pll: &Pll) -> usize {
+        1 + [17.0, 26.0, 44.0, 66.0, 101.0].iter().filter(|&&mhz| pll.detector_mhz >= mhz).count()
     }
 }
 
@@ -82,12 +79,12 @@ fn core(share: &Share, mhz: f64, emitter: &mut Emitter) -> Result<[Module; 2], E
     let (mut top, trees) = (Top::new(format!("{}_core", inner.name), about), sizes.trees.len());
     let mut joined = Vec::new();
     top.add("self_test".into(), emitter.self_test(&share.params, &sizes)?, |top, port| {
-        let flip = port
+        let of_link = port
             .name
-            .strip_prefix("flip_")
-            .and_then(|index| ends.get(index.parse::<usize>().ok()?));
-        let name = match (flip, split_port(&port.name)) {
-            (Some((router, port)), _) => format!("r{router}_p{port}_flip"),
+            .split_once('_')
+            .and_then(|(signal, index)| Some((signal, ends.get(index.parse::<usize>().ok()?)?)));
+        let name = match (of_link, split_port(&port.name)) {
+            (Some((signal, (router, port))), _) => format!("r{router}_p{port}_{signal}"),
             (_, Some(("s_axil", _, signal))) => format!("s_axil_{signal}"),
             (_, Some(("coll", index, signal))) => {
                 format!(
@@ -120,11 +117,12 @@ fn core(share: &Share, mhz: f64, emitter: &mut Emitter) -> Result<[Module; 2], E
 
 impl Placement<'_> {
     pub(crate) fn design(&self, part: usize) -> Result<Design, Error> {
-        let (mut share, board, pll) = (self.share(part), &self.boards[part], self.plls[part]);
-        share.params.has_flips = true;
+        let (mut share, board, source) = (self.share(part), &self.boards[part], self.clocks[part]);
+        // Every endpoint has a checker, whichever way its user's streams go.
+        (share.params.has_flips, share.params.send_only) = (true, Vec::new());
         let (name, mut pins) = (share.name(), self.link_pins(part)?);
         let mut emitter = Emitter::new(&name);
-        let [inner, core] = core(&share, pll.mhz, &mut emitter)?;
+        let [inner, core] = core(&share, source.mhz, &mut emitter)?;
 
         let bit = |name: &str, is_input| ModulePort { name: name.into(), width: 1, is_input };
         let (pll_name, ports) = (
@@ -132,7 +130,7 @@ impl Placement<'_> {
             vec![bit("osc", true), bit("clk", false), bit("locked", false)],
         );
         let pll_cell = Module {
-            text: PllCell { name: &pll_name, board, pll }.to_string(),
+            text: PllCell { name: &pll_name, board, source }.to_string(),
             name: pll_name.clone(),
             ports,
         };
@@ -155,9 +153,10 @@ impl Placement<'_> {
         });
         let leds = board.leds.pins.len().min(LEDS);
         top.add("core".into(), &core, |top, port| match port.name.as_str() {
-            "bit_cycles" => {
-                literal(&((pll.mhz * 1e6 / f64::from(BAUD)).round() as u32 - 1).into(), port.width)
-            }
+            "bit_cycles" => literal(
+                &((source.mhz * 1e6 / f64::from(BAUD)).round() as u32 - 1).into(),
+                port.width,
+            ),
             "dark" => literal(
                 &if board.leds.active == Active::Low { u8::MAX } else { 0 }.into(),
                 port.width,
@@ -184,16 +183,11 @@ impl Placement<'_> {
             (0..leds)
                 .map(|index| Pin::new(format!("led{index}"), &board.leds.pins[index], Pull::None)),
         );
-        pins.extend(board.button.iter().map(|button| {
-            let pin = Pin::new("button", &button.pin, button.pull);
-            Pin {
-                standard: button
-                    .standard
-                    .as_ref()
-                    .map_or(pin.standard.clone(), |it| it.to_string()),
-                ..pin
-            }
-        }));
+        pins.extend(board.button.iter().map(|button| Pin::new("button", &button.pin, button.pull)));
+        for (port, _, level) in board.held_pins() {
+            let held = emitter.held(level == Active::High)?;
+            top.add(format!("{port}_driver"), held, |top, like| top.port(port.clone(), like));
+        }
         let (top, constraints) = (top.module(), board.constraints(&pins));
         let mut files = modules(&emitter, &[inner, core.clone(), pll_cell, top.clone()]);
         files.push(constraints.clone());

@@ -115,7 +115,7 @@ impl Fabric {
                 .find(|&vcs| proof.cycle(vcs / classes).is_none()),
         });
         let (parts, part_of) = crate::parts::assign(&spec, &network)?;
-        let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs, part_of);
+        let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs, part_of, &roster);
         spec.check_pipeline(&hardware.fabric)?;
         let trees = crate::forest::grow(&spec, &network, &hardware)?;
         let longest_route = proof.longest_route();

@@ -7,7 +7,7 @@ use flitsmith_hdl::{CollectiveParams, FabricParams, LinkParams, ManagementParams
 use flitsmith_hdl::{Memory, MemoryChoice};
 use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
 use sha2::{Digest, Sha256};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// The parameters of a fabric's hardware.
 pub struct Hardware {
@@ -33,6 +33,7 @@ impl Hardware {
         proof: &Proof,
         vcs: usize,
         part_of: Vec<usize>,
+        roster: &BTreeMap<usize, usize>,
     ) -> Self {
         let mut digit_levels = tables.levels().to_vec();
         digit_levels.sort_by_key(|level| level.stride);
@@ -58,6 +59,20 @@ impl Hardware {
             data_bits: spec.data_bits,
             vcs,
             user_bits: spec.streams.user_bits,
+            user_lanes: spec
+                .streams
+                .lane_bytes(spec.data_bits)
+                .map_or(1, |bytes| spec.data_bits / 8 / bytes),
+            send_only: roster
+                .iter()
+                .filter(|(_, index)| !spec.streams.endpoints[**index].receives)
+                .map(|(id, _)| *id)
+                .collect(),
+            sources_flag_errors: spec
+                .streams
+                .endpoints
+                .iter()
+                .any(|it| it.can_spoil(spec.reliability.ecc)),
             message_classes: spec.streams.classes,
             class_weights: spec.streams.weights.clone(),
             voq: spec.voq,

@@ -17,6 +17,7 @@ pub(crate) fn routing_params(
     vcs: usize,
 ) -> RoutingParams {
     let selection = match tables.selection() {
+        Selection::Destination => hdl::Selection::Destination,
         Selection::Random => hdl::Selection::Random,
         Selection::LeastLoaded => hdl::Selection::LeastLoaded,
         _ => hdl::Selection::Flow,

@@ -22,6 +22,11 @@ module {{ name }}_tb;
     always #5 clk = !clk;
     always @(posedge clk) rst <= 0;
 
+    // An endpoint that only sends gets no frames: their sources drop them.
+    function receives(input integer endpoint);
+        receives = 1{% for id in send_only %} && endpoint != {{ id }}{% endfor %};
+    endfunction
+
     function integer length(input integer src, input integer dest);
         length = 1 + (3 * src + dest) % 7;
     endfunction
@@ -50,7 +55,7 @@ module {{ name }}_tb;
     generate for (e = FIRST; e < FIRST + COUNT; e = e + 1) begin : at
         integer seed = e;
         integer frames_sent = 0, beats_sent = 0, frames_seen = 0, beats_seen = 0;
-        reg s_tvalid = 0, m_tready = 0;
+        reg s_tvalid = 0, m_tready = 0, must_drop = 0;
         reg [ID-1:0] sender;
         wire s_tready, s_dropped, m_tvalid, m_tlast, m_error;
         wire [DATA-1:0] s_tdata, m_tdata;
@@ -64,7 +69,9 @@ module {{ name }}_tb;
 
         always @(posedge clk) if (!rst) begin
             if (^{s_tready, s_dropped, m_tvalid} === 1'bx) fail(e, "a control output is X");
-            if (s_dropped) fail(e, "a frame was dropped");
+            if (s_dropped !== must_drop) fail(e, must_drop ? "a frame was not dropped" : "a frame was dropped");
+            must_drop <= sends && beats_sent == 0 && !receives(s_tdest);
+            delivered = delivered + s_dropped;
             if (sends) beats_sent <= s_tlast ? 0 : beats_sent + 1;
             if (sends && s_tlast) frames_sent <= frames_sent + 1;
             if (sends || !s_tvalid)
@@ -75,7 +82,7 @@ module {{ name }}_tb;
                 if ({m_tkeep, m_tdata} !== contents(m_tid, e, beats_seen)) fail(e, "wrong data");
                 if (m_tlast !== (beats_seen == length(m_tid, e) - 1)) fail(e, "wrong length");
                 if (m_error === 1'b1) fail(e, "a frame is flagged");
-                if (frames_seen == FRAMES) fail(e, "one frame too many");
+                if (frames_seen == FRAMES || !receives(e)) fail(e, "one frame too many");
                 sender <= m_tid;
                 beats_seen <= m_tlast ? 0 : beats_seen + 1;
                 frames_seen <= frames_seen + m_tlast;

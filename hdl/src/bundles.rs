@@ -1,8 +1,8 @@
 //! The records and port bundles that more than one module uses.
 
 use crate::rtl::prelude::*;
-use crate::trees::{ERA_BITS, STATUSES};
-use crate::{END_TO_END, FabricParams, NodeParams, secded_bits};
+use crate::trees::ERA_BITS;
+use crate::{FabricParams, NodeParams, secded_bits};
 
 record! {
     /// One beat of a frame. Every flit carries the header beside its data.
@@ -40,7 +40,7 @@ record! {
 impl Flit {
     pub(crate) fn shape(fabric: &FabricParams) -> Self {
         let [collective, tree, op, datatype, status, era] =
-            [1, index_bits(fabric.trees()), 4, 3, STATUSES.len(), ERA_BITS]
+            [1, index_bits(fabric.trees()), 4, 3, fabric.status_bits(), ERA_BITS]
                 .map(|width| Word::zero(if fabric.trees() > 0 { width } else { 0 }));
         Self {
             collective,
@@ -53,13 +53,13 @@ impl Flit {
             vc: Word::zero(fabric.vc_bits()),
             last: false,
             error: Word::zero(fabric.flits_carry_errors().into()),
-            check: Word::zero(if fabric.end_to_end { END_TO_END.bits } else { 0 }),
+            check: Word::zero(fabric.check_bits()),
             ordered: Word::zero(fabric.routing.is_adaptive.into()),
             leg: Word::zero(fabric.routing.leg_bits()),
             via: Word::zero(if fabric.carries_via() { fabric.via_bits() } else { 0 }),
             dest: Word::zero(fabric.address_bits()),
             src: Word::zero(fabric.id_bits()),
-            user: Word::zero(fabric.user_bits),
+            user: Word::zero(fabric.flit_user_bits()),
             keep: Word::zero(fabric.keep_bits()),
             data: Word::zero(fabric.data_bits),
         }
@@ -261,7 +261,9 @@ pub(crate) struct StreamIn {
     pub(crate) tdest: Wire<In>,
     /// Asks for the in-order minimal route. Only adaptive routing has this.
     pub(crate) ordered: Wire<In>,
-    /// High for one cycle after the first beat of a frame for no endpoint.
+    /// The beat is damaged, or closes a frame that was cut.
+    pub(crate) error: Wire<In>,
+    /// High for one cycle after the first beat of a frame that no endpoint takes.
     pub(crate) dropped: Bit<Out>,
 }
 
@@ -270,12 +272,13 @@ impl StreamIn {
         Self {
             tdata: Wire::new(fabric.data_bits),
             tkeep: Wire::new(fabric.keep_bits()),
-            tuser: Wire::new(fabric.user_bits),
+            tuser: Wire::new(fabric.flit_user_bits()),
             tvalid: Bit::default(),
             tready: Bit::default(),
             tlast: Bit::default(),
             tdest: Wire::new(fabric.id_bits()),
             ordered: Wire::new(fabric.routing.is_adaptive.into()),
+            error: Wire::new(fabric.sources_flag_errors.into()),
             dropped: Bit::default(),
         }
     }
@@ -301,7 +304,7 @@ impl StreamOut {
         Self {
             tdata: Wire::new(fabric.data_bits),
             tkeep: Wire::new(fabric.keep_bits()),
-            tuser: Wire::new(fabric.user_bits),
+            tuser: Wire::new(fabric.flit_user_bits()),
             tvalid: Bit::default(),
             tready: Bit::default(),
             tlast: Bit::default(),

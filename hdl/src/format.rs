@@ -3,7 +3,7 @@
 use crate::bundles::{Credit, Entry, Flit};
 use crate::link::Frame;
 use crate::rtl::prelude::Value;
-use crate::{FabricParams, NodeParams, RetryParams, secded_check};
+use crate::{CollectiveParams, FabricParams, NodeParams, RetryParams, secded_bits, secded_check};
 use num_bigint::BigUint;
 
 /// A field of a packed word.
@@ -51,10 +51,34 @@ pub fn entry(fabric: &FabricParams, node: &NodeParams) -> (Vec<Field>, usize) {
     (layout(&shape), shape.stride(fabric))
 }
 
-/// The bits that a router's buffer keeps of a flit, any check bits included. The data is lowest.
-pub fn stored_bits(fabric: &FabricParams, node: &NodeParams) -> usize {
-    let cargo = crate::router::Cargo::shape(fabric, node, !node.links.is_empty()).bits();
-    cargo + if fabric.ecc { crate::secded_bits(cargo) } else { 0 }
+/// The bits of a word in a RAM. With ECC, check bits and then a copy of all but the payload follow it.
+#[derive(Clone, Copy, Debug)]
+pub struct Stored {
+    /// Those of the word and its checks.
+    pub coded: usize,
+    /// Those of the copy.
+    pub copied: usize,
+}
+
+impl Stored {
+    fn new(fabric: &FabricParams, bits: usize, payload: usize) -> Self {
+        match fabric.ecc {
+            true => Self { coded: bits + secded_bits(bits), copied: bits - payload },
+            false => Self { coded: bits, copied: 0 },
+        }
+    }
+}
+
+/// What a router's buffer keeps of a flit. `data`, `keep`, `user` and `check` are lowest, in that order.
+pub fn stored_flit(fabric: &FabricParams, node: &NodeParams) -> Stored {
+    let cargo = crate::router::Cargo::shape(fabric, node, !node.links.is_empty());
+    Stored::new(fabric, cargo.bits(), cargo.span("data", "check").len())
+}
+
+/// What a collective queue keeps of a word.
+pub fn stored_term(fabric: &FabricParams, sizes: &CollectiveParams) -> Stored {
+    let term = crate::collective::Term::queued(fabric, sizes);
+    Stored::new(fabric, term.bits() - 1, term.span("data", "index").len())
 }
 
 /// Where a table sends a flit that has to leave by a link.

@@ -20,7 +20,7 @@ mod routing;
 mod rtl;
 mod self_test;
 
-pub use params::edge::{BeatShape, CROSSING_BEATS, Stage, stored_beats};
+pub use params::edge::{BeatShape, CROSSING_BEATS, Stage, buffered_beats, stored_beats};
 pub use params::*;
 pub use rtl::emit::{ElaborationError, Emitter, Module, ModulePort, is_verilog_keyword};
 
@@ -48,7 +48,12 @@ impl Emitter {
         match stage {
             Stage::Widen(ratio) => self.emit(&edge::Widener::new(shape, ratio)),
             Stage::Narrow(ratio) => self.emit(&edge::Narrower::new(shape, ratio)),
-            Stage::Cross => self.emit(&edge::Crossing::new(shape)),
+            Stage::Cross { waits } => self.emit(&edge::Crossing::new(shape, waits)),
+            Stage::Spread(lane_bytes) => self.emit(&edge::UserSpreader::new(shape, lane_bytes)),
+            Stage::Merge => self.emit(&edge::UserMerger::new(shape)),
+            Stage::Buffer(bytes, memory) => {
+                self.emit(&edge::ReceiveBuffer::new(shape, bytes, memory))
+            }
             Stage::Store(largest, memory) => {
                 self.emit(&edge::FrameStore::new(shape, largest, memory))
             }
@@ -72,6 +77,11 @@ impl Emitter {
     /// Adds the source of a board's reset.
     pub fn power_on(&mut self, button_rests_high: bool) -> Result<&Module, ElaborationError> {
         self.emit(&self_test::PowerOn::new(button_rests_high))
+    }
+
+    /// Adds the driver of a pin that stays at one level.
+    pub fn held(&mut self, is_high: bool) -> Result<&Module, ElaborationError> {
+        self.emit(&self_test::Held::new(is_high))
     }
 
     /// Adds a shift register that drives `inputs` bits, and a fold of `outputs` bits into one.

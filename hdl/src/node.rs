@@ -1,6 +1,6 @@
 //! A router with all that belongs to it, so that a fabric is only nodes and wires.
 
-use crate::bundles::{Flit, Rx, StreamIn, StreamOut, route_tables};
+use crate::bundles::{Flit, Rx, StreamIn, StreamOut, Upsets, route_tables};
 use crate::collective::{Contribution, Engine, Outcome};
 use crate::endpoint::Adapters;
 use crate::link::{Cable, LinkEnd, LinkStatus};
@@ -56,6 +56,7 @@ pub(crate) struct Node {
     bias: Const,
     is_writable: Const<bool>,
     writable_trees: Const,
+    no_upsets: Const<Upsets>,
 }
 
 impl Node {
@@ -101,6 +102,7 @@ impl Node {
             bias: Const::new(fabric.routing.weighing().map_or(0, |weighing| weighing.bias)),
             writable_trees: Const::new(trees().filter(|sizes| sizes.is_writable).count()),
             is_writable: Const::new(fabric.has_writable_tables()),
+            no_upsets: Const::new(Upsets::NONE),
         }
     }
 }
@@ -175,6 +177,9 @@ impl Logic for Node {
             self.engine[0].number.next = self.number.val();
             self.engine[0].flush.next = 0.into();
             self.engine[0].paused.next = false;
+            for p in 0..self.turns.len() {
+                self.engine[0].upset[p].next = 0.into();
+            }
             for t in 0..self.branch.len() {
                 self.engine[0].branch[t].next = self.branch[t].val();
             }
@@ -209,8 +214,14 @@ impl Logic for Node {
             self.registers[0].built.next = 0.into();
             self.tables.next = self.registers[0].tables.val();
             self.registers[0].trees_busy.next = 0.into();
+            self.registers[0].term_upsets.next = self.no_upsets.val();
             for _c in 0..self.engine.len() {
                 self.registers[0].trees_busy.next = self.engine[0].busy.val();
+                self.registers[0].term_upsets.next = self.engine[0].upsets.val();
+                for p in 0..self.turns.len() {
+                    self.registers[0].term_arrives[p].next = self.engine[0].stores[p].val();
+                    self.engine[0].upset[p].next = self.registers[0].term_upset[p].val();
+                }
                 self.engine[0].paused.next = self.registers[0].paused.val();
                 self.engine[0].flush.next = self.registers[0].flush.val();
                 // After a reset, its trees may be out of date. Its neighbours will tell.

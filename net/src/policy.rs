@@ -36,6 +36,8 @@ pub enum Selection {
     /// By a hash of source and destination.
     #[default]
     Flow,
+    /// By the destination alone, so that neighbouring endpoints take different ports.
+    Destination,
     /// At random, for each frame.
     Random,
     /// The less loaded of a random port and the one after it.

@@ -204,7 +204,8 @@ impl Tables {
 
     /// Whether all frames between two endpoints take one route.
     pub fn keeps_order(&self) -> bool {
-        self.levels.is_empty() || (self.selection == Selection::Flow && self.detours.is_none())
+        let is_fixed = matches!(self.selection, Selection::Flow | Selection::Destination);
+        self.levels.is_empty() || (is_fixed && self.detours.is_none())
     }
 
     /// Whether some entry has more than one port.

@@ -1,8 +1,8 @@
 //! The CRCs of the wire formats, by way of the `crc` crate, which shares nothing with the hardware.
 
-use crate::payload::Payload;
+use crate::payload::{Part, Payload};
 use crc::{Algorithm, Crc};
-use flitsmith_hdl::{CRCS, END_TO_END, END_TO_END_ID_BITS};
+use flitsmith_hdl::{CRCS, FabricParams};
 
 const fn algorithm(index: usize) -> Algorithm<u32> {
     let flitsmith_hdl::Crc { bits, polynomial } = CRCS[index].0;
@@ -10,12 +10,14 @@ const fn algorithm(index: usize) -> Algorithm<u32> {
     Algorithm { width, poly, init: 0, refin: false, refout: false, xorout: 0, check: 0, residue: 0 }
 }
 
-static ALGORITHMS: [Algorithm<u32>; 4] = [algorithm(0), algorithm(1), algorithm(2), algorithm(3)];
-static TABLES: [Crc<u32>; 4] = [
+static ALGORITHMS: [Algorithm<u32>; 5] =
+    [algorithm(0), algorithm(1), algorithm(2), algorithm(3), algorithm(4)];
+static TABLES: [Crc<u32>; 5] = [
     Crc::<u32>::new(&ALGORITHMS[0]),
     Crc::<u32>::new(&ALGORITHMS[1]),
     Crc::<u32>::new(&ALGORITHMS[2]),
     Crc::<u32>::new(&ALGORITHMS[3]),
+    Crc::<u32>::new(&ALGORITHMS[4]),
 ];
 
 /// The check of `bytes`, highest first.
@@ -40,34 +42,51 @@ pub(crate) fn misses(bits: usize, flips: &[usize]) -> bool {
 }
 
 /// The end-to-end check of a frame, flit by flit.
-#[derive(Default)]
 pub(crate) struct Seal {
-    earlier: u16,
+    payload: Payload,
+    bits: usize,
+    id_bits: usize,
+    earlier: u32,
     bytes: Vec<u8>,
 }
 
 impl Seal {
-    /// `damage` is the wrong bits among the lowest of the data.
+    pub fn new(params: &FabricParams) -> Option<Self> {
+        let (payload, bits, id_bits) =
+            (Payload::of(params), params.end_to_end_crc()?.bits, params.id_bits());
+        Some(Self { payload, bits, id_bits, earlier: 0, bytes: Vec::new() })
+    }
+
+    /// `damage` gives the wrong bits among so many of the beat, from some place on.
     pub fn next(
         &mut self,
-        payload: Payload,
-        ends: [u32; 2],
+        [src, dest]: [u32; 2],
         word: u64,
-        damage: u32,
+        damage: impl Fn(usize, usize) -> u64,
         last: bool,
-    ) -> u16 {
+    ) -> u32 {
+        let payload = self.payload;
+        let beat = Part::ALL.into_iter().flat_map(|part| {
+            let damage = &damage;
+            payload.lanes(part, word).map(move |(low, width, lane)| {
+                (lane ^ damage(payload.low(part) + low, width), width)
+            })
+        });
+        let header = [
+            (last.into(), 1),
+            (dest.into(), self.id_bits),
+            (src.into(), self.id_bits),
+            (self.earlier.into(), self.bits),
+        ];
+        let (mut pending, mut count) = (0u128, 0);
         self.bytes.clear();
-        let mut add =
-            |value: u64, bits: usize| self.bytes.extend(&value.to_le_bytes()[..bits.div_ceil(8)]);
-        for (low, width, lane) in payload.lanes(word) {
-            add(lane ^ if low == 0 { damage.into() } else { 0 }, width);
+        for (value, width) in beat.chain(header).chain([(0, 7)]) {
+            (pending, count) = (pending | u128::from(value) << count, count + width);
+            self.bytes.extend(&pending.to_le_bytes()[..count / 8]);
+            (pending, count) = (pending >> (count - count % 8), count % 8);
         }
-        add(payload.keep(word), payload.data_bits / 8);
-        add(last.into(), 1);
-        ends.iter().rev().for_each(|&id| add(id.into(), END_TO_END_ID_BITS));
-        add(self.earlier.into(), END_TO_END.bits);
         self.bytes.reverse();
-        let check = checksum(END_TO_END.bits, &self.bytes) as u16;
+        let check = checksum(self.bits, &self.bytes);
         self.earlier = if last { 0 } else { check };
         check
     }
@@ -88,15 +107,20 @@ mod tests {
         let single: Vec<u32> = (0..length).map(syndrome).collect();
         // A shifted error is missed too, so take one that starts at bit 0. Bits that coincide make
         // it a shorter error of the same parity, which an earlier test has excluded.
-        let pairs = || (1..length).flat_map(|a| (1..a).map(move |b| (a, b)));
-        let sums: Vec<_> = pairs().map(|(a, b)| single[a] ^ single[b]).collect();
+        let sums = || {
+            (1..length)
+                .flat_map(|a| (1..a).map(move |b| (a, b)))
+                .map(|(a, b)| single[a] ^ single[b])
+        };
         let (first, rest) = (single[0], &single[1..]);
-        let twos: FxHashSet<_> = sums.iter().copied().collect();
+        let mut twos = vec![0u64; 1 << (bits - 6)];
+        sums().for_each(|two| twos[two as usize / 64] |= 1 << (two % 64));
+        let is_two = |sum: u32| twos[sum as usize / 64] >> (sum % 64) & 1 == 1;
         let found = [
             rest.contains(&first),
-            twos.contains(&first),
-            rest.iter().any(|one| twos.contains(&(first ^ one))),
-            sums.iter().any(|two| twos.contains(&(first ^ two))),
+            is_two(first),
+            rest.iter().any(|one| is_two(first ^ one)),
+            sums().any(|two| is_two(first ^ two)),
         ];
         2 + found.iter().take_while(|found| !**found).count()
     }
@@ -120,7 +144,24 @@ mod tests {
                 widths.insert(fields[0].width);
             }
         }
-        assert_eq!(widths.len(), CRCS.len());
+        assert_eq!(widths.len(), 4);
+    }
+
+    #[test]
+    fn every_end_to_end_check_has_hamming_distance_6() {
+        let lanes = "endpoint=[{data_bits=8}]";
+        for (data_bits, user_bits, more) in
+            [(8, 0, ""), (96, 1, ""), (256, 0, ""), (512, 64, ""), (512, 64, lanes)]
+        {
+            let keys = format!(
+                "router.end_to_end_crc=true router.data_bits={data_bits} router.user_bits={user_bits} {more}"
+            );
+            let keys: Vec<_> = keys.split_whitespace().map(String::from).collect();
+            let fabric = Fabric::new(Spec::built_in(&keys).unwrap(), &Silent).unwrap();
+            let params = &fabric.hardware().fabric;
+            let length = 2 * params.check_bits() + 2 * params.id_bits() + 1 + params.beat_bits();
+            assert_eq!(hamming_distance(params.check_bits(), length), 6, "{length} bits");
+        }
     }
 
     #[test]

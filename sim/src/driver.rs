@@ -8,7 +8,7 @@ use crate::judge::{Ending, Evidence};
 use crate::payload::Payload;
 use crate::report::{Packets, Report};
 use crate::tally::Tally;
-use crate::traffic::Traffic;
+use crate::traffic::{Packet, Traffic};
 use crate::{Collective, Run};
 use flitsmith_gen::{Error, Fabric, Progress};
 use rayon::prelude::*;
@@ -58,6 +58,14 @@ impl<'a> Driver<'a> {
             closing: if run.trace.is_some() { u64::MAX } else { run.warmup + run.cycles },
             collective: None,
         })
+    }
+
+    /// Whether a source ends a packet with `error`, as the stages before it do with one that was cut.
+    #[inline]
+    pub fn aborts(&self, packet: &Packet) -> bool {
+        self.run.probes
+            && self.fabric.hardware().fabric.sources_flag_errors
+            && (packet.key >> 32).is_multiple_of(16)
     }
 
     /// More cycles than the run can be silent. A stopped endpoint is found within two timeouts.

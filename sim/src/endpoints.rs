@@ -6,12 +6,16 @@ use crate::payload::mix;
 use crate::scoreboard::{Digest, Scoreboard, Sent};
 use crate::tally::Tally;
 use crate::traffic::{Packet, Source};
+use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
 
 /// The note on a packet that asks for a reply, and on the reply.
 const REQUEST: u8 = u8::MAX;
 const REPLY: u8 = u8::MAX - 1;
+
+/// Up to this width of data, packets are numbered.
+const NARROW_BITS: usize = 16;
 
 /// The source and the sink of one message class.
 struct Endpoint {
@@ -34,6 +38,8 @@ pub(crate) struct Endpoints<'a> {
     /// By endpoint, then message class, as are the pins.
     endpoints: Vec<Endpoint>,
     pub pins: Vec<Pins>,
+    /// By stream, destination and wish for order: the packets so far.
+    counts: FxHashMap<(usize, u32, bool), u16>,
     pub scoreboard: Scoreboard,
     /// Packets for the scoreboards of other shards.
     pub outbox: Vec<Sent>,
@@ -61,6 +67,7 @@ impl<'a> Endpoints<'a> {
             driver,
             endpoints: streams.clone().map(endpoint).collect(),
             pins: vec![Pins::default(); streams.len()],
+            counts: FxHashMap::default(),
             scoreboard: Scoreboard::default(),
             outbox: Vec::new(),
             tally: Tally::new(driver.endpoint_count, classes),
@@ -97,6 +104,7 @@ impl<'a> Endpoints<'a> {
                 word: driver.payload.word(packet.key, beat),
                 peer: packet.dest ^ (beat & 1),
                 last: beat + 1 == packet.flits,
+                error: beat + 1 == packet.flits && driver.aborts(&packet),
                 ..Beat::default()
             });
         }
@@ -128,16 +136,20 @@ impl<'a> Endpoints<'a> {
         let (source, class) = (*source, *class);
         let Endpoint { source: own, urgent, .. } = &mut self.endpoints[index];
         let asks = driver.run.replies && class as usize + 1 == driver.classes;
-        let packet = urgent.pop_front().unwrap_or_else(|| Packet {
+        let mut packet = urgent.pop_front().unwrap_or_else(|| Packet {
             note: asks.then_some(REQUEST),
             ..own.take(&driver.traffic)
         });
+        packet.key = self.distinct_key(index, &packet);
         self.endpoints[index].sending = Some((packet, 0));
-        self.tally.begin(&packet, now, &driver.measured);
-        if packet.dest as usize >= driver.endpoint_count {
+        self.tally.begin(&packet, now);
+        if !driver.fabric.hardware().fabric.receives(packet.dest as usize) {
             self.tally.strays += 1;
             return;
+        } else if driver.aborts(&packet) {
+            return;
         }
+        self.tally.create(&packet, &driver.measured);
         let digest = (0..packet.flits).fold(Digest::default(), |digest, beat| {
             let word = driver.payload.word(packet.key, beat);
             digest.with(Beat { word, peer: source, ..Beat::default() })
@@ -161,6 +173,18 @@ impl<'a> Endpoints<'a> {
             true => self.scoreboard.expect(sent),
             false => self.outbox.push(sent),
         }
+    }
+
+    /// A key whose low bits, which the first beat carries, say whether the packet asks for order. Where
+    /// beats are so narrow that packets could look alike by chance, they also count those of its flow.
+    fn distinct_key(&mut self, stream: usize, packet: &Packet) -> u64 {
+        let mut key = packet.key << 1;
+        if self.driver.payload.data_bits <= NARROW_BITS {
+            let count = self.counts.entry((stream, packet.dest, packet.ordered)).or_default();
+            *count = count.wrapping_add(1);
+            key = (packet.key << u16::BITS | u64::from(*count)) << 1;
+        }
+        key | u64::from(packet.ordered)
     }
 
     /// Takes the outputs of the fabric in a cycle.

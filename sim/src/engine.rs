@@ -1,5 +1,6 @@
 //! What the driver needs of a simulator, be it the model or the RTL.
 
+use crate::damage::Damage;
 use crate::faults::Injector;
 use crate::monitor::Monitor;
 use flitsmith_gen::Error;
@@ -15,8 +16,8 @@ pub(crate) struct Beat {
     pub last: bool,
     /// Some bit is not what follows from `word`; `damage` has those that the model knows of.
     pub is_altered: bool,
-    pub damage: u32,
-    /// `m_axis_error`.
+    pub damage: Damage,
+    /// `s_axis_error` or `m_axis_error`.
     pub error: bool,
 }
 

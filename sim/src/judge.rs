@@ -82,6 +82,15 @@ impl Evidence<'_> {
         let faults: Vec<_> =
             counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
         let listed = format!("packets: {}", faults.join(", "));
+        if let Some(cycle) = self.links.iter().find_map(|counts| counts.unfollowed) {
+            let problem = format!(
+                "in cycle {cycle} a link's CRC missed an error in the link's own fields or in a header, and the model cannot follow that"
+            );
+            return Some((
+                problem,
+                "see what comes of it with `sim --engine rtl`, or lower `--ber` or `--error-burst`",
+            ));
+        }
         let has_stopped = |stall: &&Stall| {
             driver.schedule.stops.iter().any(|stop| stop.endpoint as usize == stall.endpoint)
         };
@@ -134,6 +143,8 @@ impl Evidence<'_> {
             |node: &flitsmith_hdl::NodeParams| node.links.iter().any(|link| link.retry.is_none());
         if faults.ber > 0.0 && self.driver.fabric.hardware().kinds.iter().any(is_bare) {
             "set `link.retry = true` to have links correct their errors"
+        } else if self.links.iter().any(|counts| counts.unseen > 0) {
+            "a link's CRC missed some errors; `router.end_to_end_crc = true` flags most of those"
         } else if !faults.fail_links.is_empty() && !params.has_writable_tables() {
             "set `management.writable_tables = true` to route round a dead link"
         } else if faults.ber + faults.drop_rate > 0.0 {

@@ -15,6 +15,7 @@
 
 mod checksum;
 mod collective;
+mod damage;
 mod details;
 mod driver;
 mod edges;

@@ -28,8 +28,10 @@ pub(crate) struct Counts {
     /// Frames that reached their last router after a detour.
     pub detours: u64,
     pub retries: u64,
-    /// Errors that a CRC would have missed.
+    /// Errors that a link's CRC missed.
     pub unseen: u64,
+    /// The cycle in which one changed more than a payload, which the model cannot follow.
+    pub unfollowed: Option<u64>,
     /// By port: flits in the measured cycles.
     pub flits: Vec<u64>,
     /// By port: the last cycle in which its link layer was not up.

@@ -23,36 +23,52 @@ pub(crate) struct Payload {
     pub user_bits: usize,
 }
 
+/// A signal of a beat.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part {
+    Data,
+    Keep,
+    User,
+}
+
+impl Part {
+    /// In the order in which the bits of a beat are counted.
+    pub const ALL: [Self; 3] = [Self::Data, Self::Keep, Self::User];
+
+    pub fn name(self) -> &'static str {
+        ["data", "keep", "user"][self as usize]
+    }
+}
+
 impl Payload {
     pub fn of(params: &flitsmith_hdl::FabricParams) -> Self {
-        Self { data_bits: params.data_bits, user_bits: params.user_bits }
+        Self { data_bits: params.data_bits, user_bits: params.flit_user_bits() }
     }
 
-    pub fn user(self, word: u64) -> u64 {
-        low_bits(mix(word.wrapping_mul(3)), self.user_bits)
-    }
-
-    /// The word of one beat of the packet that has `key`.
+    /// The word of one beat of the packet that has `key`. The first is the key's own low bits.
     pub fn word(self, key: u64, beat: u32) -> u64 {
-        low_bits(mix(key.wrapping_add(beat.into())), self.data_bits)
+        low_bits(if beat == 0 { key } else { mix(key.wrapping_add(beat.into())) }, self.data_bits)
     }
 
-    /// `tdata` in lanes of up to 64 bits, lowest first: each one's lowest bit, width and value.
-    pub fn lanes(self, word: u64) -> impl Iterator<Item = (usize, usize, u64)> {
-        (0..self.data_bits).step_by(64).map(move |low| {
-            let width = (self.data_bits - low).min(64);
+    pub fn width(self, part: Part) -> usize {
+        [self.data_bits, self.data_bits / 8, self.user_bits][part as usize]
+    }
+
+    /// The place of a signal among the bits of a beat.
+    pub fn low(self, part: Part) -> usize {
+        Part::ALL[..part as usize].iter().map(|&below| self.width(below)).sum()
+    }
+
+    /// A signal in lanes of up to 64 bits, lowest first: each one's lowest bit, width and value.
+    pub fn lanes(self, part: Part, word: u64) -> impl Iterator<Item = (usize, usize, u64)> {
+        let (first, bits) = (self.low(part), self.width(part));
+        (0..bits).step_by(64).map(move |low| {
+            let (place, width) = ((first + low) as u64, (bits - low).min(64));
             (
                 low,
                 width,
-                low_bits(
-                    if low == 0 { word } else { mix(word.wrapping_mul(low as u64 + 1)) },
-                    width,
-                ),
+                low_bits(if place == 0 { word } else { mix(word.wrapping_mul(place + 1)) }, width),
             )
         })
-    }
-
-    pub fn keep(self, word: u64) -> u64 {
-        low_bits(mix(word), self.data_bits / 8)
     }
 }

@@ -108,7 +108,7 @@ pub struct Report {
     pub packets: Packets,
     /// Replays on links.
     pub retries: u64,
-    /// Injected errors that a link's CRC would have missed. They are counted, and not applied.
+    /// Injected errors that a link's CRC missed.
     pub undetectable_errors: u64,
     /// If the run had faults and the fabric has registers.
     pub recovery: Option<Recovery>,
@@ -219,7 +219,7 @@ impl fmt::Display for Report {
             let unseen = self.undetectable_errors;
             writeln!(
                 out,
-                "links      {} retries, {unseen} errors that the CRC would miss",
+                "links      {} retries, {unseen} errors that the CRC missed",
                 self.retries
             )?;
         }

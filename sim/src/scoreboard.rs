@@ -72,9 +72,10 @@ impl Scoreboard {
             self.reject(flow, digest);
             return None;
         };
-        let mut sent = queue.get_mut().remove(place);
+        let sent = queue.get_mut().remove(place);
         let twins = queue.get_mut().iter_mut().filter(|twin| twin.digest == digest);
-        twins.for_each(|twin| confuse(&mut sent, twin));
+        // Either of two that look alike may be the one that is lost.
+        twins.for_each(|twin| twin.begun = twin.begun.min(sent.begun));
         for earlier in &mut queue.get_mut()[..place] {
             earlier.is_passed = true;
             earlier.is_wronged |= earlier.ordered && sent.ordered;
@@ -112,23 +113,11 @@ impl Scoreboard {
     }
 }
 
-/// Which packet has this digest. Short packets can look alike, so one that is in order is preferred.
+/// Which packet has this digest. Of several that look alike it is the oldest that keeps the order, so
+/// an order is found broken only if no way of telling them apart would keep it.
 fn identify(queue: &[Sent], digest: Digest) -> Option<usize> {
-    let oldest = queue.iter().position(|sent| sent.ordered && !sent.is_wronged);
-    let find =
-        |test: fn(&Sent) -> bool| queue.iter().position(|sent| sent.digest == digest && test(sent));
-    let next = oldest.filter(|&place| queue[place].digest == digest);
-    next.or_else(|| find(|sent| !sent.ordered))
-        .or_else(|| find(|sent| !sent.is_wronged))
-        .or_else(|| find(|_| true))
-}
-
-/// Either of two packets that look alike may be the one that arrived, so neither is held to more than
-/// is known of both.
-fn confuse(arrived: &mut Sent, twin: &mut Sent) {
-    twin.begun = twin.begun.min(arrived.begun);
-    arrived.is_wronged &= twin.is_wronged;
-    (arrived.ordered, twin.ordered, twin.is_wronged) = (false, false, false);
+    let in_order = queue.iter().position(|sent| sent.digest == digest && !sent.is_wronged);
+    in_order.or_else(|| queue.iter().position(|sent| sent.digest == digest))
 }
 
 #[cfg(test)]
@@ -167,6 +156,18 @@ mod tests {
             board.arrive((0, 1, 0), Digest(2));
             board.arrive((0, 1, 0), Digest(1));
             assert_eq!((board.packets.reordered, board.packets.misordered), (1, misordered));
+        }
+    }
+
+    #[test]
+    fn packets_that_look_alike_are_held_to_their_order_too() {
+        for (arrivals, misordered) in [([1, 2, 1], 0), ([1, 1, 2], 1), ([2, 1, 1], 1)] {
+            let mut board = Scoreboard::default();
+            for digest in [1, 2, 1].map(Digest) {
+                board.expect(Sent { dest: 1, digest, ordered: true, ..Sent::default() });
+            }
+            arrivals.iter().for_each(|&digest| drop(board.arrive((0, 1, 0), Digest(digest))));
+            assert_eq!((board.packets.delivered, board.packets.misordered), (3, misordered));
         }
     }
 

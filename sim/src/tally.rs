@@ -55,8 +55,7 @@ impl Tally {
         }
     }
 
-    pub fn begin(&mut self, packet: &Packet, now: u64, measured: &Range<u64>) {
-        self.create(packet, measured);
+    pub fn begin(&mut self, packet: &Packet, now: u64) {
         self.begun += u64::from(packet.flits);
         self.active_until = now + 1;
     }

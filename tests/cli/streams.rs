@@ -14,5 +14,8 @@ fn passes((bench, arguments): (&str, &str)) {
 cases! { passes:
     frames_cross_a_mesh => ("frames", "topology.kind=mesh topology.dims=[3,2] router.vcs=2"),
     named_endpoints_on_three_clocks => ("soc", "examples/soc.toml"),
-    counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
+    each_clock_domain_is_reset_alone => ("resets", "tests/cases/streams.toml"),
+    ends_of_one_width_and_their_buffers => ("widths", "topology.kind=crossbar topology.ports=2 router.data_bits=32 router.user_bits=1 \
+        'endpoint=[{name=\"a\",receives=false},{name=\"b\",data_bits=24,receive_buffer=512}]'"),
+counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
 }

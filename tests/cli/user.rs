@@ -65,7 +65,7 @@ impl User {
     }
 
     /// Runs `flitsmith`. A word such as `router.vcs=4` stands for `--set router.vcs=4`, and
-    /// `examples/` is the repository's.
+    /// `examples/` and `tests/` are the repository's.
     pub fn run(&self, line: &str) -> Output {
         self.command(line).output().unwrap()
     }
@@ -79,7 +79,7 @@ impl User {
                 command.arg("--set");
             }
             is_value = word.starts_with("--") && !FLAGS.contains(&word.as_str());
-            let is_example = word.starts_with("examples/");
+            let is_example = word.starts_with("examples/") || word.starts_with("tests/");
             command.arg(if is_example { format!("{REPOSITORY}/{word}") } else { word });
         }
         command.current_dir(&self.folder).envs(self.variables.clone());

@@ -59,3 +59,6 @@ async def counters(dut: Any) -> None:
     assert await host.read_dword(2 * layout["router_stride"] + offset["PAUSE"]) == 1
     assert [await host.read_dword(everyone + offset["BUSY"]) for _ in range(2)] == [1, 0]
     assert (await host.read(offset["ID"] + 1, 1)).resp == AxiResp.SLVERR
+    nobody = len(fabric.manifest["routers"]) * layout["router_stride"]
+    assert (await host.read(nobody, 4)).resp == AxiResp.DECERR
+    assert (await host.write(nobody + offset["PAUSE"], bytes(4))).resp == AxiResp.DECERR

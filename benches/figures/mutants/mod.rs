@@ -12,6 +12,8 @@ use rand_chacha::ChaCha8Rng;
 use std::ops::Range;
 
 const COUNT: usize = 200;
+/// Whoever changes the runs because of a survivor must draw a new sample, or the score is fitted.
+const SEED: u64 = 20_261_230;
 /// Caught mutants that the prover is also given, to show that it does not accept them.
 const CONTROLS: usize = 3;
 
@@ -31,7 +33,7 @@ pub fn print() {
             Mutation::all(&it.folder).into_iter().map(move |site| (index, site))
         })
         .collect();
-    let sample = sites.choose_multiple(&mut ChaCha8Rng::seed_from_u64(1), COUNT).enumerate();
+    let sample = sites.choose_multiple(&mut ChaCha8Rng::seed_from_u64(SEED), COUNT).enumerate();
     let [mut caught, mut equivalent, mut survived] = [0; 3];
     for (place, (index, mutation)) in sample.filter(|(place, _)| wanted.contains(place)) {
         let own = &fabrics[*index];

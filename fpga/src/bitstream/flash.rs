@@ -8,6 +8,12 @@ use serde_json::Value;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+/// Whether openFPGALoader reaches a board of this name by SPI or DFU, where it writes the flash unasked.
+fn is_flash_only(name: &str) -> bool {
+    let signs = ["dfu", "spi", "generic", "flash", "bitsy", "fomu", "orangecrab"];
+    signs.iter().any(|sign| name.to_lowercase().contains(sign))
+}
+
 /// Loads one part of a `synth` folder into the FPGA, or with `keep` into its flash. Gives the file.
 pub fn flash(
     folder: &Path,
@@ -43,6 +49,15 @@ pub fn flash(
         .filter(|file| file.is_file())
         .ok_or_else(no_bitstream)?;
     let file = std::path::absolute(&file).unwrap_or(file);
+    // An iCE40, whose bitstream ends in `.bin`, has no JTAG.
+    let mut names = chosen["loader"].as_str().into_iter().chain(more.iter().map(String::as_str));
+    if !keep && (file.extension().is_some_and(|end| end == "bin") || names.any(is_flash_only)) {
+        let board = chosen["board"].as_str().unwrap_or("this board");
+        return Err(Error::input(
+            format!("openFPGALoader loads {board} only by overwriting its flash"),
+            "add `--keep` to allow that",
+        ));
+    }
     let mut command = Command::new(LOADER.find()?);
     command
         .args(chosen["loader"].as_str().into_iter().flat_map(|board| ["-b", board]))

@@ -34,7 +34,7 @@ impl Placement<'_> {
         let (share, hardware) = (self.share(part), self.fabric.hardware());
         let node = |&router| {
             let node = hardware.node(router);
-            node.radix() * format::stored_bits(&share.params, node)
+            node.radix() * format::stored_flit(&share.params, node).coded
         };
         let bits: usize = share.routers.iter().map(node).sum();
         let Some(excess) = Usage { luts: 2 * bits, ffs: bits, brams: 0 }.excess(&self.boards[part])
@@ -60,7 +60,7 @@ impl Placement<'_> {
         options: &Options,
         progress: &dyn Progress,
     ) -> Result<Built, Error> {
-        let (board, mhz, design) = (&self.boards[part], self.plls[part].mhz, self.design(part)?);
+        let (board, mhz, design) = (&self.boards[part], self.clocks[part].mhz, self.design(part)?);
         let (name, mut built, mut flow) =
             (&self.fabric.parts()[part].name, Built::default(), Flow::new(board, &design.files)?);
         let prefix = self.prefix(part);
@@ -163,7 +163,7 @@ pub fn build(
         let (name, board, mhz) = (
             &placement.fabric.parts()[index].name,
             &placement.boards[index],
-            placement.plls[index].mhz,
+            placement.clocks[index].mhz,
         );
         let path =
             part.bitstream.as_ref().map(|file| options.folder.join(file).display().to_string());

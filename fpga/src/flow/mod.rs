@@ -17,12 +17,16 @@ use tools::*;
 /// How much of the end of a failed tool's output is shown.
 const SHOWN_LINES: usize = 12;
 /// What nextpnr says when a design is too large or too tangled.
-const NO_ROOM: [&str; 4] = [
+const NO_ROOM: [&str; 5] = [
+    "Failed to find a route",
     "Unable to place cell",
     "Unable to find legal placement",
     "Failed to expand region",
     "Failed to route",
 ];
+
+/// What it says of a cell that only Yosys knows, whatever the design's size.
+const FOREIGN_CELL: &str = "cell type '$";
 
 #[derive(Template)]
 #[template(path = "build.sh")]
@@ -111,11 +115,15 @@ impl<'a> Flow<'a> {
         let end = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
         match output.status.success() {
             true => Ok(log),
-            false if NO_ROOM.iter().any(|sign| log.contains(sign)) => Err(Error::new(
-                ErrorKind::Design,
-                format!("the design does not fit:\n{end}"),
-                cells::SHRINK,
-            )),
+            false
+                if NO_ROOM.iter().any(|sign| log.contains(sign)) && !log.contains(FOREIGN_CELL) =>
+            {
+                Err(Error::new(
+                    ErrorKind::Design,
+                    format!("the design does not fit:\n{end}"),
+                    cells::SHRINK,
+                ))
+            }
             false => Err(failed(
                 ErrorKind::Tool,
                 format!("`{program}` failed ({}):\n{end}", output.status),
@@ -140,10 +148,12 @@ impl<'a> Flow<'a> {
         script += &match self.board.fpga.family {
             // Left to itself, it gives pads to the module that is kept apart too.
             Family::Gowin => format!(
-                "{command} -top {top} -setundef\niopadmap -bits -inpad IBUF O:I -outpad OBUF I:O {top}\nblackbox =A:whitebox\nwrite_json netlist.json\n"
+                "{command} -top {top} -setundef\niopadmap -bits -inpad IBUF O:I -outpad OBUF I:O {top}\nblackbox =A:whitebox\n"
             ),
-            _ => format!("{command} -top {top} -json netlist.json\n"),
+            _ => format!("{command} -top {top}\n"),
         };
+        // These cells only record the hierarchy, and an older nextpnr rejects them.
+        script += "delete t:$scopeinfo\nwrite_json netlist.json\n";
         self.write("synth.ys", &script)?;
         self.run(YOSYS.find()?, "-q -l yosys.log synth.ys")?;
         self.keep("yosys.log");

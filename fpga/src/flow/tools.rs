@@ -4,7 +4,7 @@ use flitsmith_gen::{Error, ErrorKind};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-/// A native Yosys older than this is used only if YoWASP's is missing.
+/// The oldest Yosys that maps the fabric as well as the pinned one.
 const GOOD_YOSYS: (u32, u32) = (0, 50);
 
 #[derive(Clone, Copy, Debug)]
@@ -43,28 +43,42 @@ fn is_on_path(name: &str) -> bool {
     folders.iter().any(|folder| folder.join(name).is_file())
 }
 
-fn is_old_yosys() -> bool {
-    let number = || {
-        let output = Command::new("yosys").arg("-V").stdin(Stdio::null()).output().ok()?;
-        let text = String::from_utf8_lossy(&output.stdout).into_owned();
-        let mut parts =
-            text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok());
-        parts.next().zip(parts.next())
-    };
-    number().is_some_and(|number| number < GOOD_YOSYS)
+/// The first two numbers of the first word that has two with a dot between them.
+fn version(text: &str) -> Option<(u32, u32)> {
+    text.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
+        let mut numbers = word.split('.').map(|number| number.parse().ok());
+        numbers.next()?.zip(numbers.next()?)
+    })
 }
 
 impl Tool {
-    /// The name by which it is on the PATH: the native one, or else YoWASP's.
+    /// Its line of `requirements.txt`.
+    fn pinned(&self) -> Option<&'static str> {
+        let mut lines = include_str!("../../requirements.txt").lines();
+        lines.find(|line| line.split("==").next() == Some(self.package))
+    }
+
+    /// Whether the native program should give way to the pinned one. A packer follows its placer.
+    fn is_old(&self, native: &str) -> bool {
+        let (program, least) = match self.package.strip_prefix("yowasp-") {
+            Some("yosys") if self.name == YOSYS.name => (native, Some(GOOD_YOSYS)),
+            Some(placer) if placer.starts_with("nextpnr") => (
+                if native.starts_with("nextpnr") { native } else { placer },
+                self.pinned().and_then(version),
+            ),
+            _ => return false,
+        };
+        let output = Command::new(program).arg("-V").stdin(Stdio::null()).output();
+        let said = output.map_or(Vec::new(), |output| [output.stdout, output.stderr].concat());
+        version(&String::from_utf8_lossy(&said)).zip(least).is_some_and(|(own, least)| own < least)
+    }
+    /// The name by which it is on the PATH: the native one, or YoWASP's if that is missing or old.
     pub fn find(&self) -> Result<&'static str, Error> {
         let mut found = [&[self.name], self.others].concat();
         found.retain(|name| is_on_path(name));
-        let passed_over = usize::from(found.len() > 1 && self.name == YOSYS.name && is_old_yosys());
-        found.get(passed_over).copied().ok_or_else(|| {
-            let pinned = include_str!("../../requirements.txt")
-                .lines()
-                .find(|line| line.split("==").next() == Some(self.package));
-            let fix = match pinned {
+        let chosen = found.iter().find(|name| Some(*name) == found.last() || !self.is_old(name));
+        chosen.copied().ok_or_else(|| {
+            let fix = match self.pinned() {
                 Some(package) => format!(
                     "install it: `pip install {package}`, or put the OSS CAD Suite on your PATH"
                 ),

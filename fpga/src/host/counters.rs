@@ -2,8 +2,10 @@
 
 use super::Boards;
 use flitsmith_gen::Error;
-use flitsmith_hdl::registers::{CRC_ERRORS, DROPS, FLITS, LINK, RETRIES};
-use flitsmith_hdl::self_test_map::{COUNTER_NAMES, COUNTERS, OWN};
+use flitsmith_hdl::registers::{
+    CRC_ERRORS, DEAD, DROPS, FLITS, LINK, MISMATCHED, OTHER_TABLES, RETRIES,
+};
+use flitsmith_hdl::self_test_map::{COUNTER_NAMES, COUNTERS, FRAME_COUNTERS, OWN};
 use serde_json::{Map, Value};
 
 type Row = Map<String, Value>;
@@ -14,15 +16,20 @@ pub(super) struct Counters {
     pub links: Vec<Row>,
 }
 
+fn link_state(word: u32) -> &'static str {
+    let flags = [(MISMATCHED, "mismatched"), (OTHER_TABLES, "other tables"), (DEAD, "dead")];
+    let flag = flags.into_iter().find(|(bit, _)| word & bit != 0);
+    flag.map_or(["down", "hello", "ready", "up"][word as usize % 4], |(_, name)| name)
+}
+
 impl Boards {
     pub(super) fn counters(&mut self) -> Result<Counters, Error> {
         let (mut endpoints, mut links) = (Vec::new(), Vec::new());
         for super::Connection { port, about } in &mut self.0 {
             for (index, id) in about.endpoints().enumerate() {
                 let mut row = Row::from_iter([("endpoint".into(), id.into())]);
-                for (word, name) in
-                    COUNTER_NAMES.iter().enumerate().take(if about.has_trees { 10 } else { 7 })
-                {
+                let count = if about.has_trees { COUNTER_NAMES.len() } else { FRAME_COUNTERS };
+                for (word, name) in COUNTER_NAMES[..count].iter().enumerate() {
                     row.insert(
                         name.to_string(),
                         port.read(OWN | (COUNTERS + (16 * index + word) as u32))?.into(),
@@ -44,14 +51,9 @@ impl Boards {
                             router.number as u32 * about.router_stride
                                 + 4 * register.at(own) as u32,
                         )?;
-                        let state = if value & flitsmith_hdl::registers::DEAD != 0 {
-                            "dead"
-                        } else {
-                            ["down", "hello", "ready", "up"][value as usize % 4]
-                        };
                         row.insert(
                             register.name.to_lowercase(),
-                            if *register == LINK { state.into() } else { value.into() },
+                            if *register == LINK { link_state(value).into() } else { value.into() },
                         );
                     }
                     links.push(row);
@@ -76,11 +78,11 @@ impl std::fmt::Display for Counters {
             writeln!(
                 out,
                 "{}",
-                widest.keys().map(|name| format!("{name:>11}")).collect::<String>()
+                widest.keys().map(|name| format!("{name:>13}")).collect::<String>()
             )?;
             for row in rows {
                 let cell = |value: &Value| {
-                    format!("{:>11}", value.as_str().map_or(value.to_string(), String::from))
+                    format!("{:>13}", value.as_str().map_or(value.to_string(), String::from))
                 };
                 writeln!(out, "{}", row.values().map(cell).collect::<String>())?;
             }

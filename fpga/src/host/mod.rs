@@ -9,7 +9,7 @@ pub use trial::Trial;
 
 use crate::Answer;
 use crate::description::{Description, HEAD_WORDS};
-use flitsmith_gen::Error;
+use flitsmith_gen::{Error, ErrorKind};
 use flitsmith_hdl::self_test_map::{DESCRIPTION, MAGIC, MOST_ENDPOINTS, OWN, STATUS};
 use port::Port;
 use serde_json::json;
@@ -41,9 +41,9 @@ impl Connection {
         Ok(Self { port, about: Description::from_words(&words) })
     }
 
-    /// Whether it has passed, has failed, and is quiet.
-    fn verdict(&mut self) -> Result<[bool; 3], Error> {
-        self.port.read(OWN | STATUS).map(|status| [0, 1, 2].map(|bit| status >> bit & 1 == 1))
+    /// Whether it has passed, has failed, is quiet, and has a link that is not up.
+    fn verdict(&mut self) -> Result<[bool; 4], Error> {
+        self.port.read(OWN | STATUS).map(|status| [0, 1, 2, 3].map(|bit| status >> bit & 1 == 1))
     }
 }
 
@@ -78,17 +78,20 @@ impl Boards {
     }
 
     pub fn status(&mut self) -> Result<Answer, Error> {
-        let (mut text, mut rows) = (String::new(), Vec::new());
+        let (mut text, mut rows, mut faults) = (String::new(), Vec::new(), Vec::new());
         for board in &mut self.0 {
-            let verdict = match board.verdict()? {
-                [_, true, _] => "failed",
-                [true, ..] => "passed",
-                _ => "undecided",
+            let (verdict, fault) = match board.verdict()? {
+                [.., true] => ("failed", Some("a dead link")),
+                [_, true, ..] => ("failed", Some("lost or damaged frames")),
+                [true, ..] => ("passed", None),
+                _ => ("undecided", None),
             };
+            faults.extend(fault.map(|fault| format!("{} has {fault}", board.port.name)));
+            let why = fault.map_or(String::new(), |fault| format!(": {fault}"));
             let (about, name) = (&board.about, &board.port.name);
             let (part, parts, mhz) = (about.part, about.parts, f64::from(about.clock_khz) / 1e3);
             text += &format!(
-                "{name}: part {} of {parts}, at {mhz} MHz; self-test {verdict}\n",
+                "{name}: part {} of {parts}, at {mhz} MHz; self-test {verdict}{why}\n",
                 part + 1
             );
             rows.push(json!({ "port": name, "part": part, "parts": parts, "clock_mhz": mhz, "self_test": verdict }));
@@ -96,6 +99,10 @@ impl Boards {
         let counters = self.counters()?;
         let json =
             json!({ "boards": rows, "endpoints": counters.endpoints, "links": counters.links });
-        Ok(Answer { text: format!("{text}\n{counters}"), json, failure: None })
+        let fix = "check the cables, and that all boards hold bitstreams from one `flitsmith synth`; \
+            `flitsmith board test` judges afresh";
+        let failure =
+            (!faults.is_empty()).then(|| Error::new(ErrorKind::Design, faults.join("; "), fix));
+        Ok(Answer { text: format!("{text}\n{counters}"), json, failure })
     }
 }

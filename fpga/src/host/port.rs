@@ -50,8 +50,12 @@ impl Port {
             self.serial
                 .write_all(&request)
                 .map_err(|error| self.fault(&format!("cannot write to the port: {error}")))?;
-            if let Some(value) = self.reply(&mut has_heard)? {
-                return Ok(value);
+            match self.reply(&mut has_heard)? {
+                Some((true, value)) => return Ok(value),
+                Some(_) => {
+                    return Err(self.fault(&format!("the board has no register at {address:#x}")));
+                }
+                None => {}
             }
         }
         Err(self.fault(if has_heard {
@@ -61,8 +65,8 @@ impl Port {
         }))
     }
 
-    /// The value in the first good reply that comes in time.
-    fn reply(&mut self, has_heard: &mut bool) -> Result<Option<u32>, Error> {
+    /// The `okay` and the value of the first good reply that comes in time.
+    fn reply(&mut self, has_heard: &mut bool) -> Result<Option<(bool, u32)>, Error> {
         let (deadline, mut bytes) = (Instant::now() + PATIENCE, Vec::new());
         while Instant::now() < deadline {
             let mut byte = [0];
@@ -76,13 +80,13 @@ impl Port {
                 continue;
             };
             let is_framed =
-                *first == START | REPLY | 1 && groups.iter().all(|byte| byte & START == 0);
+                *first & !1 == START | REPLY && groups.iter().all(|byte| byte & START == 0);
             if is_framed
                 && groups.iter().fold(check(0, *first), |sum, &byte| check(sum, byte)) == *sum
             {
-                return Ok(Some(
-                    groups.iter().rev().fold(0, |value, &byte| value << 7 | u32::from(byte)),
-                ));
+                let value =
+                    groups.iter().rev().fold(0, |value, &byte| value << 7 | u32::from(byte));
+                return Ok(Some((first & 1 == 1, value)));
             }
         }
         Ok(None)

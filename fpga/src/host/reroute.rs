@@ -15,7 +15,8 @@ use std::time::{Duration, Instant};
 /// How long a fabric may take to fall quiet, or a link to die or come back.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Each board answers for its own routers, and gives 0 for the others. Its time is in milliseconds.
+/// Sends an access to the board that holds its router, and a broadcast to all. Its time is in
+/// milliseconds.
 struct Chains<'a> {
     boards: &'a mut Boards,
     start: Instant,

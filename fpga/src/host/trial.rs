@@ -45,8 +45,11 @@ fn failed(problem: String) -> Error {
 
 fn problem(counters: &Counters, when: &str) -> Option<Error> {
     let total = |name| counters.total(name);
+    let lost = total("sent").abs_diff(total("received") + total("damaged"));
     let faults = [
-        (total("sent").abs_diff(total("received") + total("damaged")), "frames lost"),
+        (lost, "frames lost"),
+        // Two losses close together look the same to a checker.
+        (if lost + total("damaged") == 0 { total("misordered") } else { 0 }, "frames out of order"),
         (total("damaged"), "frames damaged"),
         (total("wrong"), "collective results wrong"),
         (u64::from(total("sent") == 0), "run without a frame"),
@@ -124,7 +127,7 @@ impl Boards {
             let noisy = self.measure(trial.cycles / 4);
             let noisy = self.set_noise(0).and(noisy)?;
             failure = problem(&noisy, " with errors on the links");
-            errors = Some(noisy.total("crc_errors").wrapping_sub(clean.total("crc_errors")));
+            errors = Some(noisy.total("crc_errors").saturating_sub(clean.total("crc_errors")));
         }
         if let Some(board) =
             self.0.iter_mut().find(|board| failure.is_none() && board.about.endpoints().count() > 0)

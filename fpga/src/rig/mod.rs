@@ -66,7 +66,7 @@ impl<'a> Rig<'a> {
         let (fabric, parts) = (placement.fabric, 0..placement.boards.len());
         let clocks: Vec<_> = parts
             .clone()
-            .map(|part| wiring.clocks.get(part).copied().unwrap_or(placement.plls[part].mhz))
+            .map(|part| wiring.clocks.get(part).copied().unwrap_or(placement.clocks[part].mhz))
             .collect();
         let are_near =
             clocks.iter().all(|a| *a >= 1.0 && clocks.iter().all(|b| a / b <= MOST_RATIO));

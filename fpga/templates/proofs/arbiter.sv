@@ -17,4 +17,5 @@ module bench (input clk, input [`N-1:0] request, input served);
         assert ((grant & ~request) == 0 && (grant & (grant - 1)) == 0 && |grant == |request);
         assert (passed_over < `N);
     end
+    covers #(2) goals (clk, {passed_over == `N - 1, !rst && grant == 1 << watched});
 endmodule

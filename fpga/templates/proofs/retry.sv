@@ -40,4 +40,6 @@ module bench (input clk, sends, forward_good, back_good, input [17:0] noise);
         assert (!valid || (data == expected && sent != expected));
         assert (waited < 10);
     end
+    wire [2:0] unacknowledged = sent - ack;
+    covers #(3) goals (clk, {!rst && unacknowledged == 4, !rst && nak && valid, expected == 7});
 endmodule

@@ -17,6 +17,7 @@ struct Bench<'a> {
     data_bits: usize,
     id_bits: usize,
     patience: usize,
+    send_only: &'a [usize],
     connections: Vec<(&'a str, String)>,
 }
 
@@ -32,12 +33,21 @@ struct Readme<'a> {
     id_bits: usize,
     keeps_order: bool,
     params: &'a FabricParams,
-    cables: Vec<(String, String)>,
+    cables: Vec<Cable>,
     described: Vec<(usize, String, &'a EndpointSpec)>,
     ops: String,
     types: String,
     statuses: String,
     assumptions: &'a str,
+}
+
+/// A link that leaves the module.
+struct Cable {
+    near: String,
+    far: String,
+    /// The least that it adds to a beat's time, and the time from one beat to the next.
+    cycles: usize,
+    period: usize,
 }
 
 /// A share has one if frames between its endpoints stay inside it.
@@ -49,7 +59,11 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
     let params = &fabric.hardware().fabric;
     let connections = top.ports.iter().map(|port| {
         let value = match port.name.splitn(4, '_').collect::<Vec<_>>()[..] {
-            [side, "axis", endpoint, signal] if !signal.contains('_') && signal != "tuser" => {
+            [side, "axis", endpoint, signal]
+                if !signal.contains('_')
+                    && signal != "tuser"
+                    && (side, signal) != ("s", "error") =>
+            {
                 format!("at[{endpoint}].{side}_{signal}")
             }
             ["clk" | "rst"] => port.name.clone(),
@@ -67,6 +81,7 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
         data_bits,
         id_bits,
         patience,
+        send_only: &params.send_only,
         connections: connections.collect(),
     };
     Some(bench.to_string())
@@ -75,7 +90,13 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
 pub(super) fn readme(share: &Share, has_bench: bool) -> String {
     let (fabric, params) = (share.fabric, &share.params);
     let cables = share.cables().map(|(router, port, link)| {
-        (format!("r{router}_p{port}"), format!("r{}_p{}", link.peer, link.peer_port))
+        let far = fabric.hardware().link(link.peer, link.peer_port);
+        Cable {
+            near: format!("r{router}_p{port}"),
+            far: format!("r{}_p{}", link.peer, link.peer_port),
+            cycles: params.pipeline.transit_cycles() + far.latency + far.added_round_trip() / 2,
+            period: far.layer(params).map_or(1, |retry| retry.period),
+        }
     });
     let all = share.endpoints();
     let runs = all
@@ -90,7 +111,7 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
     let readme = Readme {
         ops: codes(&OPS, collective.ops | 0b11),
         types: codes(&TYPES, collective.types.into()),
-        statuses: codes(&STATUSES, u16::MAX),
+        statuses: codes(&STATUSES[..params.status_bits()], u16::MAX),
         name: &share.name(),
         has_bench,
         is_part: share.part.is_some(),

@@ -2,12 +2,11 @@
 
 use super::{Share, Top};
 use crate::Error;
-use crate::spec::{EndpointSpec, stream_name};
+use crate::spec::{EndpointSpec, gcd, stream_name};
 use flitsmith_hdl::{BeatShape, Emitter, FabricParams, ModulePort, Stage};
 use std::collections::BTreeMap;
 
-const ABOUT: &str =
-    "Width conversion, clock crossings and frame stores. The ports that start with core_
+const ABOUT: &str = "Width conversion, clock crossings and buffers. The ports that start with core_
 go to the core of the fabric.";
 /// Two widths that do not divide each other meet at a common multiple of up to this many bytes, or
 /// else at a common divisor.
@@ -51,22 +50,16 @@ pub fn reset_of(clock: &str) -> String {
     format!("{}rst", &clock[..clock.len() - 3])
 }
 
-fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
 /// From beats of `from` bytes to beats of `to`. A crossing comes where beats are widest, so that
 /// neither clock limits the other.
-fn conversion(from: usize, to: usize, crosses: bool) -> Vec<Stage> {
+fn conversion(from: usize, to: usize, crossing: Option<Stage>) -> Vec<Stage> {
     let (divisor, multiple) = (gcd(from, to), from * to / gcd(from, to));
-    let mut stages = match multiple <= WIDEST_MEETING {
-        true => vec![Stage::Widen(multiple / from), Stage::Cross, Stage::Narrow(multiple / to)],
-        false => vec![Stage::Narrow(from / divisor), Stage::Widen(to / divisor), Stage::Cross],
+    let stages = match multiple <= WIDEST_MEETING {
+        true => [Some(Stage::Widen(multiple / from)), crossing, Some(Stage::Narrow(multiple / to))],
+        false => [Some(Stage::Narrow(from / divisor)), Some(Stage::Widen(to / divisor)), crossing],
     };
-    stages.retain(|stage| {
-        !matches!(stage, Stage::Widen(1) | Stage::Narrow(1)) && (crosses || *stage != Stage::Cross)
-    });
-    stages
+    let changes = |stage: &Stage| !matches!(stage, Stage::Widen(1) | Stage::Narrow(1));
+    stages.into_iter().flatten().filter(changes).collect()
 }
 
 /// One stream of one endpoint.
@@ -77,6 +70,41 @@ struct Stream<'a> {
     /// The prefixes of its ports for the user, and for the core.
     outer: String,
     inner: String,
+}
+
+impl Stream<'_> {
+    /// Its stages, and the shape of the beats that the first takes.
+    fn stages(&self, params: &FabricParams) -> (Vec<Stage>, BeatShape) {
+        let (spec, own, fabric) = (self.spec, self.spec.data_bits / 8, params.keep_bits());
+        let lane_bytes = (params.user_lanes > 1).then_some(fabric / params.user_lanes);
+        let own_lanes = lane_bytes.filter(|&bytes| bytes < own);
+        let crossing = spec.clock.as_ref().map(|_| Stage::Cross { waits: self.is_inbound });
+        let shape = BeatShape {
+            bytes: fabric,
+            peer: params.id_bits(),
+            ordered: 0,
+            error: params.flags_errors().into(),
+            user: params.user_bits,
+            lane_bytes,
+            ecc: params.ecc,
+        };
+        if !self.is_inbound {
+            let buffer = spec.receive_buffer.map(|bytes| Stage::Buffer(bytes, params.memory));
+            let stages = buffer.into_iter().chain(conversion(fabric, own, crossing));
+            return (stages.chain(own_lanes.map(|_| Stage::Merge)).collect(), shape);
+        }
+        let store = spec.largest_frame.map(|largest| Stage::Store(largest, params.memory));
+        let stages =
+            own_lanes.map(Stage::Spread).into_iter().chain(conversion(own, fabric, crossing));
+        let shape = BeatShape {
+            bytes: own,
+            ordered: params.routing.is_adaptive.into(),
+            error: spec.can_spoil(params.ecc).into(),
+            lane_bytes: lane_bytes.filter(|_| own_lanes.is_none()),
+            ..shape
+        };
+        (stages.chain(store).collect(), shape)
+    }
 }
 
 impl Edges {
@@ -92,9 +120,9 @@ impl Edges {
                 .top
                 .port(name.into(), &ModulePort { name: name.into(), width: 1, is_input: true });
         }
-        for (endpoint, spec) in
-            share.endpoints().into_iter().filter_map(|id| Some((id, share.fabric.described(id)?)))
-        {
+        let plain = EndpointSpec::plain(share.params.data_bits);
+        for endpoint in share.endpoints() {
+            let spec = share.fabric.described(endpoint).unwrap_or(&plain);
             let sides = [("s_axis", spec.sends), ("m_axis", spec.receives)]
                 .into_iter()
                 .filter(|side| side.1);
@@ -121,25 +149,10 @@ impl Edges {
         emitter: &mut Emitter,
     ) -> Result<(), Error> {
         let Stream { endpoint, spec, is_inbound, outer, inner } = stream;
-        let mut ends = [
-            (outer, spec.data_bits / 8, clock_port(spec.clock.as_ref())),
-            (inner, params.keep_bits(), "clk".into()),
-        ];
+        let mut ends = [(outer, clock_port(spec.clock.as_ref())), (inner, "clk".into())];
         ends.rotate_left(usize::from(!is_inbound));
-        let [(source, bytes, mut clock), (sink, sink_bytes, sink_clock)] = ends;
-        let mut stages = conversion(bytes, sink_bytes, spec.clock.is_some());
-        stages.extend(
-            spec.largest_frame
-                .filter(|_| *is_inbound)
-                .map(|largest| Stage::Store(largest, params.memory)),
-        );
-        let mut shape = BeatShape {
-            bytes,
-            peer: params.id_bits(),
-            ordered: (*is_inbound && params.routing.is_adaptive).into(),
-            error: (!is_inbound && params.flags_errors()).into(),
-            user: params.user_bits,
-        };
+        let [(source, mut clock), (sink, sink_clock)] = ends;
+        let (stages, mut shape) = stream.stages(params);
         let (first, stem) = (self.stages.len(), &inner["core_".len()..]);
         for (index, &stage) in stages.iter().enumerate() {
             let point = |at: usize| match at {
@@ -148,6 +161,7 @@ impl Edges {
                 _ => format!("stage{at}_{stem}"),
             };
             let net = |port: &str| match port.split_once('_') {
+                Some(("from", "error")) if *is_inbound && index == 0 => "1'b0".into(),
                 Some((side, field)) => format!(
                     "{}_{}",
                     point(index + usize::from(side == "to")),
@@ -156,8 +170,10 @@ impl Edges {
                 None if spec.clock.is_some() => format!("stage_{stem}_{port}"),
                 None => format!("{outer}_{port}"),
             };
-            let clocks =
-                [clock.clone(), if stage == Stage::Cross { sink_clock.clone() } else { clock }];
+            let clocks = [
+                clock.clone(),
+                if matches!(stage, Stage::Cross { .. }) { sink_clock.clone() } else { clock },
+            ];
             clock = clocks[1].clone();
             let placed = Placed {
                 name: format!("u{index}_{stem}"),
@@ -168,7 +184,7 @@ impl Edges {
                 endpoint: *endpoint,
             };
             self.add(placed, net, emitter)?;
-            shape.bytes = stage.bytes_after(shape.bytes);
+            shape = stage.after(shape);
         }
         self.chains.extend(Some(first..self.stages.len()).filter(|chain| !chain.is_empty()));
 
@@ -190,7 +206,7 @@ impl Edges {
                 (format!("u_{stem}_{pulse}"), ["clk".into(), clock_port(spec.clock.as_ref())]);
             let placed = Placed {
                 name,
-                stage: Stage::Cross,
+                stage: Stage::Cross { waits: false },
                 shape: BeatShape::default(),
                 clocks,
                 nets: BTreeMap::new(),

@@ -80,7 +80,7 @@ pub(super) fn files(
         crossings: edges
             .iter()
             .flat_map(|edges| &edges.stages)
-            .filter(|placed| placed.stage == Stage::Cross)
+            .filter(|placed| matches!(placed.stage, Stage::Cross { .. }))
             .collect(),
     };
     let mut files = vec![

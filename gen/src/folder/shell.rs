@@ -33,10 +33,11 @@ pub(super) fn shell(share: &Share, core: &Top, edges: Option<&Edges>) -> Top {
             (bundle == "s_axis" && !it.sends) || (bundle == "m_axis" && !it.receives)
         });
         match (is_absent, port.is_input) {
-            // What is sent to an endpoint that does not receive is taken and lost.
+            // No frame goes to an endpoint that does not receive; its sources drop them.
             (true, true) => literal(&u8::from(bundle == "m_axis").into(), port.width),
             (true, false) => top.wire(format!("{inner}_unused"), port.width),
             _ if is_at_edge(&inner) => inner,
+            (false, true) if signal.ends_with("error") => literal(&0u8.into(), port.width),
             _ => top.port(format!("{bundle}_{}_{signal}", share.fabric.port_name(endpoint)), port),
         }
     };

@@ -76,12 +76,10 @@ impl Manager<'_> {
             }
             self.load_trees(bus, trees, deadline).await?;
             bus.write(self.address(None, TABLES), LOADED.into()).await?;
+            self.await_links(bus, planned).await?;
             if self.was_reset(bus).await? {
                 self.doubt_everything();
-                continue;
-            }
-            self.await_links(bus, planned).await?;
-            if self.claimed.is_empty() || self.dead_cables() == planned.avoided {
+            } else if self.claimed.is_empty() || self.dead_cables() == planned.avoided {
                 (self.is_loading, self.claimed) = Default::default();
                 return Ok(());
             }
@@ -123,7 +121,8 @@ impl Manager<'_> {
                 let is_used =
                     !plan.avoided.contains(&(router, port).min((link.peer, link.peer_port)));
                 for _ in 0..if is_used { self.settling_reads() } else { 0 } {
-                    if self.link_state(bus, router, port).await? == u32::from(link_state::UP) {
+                    let state = self.link_state(bus, router, port).await?;
+                    if state == u32::from(link_state::UP) || self.was_reset(bus).await? {
                         break;
                     }
                 }

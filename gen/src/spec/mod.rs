@@ -17,9 +17,9 @@ mod topology;
 pub use booksim::BookSim;
 pub use reader::{nearest, one_of};
 pub use starter::{starter_spec, topology_kinds};
-pub(crate) use streams::EndpointSpec;
 use streams::Streams;
 pub use streams::stream_name;
+pub(crate) use streams::{EndpointSpec, gcd};
 pub(crate) use topology::Shape;
 
 use crate::Error;

@@ -58,6 +58,7 @@ impl RoutingSpec {
             );
             let selections = [
                 ("flow", Selection::Flow),
+                ("destination", Selection::Destination),
                 ("random", Selection::Random),
                 ("least-loaded", Selection::LeastLoaded),
             ];

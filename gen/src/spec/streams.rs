@@ -20,6 +20,8 @@ pub(crate) struct EndpointSpec {
     pub receives: bool,
     /// In bytes, if it stores and forwards.
     pub largest_frame: Option<usize>,
+    /// In bytes, if it has one.
+    pub receive_buffer: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +39,12 @@ pub fn stream_name(endpoint: impl std::fmt::Display, class: usize) -> String {
 }
 
 impl Streams {
+    /// The bytes of a flit that need a `tuser` of their own, if beats of some endpoint share a flit.
+    pub fn lane_bytes(&self, data_bits: usize) -> Option<usize> {
+        let lane_bits = self.endpoints.iter().map(|it| it.data_bits).fold(data_bits, gcd);
+        (self.user_bits > 0 && lane_bits < data_bits).then_some(lane_bits / 8)
+    }
+
     pub(super) fn read(reader: &mut Reader, data_bits: usize, vcs: Option<usize>) -> Self {
         let user_bits = reader.number_or("router.user_bits", 0..=64, 0);
         let classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
@@ -86,7 +94,31 @@ impl Streams {
     }
 }
 
+pub(crate) fn gcd(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 impl EndpointSpec {
+    /// One that the spec says nothing of.
+    pub fn plain(data_bits: usize) -> Self {
+        let (name, router, clock, largest_frame, receive_buffer) = Default::default();
+        Self {
+            name,
+            router,
+            data_bits,
+            clock,
+            sends: true,
+            receives: true,
+            largest_frame,
+            receive_buffer,
+        }
+    }
+
+    /// Whether its stages can cut or damage a frame: by a reset of their own, or in a RAM with `ecc`.
+    pub fn can_spoil(&self, ecc: bool) -> bool {
+        self.clock.is_some() || (ecc && self.largest_frame.is_some())
+    }
+
     fn read(reader: &mut Reader, index: usize, data_bits: usize) -> Self {
         let key = |name| format!("endpoint[{index}].{name}");
         let mut identifier =
@@ -113,6 +145,14 @@ impl EndpointSpec {
                 "remove the key",
             );
         }
+        let receive_buffer = reader.optional_number(&key("receive_buffer"), 1..=1 << 20);
+        if receive_buffer.is_some() && !receives {
+            reader.refuse(
+                &key("receive_buffer"),
+                "an endpoint that only sends has no frames to buffer".into(),
+                "remove the key",
+            );
+        }
         let router = reader.optional_number(&key("router"), 0..=limits::ROUTERS - 1);
         Self {
             name,
@@ -122,6 +162,7 @@ impl EndpointSpec {
             sends,
             receives,
             largest_frame,
+            receive_buffer,
         }
     }
 }

@@ -4,7 +4,8 @@
 {% for crossing in it.crossings %}
 set writer [get_clocks -of_objects [get_ports {{ crossing.clocks[0] }}]]
 set reader [get_clocks -of_objects [get_ports {{ crossing.clocks[1] }}]]
-set period [get_property -min PERIOD [concat $writer $reader]]
-set_max_delay -datapath_only -from $writer -to [get_cells -quiet {edges/{{ crossing.name }}/to_reader/sync_caught_reg* edges/{{ crossing.name }}/shown_reg*}] $period
-set_max_delay -datapath_only -from $reader -to [get_cells -quiet {edges/{{ crossing.name }}/to_writer/sync_caught_reg*}] $period
+set period [get_property -min PERIOD [get_clocks -of_objects [get_ports [list {{ crossing.clocks[0] }} {{ crossing.clocks[1] }}]]]]
+set cells [get_cells -hierarchical -filter {IS_SEQUENTIAL && NAME =~ *edges/{{ crossing.name }}/*}]
+set_max_delay -datapath_only -from $writer -to [filter $cells {NAME =~ */to_reader/sync_caught* || NAME =~ */shown_* || NAME =~ */hunting* || NAME =~ */spoilt*}] $period
+set_max_delay -datapath_only -from $reader -to [filter $cells {NAME =~ *to_writer/sync_caught*}] $period
 {% endfor %}

@@ -120,6 +120,8 @@ pub(super) struct Encoder {
     all_index: Const,
     unsupported: Const,
     invalid: Const,
+    damaged: Const,
+    was_damaged: Wire<Local>,
 }
 
 impl Encoder {
@@ -142,6 +144,8 @@ impl Encoder {
             all_index: Const::new(!term.index),
             unsupported: Const::new(usize::from(status::UNSUPPORTED)),
             invalid: Const::new(usize::from(status::INVALID)),
+            damaged: Const::new(bits(usize::from(status::DAMAGED), fabric.status_bits())),
+            was_damaged: Wire::new(fabric.status_bits()),
         }
     }
 }
@@ -161,7 +165,8 @@ impl Logic for Encoder {
         }
 
         self.coded.next = self.plain.val();
-        self.coded.next.status = 0.into();
+        self.coded.next.status = self.was_damaged.val();
+        self.was_damaged.next = self.plain.val().status & self.damaged.val();
         self.coded.next.data = self.key.val();
         if self.meaning.inverts.val() {
             self.coded.next.data = self.key.val() ^ self.meaning.ones.val();
@@ -186,7 +191,7 @@ impl Logic for Encoder {
         {
             self.coded.next.data = 0.into();
             if !(self.value.val() & self.fraction.val() & (self.exponent.val() >> 1)).any() {
-                self.coded.next.status = self.invalid.val();
+                self.coded.next.status = self.was_damaged.val() | self.invalid.val();
             }
         }
 
@@ -195,7 +200,7 @@ impl Logic for Encoder {
         }
         self.pair.next = (bits(self.plain.val().op, 7) << 3) | self.plain.val().datatype;
         if !self.built.val().get_bit(self.pair.val().index()) {
-            self.coded.next.status = self.unsupported.val();
+            self.coded.next.status = self.was_damaged.val() | self.unsupported.val();
             self.coded.next.op = 0.into();
             self.coded.next.datatype = 0.into();
         }
@@ -287,7 +292,7 @@ impl Logic for Decoder {
             } else {
                 self.term.next.data = self.key.val();
                 if self.meaning.widens.val() && !self.fits.val() {
-                    self.term.next.status = self.overflow.val();
+                    self.term.next.status = self.combined.val().status | self.overflow.val();
                 }
             }
         }

@@ -4,8 +4,9 @@ use super::reducer::Reducer;
 use super::scheduler::Scheduler;
 use super::slot::Slot;
 use super::tap::Tap;
-use crate::bundles::Flit;
+use crate::bundles::{Flit, Upsets};
 use crate::parts::Delay;
+use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
 use crate::trees::{CollectiveParams, FALL_CYCLES};
 use crate::{FabricParams, NodeParams};
@@ -39,6 +40,13 @@ pub(crate) struct Engine {
     /// The running totals of every tree, at this end and at the far one.
     pub(crate) freed: Vec<Wire<Out>>,
     pub(crate) heard: Vec<Wire<In>>,
+    /// By port: a word is being stored, with these bits wrong.
+    pub(crate) stores: Vec<Bit<Out>>,
+    pub(crate) upset: Vec<Wire<In>>,
+    pub(crate) upsets: Wire<Out, Upsets>,
+    /// Those of the slots below each, and then of the members.
+    found: Vec<Wire<Local>>,
+    last_found: Const,
     slot: Vec<Slot>,
     member: Vec<Member>,
     tap: Vec<Tap>,
@@ -86,6 +94,11 @@ impl Engine {
             reserved: many(links, Bit::default),
             freed: many(links, || Wire::new(fabric.freed_bits())),
             heard: many(links, || Wire::new(fabric.freed_bits())),
+            stores: many(radix, Bit::default),
+            upset: many(radix, || Wire::new(2 * UPSET_PLACE_BITS)),
+            upsets: Wire::like(&Upsets::NONE),
+            found: many((node.endpoints + 1) * trees + 1, || Wire::new(Upsets::NONE.bits())),
+            last_found: Const::new((node.endpoints + 1) * trees),
             slot: many(trees, || Slot::new(fabric, sizes, node)),
             member: many(node.endpoints * trees, || Member::new(fabric, sizes)),
             tap: many(links, || Tap::new(fabric, sizes)),
@@ -120,6 +133,7 @@ impl Logic for Engine {
         self.reducer.climb.next.tree = self.scheduler.up_tree.val();
         for p in 0..self.is_dead.len() {
             self.is_dead[p].next = false;
+            self.stores[p].next = false;
             self.is_blocked[p].next = false;
             self.reducer.operand[p].next =
                 self.slot[self.scheduler.up_tree.val().index()].operand[p].val();
@@ -131,8 +145,17 @@ impl Logic for Engine {
         self.risen.next = bits_as(self.reducer.term.val(), &self.risen);
         self.fallen.next = bits_as(self.falling.near.val(), &self.fallen);
 
+        self.found[0].next = 0.into();
+        self.upsets.next = bits_as(self.found[self.last_found.val().index()].val(), &self.upsets);
         for t in 0..self.slot.len() {
             clock!(self, clock, slot[t]);
+            self.found[t + 1].next = self.found[t].val() | self.slot[t].upsets.val();
+            for p in 0..self.upset.len() {
+                self.slot[t].upset[p].next = self.upset[p].val();
+                if self.slot[t].accepts[p].val() {
+                    self.stores[p].next = true;
+                }
+            }
             self.slot[t].place.next = self.branch[t].val();
             self.slot[t].flush.next = self.flush.val().get_bit(t);
             self.slot[t].dead.next = self.is_dead.val();
@@ -180,6 +203,8 @@ impl Logic for Engine {
 
         for k in 0..self.member.len() {
             clock!(self, clock, member[k]);
+            self.found[k + self.trees.val().index() + 1].next =
+                self.found[k + self.trees.val().index()].val() | self.member[k].upsets.val();
             Contribution::link(&mut self.s_coll[k], &mut self.member[k].s_coll);
             Outcome::link(&mut self.m_coll[k], &mut self.member[k].m_coll);
             self.member[k].paused.next = self.paused.val();

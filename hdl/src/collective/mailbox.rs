@@ -1,10 +1,14 @@
 use super::records::Term;
+use crate::bundles::Upsets;
+use crate::parts::{Store, UpsetMask};
+use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
-use crate::trees::CollectiveParams;
+use crate::trees::{CollectiveParams, status};
 use crate::{FabricParams, Memory};
 
 const ABOUT: &str = "The queue of one tree at one port. A word is at its head two cycles after it \
-    arrives. Its sender knows its room from the running total of the words that have left its RAM.";
+    arrives. Its sender knows its room from the running total of the words that have left its RAM. \
+    With ECC, a word that is beyond repair goes on as zero, with a status that says so.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -26,7 +30,18 @@ pub(super) struct Mailbox {
     pub(super) era: Wire<In>,
     pub(super) is_current: Bit<Out>,
     pub(super) is_fault: Bit<Out>,
-    ram: Ram,
+    /// See [`UpsetMask`]; it is for the arriving word.
+    pub(super) upset: Wire<In>,
+    /// For the word that has just become the head.
+    pub(super) upsets: Wire<Out, Upsets>,
+    ram: Store,
+    mask: UpsetMask,
+    /// The word that the RAM gives, as it is stored and as it goes on.
+    read: Wire<Local, Term>,
+    checked: Wire<Local, Term>,
+    just_fetched: Reg<bool>,
+    found: Reg<Upsets>,
+    damaged: Const,
     written: Reg,
     fetched: Reg,
     /// LUT RAM has no output register of its own.
@@ -36,12 +51,16 @@ pub(super) struct Mailbox {
     word: Wire<Local>,
     depth: Const,
     block_ram: Const<bool>,
+    ecc: Const<bool>,
 }
 
 impl Mailbox {
     pub(super) fn new(fabric: &FabricParams, sizes: &CollectiveParams) -> Self {
         let (term, memory) =
             (Term::queued(fabric, sizes), fabric.memory.for_words(sizes.buffer_flits));
+        let payload = term.span("data", "index");
+        let payload = fabric.ecc.then_some(payload.start - 1..payload.end - 1);
+        let ram = Store::new(memory, sizes.buffer_flits, term.bits() - 1, payload);
         Self {
             about: About::new("collective_mailbox", ABOUT),
             clock: Wire::default(),
@@ -57,7 +76,16 @@ impl Mailbox {
             era: Wire::like(&term.era),
             is_current: Bit::default(),
             is_fault: Bit::default(),
-            ram: Ram::new(memory, sizes.buffer_flits, term.bits() - 1),
+            upset: Wire::new(2 * UPSET_PLACE_BITS),
+            upsets: Wire::like(&Upsets::NONE),
+            mask: UpsetMask::new(&ram),
+            ram,
+            read: Wire::like(&term),
+            checked: Wire::like(&term),
+            just_fetched: Reg::default(),
+            found: Reg::reset_to(&Upsets::NONE),
+            damaged: Const::new(bits(usize::from(status::DAMAGED), fabric.status_bits())),
+            ecc: Const::new(fabric.ecc),
             written: Reg::new(sizes.total_bits()),
             fetched: Reg::new(sizes.total_bits()),
             kept: Reg::data(&Word::zero(term.bits() - 1)),
@@ -84,12 +112,26 @@ impl Logic for Mailbox {
         self.fetch.next = !self.clear.val()
             && self.fetched.q.val() != self.written.q.val()
             && (self.pop.val() || !self.showing.q.val());
-        self.ram.read.next = self.fetch.val().into();
+        self.ram.read.next = self.fetch.val();
         self.ram.read_address.next = self.fetched.q.val().get_bits::<FIT>(0);
         if self.fetch.val() {
             self.fetched.d.next = self.fetched.q.val() + 1;
-            self.kept.d.next = self.ram.read_data.val();
+            self.kept.d.next = self.checked.val().to_bits().get_bits::<FIT>(1);
         }
+        self.read.next = bits_as(bits_as(self.ram.read_data.val(), &self.word) << 1, &self.read);
+        self.checked.next = self.read.val();
+        if self.ecc.val() && self.ram.is_damaged.val() {
+            self.checked.next.status = self.read.val().status | self.damaged.val();
+            self.checked.next.data = 0.into();
+            self.checked.next.index = 0.into();
+        }
+        clock!(self, clock, just_fetched, found);
+        self.mask.places.next = self.upset.val();
+        self.ram.flips.next = self.mask.flips.val();
+        self.just_fetched.d.next = self.fetch.val();
+        self.found.d.next = self.ram.upsets.val();
+        self.ram.used.next = self.fetch.val();
+        self.upsets.next = self.found.q.val();
         self.showing.d.next = self.fetch.val() || (self.showing.q.val() && !self.pop.val());
         if self.clear.val() {
             self.written.d.next = 0.into();
@@ -101,7 +143,9 @@ impl Logic for Mailbox {
 
         self.word.next = self.kept.q.val();
         if self.block_ram.val() {
-            self.word.next = self.ram.read_data.val();
+            self.word.next = self.checked.val().to_bits().get_bits::<FIT>(1);
+            self.ram.used.next = self.just_fetched.q.val();
+            self.upsets.next = self.ram.upsets.val();
         }
         self.head.next = bits_as(self.word.val() << 1, &self.head);
         self.head.next.valid = self.showing.q.val();

@@ -1,8 +1,9 @@
 use super::mailbox::Mailbox;
 use super::records::Term;
 use crate::FabricParams;
+use crate::bundles::Upsets;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, ERA_BITS, STATUSES, WINDOW, status};
+use crate::trees::{CollectiveParams, ERA_BITS, WINDOW, status};
 
 const ABOUT: &str = "One endpoint's streams on one tree. It counts the operations in flight, and \
     after a fault ends each of them with one beat. Every output comes from registers.";
@@ -56,7 +57,7 @@ impl Outcome {
             tvalid: Bit::default(),
             tready: Bit::default(),
             tlast: Bit::default(),
-            status: Wire::new(STATUSES.len()),
+            status: Wire::new(fabric.status_bits()),
             index: Wire::new(if sizes.locates() { fabric.id_bits() } else { 0 }),
         }
     }
@@ -79,6 +80,7 @@ pub(super) struct Member {
     pub(super) arriving: Wire<In, Term>,
     pub(super) accepts: Bit<In>,
     pub(super) freed: Wire<Out>,
+    pub(super) upsets: Wire<Out, Upsets>,
     results: Mailbox,
     era: Reg,
     in_frame: Reg<bool>,
@@ -119,6 +121,7 @@ impl Member {
             arriving: Wire::like(&term),
             accepts: Bit::default(),
             freed: Wire::new(sizes.total_bits()),
+            upsets: Wire::like(&Upsets::NONE),
             results: Mailbox::new(fabric, sizes),
             era: Reg::new(ERA_BITS),
             in_frame: Reg::default(),
@@ -150,6 +153,8 @@ impl Logic for Member {
         self.results.arriving.next = self.arriving.val();
         self.results.accepts.next = self.accepts.val();
         self.results.clear.next = false;
+        self.results.upset.next = 0.into();
+        self.upsets.next = self.results.upsets.val();
         self.results.is_child.next = false;
         self.results.era.next = self.era.q.val();
         self.freed.next = self.results.freed.val();

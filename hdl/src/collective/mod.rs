@@ -14,3 +14,4 @@ mod tap;
 
 pub(crate) use engine::Engine;
 pub(crate) use member::{Contribution, Outcome};
+pub(crate) use records::Term;

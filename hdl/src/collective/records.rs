@@ -1,7 +1,7 @@
 //! The records that pass between the parts of the engine.
 
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, ERA_BITS, STATUSES};
+use crate::trees::{CollectiveParams, ERA_BITS};
 use crate::{FabricParams, NodeParams};
 
 record! {
@@ -28,7 +28,7 @@ impl Term {
             last: false,
             op: Word::zero(4),
             datatype: Word::zero(3),
-            status: Word::zero(STATUSES.len()),
+            status: Word::zero(fabric.status_bits()),
             data: Word::zero(sizes.value_bits()),
             index: Word::zero(sizes.index_bits(fabric)),
             era: Word::zero(ERA_BITS),
@@ -37,7 +37,7 @@ impl Term {
     }
 
     /// As it is in one tree's queues.
-    pub(super) fn queued(fabric: &FabricParams, sizes: &CollectiveParams) -> Self {
+    pub(crate) fn queued(fabric: &FabricParams, sizes: &CollectiveParams) -> Self {
         Self { tree: Word::zero(0), ..Self::shape(fabric, sizes) }
     }
 

@@ -1,6 +1,8 @@
 use super::mailbox::Mailbox;
 use super::records::{Branch, Climb, Term};
+use crate::bundles::Upsets;
 use crate::parts::OneHotMux;
+use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
 use crate::trees::{CollectiveParams, ERA_BITS};
 use crate::{FabricParams, NodeParams};
@@ -40,6 +42,11 @@ pub(super) struct Slot {
     pub(super) goes_down: Bit<In>,
     /// Words that it has sent are still on their way.
     pub(super) busy: Bit<Out>,
+    /// By port; see [`Mailbox::upset`].
+    pub(super) upset: Vec<Wire<In>>,
+    pub(super) upsets: Wire<Out, Upsets>,
+    /// Those of the queues below each.
+    found: Vec<Wire<Local>>,
     mailbox: Vec<Mailbox>,
     sent: Vec<Reg>,
     era: Reg,
@@ -106,6 +113,9 @@ impl Slot {
             falling: Wire::like(&term),
             goes_down: Bit::default(),
             busy: Bit::default(),
+            upset: many(radix, || Wire::new(2 * UPSET_PLACE_BITS)),
+            upsets: Wire::like(&Upsets::NONE),
+            found: many(ports + 1, || Wire::new(Upsets::NONE.bits())),
             mailbox: many(ports, || Mailbox::new(fabric, sizes)),
             sent: many(ports, || Reg::new(total_bits)),
             era: Reg::new(ERA_BITS),
@@ -154,7 +164,11 @@ impl Logic for Slot {
         }
         self.lost.next = self.dead.val() & (self.branch.val().children | self.branch.val().parent);
 
+        self.found[0].next = 0.into();
+        self.upsets.next = bits_as(self.found[self.the_loop.val().index() + 1].val(), &self.upsets);
         for p in 0..self.mailbox.len() {
+            self.mailbox[p].upset.next = 0.into();
+            self.found[p + 1].next = self.found[p].val() | self.mailbox[p].upsets.val();
             clock!(self, clock, mailbox[p]);
             dff_setup!(self, clock, sent[p]);
             self.mailbox[p].arriving.next = self.arriving[p].val();
@@ -177,6 +191,7 @@ impl Logic for Slot {
         }
         for p in 0..self.heard.len() {
             self.total[p].next = self.heard[p].val();
+            self.mailbox[p].upset.next = self.upset[p].val();
             self.operand[p].next = self.mailbox[p].operand.val();
             self.mailbox[p].is_child.next = self.branch.val().children.get_bit(p);
             // With a fixed tree, synthesis so removes what a port outside it would cost.
@@ -251,11 +266,12 @@ impl Logic for Slot {
         self.falling.next = self.heads.chosen.val();
         self.restarts.next = self.goes_down.val() && (self.faulty.val() & self.source.val()).any();
         if self.is_root.val() && self.faulty[self.the_loop.val().index()].val() {
-            // An orphan takes the lowest and the highest era in turn, and the root all the others.
+            // An orphan takes the lowest and the highest era in turn, and the root all the others. Once its
+            // link is back it takes the lowest, which a parent that was reset has too.
             self.falling.next.era = self.era.q.val() + 1;
             if self.orphan.q.val() {
                 self.falling.next.era = 0.into();
-                if !self.era.q.val().any() {
+                if !self.era.q.val().any() && (self.dead.val() & self.branch.val().parent).any() {
                     self.falling.next.era = !self.era.q.val();
                 }
             } else if (self.era.q.val() | 1).all() {

@@ -2,7 +2,7 @@ use super::records::Term;
 use crate::FabricParams;
 use crate::bundles::Flit;
 use crate::rtl::prelude::*;
-use crate::trees::CollectiveParams;
+use crate::trees::{CollectiveParams, status};
 
 const ABOUT: &str = "Lets the collective engine share a link with the router. The engine has \
     reserved the cycles in which it sends.";
@@ -20,6 +20,8 @@ pub(super) struct Tap {
     pub(super) tree: Wire<Out>,
     pub(super) sent: Wire<In, Term>,
     pub(super) is_sent: Bit<In>,
+    damaged: Const,
+    ecc: Const<bool>,
 }
 
 impl Tap {
@@ -36,6 +38,8 @@ impl Tap {
             tree: Wire::like(&flit.tree),
             sent: Wire::like(&Term::shape(fabric, sizes)),
             is_sent: Bit::default(),
+            damaged: Const::new(bits(usize::from(status::DAMAGED), fabric.status_bits())),
+            ecc: Const::new(fabric.ecc),
         }
     }
 }
@@ -53,6 +57,9 @@ impl Logic for Tap {
         self.received.next.op = self.from_link.val().op;
         self.received.next.datatype = self.from_link.val().datatype;
         self.received.next.status = self.from_link.val().status;
+        if self.ecc.val() && self.from_link.val().error.any() {
+            self.received.next.status = self.from_link.val().status | self.damaged.val();
+        }
         self.received.next.era = self.from_link.val().era;
         self.received.next.data = self.from_link.val().data.get_bits::<FIT>(0);
         self.received.next.index = self.from_link.val().src.get_bits::<FIT>(0);

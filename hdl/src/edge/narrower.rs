@@ -3,7 +3,8 @@ use crate::params::edge::BeatShape;
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "Cuts wide beats into narrow ones, the lowest bytes first. A frame ends with the \
-    last piece that has a byte kept. Each piece repeats the user and error bits.";
+    last piece that has a byte kept, or user bits of its own. Each piece repeats the error bit, and \
+    any user bits that the beat has in all.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -18,6 +19,9 @@ pub(crate) struct Narrower {
     held: Reg<Beat>,
     piece: Reg,
     later_keep: Wire<Local>,
+    later_user: Wire<Local>,
+    piece_user_bits: Const,
+    has_lanes: Const<bool>,
     ends_frame: Bit<Local>,
     last_piece: Const,
     piece_bytes: Const,
@@ -38,6 +42,9 @@ impl Narrower {
             piece: Reg::data(&Word::zero(index_bits(ratio))),
             later_keep: Wire::like(&wide.keep),
             ends_frame: Bit::default(),
+            later_user: Wire::like(&wide.user),
+            piece_user_bits: Const::new(wide.user.bits() / ratio),
+            has_lanes: Const::new(shape.lane_bytes.is_some()),
             last_piece: Const::new(ratio - 1),
             piece_bytes: Const::new(bytes),
             piece_bits: Const::new(8 * bytes),
@@ -51,6 +58,13 @@ impl Logic for Narrower {
         dff_setup!(self, clock, held, piece);
         self.later_keep.next = self.held.q.val().keep >> self.piece_bytes.val();
         self.ends_frame.next = self.held.q.val().last && !self.later_keep.val().any();
+        self.later_user.next = self.held.q.val().user;
+        if self.has_lanes.val() {
+            self.later_user.next = self.held.q.val().user >> self.piece_user_bits.val();
+            if self.later_user.val().any() {
+                self.ends_frame.next = false;
+            }
+        }
         self.from_ready.next = !self.held.q.val().valid
             || (self.to_ready.val()
                 && (self.ends_frame.val() || self.piece.q.val() == self.last_piece.val()));
@@ -59,6 +73,7 @@ impl Logic for Narrower {
             self.piece.d.next = 0.into();
         } else if self.to_ready.val() {
             self.held.d.next.keep = self.later_keep.val();
+            self.held.d.next.user = self.later_user.val();
             self.held.d.next.data = self.held.q.val().data >> self.piece_bits.val();
             self.piece.d.next = self.piece.q.val() + 1;
         }
@@ -67,7 +82,7 @@ impl Logic for Narrower {
         self.to.next.ordered = self.held.q.val().ordered;
         self.to.next.error = self.held.q.val().error;
         self.to.next.peer = self.held.q.val().peer;
-        self.to.next.user = self.held.q.val().user;
+        self.to.next.user = self.held.q.val().user.get_bits::<FIT>(0);
         self.to.next.keep = self.held.q.val().keep.get_bits::<FIT>(0);
         self.to.next.data = self.held.q.val().data.get_bits::<FIT>(0);
     }

@@ -3,7 +3,8 @@ use crate::params::edge::BeatShape;
 use crate::rtl::prelude::*;
 
 const ABOUT: &str = "Joins narrow beats into wide ones, the first in the lowest bytes. A frame's last \
-    beat is filled with null bytes. The user and error bits are the OR of those of its pieces.";
+    beat is filled with null bytes. The error bit is the OR of its pieces', as are the user bits unless \
+    each lane has its own.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -21,6 +22,8 @@ pub(crate) struct Widener {
     /// By piece.
     data: Vec<Reg>,
     keep: Vec<Reg>,
+    user: Vec<Reg>,
+    all_user: Vec<Wire<Local>>,
     all_data: Vec<Wire<Local>>,
     all_keep: Vec<Wire<Local>>,
     takes: Bit<Local>,
@@ -31,6 +34,7 @@ impl Widener {
     pub(crate) fn new(shape: BeatShape, ratio: usize) -> Self {
         let (narrow, of_bytes) =
             (Beat::shape(shape), |bytes| Beat::shape(BeatShape { bytes, ..shape }));
+        let own_user = Word::zero(shape.lane_bytes.map_or(0, |_| narrow.user.bits()));
         Self {
             about: About::new(
                 format!("widen_{}_to_{}", 8 * shape.bytes, 8 * shape.bytes * ratio),
@@ -48,6 +52,8 @@ impl Widener {
             all_data: many(ratio, || Wire::like(&narrow.data)),
             all_keep: many(ratio, || Wire::like(&narrow.keep)),
             takes: Bit::default(),
+            user: many(ratio, || Reg::data(&own_user)),
+            all_user: many(ratio, || Wire::like(&own_user)),
             last_lane: Const::new(ratio - 1),
         }
     }
@@ -64,10 +70,11 @@ impl Logic for Widener {
         }
         if self.takes.val() {
             self.common.d.next.last = self.from.val().last;
-            self.common.d.next.user = self.common.q.val().user | self.from.val().user;
+            self.common.d.next.user =
+                (self.common.q.val().user | self.from.val().user).get_bits::<FIT>(0);
             self.common.d.next.error = self.common.q.val().error | self.from.val().error;
             if !self.lane.q.val().any() {
-                self.common.d.next.user = self.from.val().user;
+                self.common.d.next.user = self.from.val().user.get_bits::<FIT>(0);
                 self.common.d.next.error = self.from.val().error;
                 self.common.d.next.peer = self.from.val().peer;
                 self.common.d.next.ordered = self.from.val().ordered;
@@ -79,23 +86,26 @@ impl Logic for Widener {
             }
         }
         for k in 0..self.data.len() {
-            dff_setup!(self, clock, data[k], keep[k]);
+            dff_setup!(self, clock, data[k], keep[k], user[k]);
             if self.takes.val() && self.lane.q.val() == k {
                 self.data[k].d.next = self.from.val().data;
                 self.keep[k].d.next = self.from.val().keep;
+                self.user[k].d.next = self.from.val().user.get_bits::<FIT>(0);
             } else if self.takes.val() && !self.lane.q.val().any() {
                 self.data[k].d.next = 0.into();
                 self.keep[k].d.next = 0.into();
+                self.user[k].d.next = 0.into();
             }
             self.all_data[k].next = self.data[k].q.val();
             self.all_keep[k].next = self.keep[k].q.val();
+            self.all_user[k].next = self.user[k].q.val();
         }
         self.to.next.valid = self.common.q.val().valid;
         self.to.next.last = self.common.q.val().last;
         self.to.next.ordered = self.common.q.val().ordered;
         self.to.next.error = self.common.q.val().error;
         self.to.next.peer = self.common.q.val().peer;
-        self.to.next.user = self.common.q.val().user;
+        self.to.next.user = self.common.q.val().user | self.all_user.val();
         self.to.next.keep = self.all_keep.val();
         self.to.next.data = self.all_data.val();
     }

@@ -10,7 +10,7 @@ const ABOUT: &str = "Turns an endpoint number into the digits of its address. A 
 pub(crate) struct Address {
     about: About,
     pub(crate) number: Wire<In>,
-    /// Whether the fabric has such an endpoint; if not, `address` means nothing.
+    /// Whether the fabric has such an endpoint, and it receives; if not, `address` means nothing.
     pub(crate) exists: Bit<Out>,
     pub(crate) address: Wire<Out>,
     divider: Vec<Divider>,
@@ -21,6 +21,7 @@ pub(crate) struct Address {
     addresses: Vec<Const>,
     has_table: Const<bool>,
     endpoints: Const,
+    send_only: Vec<Const>,
     top: Const,
 }
 
@@ -47,6 +48,7 @@ impl Address {
             addresses: table.collect(),
             has_table: Const::new(fabric.addresses.is_some()),
             endpoints: Const::new(fabric.endpoints),
+            send_only: fabric.send_only.iter().map(|&id| Const::new(id)).collect(),
             top: Const::new(top),
         }
     }
@@ -56,6 +58,11 @@ impl Logic for Address {
     #[hdl_gen]
     fn update(&mut self) {
         self.exists.next = self.number.val() < self.endpoints.val();
+        for k in 0..self.send_only.len() {
+            if self.number.val() == self.send_only[k].val() {
+                self.exists.next = false;
+            }
+        }
         self.rest[0].next = self.number.val();
         for k in 0..self.divider.len() {
             self.divider[k].dividend.next = self.rest[k].val();

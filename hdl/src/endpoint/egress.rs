@@ -79,7 +79,7 @@ impl Egress {
             m_axis: StreamOut::new(fabric),
             id: Wire::new(fabric.id_bits()),
             upsets: Wire::like(&Upsets::NONE),
-            seal: optional(fabric.end_to_end, || Seal::new(fabric)),
+            seal: fabric.end_to_end_crc().map(|crc| Seal::new(fabric, crc)).into_iter().collect(),
             in_frame: Reg::default(),
             source: Reg::data(&beat.src),
             damaged: Reg::default(),
@@ -88,7 +88,12 @@ impl Egress {
             just_fetched: Reg::default(),
             flags_errors: Const::new(fabric.flags_errors()),
             ecc: Const::new(fabric.ecc),
-            ram: Store::new(memory, EJECTION_FLITS, beat.bits(), fabric.ecc),
+            ram: Store::new(
+                memory,
+                EJECTION_FLITS,
+                beat.bits(),
+                fabric.ecc.then(|| beat.span("user", "data")),
+            ),
             written: Reg::new(index_bits(EJECTION_FLITS) + 1),
             fetched: Reg::new(index_bits(EJECTION_FLITS) + 1),
             kept: Reg::data(&beat.word()),
@@ -125,6 +130,7 @@ impl Logic for Egress {
             self.seal[0].passes.next = self.rx.flit.val().valid;
             self.seal[0].data.next = self.rx.flit.val().data;
             self.seal[0].keep.next = self.rx.flit.val().keep;
+            self.seal[0].user.next = self.rx.flit.val().user;
             self.seal[0].last.next = self.rx.flit.val().last;
             self.seal[0].dest.next = self.id.val();
             self.seal[0].src.next = self.rx.flit.val().src;

@@ -7,8 +7,8 @@ use crate::{FabricParams, Slots};
 
 const ABOUT: &str = "Turns an AXI4-Stream into flits, one for each beat, through one register. \
     The first beat's tdest sets the address and VC of the whole frame; one that needs no order \
-    takes the next VC that has room. A frame for an endpoint that does not exist is taken and \
-    dropped. tready depends on registers only.";
+    takes the next VC that has room. A frame for an endpoint that does not exist or only \
+    sends is taken and dropped. tready depends on registers only.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -74,13 +74,13 @@ impl Ingress {
             isolated: Wire::new(fabric.management.is_some().into()),
             starved: Bit::default(),
             admits: Bit::default(),
-            marks_errors: Const::new(fabric.management.is_some()),
+            marks_errors: Const::new(fabric.management.is_some() || fabric.sources_flag_errors),
             first_vc: Wire::new(if has_rivals { fabric.vc_bits() } else { 0 }),
             wants: Bit::default(),
             may_send: Bit::default(),
             has_rivals: Const::new(has_rivals),
             settled: Bit::default(),
-            seal: optional(fabric.end_to_end, || Seal::new(fabric)),
+            seal: fabric.end_to_end_crc().map(|crc| Seal::new(fabric, crc)).into_iter().collect(),
             number: Reg::data(&Word::zero(fabric.id_bits())),
             full: many(slots.vcs, Bit::default),
             decoder: Address::new(fabric),
@@ -133,6 +133,7 @@ impl Logic for Ingress {
             self.seal[0].passes.next = self.send.val();
             self.seal[0].data.next = self.flit.q.val().data;
             self.seal[0].keep.next = self.flit.q.val().keep;
+            self.seal[0].user.next = self.flit.q.val().user;
             self.seal[0].last.next = self.flit.q.val().last;
             self.seal[0].dest.next = self.number.q.val();
             self.seal[0].src.next = self.id.val();
@@ -169,7 +170,7 @@ impl Logic for Ingress {
         if self.ready.val() {
             self.flit.d.next.valid = self.s_axis.tvalid.val() && self.wanted.q.val();
             self.flit.d.next.last = self.s_axis.tlast.val();
-            self.flit.d.next.error = 0.into();
+            self.flit.d.next.error = self.s_axis.error.val();
             self.flit.d.next.user = self.s_axis.tuser.val();
             self.flit.d.next.keep = self.s_axis.tkeep.val();
             self.flit.d.next.data = self.s_axis.tdata.val();

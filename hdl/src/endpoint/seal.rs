@@ -1,6 +1,6 @@
 use crate::parts::Parities;
 use crate::rtl::prelude::*;
-use crate::{END_TO_END, END_TO_END_ID_BITS, FabricParams};
+use crate::{Crc, FabricParams};
 
 const ABOUT: &str = "The end-to-end check of a frame so far. It covers both endpoints' numbers, so \
     a frame that reaches the wrong one fails too. The check of a beat is ready in its cycle.";
@@ -10,7 +10,8 @@ record! {
     Sealed {
         data: Word,
         keep: Word,
-        last: Word,
+        user: Word,
+        last: bool,
         dest: Word,
         src: Word,
         earlier: Word,
@@ -26,6 +27,7 @@ pub(super) struct Seal {
     pub(super) passes: Bit<In>,
     pub(super) data: Wire<In>,
     pub(super) keep: Wire<In>,
+    pub(super) user: Wire<In>,
     pub(super) last: Bit<In>,
     pub(super) dest: Wire<In>,
     pub(super) src: Wire<In>,
@@ -36,24 +38,29 @@ pub(super) struct Seal {
 }
 
 impl Seal {
-    pub(super) fn new(fabric: &FabricParams) -> Self {
-        let widths =
-            [fabric.data_bits, fabric.keep_bits().next_multiple_of(8), 8, END_TO_END_ID_BITS];
-        let [data, keep, last, id] = widths.map(Word::zero);
-        let earlier = Word::zero(END_TO_END.bits);
-        let sealed = Sealed { data, keep, last, dest: id.clone(), src: id, earlier };
+    pub(super) fn new(fabric: &FabricParams, crc: Crc) -> Self {
+        let widths = [
+            fabric.data_bits,
+            fabric.keep_bits(),
+            fabric.flit_user_bits(),
+            fabric.id_bits(),
+            crc.bits,
+        ];
+        let [data, keep, user, id, earlier] = widths.map(Word::zero);
+        let sealed = Sealed { data, keep, user, last: false, dest: id.clone(), src: id, earlier };
         Self {
             about: About::new("seal", ABOUT),
             clock: Wire::default(),
             passes: Bit::default(),
             data: Wire::new(fabric.data_bits),
             keep: Wire::new(fabric.keep_bits()),
+            user: Wire::new(fabric.flit_user_bits()),
             last: Bit::default(),
             dest: Wire::new(fabric.id_bits()),
             src: Wire::new(fabric.id_bits()),
-            check: Wire::new(END_TO_END.bits),
-            earlier: Reg::new(END_TO_END.bits),
-            crc: Parities::crc(END_TO_END, sealed.bits()),
+            check: Wire::new(crc.bits),
+            earlier: Reg::new(crc.bits),
+            crc: Parities::crc(crc, sealed.bits()),
             sealed: Wire::like(&sealed),
         }
     }
@@ -65,7 +72,8 @@ impl Logic for Seal {
         dff_setup!(self, clock, earlier);
         self.sealed.next.data = self.data.val();
         self.sealed.next.keep = self.keep.val();
-        self.sealed.next.last = self.last.val().into();
+        self.sealed.next.user = self.user.val();
+        self.sealed.next.last = self.last.val();
         self.sealed.next.dest = self.dest.val();
         self.sealed.next.src = self.src.val();
         self.sealed.next.earlier = self.earlier.q.val();

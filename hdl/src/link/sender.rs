@@ -58,6 +58,7 @@ pub(crate) struct Sender {
 impl Sender {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, seq_bits) = (Flit::shape(fabric), retry.seq_bits());
+        let payload = flit.span("check", "data");
         let memory = fabric.memory.for_words(retry.replay_flits);
         Self {
             about: About::new(format!("link_sender_{}", retry.replay_flits), ABOUT),
@@ -80,7 +81,12 @@ impl Sender {
             seq: Wire::new(seq_bits),
             epoch: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
-            replay: Store::new(memory, retry.replay_flits, flit.bits() - 1, fabric.ecc),
+            replay: Store::new(
+                memory,
+                retry.replay_flits,
+                flit.bits() - 1,
+                fabric.ecc.then_some(payload.start - 1..payload.end - 1),
+            ),
             written: Reg::new(seq_bits),
             readable: Reg::new(seq_bits),
             cursor: Reg::new(seq_bits),

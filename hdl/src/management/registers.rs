@@ -52,6 +52,10 @@ pub(crate) struct Registers {
     pub(crate) branch: Vec<Wire<Out>>,
     pub(crate) flush: Wire<Out>,
     pub(crate) trees_busy: Wire<In>,
+    /// As `arrives`, `upset` and `upsets`, for the collective queues.
+    pub(crate) term_arrives: Vec<Bit<In>>,
+    pub(crate) term_upset: Vec<Wire<Out>>,
+    pub(crate) term_upsets: Wire<In, Upsets>,
     tree: Vec<Table>,
     flushing: Reg,
     port: Vec<PortRegisters>,
@@ -95,6 +99,8 @@ pub(crate) struct Registers {
     double: Vec<Wire<Local>>,
     named: Const,
     first_port: Const,
+    upset_trees: Const,
+    radix: Const,
     endpoints: Const,
     has_detours: Const<bool>,
     is_writable: Const<bool>,
@@ -150,6 +156,8 @@ impl Registers {
             let first = management.first_tree_word() + index * management.tree_words / tree_count;
             Table::new(management, first, branch_bits, branch_bits)
         };
+        let tree_ports = if fabric.trees() > 0 { radix } else { 0 };
+        let memories = || many(radix, || MEMORIES).into_iter().chain([tree_ports.min(1)]);
         let bias = fabric.routing.weighing().map_or(0, |weighing| weighing.bias);
         Self {
             about: About::new(format!("registers_{radix}"), ABOUT),
@@ -191,14 +199,19 @@ impl Registers {
             branch: many(tree_count, || Wire::new(branch_bits)),
             flush: Wire::new(tree_count),
             trees_busy: Wire::new(fabric.trees()),
+            term_arrives: many(tree_ports, Bit::default),
+            term_upset: many(tree_ports, || Wire::new(2 * UPSET_PLACE_BITS)),
+            term_upsets: Wire::like(&Upsets::NONE),
+            upset_trees: Const::new(UPSET_TREES),
+            radix: Const::new(radix),
             tree: (0..tree_count).map(tree).collect(),
             flushing: Reg::new(tree_count),
             port: (0..radix).map(|port| PortRegisters::new(has_layer(port), management)).collect(),
             table: optional(is_writable, table),
             detours: counter(radix, DETOURS),
             unroutable: counter(radix, UNROUTABLE),
-            corrected: counter(MEMORIES * radix, CORRECTED),
-            uncorrected: counter(MEMORIES * radix, UNCORRECTED),
+            corrected: counter(memories().sum(), CORRECTED),
+            uncorrected: counter(memories().sum(), UNCORRECTED),
             stage: Reg::new(message.bits()),
             pause: Reg::default(),
             was_busy: Reg::default(),
@@ -216,8 +229,8 @@ impl Registers {
             discarded: many(radix, Bit::default),
             dead: many(radix, Bit::default),
             quiet: many(radix, Bit::default),
-            single: many(radix, || Wire::new(MEMORIES)),
-            double: many(radix, || Wire::new(MEMORIES)),
+            single: memories().map(Wire::new).collect(),
+            double: memories().map(Wire::new).collect(),
             named: Const::new(bits(NAMED as usize, 32)),
             first_port: Const::new(FIRST_PORT / PORT_WORDS),
             endpoints: Const::new(node.endpoints),
@@ -270,6 +283,17 @@ impl Logic for Registers {
             if self.planted.q.val().get_bits::<8>(0) == p {
                 self.upset[p].next = self.planted.q.val().get_bits::<FIT>(8);
                 if self.arrives[p].val() {
+                    self.planted.d.next = 0.into();
+                }
+            }
+        }
+        self.single[self.radix.val().index()].next = self.term_upsets.val().corrected.into();
+        self.double[self.radix.val().index()].next = self.term_upsets.val().failed.into();
+        for p in 0..self.term_upset.len() {
+            self.term_upset[p].next = 0.into();
+            if self.planted.q.val().get_bits::<8>(0) == self.upset_trees.val() + p {
+                self.term_upset[p].next = self.planted.q.val().get_bits::<FIT>(8);
+                if self.term_arrives[p].val() {
                     self.planted.d.next = 0.into();
                 }
             }

@@ -1,5 +1,6 @@
 //! The error-detecting and error-correcting codes, as parts of the wire formats.
 
+use super::FabricParams;
 use num_bigint::BigUint;
 
 /// A cyclic redundancy check: the remainder of the message times `x^bits`, highest bit first.
@@ -11,19 +12,31 @@ pub struct Crc {
     pub polynomial: u32,
 }
 
-/// Polynomials from Koopman's tables, each with the longest message that has Hamming distance 6.
-pub const CRCS: [(Crc, usize); 4] = [
+/// Each polynomial, with the longest message that has Hamming distance 6. The first four are from
+/// Koopman's tables. The last is the BCH code of length 8,191 for two errors, times x + 1.
+pub const CRCS: [(Crc, usize); 5] = [
     (Crc { bits: 16, polynomial: 0x1_3d65 }, 135),
     (Crc { bits: 17, polynomial: 0x2_e49d }, 240),
     (Crc { bits: 19, polynomial: 0xa_d0b5 }, 494),
     (Crc { bits: 24, polynomial: 0x17b_01bd }, 2_026),
+    (Crc { bits: 27, polynomial: 0xd7f_3fdd }, 8_164),
 ];
 
-/// The check that travels from source to destination. It covers, highest first: the check of the
-/// frame's previous flit, the source and the destination, `last`, `tkeep` and `tdata`.
-pub const END_TO_END: Crc = CRCS[0].0;
-/// In that check an endpoint's number has this many bits, and each other field whole bytes.
-pub const END_TO_END_ID_BITS: usize = 24;
+impl FabricParams {
+    /// The check that travels with each flit from source to destination, if there is one. It covers,
+    /// highest first: the check of the frame's previous flit, the numbers of the source and of the
+    /// destination, `last`, `tuser`, `tkeep` and `tdata`.
+    pub fn end_to_end_crc(&self) -> Option<Crc> {
+        let own = 2 * self.id_bits() + 1 + self.beat_bits();
+        let mut fitting = CRCS.iter().filter(|(crc, longest)| crc.bits + own <= *longest);
+        self.end_to_end.then(|| fitting.next().expect("the limits keep flits short").0)
+    }
+
+    /// The width of that check.
+    pub fn check_bits(&self) -> usize {
+        self.end_to_end_crc().map_or(0, |crc| crc.bits)
+    }
+}
 
 impl Crc {
     /// The narrowest that detects any five errors in a message of this many bits.

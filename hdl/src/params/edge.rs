@@ -18,6 +18,17 @@ pub struct BeatShape {
     pub error: usize,
     /// `tuser`.
     pub user: usize,
+    /// If each lane of this many bytes has a `tuser` of its own, and not the beat one in all.
+    pub lane_bytes: Option<usize>,
+    /// RAMs that hold such beats have ECC.
+    pub ecc: bool,
+}
+
+impl BeatShape {
+    /// How many values of `tuser` a beat has.
+    pub fn lanes(self) -> usize {
+        self.lane_bytes.map_or(1, |lane_bytes| self.bytes / lane_bytes)
+    }
 }
 
 /// What a stage does.
@@ -27,21 +38,37 @@ pub enum Stage {
     Widen(usize),
     /// Cuts a beat into this many.
     Narrow(usize),
+    /// Gives each lane of this many bytes the beat's `tuser`.
+    Spread(usize),
+    /// Gives the beat the OR of its lanes' `tuser`.
+    Merge,
     /// Passes beats to another clock.
-    Cross,
+    Cross {
+        /// Beats wait while the far side is in reset. Otherwise they are discarded.
+        waits: bool,
+    },
+    /// Holds at least this many bytes for a slow sink.
+    Buffer(usize, MemoryChoice),
     /// Passes on only whole frames, of up to this many bytes.
     Store(usize, MemoryChoice),
 }
 
 impl Stage {
-    /// The bytes of a beat that leaves it.
-    pub fn bytes_after(self, bytes: usize) -> usize {
+    /// The shape of a beat that leaves it.
+    pub fn after(self, shape: BeatShape) -> BeatShape {
         match self {
-            Self::Widen(ratio) => bytes * ratio,
-            Self::Narrow(ratio) => bytes / ratio,
-            Self::Cross | Self::Store(..) => bytes,
+            Self::Widen(ratio) => BeatShape { bytes: shape.bytes * ratio, ..shape },
+            Self::Narrow(ratio) => BeatShape { bytes: shape.bytes / ratio, ..shape },
+            Self::Spread(lane_bytes) => BeatShape { lane_bytes: Some(lane_bytes), ..shape },
+            Self::Merge => BeatShape { lane_bytes: None, ..shape },
+            Self::Cross { .. } | Self::Store(..) | Self::Buffer(..) => shape,
         }
     }
+}
+
+/// The beats in a receive buffer of `capacity` bytes.
+pub fn buffered_beats(capacity: usize, bytes: usize) -> usize {
+    capacity.div_ceil(bytes).next_power_of_two().max(2)
 }
 
 /// The beats in the buffer for frames of `largest` bytes: room for one to arrive while one leaves.

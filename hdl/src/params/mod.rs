@@ -69,8 +69,15 @@ pub struct FabricParams {
     pub data_bits: usize,
     /// Virtual channels per port.
     pub vcs: usize,
-    /// The width of `tuser`.
+    /// The width of a user's `tuser`.
     pub user_bits: usize,
+    /// A flit has a `tuser` for each of this many equal parts of its data, so that narrow beats which
+    /// share it keep their own.
+    pub user_lanes: usize,
+    /// The endpoints that receive nothing, in rising order.
+    pub send_only: Vec<usize>,
+    /// The stages before some source can find a frame damaged or cut, so streams enter with `error`.
+    pub sources_flag_errors: bool,
     /// The streams of an endpoint in each direction. Each has an equal run of the VCs.
     pub message_classes: usize,
     /// By class: its share of a contended link. Empty if a lower class always goes first.
@@ -120,7 +127,22 @@ impl FabricParams {
 
     /// Whether a flit can be flagged before it reaches its endpoint.
     pub fn flits_carry_errors(&self) -> bool {
-        self.has_retry || self.ecc || self.management.is_some()
+        self.has_retry || self.ecc || self.management.is_some() || self.sources_flag_errors
+    }
+
+    /// Whether a number is that of an endpoint which takes frames.
+    pub fn receives(&self, endpoint: usize) -> bool {
+        endpoint < self.endpoints && self.send_only.binary_search(&endpoint).is_err()
+    }
+
+    /// The width of the `tuser` of all of a flit's lanes.
+    pub fn flit_user_bits(&self) -> usize {
+        self.user_bits * self.user_lanes
+    }
+
+    /// The width of a flit's `tdata`, `tkeep` and `tuser` together.
+    pub fn beat_bits(&self) -> usize {
+        self.data_bits + self.keep_bits() + self.flit_user_bits()
     }
 
     /// The width of the register [`TABLES`](registers::TABLES).

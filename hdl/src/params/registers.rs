@@ -36,7 +36,7 @@ registers! {
     3 ALARM "rw" "As ID if a link has died or come back, an error could not be corrected, or an endpoint is stalled; else 0. A write clears it."
     4 MID_FRAME "r" "The number of the last endpoint that is in mid-frame, with bit 31 set; else 0."
     5 BIAS "rw" "16 bits: what a detour must save, in flits times hops."
-    6 UPSET "w" "With ECC, flips bits of the next flit stored at the port in bits 0 to 7. Bits 8 to 19 and 20 to 31 each hold a bit's place plus one, or 0."
+    6 UPSET "w" "With ECC, flips bits of the next flit stored at the port in bits 0 to 6, or with bit 7 of the next collective word there. Bits 8 to 19 and 20 to 31 each hold a bit's place plus one, or 0."
     7 DETOURS "r" "Frames that began their first detour here."
     8 UNROUTABLE "r" "Frames discarded because their table entry says so, or is damaged."
     9 CORRECTED "r" "Words that were read with one wrong bit."
@@ -109,6 +109,8 @@ pub mod response {
 pub const NAMED: u32 = 1 << 31;
 /// The width of the bias register.
 pub const BIAS_BITS: usize = 16;
+/// The bit of [`UPSET`] that aims it at a port's collective queues.
+pub const UPSET_TREES: usize = 128;
 /// The width of each of the two places in the upset register.
 pub const UPSET_PLACE_BITS: usize = 12;
 

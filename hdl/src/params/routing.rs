@@ -27,6 +27,9 @@ pub mod leg {
 pub enum Selection {
     /// By the flow hash.
     Flow,
+    /// By the destination's address, as a point of Sobol's second sequence: any run of address bits
+    /// spreads its values evenly over the ports.
+    Destination,
     /// By a random draw.
     Random,
     /// The less loaded of the drawn port and the next.

@@ -11,7 +11,7 @@ pub const REPLY: u8 = 0x40;
 /// Marks the address of a word of the self-test. Any other is a byte address of the management port.
 pub const OWN: u32 = 1 << 30;
 /// The first word of the description. It ends in the version of all that is here.
-pub const MAGIC: u32 = 0x464c_5401;
+pub const MAGIC: u32 = 0x464c_5402;
 
 /// Write: cycles of traffic to make, which ends the rounds that it runs by itself. Read: those left.
 pub const RUN: u32 = 0;
@@ -19,7 +19,7 @@ pub const RUN: u32 = 0;
 pub const RATE: u32 = 1;
 /// Write: clears the counters and the verdict.
 pub const CLEAR: u32 = 2;
-/// Read: a bit each for passed, failed and quiet.
+/// Read: a bit each for passed, failed, quiet, and a link that is not up.
 pub const STATUS: u32 = 3;
 /// Read and write: [`NOISE`], and one more than the index of a link whose every frame is to be spoilt.
 pub const SPOIL: u32 = 4;
@@ -32,10 +32,21 @@ pub const DESCRIPTION: u32 = 1 << 12;
 /// The first word of the endpoints' counters.
 pub const COUNTERS: u32 = 2 << 12;
 /// The names of each endpoint's, which take 16 words.
-pub const COUNTER_NAMES: [&str; 10] = [
-    "sent", "received", "beats", "damaged", "flagged", "latency", "timed", "results", "wrong",
+pub const COUNTER_NAMES: [&str; 11] = [
+    "sent",
+    "received",
+    "beats",
+    "damaged",
+    "flagged",
+    "latency",
+    "timed",
+    "misordered",
+    "results",
+    "wrong",
     "faults",
 ];
+/// How many of those there are without collective trees.
+pub const FRAME_COUNTERS: usize = 8;
 /// The width of those that count frames or beats, and of a run's cycles.
 pub const COUNT_BITS: usize = 24;
 /// The mean beats in a frame.

@@ -9,8 +9,8 @@ pub const OPS: [&str; 10] =
 /// The name of each type, by its code. Bit 0 of a code says 64 bits, bit 1 unsigned, bit 2 floating.
 pub const TYPES: [&str; 6] = ["i32", "i64", "u32", "u64", "f32", "f64"];
 /// The name of each bit of a status.
-pub const STATUSES: [&str; 6] =
-    ["mismatch", "timeout", "unsupported", "overflow", "invalid", "inexact"];
+pub const STATUSES: [&str; 7] =
+    ["mismatch", "timeout", "unsupported", "overflow", "invalid", "inexact", "damaged"];
 
 /// The codes of [`OPS`].
 #[allow(missing_docs)]
@@ -36,6 +36,7 @@ pub mod status {
     pub const OVERFLOW: u8 = 8;
     pub const INVALID: u8 = 16;
     pub const INEXACT: u8 = 32;
+    pub const DAMAGED: u8 = 64;
     /// Those that end an operation and restart its tree.
     pub const FAULTS: u8 = MISMATCH | TIMEOUT | UNSUPPORTED;
 }
@@ -150,6 +151,11 @@ impl FabricParams {
     /// How many trees the fabric holds.
     pub fn trees(&self) -> usize {
         self.collective.map_or(0, |collective| collective.trees)
+    }
+
+    /// The width of a status. Only ECC can find a word damaged.
+    pub fn status_bits(&self) -> usize {
+        STATUSES.len() - usize::from(!self.ecc)
     }
 
     /// The width of the running totals of all the trees, as a link carries them.

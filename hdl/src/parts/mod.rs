@@ -11,6 +11,7 @@ mod population;
 mod precedence;
 mod rota;
 mod store;
+mod upset_mask;
 mod vc_hash;
 
 pub(crate) use arbiter::Arbiter;
@@ -24,4 +25,5 @@ pub(crate) use population::Population;
 pub(crate) use precedence::Precedence;
 pub(crate) use rota::Rota;
 pub(crate) use store::Store;
+pub(crate) use upset_mask::UpsetMask;
 pub(crate) use vc_hash::VcHash;

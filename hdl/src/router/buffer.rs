@@ -1,10 +1,10 @@
 use super::crossbar::LARGEST_ONE_HOT;
 use super::records::{Cargo, Step};
 use crate::bundles::Upsets;
-use crate::parts::Store;
+use crate::parts::{Store, UpsetMask};
 use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, Memory, secded_bits};
+use crate::{FabricParams, Memory};
 
 const ABOUT: &str = "The RAM that all the queues of one input share: a narrow one for routes, read \
     one flit ahead, and a wide one for the rest. Cargo comes out one cycle after its address, in \
@@ -49,11 +49,8 @@ pub(crate) struct Buffer {
     took_step: Reg<bool>,
     took_cargo: Reg<bool>,
     read_cargo: Wire<Local, Cargo>,
-    flips: Wire<Local>,
-    place: Vec<Wire<Local>>,
+    mask: UpsetMask,
     ecc: Const<bool>,
-    place_bits: Const,
-    _flip_bits: usize,
     was_read: Reg<Address>,
     block_ram: Const<bool>,
     is_prompt: Const<bool>,
@@ -75,7 +72,8 @@ impl Buffer {
         let (ecc, words) = (fabric.ecc, vcs << slot_bits);
         let is_registered =
             memory == Memory::Lut && fabric.pipeline.is_staged && radix > LARGEST_ONE_HOT;
-        let stored_bits = cargo.bits() + if ecc { secded_bits(cargo.bits()) } else { 0 };
+        let cargoes =
+            Store::new(memory, words, cargo.bits(), ecc.then(|| cargo.span("data", "check")));
         let address = Address { slot: Word::zero(slot_bits), vc: Word::zero(index_bits(vcs)) };
         Self {
             about: About::new(format!("buffer_{vcs}x{}", 1 << slot_bits), ABOUT),
@@ -89,10 +87,12 @@ impl Buffer {
             read_from: Wire::like(&address),
             step: Wire::like(step),
             cargo: Wire::new(cargo.bits()),
-            steps: Store::new(memory, words, step.bits(), ecc),
-            cargoes: match is_registered {
-                true => Store::registered(words, cargo.bits(), ecc),
-                false => Store::new(memory, words, cargo.bits(), ecc),
+            steps: Store::new(memory, words, step.bits(), ecc.then_some(0..0)),
+            mask: UpsetMask::new(&cargoes),
+            cargoes: if is_registered {
+                cargoes.in_ram(|bits| Ram::registered(words, bits))
+            } else {
+                cargoes
             },
             reads_early: Const::new(is_registered || memory == Memory::Block),
             take: Bit::default(),
@@ -104,11 +104,7 @@ impl Buffer {
             took_step: Reg::default(),
             took_cargo: Reg::default(),
             read_cargo: Wire::like(cargo),
-            flips: Wire::new(stored_bits),
-            place: many(2, || Wire::new(UPSET_PLACE_BITS)),
             ecc: Const::new(ecc),
-            place_bits: Const::new(UPSET_PLACE_BITS),
-            _flip_bits: stored_bits + 1,
             was_read: Reg::data(&address),
             is_prompt: Const::new(!fabric.pipeline.has_switch_stage),
             block_ram: Const::new(memory == Memory::Block),
@@ -160,14 +156,8 @@ impl Logic for Buffer {
             self.read_cargo.next.error = 1.into();
         }
 
-        for k in 0..self.place.len() {
-            self.place[k].next =
-                self.upset.val().get_bits::<FIT>(k * self.place_bits.val().index());
-        }
-        self.flips.next = ((bits(1, self._flip_bits) << self.place[0].val())
-            ^ (bits(1, self._flip_bits) << self.place[1].val()))
-        .get_bits::<FIT>(1);
-        self.cargoes.flips.next = self.flips.val();
+        self.mask.places.next = self.upset.val();
+        self.cargoes.flips.next = self.mask.flips.val();
         self.steps.flips.next = 0.into();
     }
 }

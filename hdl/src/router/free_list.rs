@@ -33,7 +33,7 @@ impl FreeList {
             free: Bit::default(),
             freed_slot: Wire::new(slot_bits),
             upsets: Wire::like(&Upsets::NONE),
-            ram: Store::new(memory, 1 << slot_bits, slot_bits, ecc),
+            ram: Store::new(memory, 1 << slot_bits, slot_bits, ecc.then_some(0..0)),
             taken: Reg::new(slot_bits),
             freed: Reg::new(slot_bits),
             lapped: Reg::default(),

@@ -32,9 +32,10 @@ record! {
     /// The rest of a flit, which waits in RAM. An ejection port takes the fields below `dest`.
     Cargo {
         data: Word,
-        keep: Word, user: Word,
-        src: Word,
+        keep: Word,
+        user: Word,
         check: Word,
+        src: Word,
         error: Word,
         dest: Word,
         ordered: Word,

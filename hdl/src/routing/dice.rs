@@ -1,8 +1,8 @@
 use crate::rtl::prelude::*;
-use crate::{DRAW_BITS, FabricParams, SEED_BITS};
+use crate::{DRAW_BITS, FabricParams, SEED_BITS, Selection};
 
 const ABOUT: &str = "An input's random numbers, from a xorshift generator that steps once a \
-    frame, and the hash of a flow. Both are keyed by the router's seed.";
+    frame, and the hash of a flow. Both are keyed by the router's seed, unless the hash is of the destination alone.";
 
 /// See [`ABOUT`].
 #[derive(LogicBlock)]
@@ -27,6 +27,8 @@ pub(super) struct Dice {
     mixed: Vec<Wire<Local>>,
     flow: Wire<Local>,
     key: Vec<Wire<Local>>,
+    /// In place of the seed: the rows of Pascal's triangle, modulo 2.
+    fixed_key: Vec<Const>,
     shift: Vec<Const>,
     draw_bits: Const,
     dest_bits: Const,
@@ -37,6 +39,12 @@ impl Dice {
     pub(super) fn new(fabric: &FabricParams, is_link: bool) -> Self {
         let (width, shifts) = fabric.xorshift(is_link);
         let flow_bits = fabric.id_bits() + fabric.address_bits();
+        let by_destination = fabric.routing.selection == Some(Selection::Destination);
+        let row = |row: usize| {
+            Const::new(Word::concat(
+                (0..fabric.address_bits()).map(|bit| (bit & row == row).into()),
+            ))
+        };
         Self {
             about: About::new(format!("dice_{width}"), ABOUT),
             clock: Wire::default(),
@@ -55,6 +63,7 @@ impl Dice {
             mixed: many(2, || Wire::new(width)),
             flow: Wire::new(flow_bits),
             key: many(DRAW_BITS, || Wire::new(flow_bits)),
+            fixed_key: (0..DRAW_BITS).rev().filter(|_| by_destination).map(row).collect(),
             shift: shifts.map(Const::new).into(),
             dest_bits: Const::new(fabric.address_bits()),
             _flow_bits: flow_bits,
@@ -86,6 +95,9 @@ impl Logic for Dice {
         for k in 0..self.flow_hash.len() {
             self.key[k].next = self.seed.val().get_bits::<FIT>(k);
             self.flow_hash[k].next = (self.flow.val() & self.key[k].val()).xor();
+        }
+        for k in 0..self.fixed_key.len() {
+            self.key[k].next = self.fixed_key[k].val();
         }
     }
 }

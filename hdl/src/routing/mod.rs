@@ -180,7 +180,10 @@ impl Route {
             class: of_class(1),
             first_vc: of_class(fabric.class_vcs()),
             has_classes: Const::new(fabric.message_classes > 1),
-            always_by_flow: Const::new(routing.selection == Some(Selection::Flow)),
+            always_by_flow: Const::new(matches!(
+                routing.selection,
+                Some(Selection::Flow | Selection::Destination)
+            )),
             every_level: Const::new(!Word::zero(fields.len())),
             outbound: Const::new(usize::from(leg::OUTBOUND)),
             onward: Const::new(usize::from(leg::ONWARD)),

@@ -28,6 +28,7 @@ pub(crate) struct Reg<T: Value = Word> {
     pub(crate) q: Wire<Out, T>,
     /// What reset gives the lowest bits; the bits above its width have no reset.
     reset: Const,
+    starts_at_zero: Const<bool>,
     _was_high: bool,
 }
 
@@ -39,6 +40,7 @@ impl<T: Value> Reg<T> {
             d: Wire::like(shape),
             q: Wire::like(shape),
             reset: Const::new(reset),
+            starts_at_zero: Const::new(false),
             _was_high: false,
         }
     }
@@ -51,6 +53,11 @@ impl<T: Value> Reg<T> {
     /// A register without a reset.
     pub(crate) fn data(shape: &T) -> Self {
         Self::with_reset(shape, Word::zero(0))
+    }
+
+    /// The same, holding zero at power-on: for what has to outlast a reset.
+    pub(crate) fn starting_at_zero(self) -> Self {
+        Self { starts_at_zero: Const::new(true), ..self }
     }
 
     /// A record whose first field, its valid bit, is all that reset clears.

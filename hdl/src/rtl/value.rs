@@ -27,6 +27,14 @@ pub(crate) trait Value: Clone + Into<Word> {
         Word::bits(&self.word())
     }
 
+    /// The bits of the fields from `first` to `last`.
+    fn span(&self, first: &str, last: &str) -> std::ops::Range<usize> {
+        let fields = self.fields();
+        let place = |name| fields.iter().position(|field| field.0 == name).expect("it is a field");
+        let low = |count: usize| fields[..count].iter().map(|field| field.1).sum();
+        low(place(first))..low(place(last) + 1)
+    }
+
     /// Whether this is a single bit; an array of those is one Verilog vector.
     fn is_bit(&self) -> bool {
         false

@@ -1,9 +1,10 @@
 use super::pattern::{Pattern, stamp_bits};
+use super::sequence::{SEQUENCE_BITS, Sequences};
 use crate::FabricParams;
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Takes every beat that arrives, and checks the contents, the length and both \
-ends of its frame. Its verdict on a frame comes two cycles after the last beat.";
+const ABOUT: &str = "Takes every beat that arrives, and checks the contents, the length, the \
+order and both ends of its frame. Its verdict on a frame comes two cycles after the last beat.";
 
 record! {
     /// A beat as it has arrived.
@@ -46,16 +47,27 @@ pub(super) struct Checker {
     pub(super) clock: Wire<In, Clock>,
     pub(super) id: Wire<In>,
     pub(super) now: Wire<In>,
+    pub(super) clear: Bit<In>,
     pub(super) sink: Sink,
     /// Pulses: a beat; a frame that is right, is wrong, or has the error output high.
     pub(super) moved: Bit<Out>,
     pub(super) good: Bit<Out>,
     pub(super) damaged: Bit<Out>,
     pub(super) flagged: Bit<Out>,
+    /// It is right, but neither it nor the one before it in its flow came in its turn.
+    pub(super) misordered: Bit<Out>,
     /// That frame came from this board's clock, and took this long.
     pub(super) timed: Bit<Out>,
     pub(super) latency: Wire<Out>,
     pattern: Pattern,
+    sequences: Sequences,
+    is_second: Reg<bool>,
+    flow: Reg,
+    number: Reg,
+    /// What a beat differs by from the pattern, and the sequence number that may explain it.
+    excess: Wire<Local>,
+    mark: Wire<Local>,
+    is_adaptive: Const<bool>,
     beat: Reg<Beat>,
     in_frame: Reg<bool>,
     expected: Reg,
@@ -83,6 +95,7 @@ impl Checker {
             id: Wire::new(id_bits),
             now: Wire::new(width),
             sink: Sink::new(fabric),
+            clear: Bit::default(),
             moved: Bit::default(),
             good: Bit::default(),
             damaged: Bit::default(),
@@ -90,6 +103,14 @@ impl Checker {
             timed: Bit::default(),
             latency: Wire::new(width),
             pattern: Pattern::new(fabric),
+            misordered: Bit::default(),
+            sequences: Sequences::new(fabric, true),
+            is_second: Reg::default(),
+            flow: Reg::data(&Word::zero(id_bits)),
+            number: Reg::data(&Word::zero(SEQUENCE_BITS)),
+            excess: Wire::new(fabric.data_bits),
+            mark: Wire::new(SEQUENCE_BITS),
+            is_adaptive: Const::new(fabric.routing.is_adaptive),
             beat: Reg::qualified(&Beat {
                 valid: false,
                 last: false,
@@ -149,12 +170,21 @@ impl Logic for Checker {
             self.state.next = bits(self.beat.q.val().data, self._width) ^ self.pattern.key.val();
         }
         self.pattern.state.next = self.state.val();
-        self.differs.next = self.beat.q.val().data != self.pattern.data.val()
+        dff_setup!(self, clock, is_second, flow, number);
+        self.excess.next = self.beat.q.val().data ^ self.pattern.data.val();
+        self.mark.next = 0.into();
+        if self.is_second.q.val() {
+            self.mark.next = self.excess.val().get_bits::<FIT>(0);
+            self.number.d.next = self.mark.val();
+        }
+        self.differs.next = (self.excess.val() ^ self.mark.val() ^ (bits(self.mark.val(), 6) << 3))
+            .any()
             || self.beat.q.val().keep != self.pattern.keep.val()
             || self.beat.q.val().last != (self.in_frame.q.val() && !self.left.q.val().any());
         self.ended.d.next = self.beat.q.val().valid && self.beat.q.val().last;
         if self.beat.q.val().valid {
             self.in_frame.d.next = !self.beat.q.val().last;
+            self.is_second.d.next = !self.in_frame.q.val() && !self.beat.q.val().last;
             self.expected.d.next = self.pattern.following.val();
             self.is_bad.d.next =
                 self.differs.val() || (self.in_frame.q.val() && self.is_bad.q.val());
@@ -176,6 +206,14 @@ impl Logic for Checker {
         self.flagged.next = self.ended.q.val() && self.was_flagged.q.val();
         self.damaged.next = self.ended.q.val() && !self.was_flagged.q.val() && self.is_bad.q.val();
         self.good.next = self.ended.q.val() && !self.was_flagged.q.val() && !self.is_bad.q.val();
+        clock!(self, clock, sequences);
+        self.flow.d.next = self.source.val() ^ self.id.val();
+        self.sequences.flow.next = self.flow.q.val();
+        self.sequences.clear.next = self.clear.val();
+        self.sequences.seen.next = self.number.q.val();
+        self.sequences.counts.next =
+            self.good.val() && (!self.is_adaptive.val() || self.stamp.q.val().get_bit(0));
+        self.misordered.next = self.sequences.misordered.val();
         self.timed.next = self.good.val() && self.was_local.q.val();
         self.latency.next = self.took.q.val();
     }

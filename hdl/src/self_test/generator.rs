@@ -1,8 +1,10 @@
 use super::pattern::{Pattern, stamp_bits};
+use super::sequence::{SEQUENCE_BITS, Sequences};
 use crate::FabricParams;
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Sends frames of 2 to 5 beats to every endpoint, at random times.";
+const ABOUT: &str = "Sends frames of 2 to 5 beats to every endpoint, at random times. The second \
+beat of a frame that must arrive in order carries its sequence number, twice.";
 
 /// The user's side of a stream into the fabric.
 #[derive(LogicInterface)]
@@ -45,6 +47,12 @@ pub(super) struct Generator {
     pub(super) began: Bit<Out>,
     pub(super) random: Wire<Out>,
     pattern: Pattern,
+    sequences: Sequences,
+    /// The frame is to arrive in order; and what its next beat differs by from the pattern.
+    is_ordered: Reg<bool>,
+    is_first: Reg<bool>,
+    mark: Reg,
+    is_adaptive: Const<bool>,
     dice: Reg,
     mixed: Vec<Wire<Local>>,
     wants: Reg<bool>,
@@ -74,6 +82,11 @@ impl Generator {
             began: Bit::default(),
             random: Wire::new(16),
             pattern: Pattern::new(fabric),
+            sequences: Sequences::new(fabric, false),
+            is_ordered: Reg::default(),
+            is_first: Reg::default(),
+            mark: Reg::new(SEQUENCE_BITS),
+            is_adaptive: Const::new(fabric.routing.is_adaptive),
             dice: Reg::data(&Word::zero(16)),
             mixed: many(2, || Wire::new(16)),
             wants: Reg::default(),
@@ -112,12 +125,31 @@ impl Logic for Generator {
         self.pattern.state.next = self.state.q.val();
         self.pattern.src.next = self.id.val();
         self.pattern.dest.next = self.dest.q.val();
-        self.source.tdata.next = self.pattern.data.val() ^ self.wrong.q.val();
+        dff_setup!(self, clock, is_ordered, is_first, mark);
+        clock!(self, clock, sequences);
+        self.sequences.flow.next = self.id.val() ^ self.dest.q.val();
+        self.sequences.counts.next = self.valid.q.val()
+            && self.source.tready.val()
+            && self.is_first.q.val()
+            && self.is_ordered.q.val();
+        self.sequences.clear.next = false;
+        self.sequences.seen.next = self.sequences.expected.val();
+        if self.source.tready.val() {
+            self.is_first.d.next = false;
+            self.mark.d.next = 0.into();
+        }
+        if self.sequences.counts.val() {
+            self.mark.d.next = self.sequences.expected.val();
+        }
+        self.source.tdata.next = self.pattern.data.val()
+            ^ self.wrong.q.val()
+            ^ self.mark.q.val()
+            ^ (bits(self.mark.q.val(), 6) << 3);
         self.source.tkeep.next = self.pattern.keep.val();
         self.source.tvalid.next = self.valid.q.val();
         self.source.tlast.next = !self.left.q.val().any();
         self.source.tdest.next = self.dest.q.val();
-        self.source.ordered.next = 0.into();
+        self.source.ordered.next = self.is_ordered.q.val().into();
         self.began.next = self.fresh.q.val();
 
         self.fresh.d.next = false;
@@ -125,6 +157,8 @@ impl Logic for Generator {
         if !self.valid.q.val() || (self.source.tready.val() && !self.left.q.val().any()) {
             self.valid.d.next = self.wants.q.val();
             self.fresh.d.next = self.wants.q.val();
+            self.is_first.d.next = true;
+            self.is_ordered.d.next = !self.is_adaptive.val() || self.now.val().get_bit(0);
             self.wrong.d.next = self.wants.q.val() && self.armed.q.val();
             self.state.d.next = self.now.val();
             self.dest.d.next = self.wheel.q.val();

@@ -5,7 +5,7 @@ use super::pattern::stamp_bits;
 use super::tally::Tally;
 use crate::FabricParams;
 use crate::rtl::prelude::*;
-use crate::self_test_map::{COUNT_BITS, COUNTER_NAMES, SelfTestParams};
+use crate::self_test_map::{COUNT_BITS, COUNTER_NAMES, FRAME_COUNTERS, SelfTestParams};
 
 const ABOUT: &str = "All that tests one endpoint, and its counters.";
 
@@ -47,7 +47,7 @@ impl Tester {
         };
         let tally = |name: &&str| match *name {
             "latency" => Tally::new(stamp_bits(fabric), 32),
-            "damaged" | "flagged" | "wrong" | "faults" => Tally::new(1, 8),
+            "damaged" | "flagged" | "misordered" | "wrong" | "faults" => Tally::new(1, 8),
             _ => Tally::new(1, COUNT_BITS),
         };
         Self {
@@ -71,7 +71,8 @@ impl Tester {
             generator: Generator::new(fabric),
             frames: Checker::new(fabric, &sizes.endpoints),
             contributor: trees().map(|(sizes, tree)| Contributor::new(sizes, tree)).collect(),
-            tally: COUNTER_NAMES[..if sizes.trees.is_empty() { 7 } else { 10 }]
+            tally: COUNTER_NAMES
+                [..if sizes.trees.is_empty() { FRAME_COUNTERS } else { COUNTER_NAMES.len() }]
                 .iter()
                 .map(tally)
                 .collect(),
@@ -91,6 +92,7 @@ impl Logic for Tester {
         self.generator.now.next = self.now.val();
         self.generator.rate.next = self.rate.val();
         self.generator.plant.next = self.plant.val();
+        self.frames.clear.next = self.clear.val();
         self.frames.id.next = self.id.val();
         self.frames.now.next = self.now.val();
         self.random.next = self.generator.random.val();
@@ -102,28 +104,29 @@ impl Logic for Tester {
         self.counts[4].next = self.frames.flagged.val();
         self.counts[5].next = self.frames.timed.val();
         self.counts[6].next = self.frames.timed.val();
-        self.counts[7].next = false;
+        self.counts[7].next = self.frames.misordered.val();
         self.counts[8].next = false;
         self.counts[9].next = false;
+        self.counts[10].next = false;
         for t in 0..self.contributor.len() {
             clock!(self, clock, contributor[t]);
             Member::link(&mut self.member[t], &mut self.contributor[t].member);
             self.contributor[t].id.next = bits(self.id.val(), 16);
             self.contributor[t].random.next = self.generator.random.val();
             if self.contributor[t].right.val() {
-                self.counts[7].next = true;
-            }
-            if self.contributor[t].wrong.val() {
                 self.counts[8].next = true;
             }
-            if self.contributor[t].fault.val() {
+            if self.contributor[t].wrong.val() {
                 self.counts[9].next = true;
+            }
+            if self.contributor[t].fault.val() {
+                self.counts[10].next = true;
             }
         }
         self.began.next = self.counts[0].val();
         self.arrived.next = self.counts[1].val();
-        self.reduced.next = self.counts[7].val();
-        self.erred.next = self.counts[3].val() || self.counts[8].val();
+        self.reduced.next = self.counts[8].val();
+        self.erred.next = self.counts[3].val() || self.counts[7].val() || self.counts[9].val();
 
         self.shown.d.next = 0.into();
         for k in 0..self.tally.len() {

@@ -12,7 +12,7 @@ use crate::rtl::prelude::*;
 use crate::self_test_map::*;
 
 const ABOUT: &str = "Tests a fabric from its ports. LED 0 is lit once it has passed and flashes \
-if it has failed; LED 1 says failed, LED 2 is a heartbeat, and LED 3 shows traffic. A host \
+if it has failed or a link is not up; LED 1 says so too, LED 2 is a heartbeat, and LED 3 shows traffic. A host \
 reaches its registers and the fabric's through the UART.";
 
 // The body names the words by their numbers.
@@ -46,6 +46,7 @@ pub(crate) struct SelfTest {
     coll: Vec<Member>,
     s_axil: Vec<Lite>,
     flip: Vec<Wire<Out>>,
+    up: Vec<Bit<In>>,
     console: Console,
     master: Vec<Master>,
     tester: Vec<Tester>,
@@ -65,6 +66,7 @@ pub(crate) struct SelfTest {
     word: Wire<Local>,
     place: Wire<Local>,
     is_noisy: Bit<Local>,
+    is_cut: Reg<bool>,
     lamps: Vec<Bit<Local>>,
     id: Vec<Const>,
     description: Vec<Const>,
@@ -113,6 +115,8 @@ impl SelfTest {
             word: Wire::new(14),
             place: Wire::new(index_bits(words)),
             is_noisy: Bit::default(),
+            is_cut: Reg::default(),
+            up: many(sizes.links, Bit::default),
             lamps: many(4, Bit::default),
             id: sizes.endpoints.iter().map(|&id| Const::new(id)).collect(),
             description: (0..words).map(|index| Const::new(word(index))).collect(),
@@ -126,7 +130,7 @@ impl Logic for SelfTest {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, console, rounds, lit, value);
-        dff_setup!(self, clock, now, rate, spoil, clearing, planting, waited);
+        dff_setup!(self, clock, now, rate, spoil, clearing, planting, waited, is_cut);
         self.now.d.next = self.now.q.val() + 1;
         self.console.bit_cycles.next = self.bit_cycles.val();
         self.console.rx.next = self.uart_rx.val();
@@ -177,7 +181,8 @@ impl Logic for SelfTest {
         } else if self.word.val() == 4 {
             self.value.d.next = self.spoil.q.val();
         } else if self.word.val() == 3 {
-            self.value.d.next = (bits(self.rounds.quiet.val(), 3) << 2)
+            self.value.d.next = (bits(self.is_cut.q.val(), 4) << 3)
+                | (bits(self.rounds.quiet.val(), 3) << 2)
                 | (bits(self.rounds.failed.val(), 2) << 1)
                 | self.rounds.passed.val();
         }
@@ -216,16 +221,22 @@ impl Logic for SelfTest {
             self.rounds.erred[e].next = self.tester[e].erred.val();
             self.is_noisy.next = (self.tester[0].random.val() & 31) == 0;
         }
+        self.is_cut.d.next = false;
         for l in 0..self.flip.len() {
+            if !self.up[l].val() {
+                self.is_cut.d.next = true;
+            }
             clock!(self, clock, spoiling[l]);
             self.spoiling[l].d.next = (self.spoil.q.val().get_bit(16) && self.is_noisy.val())
                 || (self.spoil.q.val() & 65535) == l + 1;
             self.flip[l].next = self.spoiling[l].q.val().into();
         }
 
-        self.lamps[0].next =
-            self.rounds.passed.val() || (self.rounds.failed.val() && self.now.q.val().get_bit(22));
-        self.lamps[1].next = self.rounds.failed.val();
+        self.lamps[1].next = self.rounds.failed.val() || self.is_cut.q.val();
+        self.lamps[0].next = self.rounds.passed.val();
+        if self.lamps[1].val() {
+            self.lamps[0].next = self.now.q.val().get_bit(22);
+        }
         self.lamps[2].next = self.now.q.val().get_bit(24);
         self.lamps[3].next = self.rounds.running.val();
         self.lit.d.next = self.lamps.val();

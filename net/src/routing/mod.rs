@@ -53,9 +53,14 @@ fn structured(
     })
 }
 
-/// One of an entry's ports. Successive destinations take them in turn, from a start of the router's.
-fn one_port(entry: Entry, router: RouterId, dest: usize) -> Entry {
+/// Those of an entry's ports that lead to one neighbour, so parallel cables stay together. Successive
+/// destinations take the neighbours in turn, from a start of the router's.
+fn one_neighbour(network: &Network, entry: Entry, router: RouterId, dest: usize) -> Entry {
     let start = (u64::from(router.0).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
-    let port = entry.ports.iter().nth((start + dest) % entry.ports.len().max(1));
-    Entry { ports: port.into_iter().collect(), ..entry }
+    let peer = |port| network.link(router, port).map(|link| link.peer);
+    let chosen = entry.ports.iter().nth((start + dest) % entry.ports.len().max(1)).map(peer);
+    Entry {
+        ports: entry.ports.iter().filter(|&port| Some(peer(port)) == chosen).collect(),
+        ..entry
+    }
 }

@@ -7,7 +7,7 @@
 //! A route's *stage* counts what is still to come: 0 for only hops down, 1 for up and then down, 2
 //! for down, up and down, and so on. Its class is half of that.
 
-use super::one_port;
+use super::one_neighbour;
 use crate::{Entry, Level, NetError, Network, PortSet, RouterId, Tables, VcClasses};
 use rayon::prelude::*;
 
@@ -81,7 +81,7 @@ fn column(network: &Network, rank: &[usize], dest: RouterId, paths: Paths) -> Ve
         let ports: PortSet = nearer.iter().map(|&(port, _)| port).collect();
         let entry = Entry::new(ports, u8::try_from(class).unwrap_or(u8::MAX));
         entries[here] = Some(match paths {
-            Paths::One => one_port(entry, router, dest.index()),
+            Paths::One => one_neighbour(network, entry, router, dest.index()),
             Paths::Many { .. } => entry,
         });
     }

@@ -1,6 +1,8 @@
-use super::one_port;
+use super::one_neighbour;
 use super::shortest::ranks;
-use crate::{Entry, Level, NetError, Network, RouterId, Routing, Tables, Topology, VcClasses};
+use crate::{
+    Entry, Level, NetError, Network, RouterId, Routing, Selection, Tables, Topology, VcClasses,
+};
 
 /// Routes that go up and then down among ranked routers. One VC is enough on any graph, but a route
 /// may be longer than the shortest.
@@ -28,7 +30,8 @@ impl Routing for UpDown {
         let dests = network.routers().filter(|&router| !network.endpoints(router).is_empty());
         let reaches =
             |dest| network.routers().all(|r| r == dest || tables.towards(dest)(r).is_some());
-        if { dests }.all(reaches) { Ok(tables) } else { fill(false) }
+        let tables = if { dests }.all(reaches) { tables } else { fill(false)? };
+        Ok(tables.with_selection(Selection::Destination))
     }
 }
 
@@ -53,7 +56,8 @@ fn column(
         let fewest = links.clone().filter_map(|(_, next)| hops[next]).min();
         if let Some(fewest) = fewest.filter(|_| hops[here].is_none()) {
             let ports = links.filter(|&(_, next)| hops[next] == Some(fewest)).map(|(port, _)| port);
-            entries[here] = Some(one_port(Entry::new(ports.collect(), 0), router, dest.index()));
+            entries[here] =
+                Some(one_neighbour(network, Entry::new(ports.collect(), 0), router, dest.index()));
             hops[here] = Some(fewest + 1);
         }
     }

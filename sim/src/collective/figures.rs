@@ -75,7 +75,7 @@ impl Figures {
             Some(old) => old.count += 1,
             None => self.faults.push(fault),
         }
-        self.failures += 1;
+        self.failures += u64::from(answer.status & status::FAULTS != 0);
     }
 }
 

@@ -264,6 +264,10 @@ impl<'a> Team<'a> {
             (self.members[rank].has_failed, self.is_clean) = (true, false);
             return true;
         }
+        if answer.status & status::DAMAGED != 0 && self.driver.run.faults.double_upsets > 0.0 {
+            figures.fault(self.slot, Answer { status: status::DAMAGED, ..answer });
+            return false;
+        }
         let (place, network) = ((operation.key, word), self.driver.fabric.network());
         let cell = &mut self.remembered[operation.key.wrapping_add(word) as usize % REMEMBERED];
         let known = cell.filter(|(known, _)| *known == place).map(|(_, answer)| answer);

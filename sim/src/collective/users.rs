@@ -35,6 +35,10 @@ impl<'a> Users<'a> {
         let has_baseline = !plan.is_stress
             && !driver.run.faults.may_lose()
             && plan.words <= u64::from(MOST_PACKET_FLITS)
+            && fabric.trees()[0]
+                .members
+                .iter()
+                .all(|id| fabric.hardware().fabric.receives(id.index()))
             && fabric.trees()[0].members.len() > 1;
         Some(Self {
             driver,
@@ -98,7 +102,7 @@ impl<'a> Users<'a> {
         let figures = &mut self.figures;
         let is_waiting = self.teams.iter().any(|team| !team.is_idle());
         let members = self.driver.fabric.trees().iter().map(|tree| tree.members.len() as u64);
-        if now == self.driver.measured.end {
+        if now == self.driver.measured.end || now == manager.acted_at + 1 {
             figures.failures = 0;
         }
         if is_waiting && manager.is_silent(now, figures.active_at, self.patience) {
@@ -108,6 +112,7 @@ impl<'a> Users<'a> {
             ));
         } else if self.driver.run.faults.may_lose()
             && now > self.driver.measured.end
+            && manager.busy_since.is_none()
             && figures.failures > MOST_TRIES * members.sum::<u64>()
         {
             figures.problem.get_or_insert("a tree has not recovered from the faults".into());

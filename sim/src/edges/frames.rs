@@ -14,13 +14,46 @@ struct Contents {
     first: Option<(u64, bool)>,
     user: u64,
     error: bool,
+    /// A reset came while it was under way, so it may be lost or cut.
+    is_doubtful: bool,
+    is_too_long: bool,
 }
 
 impl Contents {
+    /// What differs first, as it was sent and as it arrived.
+    fn difference(&self, arrived: &Self) -> Option<(&'static str, u64, u64)> {
+        let marks = |it: &Contents| {
+            let (peer, ordered) = it.first.unwrap_or_default();
+            [
+                ("length", it.bytes.len() as u64),
+                ("peer", peer),
+                ("order", ordered.into()),
+                ("tuser", it.user),
+                ("error", it.error.into()),
+            ]
+        };
+        let marks = marks(self)
+            .into_iter()
+            .zip(marks(arrived))
+            .map(|((what, sent), (_, arrived))| (what, sent, arrived));
+        let bytes = self
+            .bytes
+            .iter()
+            .zip(&arrived.bytes)
+            .map(|(&sent, &arrived)| ("data", sent.into(), arrived.into()));
+        marks.chain(bytes).find(|(_, sent, arrived)| sent != arrived)
+    }
+
+    fn may_be(&self, arrived: &Self) -> bool {
+        let is_cut = self.is_doubtful && arrived.error && self.bytes.starts_with(&arrived.bytes);
+        is_cut || (!self.is_too_long && self.difference(arrived).is_none())
+    }
+
     fn add(&mut self, piece: &Piece) {
         self.bytes.extend(piece.bytes.iter().filter(|byte| byte.1).map(|byte| byte.0));
         self.first.get_or_insert((piece.peer, piece.ordered));
-        (self.user, self.error) = (self.user | piece.user, self.error || piece.error);
+        self.user = piece.user.iter().fold(self.user, |all, lane| all | lane);
+        self.error |= piece.error;
     }
 }
 
@@ -32,6 +65,8 @@ pub(super) struct Frames {
     pieces: VecDeque<Piece>,
     expected: VecDeque<Contents>,
     arriving: Contents,
+    /// Each frame starts with this count, so that none is taken for another.
+    sent: u8,
 }
 
 impl Frames {
@@ -40,11 +75,29 @@ impl Frames {
             if let Stage::Store(largest, _) = placed.stage { Some(largest) } else { None }
         });
         Self {
-            shape: chain[0].shape,
+            shape: BeatShape {
+                error: chain[0].shape.error
+                    * usize::from(
+                        chain[0].nets.get("from_error").is_some_and(|net| !net.contains('\'')),
+                    ),
+                ..chain[0].shape
+            },
+            sent: 0,
             largest,
             pieces: VecDeque::new(),
             expected: VecDeque::new(),
             arriving: Contents::default(),
+        }
+    }
+
+    /// The reset of its source, or of its sink, is high.
+    pub fn reset(&mut self, [source, sink]: [bool; 2]) {
+        self.expected.iter_mut().for_each(|frame| frame.is_doubtful |= source || sink);
+        if source {
+            self.pieces.clear();
+        }
+        if sink {
+            self.arriving = Contents::default();
         }
     }
 
@@ -63,16 +116,19 @@ impl Frames {
             None => 1 + random.random_range(0..200usize) / random.random_range(1..12usize),
         };
         let mut contents = Contents::default();
+        self.sent = self.sent.wrapping_add(1);
         for start in (0..length).step_by(shape.bytes) {
             let mut byte = |at| {
                 (
-                    random.random(),
-                    at + 1 == length || (at < length && !(has_holes && random.random())),
+                    if at == 0 { self.sent } else { random.random() },
+                    at == 0 || at + 1 == length || (at < length && !(has_holes && random.random())),
                 )
             };
             let bytes = (start..start + shape.bytes).map(&mut byte).collect();
-            let [peer, user, ordered, error] = [shape.peer, shape.user, shape.ordered, shape.error]
-                .map(|width| low_bits(random.random::<u64>() & random.random::<u64>(), width));
+            let mut sparse =
+                |width| low_bits(random.random::<u64>() & random.random::<u64>(), width);
+            let [peer, ordered, error] = [shape.peer, shape.ordered, shape.error].map(&mut sparse);
+            let user = (0..shape.lanes()).map(|_| sparse(shape.user)).collect();
             let piece = Piece {
                 bytes,
                 last: start + shape.bytes >= length,
@@ -84,8 +140,9 @@ impl Frames {
             contents.add(&piece);
             self.pieces.push_back(piece);
         }
-        self.expected
-            .extend(self.largest.is_none_or(|largest| length <= largest).then_some(contents));
+        // One that is too long never arrives whole, but a reset may cut it short enough.
+        contents.is_too_long = self.largest.is_some_and(|largest| length > largest);
+        self.expected.push_back(contents);
     }
 
     /// Fails with what differs, as it was sent and as it arrived.
@@ -94,27 +151,14 @@ impl Frames {
         if !piece.last {
             return Ok(());
         }
-        let (sent, arrived) =
-            (self.expected.pop_front().unwrap_or_default(), std::mem::take(&mut self.arriving));
-        let marks = |it: &Contents| {
-            let (peer, ordered) = it.first.unwrap_or_default();
-            [
-                ("length", it.bytes.len() as u64),
-                ("peer", peer),
-                ("order", ordered.into()),
-                ("tuser", it.user),
-                ("error", it.error.into()),
-            ]
-        };
-        let marks = marks(&sent)
-            .into_iter()
-            .zip(marks(&arrived))
-            .map(|((what, sent), (_, arrived))| (what, sent, arrived));
-        let bytes = sent
-            .bytes
-            .iter()
-            .zip(&arrived.bytes)
-            .map(|(&sent, &arrived)| ("data", sent.into(), arrived.into()));
-        marks.chain(bytes).find(|(_, sent, arrived)| sent != arrived).map_or(Ok(()), Err)
+        let arrived = std::mem::take(&mut self.arriving);
+        while let Some(sent) = self.expected.pop_front() {
+            if sent.may_be(&arrived) {
+                return Ok(());
+            } else if !sent.is_doubtful && !sent.is_too_long {
+                return sent.difference(&arrived).map_or(Ok(()), Err);
+            }
+        }
+        Err(("length", 0, arrived.bytes.len() as u64))
     }
 }

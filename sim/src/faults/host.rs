@@ -18,6 +18,8 @@ use std::task::{Context, Poll, Waker};
 
 /// The share of upsets that hit a writable table and not a buffer.
 const TABLE_SHARE: f64 = 0.1;
+/// The share of the others that hit a collective queue.
+const TREE_SHARE: f64 = 0.3;
 
 /// What the management registers said after a run with faults.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -204,13 +206,17 @@ impl Processor<'_> {
                 .patch(&mut self.bus, RouterId::at(router), &[(address, value ^ mask)])
                 .await;
         }
-        // Two wrong bits are not put right, so they are kept out of the header, which routing trusts.
-        let bits =
-            if flips == 1 { format::stored_bits(params, node) } else { params.data_bits.min(32) };
+        let trees = params.collective.filter(|_| self.random.random_bool(TREE_SHARE));
+        let word = trees.map_or_else(
+            || format::stored_flit(params, node),
+            |sizes| format::stored_term(params, &sizes),
+        );
+        let bits = (word.coded + word.copied).min((1 << UPSET_PLACE_BITS) - 1);
         let places = sample(&mut self.random, bits, flips).into_iter().enumerate();
         let places: usize =
             places.map(|(index, bit)| (bit + 1) << (8 + index * UPSET_PLACE_BITS)).sum();
-        let value = places + self.random.random_range(0..node.radix());
+        let value =
+            places + trees.map_or(0, |_| UPSET_TREES) + self.random.random_range(0..node.radix());
         self.bus.write(self.sizes.address(Some(router), UPSET.index), value as u32).await
     }
 }

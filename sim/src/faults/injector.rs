@@ -3,24 +3,27 @@
 
 use super::{Faults, Schedule};
 use crate::checksum::misses;
+use crate::damage::payload_places;
 use crate::monitor::ports;
 use crate::payload::mix;
+use crate::rtl::links::named;
 use flitsmith_gen::Fabric;
 use flitsmith_hdl::format;
 use flitsmith_net::RouterId;
 use std::ops::Range;
 
-/// On a link without retry, errors land in this many of the data's lowest bits.
-const DAMAGED_BITS: usize = 32;
-
 pub(crate) enum Strike {
     Nothing,
     /// Every bit reads 0.
     Silence,
-    /// These bits of a link frame flip, or of a flit's data if the link has no retry.
+    /// These bits of a link frame flip, or of a flit's payload if the link has no retry.
     Flips(Vec<usize>),
-    /// Bits would flip in a way that the CRC cannot see. That is counted, and not done.
-    Unseen,
+    /// These flip in a way that the link's CRC cannot see. If they change nothing but that CRC and the
+    /// flit's payload, `payload` has the latter.
+    Missed {
+        bits: Vec<usize>,
+        payload: Option<Vec<usize>>,
+    },
 }
 
 #[derive(Clone, Default)]
@@ -28,6 +31,8 @@ struct Channel {
     /// The bits that it carries in a cycle, and those of its CRC.
     bits: u64,
     crc_bits: usize,
+    /// Where a link frame has its flit.
+    flit_low: usize,
     /// The place of the next error among all the bits that it ever carries.
     next_error: u64,
     key: u64,
@@ -39,6 +44,7 @@ pub(crate) struct Injector {
     /// By router and port.
     channels: Vec<Channel>,
     resets: Vec<(u64, RouterId)>,
+    payload: Vec<usize>,
     log_good: f64,
     burst: u64,
     drop_below: u64,
@@ -47,17 +53,19 @@ pub(crate) struct Injector {
 impl Injector {
     pub fn new(fabric: &Fabric, faults: &Faults, schedule: &Schedule, seed: u64) -> Self {
         let (params, log_good) = (&fabric.hardware().fabric, (-faults.ber).ln_1p());
+        let payload = payload_places(params);
         let channel = |(index, (router, port)): (usize, (RouterId, flitsmith_net::Port))| {
             let node = fabric.hardware().node(router);
             let link = port.index().checked_sub(node.endpoints).map(|link| node.links[link]);
             let fields =
                 link.and_then(|link| link.layer(params)).map(|it| format::frame(params, &it));
             let bits =
-                fields.as_ref().map_or(params.data_bits, |all| all.iter().map(|f| f.width).sum());
+                fields.as_ref().map_or(payload.len(), |all| all.iter().map(|f| f.width).sum());
             let cuts = schedule.cuts.iter().filter(|(ends, _)| ends.contains(&(router, port)));
             let key = mix(mix(seed) ^ index as u64);
             Channel {
                 bits: bits as u64,
+                flit_low: fields.as_ref().map_or(0, |fields| named(fields, "payload").low),
                 crc_bits: fields.map_or(0, |fields| fields[0].width),
                 next_error: good_bits(mix(!key), log_good),
                 key,
@@ -70,6 +78,7 @@ impl Injector {
                 .map(channel)
                 .collect(),
             resets: schedule.resets.clone(),
+            payload,
             log_good,
             burst: faults.error_burst as u64,
             drop_below: (faults.drop_rate * u64::MAX as f64) as u64,
@@ -95,14 +104,19 @@ impl Injector {
             flips.extend(within.filter(is_wrong).map(|at| (at - first) as usize));
             channel.next_error += span + good_bits(mix(channel.key ^ start), self.log_good);
         }
-        if channel.crc_bits == 0 {
-            flips.iter_mut().for_each(|bit| *bit %= DAMAGED_BITS);
-        } else if channel.cuts.iter().any(|cycles| cycles.contains(&cycle))
-            || (self.drop_below > 0 && mix(mix(channel.key).wrapping_add(cycle)) < self.drop_below)
+        let is_dropped =
+            || self.drop_below > 0 && mix(mix(channel.key).wrapping_add(cycle)) < self.drop_below;
+        if channel.crc_bits > 0
+            && (channel.cuts.iter().any(|cycles| cycles.contains(&cycle)) || is_dropped())
         {
             return Strike::Silence;
-        } else if !flips.is_empty() && misses(channel.crc_bits, &flips) {
-            return Strike::Unseen;
+        } else if channel.crc_bits > 0 && !flips.is_empty() && misses(channel.crc_bits, &flips) {
+            let in_payload = |bit: &usize| {
+                self.payload.iter().position(|place| channel.flit_low + place == *bit)
+            };
+            let payload =
+                flips.iter().filter(|&&bit| bit >= channel.crc_bits).map(in_payload).collect();
+            return Strike::Missed { bits: flips, payload };
         }
         if flips.is_empty() { Strike::Nothing } else { Strike::Flips(flips) }
     }

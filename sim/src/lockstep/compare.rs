@@ -1,9 +1,10 @@
 //! Compares what the model has with the bits of the RTL, field by field.
 
 use crate::checksum::checksum;
+use crate::damage::{Damage, Damages};
 use crate::engine::{BusPins, MemberPins, Pins};
 use crate::model::{Flit, Frame, Term, Totals};
-use crate::payload::{Payload, low_bits};
+use crate::payload::{Part, Payload, low_bits};
 use crate::rtl::{Circuit, EndpointNets, Net, bits};
 use flitsmith_hdl::format::{self, Field};
 use flitsmith_hdl::{FabricParams, HINT_BITS, RetryParams, link_state};
@@ -38,6 +39,7 @@ impl Formats {
 pub(super) struct Compare<'a> {
     pub circuit: &'a Circuit,
     pub formats: &'a Formats,
+    pub damages: &'a Damages,
 }
 
 fn equal(name: impl Display, model: u64, rtl: u64) -> Compared {
@@ -59,11 +61,19 @@ impl Compare<'_> {
         })
     }
 
-    fn data(&self, name: &str, net: Net, base: usize, word: u64, damage: u32) -> Compared {
-        self.formats.payload.lanes(word).try_for_each(|(low, width, lane)| {
-            let lane = lane ^ if low == 0 { damage.into() } else { 0 };
+    fn part(
+        &self,
+        prefix: &str,
+        part: Part,
+        (net, base): (Net, usize),
+        word: u64,
+        damage: Damage,
+    ) -> Compared {
+        let payload = self.formats.payload;
+        payload.lanes(part, word).try_for_each(|(low, width, lane)| {
+            let lane = lane ^ self.damages.mask(damage, payload.low(part) + low, width);
             self.same(
-                format_args!("{name}[{}:{low}]", low + width - 1),
+                format_args!("{prefix}{}[{}:{low}]", part.name(), low + width - 1),
                 net,
                 (base + low, width),
                 lane,
@@ -75,6 +85,7 @@ impl Compare<'_> {
         let Some(flit) = flit else { return self.same("flit.valid", net, (base, 1), 0) };
         let term = if flit.collective { Term::of(&flit) } else { Term::default() };
         self.formats.flit.iter().try_for_each(|&Field { name, low, width }| {
+            let part = |part| self.part("flit.", part, (net, base + low), flit.word, flit.damage);
             let value = match name {
                 "valid" => 1,
                 "collective" => flit.collective.into(),
@@ -94,9 +105,9 @@ impl Compare<'_> {
                 "dest" => flit.dest.into(),
                 "src" => flit.src.into(),
                 "check" => flit.check.into(),
-                "keep" => self.formats.payload.keep(flit.word),
-                "user" => self.formats.payload.user(flit.word),
-                "data" => return self.data("flit.data", net, base + low, flit.word, flit.damage),
+                "keep" => return part(Part::Keep),
+                "user" => return part(Part::User),
+                "data" => return part(Part::Data),
                 _ => unreachable!("the model has every field of a flit"),
             };
             self.same(format_args!("flit.{name}"), net, (base + low, width), value)
@@ -185,19 +196,12 @@ impl Compare<'_> {
         flag("m_axis_tvalid", nets.out.valid, model.shown.is_some())?;
         let Some(beat) = model.shown else { return Ok(()) };
         flag("m_axis_tlast", nets.out.last, beat.last)?;
-        nets.error.map_or(Ok(()), |net| flag("m_axis_error", net, beat.error))?;
+        nets.out.error.map_or(Ok(()), |net| flag("m_axis_error", net, beat.error))?;
         self.same("m_axis_tid", nets.out.peer, (0, self.formats.id_bits), beat.peer.into())?;
-        self.data("m_axis_tdata", nets.out.data, 0, beat.word, beat.damage)?;
-        let payload = self.formats.payload;
-        nets.out.user.map_or(Ok(()), |net| {
-            self.same("m_axis_tuser", net, (0, payload.user_bits), payload.user(beat.word))
-        })?;
-        self.same(
-            "m_axis_tkeep",
-            nets.out.keep,
-            (0, payload.data_bits / 8),
-            payload.keep(beat.word),
-        )
+        let mut parts = nets.out.parts.iter();
+        parts.try_for_each(|&(part, net)| {
+            self.part("m_axis_t", part, (net, 0), beat.word, beat.damage)
+        })
     }
 }
 

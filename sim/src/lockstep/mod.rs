@@ -81,7 +81,12 @@ impl<'a> Lockstep<'a> {
     }
 
     fn compare(&mut self, cycle: u64) -> Result<(), (RouterId, Port, Difference)> {
-        let compare = Compare { circuit: &self.rtl.circuit, formats: &self.formats };
+        let members = self.model.members().to_vec();
+        let compare = Compare {
+            circuit: &self.rtl.circuit,
+            formats: &self.formats,
+            damages: &self.model.damages,
+        };
         for link in &self.rtl.links.all {
             let wires = self.model.wires.as_mut().expect("`new` asked for them");
             let wire = std::mem::take(wires.at(cycle, link.router, link.port));
@@ -110,8 +115,7 @@ impl<'a> Lockstep<'a> {
             let router = network.router_of(EndpointId::at(id));
             (router, Port::at(id - network.endpoints(router).start), difference)
         };
-        for (index, (model, rtl)) in self.model.members().iter().zip(&self.rtl.members).enumerate()
-        {
+        for (index, (model, rtl)) in members.iter().zip(&self.rtl.members).enumerate() {
             self.flits_compared += u64::from(model.shown.is_some() && model.sink_ready);
             compare::member(model, rtl).map_err(|(signal, model, rtl)| {
                 let signal = signal.replacen(
@@ -149,6 +153,7 @@ impl Engine for Lockstep<'_> {
         self.model.members().copy_from_slice(&self.rtl.members);
         self.model.step(cycle, &mut self.model_pins)?;
         self.rtl.sample(cycle, pins);
+        self.rtl.monitor().counts.unfollowed = self.model.monitor().counts.unfollowed;
         if let Err((router, port, (field, model, rtl))) = self.compare(cycle) {
             self.mismatch =
                 Some(Mismatch { cycle, router: router.0, port: port.0, field, model, rtl });
@@ -178,6 +183,6 @@ impl Engine for Lockstep<'_> {
     }
 
     fn has_stopped(&self) -> bool {
-        self.mismatch.is_some()
+        self.mismatch.is_some() || self.model.has_stopped()
     }
 }

@@ -3,15 +3,11 @@
 use super::Flit;
 use super::routing::Routing;
 use crate::checksum::Seal;
+use crate::damage::Damages;
 use crate::engine::{Beat, Pins};
-use crate::payload::Payload;
 use flitsmith_hdl::{FabricParams, Slots};
 use smallvec::{SmallVec, smallvec};
 use std::collections::VecDeque;
-
-fn seal(params: &FabricParams) -> Option<Box<(Seal, Payload)>> {
-    params.end_to_end.then(|| Box::new((Seal::default(), Payload::of(params))))
-}
 
 /// Holds one beat until its VC has a credit.
 pub(super) struct Ingress {
@@ -25,7 +21,7 @@ pub(super) struct Ingress {
     dropped: bool,
     pub paused: bool,
     pub isolated: bool,
-    seal: Option<Box<(Seal, Payload)>>,
+    seal: Option<Box<Seal>>,
 }
 
 enum Frame {
@@ -47,7 +43,7 @@ impl Ingress {
             dropped: false,
             paused: false,
             isolated: false,
-            seal: seal(params),
+            seal: Seal::new(params).map(Box::new),
         }
     }
 
@@ -108,7 +104,7 @@ impl Ingress {
     fn hold(&mut self, Beat { word, last, error, .. }: Beat) {
         if let Frame::Sending(header, dest) = self.frame {
             let check =
-                self.seal.as_mut().map_or(0, |it| it.0.next(it.1, [self.id, dest], word, 0, last));
+                self.seal.as_mut().map_or(0, |it| it.next([self.id, dest], word, |_, _| 0, last));
             self.waiting = Some(Flit { word, last, error, check, ..header });
         }
     }
@@ -130,7 +126,7 @@ pub(super) struct Egress {
     unclosed: Option<u32>,
     /// The last cycle in which it discarded the end of a frame.
     pub dropped_in: Option<u64>,
-    seal: Option<Box<(Seal, Payload)>>,
+    seal: Option<Box<Seal>>,
 }
 
 impl Egress {
@@ -145,18 +141,19 @@ impl Egress {
             skipping: false,
             unclosed: None,
             dropped_in: None,
-            seal: seal(params),
+            seal: Seal::new(params).map(Box::new),
         }
     }
 
     #[inline(always)]
-    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
+    pub fn store(&mut self, from_cycle: u64, flit: Flit, damages: &Damages) {
         let Flit { word, damage, last, src, .. } = flit;
-        let check =
-            self.seal.as_mut().map(|it| it.0.next(it.1, [src, self.id], word, damage, last));
+        let check = self.seal.as_mut().map(|it| {
+            it.next([src, self.id], word, |low, width| damages.mask(damage, low, width), last)
+        });
         let (peer, was_damaged) = self.open.map_or((src, false), |beat| (beat.peer, beat.error));
         let error = was_damaged || flit.error || check.is_some_and(|check| check != flit.check);
-        let beat = Beat { word, peer, last, is_altered: damage != 0, damage, error };
+        let beat = Beat { word, peer, last, is_altered: damage.is_some(), damage, error };
         self.open = (!last).then_some(beat);
         self.queue.push_back((from_cycle, beat));
     }

@@ -6,9 +6,7 @@ use super::routing::Arrival;
 use super::wiring::{FarEnd, Place};
 use super::{Model, Site, Term};
 use crate::payload::low_bits;
-use flitsmith_hdl::registers::{
-    ALARM, CORRECTED, DETOURS, UNCORRECTED, UNROUTABLE, UPSET_PLACE_BITS,
-};
+use flitsmith_hdl::registers::{DETOURS, UNROUTABLE};
 use flitsmith_hdl::{HINT_PERIOD, leg};
 use flitsmith_net::RouterId;
 
@@ -58,7 +56,12 @@ impl Model<'_> {
         let mut flits = std::mem::take(self.flits.day(now));
         for &mut (place, ref mut flit) in &mut flits {
             if flit.collective {
-                self.engines[place.router as usize].store(place.port.index(), Term::of(flit));
+                let planted = &mut self.sites[place.router as usize].registers.planted;
+                self.engines[place.router as usize].store(
+                    place.port.index(),
+                    Term::of(flit),
+                    planted,
+                );
                 continue;
             }
             let first = self.sites[place.router as usize].ports.start;
@@ -96,10 +99,10 @@ impl Model<'_> {
         if self.counts_loads && step.port.index() >= site.adapters.len() && !step.discards {
             self.loads.change(now, site.ports.start + step.port.index(), 1);
         }
-        if site.registers.planted != 0 && site.registers.planted as u8 == place.port.0 {
-            upset(std::mem::take(&mut site.registers.planted), flit, &mut step);
+        if let Some(flips) = site.registers.planted.take(place.port.index()) {
+            step.upsets = self.upset(place.router, flips, flit);
         }
-        site.router.store(place.port, flit, step);
+        self.sites[place.router as usize].router.store(place.port, flit, step);
     }
 
     #[inline(never)]
@@ -142,27 +145,6 @@ impl Model<'_> {
             }
         }
         step
-    }
-
-    pub(super) fn count_upsets(&mut self, cycle: u64, router: u32, upsets: u8) {
-        let registers: &[_] = match upsets {
-            0 => &[],
-            1 => &[CORRECTED],
-            _ => &[UNCORRECTED, ALARM],
-        };
-        registers.iter().for_each(|register| self.count(cycle, router, register.index));
-    }
-}
-
-/// One wrong bit will be put right. Two stay, and the host plants those only in the low data bits.
-fn upset(planted: u32, flit: &mut Flit, step: &mut Step) {
-    let places = [0, 1].map(|index| {
-        low_bits((planted >> (8 + index * UPSET_PLACE_BITS)).into(), UPSET_PLACE_BITS)
-    });
-    step.upsets = places.iter().filter(|&&place| place != 0).count() as u8;
-    if step.upsets == 2 {
-        flit.damage ^= places.iter().map(|place| 1 << (place - 1)).sum::<u32>();
-        flit.error = true;
     }
 }
 

@@ -10,6 +10,7 @@ use super::routing::Routing;
 use super::table::Table;
 use super::wiring::{self, FarEnd, Place};
 use super::{Model, Site, Totals, collective};
+use crate::damage::Damages;
 use crate::monitor::{Monitor, ports};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::internal::Hardware;
@@ -98,6 +99,7 @@ impl<'a> Model<'a> {
             events: Calendar::new(4, shard, 0),
             monitor: Monitor::new(fabric, shards[shard].clone()),
             injector: None,
+            damages: Damages::new(params),
             wires: None,
         };
         routers.for_each(|router| model.start(router, 0));

@@ -4,6 +4,7 @@ use super::link::{Arrival, Delivery, Frame, Link, Notices};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::faults::Strike;
+use flitsmith_hdl::link_state::UP;
 use flitsmith_hdl::registers::{ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, RETRIES};
 use flitsmith_hdl::{LinkParams, RetryParams};
 use std::collections::VecDeque;
@@ -55,9 +56,23 @@ impl Model<'_> {
             let flit = frame.and_then(|frame| frame.flit.as_ref()).map(Flit::glimpse);
             self.monitor.frame(port, now, header, cable.link.seq_bits(), flit);
             let strike = self.injector.as_mut().map_or(Strike::Nothing, |it| it.strike(port, now));
-            self.monitor.counts.unseen += u64::from(matches!(strike, Strike::Unseen));
+            self.monitor.counts.unseen += u64::from(matches!(strike, Strike::Missed { .. }));
             let frame = match strike {
-                Strike::Flips(_) => Arrival::Damaged,
+                Strike::Missed { payload: Some(bits), .. }
+                    if frame.is_some_and(|it| it.state == UP) =>
+                {
+                    let mut frame = frame.cloned();
+                    frame
+                        .iter_mut()
+                        .flat_map(|it| &mut it.flit)
+                        .for_each(|it| it.flip(&bits, &mut self.damages));
+                    frame.map_or(Arrival::Nothing, Arrival::Frame)
+                }
+                Strike::Missed { .. } if frame.is_some() => {
+                    self.monitor.counts.unfollowed.get_or_insert(now);
+                    Arrival::Damaged
+                }
+                Strike::Flips(_) | Strike::Missed { .. } => Arrival::Damaged,
                 Strike::Silence => Arrival::Nothing,
                 _ => frame.cloned().map_or(Arrival::Nothing, Arrival::Frame),
             };

@@ -1,6 +1,7 @@
 //! The stages between a user's stream and the fabric's.
 
-use flitsmith_hdl::{CROSSING_BEATS, Stage, stored_beats};
+use super::crossing::Crossing;
+use flitsmith_hdl::{BeatShape, Stage, buffered_beats, stored_beats};
 use std::collections::VecDeque;
 
 /// A beat of any width.
@@ -12,13 +13,22 @@ pub(crate) struct Piece {
     pub ordered: bool,
     pub error: bool,
     pub peer: u64,
-    pub user: u64,
+    /// By lane.
+    pub user: Vec<u64>,
+}
+
+/// What one side of a stage sees at a moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    /// Its clock rises; its reset is high.
+    pub ticks: bool,
+    pub reset: bool,
 }
 
 pub(crate) struct StageModel {
     stage: Stage,
     /// Of a beat that it takes.
-    bytes: usize,
+    shape: BeatShape,
     /// The beat at its output.
     pub shown: Option<Piece>,
     /// The beats that it holds besides; of those, how many may leave.
@@ -27,23 +37,28 @@ pub(crate) struct StageModel {
     dropping: bool,
     /// A frame store has just found a frame too long.
     pub oversize: bool,
-    /// A crossing's beats in and out so far, and each count on its way to the other side.
-    counts: [usize; 2],
-    heard: [[usize; 2]; 2],
+    crossing: Crossing,
 }
 
 impl StageModel {
-    pub fn new(stage: Stage, bytes: usize) -> Self {
-        Self {
-            stage,
-            bytes,
-            shown: None,
-            queue: VecDeque::new(),
-            whole: 0,
-            dropping: false,
-            oversize: false,
-            counts: [0; 2],
-            heard: [[0; 2]; 2],
+    pub fn new(stage: Stage, shape: BeatShape) -> Self {
+        let (shown, queue, crossing) = Default::default();
+        Self { stage, shape, shown, queue, whole: 0, dropping: false, oversize: false, crossing }
+    }
+
+    /// Lets a stage without registers show what it is offered.
+    pub fn settle(&mut self, offered: &Option<Piece>) {
+        let user = |piece: &Piece| match self.stage {
+            Stage::Spread(lane_bytes) => {
+                let lanes = used_pieces(piece, piece.bytes.len() / lane_bytes, false);
+                (0..piece.bytes.len() / lane_bytes)
+                    .map(|lane| if lane < lanes { piece.user[0] } else { 0 })
+                    .collect()
+            }
+            _ => vec![piece.user.iter().fold(0, |all, lane| all | lane)],
+        };
+        if matches!(self.stage, Stage::Spread(_) | Stage::Merge) {
+            self.shown = offered.as_ref().map(|piece| Piece { user: user(piece), ..piece.clone() });
         }
     }
 
@@ -53,33 +68,37 @@ impl StageModel {
             Stage::Widen(_) | Stage::Narrow(_) => {
                 self.shown.is_none() || (is_taken && self.queue.is_empty())
             }
-            Stage::Cross => self.counts[0] - self.heard[0][1] < CROSSING_BEATS,
-            Stage::Store(largest, _) => self.queue.len() < stored_beats(largest, self.bytes),
+            Stage::Spread(_) | Stage::Merge => is_taken,
+            Stage::Cross { waits } => self.crossing.is_ready(waits),
+            Stage::Store(largest, _) => self.queue.len() < stored_beats(largest, self.shape.bytes),
+            Stage::Buffer(bytes, _) => self.queue.len() < buffered_beats(bytes, self.shape.bytes),
         }
     }
 
     /// An edge of the clock of its input, of its output, or of both if they are one.
-    pub fn tick(&mut self, [writes, reads]: [bool; 2], offered: Option<Piece>, is_taken: bool) {
-        let arriving = offered.filter(|_| writes && self.is_ready(is_taken));
-        self.shown.take_if(|_| reads && is_taken);
+    pub fn tick(&mut self, [from, to]: [Edge; 2], offered: Option<Piece>, is_taken: bool) {
+        let arriving = offered.filter(|_| from.ticks && self.is_ready(is_taken));
+        self.shown.take_if(|_| to.ticks && (is_taken || to.reset));
         match self.stage {
+            Stage::Cross { .. } if from.ticks => self.crossing.write(from.reset, arriving),
+            Stage::Cross { .. } => {
+                let next = self.crossing.read(to.reset, self.shown.is_none(), self.shape);
+                self.shown = self.shown.take().or(next);
+            }
+            _ if from.reset => *self = Self::new(self.stage, self.shape),
+            Stage::Spread(_) | Stage::Merge => {}
             Stage::Widen(ratio) => self.widen(ratio, arriving),
             Stage::Narrow(ratio) => {
-                self.queue.extend(arriving.into_iter().flat_map(|wide| narrow(wide, ratio)));
+                let has_lanes = self.shape.lane_bytes.is_some();
+                self.queue
+                    .extend(arriving.into_iter().flat_map(|wide| narrow(wide, ratio, has_lanes)));
                 self.shown = self.shown.take().or_else(|| self.queue.pop_front());
             }
-            Stage::Cross if writes => {
-                self.heard[0] = [self.counts[1], self.heard[0][0]];
-                self.counts[0] += usize::from(arriving.is_some());
+            Stage::Store(largest, _) => self.store(largest, arriving),
+            Stage::Buffer(..) => {
+                self.shown = self.shown.take().or_else(|| self.queue.pop_front());
                 self.queue.extend(arriving);
             }
-            Stage::Cross => {
-                if self.shown.is_none() && self.counts[1] < self.heard[1][1] {
-                    (self.shown, self.counts[1]) = (self.queue.pop_front(), self.counts[1] + 1);
-                }
-                self.heard[1] = [self.counts[0], self.heard[1][0]];
-            }
-            Stage::Store(largest, _) => self.store(largest, arriving),
         }
     }
 
@@ -88,16 +107,17 @@ impl StageModel {
         if self.queue.len() == ratio || self.queue.back().is_some_and(|piece| piece.last) {
             self.shown = self.queue.drain(..).reduce(|mut wide, piece| {
                 wide.bytes.extend(piece.bytes);
-                Piece {
-                    last: piece.last,
-                    user: wide.user | piece.user,
-                    error: wide.error || piece.error,
-                    ..wide
+                match self.shape.lane_bytes {
+                    Some(_) => wide.user.extend(piece.user),
+                    None => wide.user[0] |= piece.user[0],
                 }
+                Piece { last: piece.last, error: wide.error || piece.error, ..wide }
             });
-            self.shown
-                .iter_mut()
-                .for_each(|wide| wide.bytes.resize(ratio * self.bytes, (0, false)));
+            let shape = self.stage.after(self.shape);
+            if let Some(wide) = &mut self.shown {
+                wide.bytes.resize(shape.bytes, (0, false));
+                wide.user.resize(shape.lanes(), 0);
+            }
         }
     }
 
@@ -111,10 +131,10 @@ impl StageModel {
         let own = if piece.last {
             piece.bytes.iter().rposition(|byte| byte.1).map_or(0, |at| at + 1)
         } else {
-            self.bytes + 1
+            self.shape.bytes + 1
         };
         self.oversize =
-            !self.dropping && (self.queue.len() - self.whole) * self.bytes + own > largest;
+            !self.dropping && (self.queue.len() - self.whole) * self.shape.bytes + own > largest;
         if self.dropping || self.oversize {
             self.dropping = !piece.last;
             self.queue.truncate(self.whole);
@@ -125,17 +145,29 @@ impl StageModel {
     }
 }
 
-fn narrow(wide: Piece, ratio: usize) -> Vec<Piece> {
-    let size = wide.bytes.len() / ratio;
-    let count = if wide.last {
-        wide.bytes.iter().rposition(|byte| byte.1).unwrap_or(0) / size + 1
-    } else {
-        ratio
-    };
+/// How many of `ratio` pieces of a beat are needed: at a frame's end, those up to the last that keeps a
+/// byte or, if `user` counts, has a bit of that.
+fn used_pieces(wide: &Piece, ratio: usize, user: bool) -> usize {
+    let kept = wide.bytes.iter().rposition(|byte| byte.1).map(|at| at * ratio / wide.bytes.len());
+    let marked = wide
+        .user
+        .iter()
+        .rposition(|&lane| user && lane != 0)
+        .map(|at| at * ratio / wide.user.len());
+    if wide.last { kept.max(marked).unwrap_or(0) + 1 } else { ratio }
+}
+
+fn narrow(wide: Piece, ratio: usize, has_lanes: bool) -> Vec<Piece> {
+    let (count, lanes) = (used_pieces(&wide, ratio, has_lanes), wide.user.len() / ratio);
     let piece = |(index, bytes): (usize, &[_])| Piece {
         bytes: bytes.into(),
         last: wide.last && index + 1 == count,
+        user: if has_lanes {
+            wide.user[index * lanes..][..lanes].into()
+        } else {
+            wide.user.clone()
+        },
         ..wide
     };
-    wide.bytes.chunks(size).take(count).enumerate().map(piece).collect()
+    wide.bytes.chunks(wide.bytes.len() / ratio).take(count).enumerate().map(piece).collect()
 }

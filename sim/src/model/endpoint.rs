@@ -5,6 +5,7 @@ use super::adapter::{Egress, Ingress};
 use super::classes::Classes;
 use super::routing::Routing;
 use super::wiring::Place;
+use crate::damage::Damages;
 use crate::engine::Pins;
 use flitsmith_hdl::{FabricParams, Slots};
 use smallvec::SmallVec;
@@ -73,8 +74,8 @@ impl Endpoint {
 
     /// The flit's VC is its class.
     #[inline(always)]
-    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
-        self.streams[usize::from(flit.vc)].1.store(from_cycle, flit);
+    pub fn store(&mut self, from_cycle: u64, flit: Flit, damages: &Damages) {
+        self.streams[usize::from(flit.vc)].1.store(from_cycle, flit, damages);
     }
 
     /// `send` takes the flit that goes to the router, and `free` each class that returns a credit.

@@ -1,5 +1,6 @@
 //! A flit, and what a router works out for it.
 
+use crate::damage::{Damage, Damages};
 use crate::monitor::Glimpse;
 use flitsmith_net::Port;
 
@@ -20,12 +21,25 @@ pub(crate) struct Flit {
     pub error: bool,
     /// It holds a [`Term`](super::Term).
     pub collective: bool,
-    pub check: u16,
-    /// Wrong bits among the lowest of the data.
-    pub damage: u32,
+    pub check: u32,
+    pub damage: Damage,
 }
 
 impl Flit {
+    /// Flips bits of its payload, which are counted as [`Damages`] counts them.
+    pub fn flip(&mut self, bits: &[usize], damages: &mut Damages) {
+        let (beat, check): (Vec<usize>, Vec<usize>) =
+            bits.iter().partition(|&&bit| bit < damages.beat_bits());
+        if self.collective {
+            beat.iter()
+                .filter(|&&bit| bit < damages.data_bits().min(64))
+                .for_each(|bit| self.word ^= 1 << bit);
+        } else {
+            check.iter().for_each(|bit| self.check ^= 1 << (bit - damages.beat_bits()));
+            self.damage = damages.with(self.damage, &beat);
+        }
+    }
+
     pub fn glimpse(&self) -> Glimpse {
         Glimpse { last: self.last && !self.collective, leg: self.leg, dest: self.dest }
     }

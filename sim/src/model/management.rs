@@ -2,6 +2,7 @@
 
 use super::Model;
 use super::endpoint::Endpoint;
+use super::upsets::Planted;
 use super::wiring::FarEnd;
 use crate::engine::Pins;
 use crate::payload::low_bits;
@@ -31,7 +32,7 @@ pub(super) struct Registers {
     /// By stream, for its source and its sink: the ticks for which the fabric has waited for it.
     pub waits: Vec<[usize; 2]>,
     was_busy: bool,
-    pub planted: u32,
+    pub planted: Planted,
     /// A write that routing is not to feel until the flits of its own cycle have been routed.
     pending: Option<Message>,
     stage: Stage,
@@ -103,7 +104,7 @@ impl Model<'_> {
         } else if word == BIAS.index {
             site.bias = data % (1 << self.params.bias_bits());
         } else if word == UPSET.index && self.params.ecc {
-            site.registers.planted = data;
+            site.registers.planted = Planted(data);
         } else if let Some((table, word)) = site
             .table
             .as_mut()

@@ -11,6 +11,7 @@ mod cables;
 mod calendar;
 mod classes;
 mod collective;
+mod crossing;
 mod edge;
 mod endpoint;
 mod flit;
@@ -23,6 +24,7 @@ mod routing;
 mod stalls;
 mod table;
 
+mod upsets;
 mod wires;
 mod wiring;
 
@@ -31,13 +33,14 @@ pub(crate) use flit::Flit;
 pub(crate) use link::Frame;
 pub(crate) use wires::Wires;
 
+use crate::damage::Damages;
 use crate::engine::{BusPins, Engine, MemberPins, Pins};
 use crate::faults::{Injector, Strike};
 use crate::monitor::Monitor;
 use bridge::Bridge;
 use cables::Cable;
 use calendar::Calendar;
-pub(crate) use edge::{Piece, StageModel};
+pub(crate) use edge::{Edge, Piece, StageModel};
 use endpoint::Endpoint;
 use flit::Step;
 use flitsmith_gen::{Error, Fabric};
@@ -110,6 +113,7 @@ pub(crate) struct Model<'a> {
     events: Calendar<(u32, usize)>,
     monitor: Monitor,
     injector: Option<Injector>,
+    pub damages: Damages,
     /// The links without retry cycle by cycle, kept only for lockstep.
     pub wires: Option<Wires>,
 }
@@ -204,7 +208,9 @@ impl Model<'_> {
         flit: Flit,
     ) {
         match self.far_ends[first + output.index()] {
-            FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit),
+            FarEnd::Endpoint(at) => {
+                self.adapters[at as usize].store(flit_cycle + 1, flit, &self.damages)
+            }
             FarEnd::Layer { cable, .. } => {
                 self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit)
             }
@@ -217,7 +223,7 @@ impl Model<'_> {
                 if let Some(Strike::Flips(bits)) =
                     self.injector.as_mut().filter(|_| !BARE).map(|it| it.strike(port, flit_cycle))
                 {
-                    bits.iter().for_each(|bit| flit.damage ^= 1 << bit);
+                    flit.flip(&bits, &mut self.damages);
                 }
                 let seen =
                     flit_cycle + u64::from(latency) - u64::from(self.params.pipeline.has_bypass);
@@ -284,6 +290,10 @@ impl Engine for Model<'_> {
 
     fn is_settled(&self) -> Option<bool> {
         Some(!(0..self.sites.len()).any(|index| self.is_busy(index)))
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.monitor.counts.unfollowed.is_some()
     }
 
     fn lookahead(&self) -> u64 {

@@ -50,6 +50,13 @@ fn field(word: u32, bits: &Range<usize>) -> usize {
     (word as usize & ((1 << bits.end) - 1)) >> bits.start
 }
 
+/// A point of Sobol's second sequence, whose direction numbers follow from the polynomial x + 1.
+fn sobol(index: u32) -> usize {
+    let directions = std::iter::successors(Some(1u32 << 31), |last| Some(last ^ last >> 1));
+    let chosen = directions.take(32).enumerate().filter(|(bit, _)| index >> bit & 1 == 1);
+    chosen.fold(0, |point, (_, direction)| point ^ direction) as usize >> (32 - DRAW_BITS)
+}
+
 fn flow(src: u32, dest: u32) -> u64 {
     u64::from(src) << 32 | u64::from(dest)
 }
@@ -91,9 +98,10 @@ impl<'a> Routing<'a> {
         routing.is_adaptive || routing.detours.is_some() || routing.selection.is_some()
     }
 
-    /// The header of a frame from `src` to the endpoint `dest`, if there is one.
+    /// The header of a frame from `src` to the endpoint `dest`, if there is one that receives.
     pub fn header(&self, src: u32, dest: u32, ordered: bool) -> Option<Flit> {
-        let dest = *self.addresses.get(dest as usize)?;
+        let dest =
+            *self.addresses.get(dest as usize).filter(|_| self.params.receives(dest as usize))?;
         let vc = self.hashed_vc(self.vc_hash(src, dest), &(0..self.params.ingress_vcs()));
         let ordered = ordered && self.params.routing.is_adaptive;
         Some(Flit { dest, src, vc, ordered, ..Flit::default() })
@@ -216,6 +224,7 @@ impl<'a> Routing<'a> {
         };
         let by_flow = selection == Selection::Flow || flit.ordered;
         let draw = match by_flow {
+            _ if selection == Selection::Destination => sobol(flit.dest),
             true => self.flow_hash(at.seed, flit),
             false => at.random as usize % (1 << DRAW_BITS),
         };

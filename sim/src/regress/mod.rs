@@ -57,8 +57,9 @@ struct Campaign {
 pub struct Regression {
     passed: usize,
     failed: usize,
-    /// Of all lines.
+    /// The share of lines that are covered in every bit, and that of single bits and blocks.
     coverage: f64,
+    bit_coverage: f64,
     modules: BTreeMap<String, Lines>,
     cases: Vec<Outcome>,
     campaign: Campaign,
@@ -169,9 +170,9 @@ pub fn regress(
     }
 
     let campaign = run_campaign(&suite.trials, jobs, progress)?;
-    let count = |lines: &BTreeMap<_, bool>| Lines {
+    let count = |lines: &BTreeMap<_, String>| Lines {
         lines: lines.len(),
-        covered: lines.values().filter(|is_hit| **is_hit).count(),
+        covered: lines.values().filter(|hits| !hits.contains('0')).count(),
     };
     let modules: BTreeMap<_, _> =
         coverage.0.iter().map(|(module, lines)| (module.clone(), count(lines))).collect();
@@ -180,9 +181,11 @@ pub fn regress(
     let (passed, share) = (cases.len() - failed, covered as f64 / lines.max(1) as f64);
     let table =
         modules.iter().map(|(module, it)| format!("{module},{},{}\n", it.lines, it.covered));
-    let missed = coverage.0.iter().flat_map(|(module, lines)| {
-        lines.iter().filter(|line| !line.1).map(move |(line, _)| format!("{module}: {line}\n"))
-    });
+    let all_lines = || coverage.0.values().flatten();
+    let missed = all_lines().filter(|(_, hits)| hits.contains('0'));
+    let missed = missed.map(|(line, hits)| format!("{line} {hits}\n"));
+    let [hit, points] = [&['1'][..], &['0', '1']]
+        .map(|signs| all_lines().map(|(_, hits)| hits.matches(signs).count()).sum::<usize>());
     let texts = [
         format!(
             "{}\n",
@@ -199,6 +202,7 @@ pub fn regress(
         passed,
         failed,
         coverage: share,
+        bit_coverage: hit as f64 / points.max(1) as f64,
         modules,
         cases,
         campaign,
@@ -244,7 +248,8 @@ impl fmt::Display for Regression {
                 "campaign  {model_runs} runs in the model and {lockstep_runs} in lockstep, {failed} failed"
             )?;
         }
-        writeln!(out, "coverage  {:.1}% of lines", 100.0 * self.coverage)?;
+        let [lines, bits] = [self.coverage, self.bit_coverage].map(|share| 100.0 * share);
+        writeln!(out, "coverage  {lines:.1}% of lines, {bits:.1}% of bits")?;
         write!(out, "Wrote {} and {INDEX} to {}.", FILES.join(", "), self.folder)
     }
 }

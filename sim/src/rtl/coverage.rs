@@ -1,14 +1,14 @@
-//! Verilator's line and toggle coverage, by kind of module and line.
+//! Verilator's line and toggle coverage, bit by bit and size by size.
 
 use super::instance::Instance;
 use flitsmith_gen::Error;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 
-/// By module and line: whether its block ran, or a bit of the signal that it declares changed. Names
-/// and lines are without their numbers, so that fabrics of all sizes add up.
+/// By kind of module, and by line of one size of it: a `1` for each block that ran and each bit that
+/// changed, and a `0` for each other. Lines that differ only in their numbers are joined end to end.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Coverage(pub BTreeMap<String, BTreeMap<String, bool>>);
+pub struct Coverage(pub BTreeMap<String, BTreeMap<String, String>>);
 
 /// The line up to any expression, without ranges and numbers.
 fn plain(line: &str) -> String {
@@ -24,24 +24,33 @@ fn plain(line: &str) -> String {
         .replace(|c: char| c.is_ascii_digit() || c == ',' || c == ';', "")
 }
 
-/// The first word of a module's name, and the next ones up to a size: `fabric_credits_2x8_v2` is
-/// `credits`.
-fn kind(path: &str, prefix: &str) -> Option<String> {
+/// A module's name without the fabric's, and without the number that tells two of one name apart.
+fn sized<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
     let name =
         path.rsplit('/').next()?.strip_suffix(".v")?.strip_prefix(prefix)?.strip_prefix('_')?;
+    let versioned = name.rsplit_once("_v").filter(|(_, number)| number.parse::<u32>().is_ok());
+    Some(versioned.map_or(name, |(name, _)| name))
+}
+
+/// The first word of such a name, and the next ones up to a size: `credits_2x8` is `credits`.
+fn kind(name: &str) -> String {
     let mut words = name.split('_');
     let first = words.next();
     let rest = words.take_while(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    Some(first.into_iter().chain(rest).collect::<Vec<_>>().join("_"))
+    first.into_iter().chain(rest).collect::<Vec<_>>().join("_")
 }
 
 impl Coverage {
     /// Adds what `other` has covered.
     pub fn merge(&mut self, other: Self) {
         for (module, lines) in other.0 {
-            let own = self.0.entry(module).or_default();
-            lines.into_iter().for_each(|(line, is_hit)| *own.entry(line).or_default() |= is_hit);
+            lines.into_iter().for_each(|(line, hits)| self.mark(&module, line, &hits));
         }
+    }
+
+    fn mark(&mut self, kind: &str, line: String, hits: &str) {
+        let own = self.0.entry(kind.into()).or_default().entry(line).or_insert_with(|| hits.into());
+        *own = own.chars().zip(hits.chars()).map(|(old, new)| old.max(new)).collect();
     }
 
     /// `files` are those that `instance` was built from, and `prefix` starts their modules' names.
@@ -69,22 +78,27 @@ impl Coverage {
                     value("f")?.split_once('/')?.0.parse::<usize>().ok()?,
                     value("l")?.parse::<usize>().ok()?,
                 ),
+                [value("n")?, value("o")?].join(" "),
                 count != "0",
             ))
         };
-        let mut points = HashMap::<_, bool>::new();
-        text.lines()
-            .filter_map(point)
-            .for_each(|(place, is_hit)| *points.entry(place).or_default() |= is_hit);
+        // The instances of a module add up.
+        let mut points = HashMap::<_, BTreeMap<_, bool>>::new();
+        for (place, bit, is_hit) in text.lines().filter_map(point) {
+            *points.entry(place).or_default().entry(bit).or_default() |= is_hit;
+        }
         for (index, (path, text)) in files.iter().enumerate() {
-            let Some(module) = kind(path, prefix) else { continue };
-            let lines = text
-                .lines()
-                .zip(1..)
-                .filter_map(|(line, number)| Some((points.get(&(index, number))?, plain(line))));
-            lines.for_each(|(is_hit, line)| {
-                *self.0.entry(module.clone()).or_default().entry(line).or_default() |= is_hit
-            });
+            let Some(name) = sized(path, prefix) else { continue };
+            let mut lines = BTreeMap::<_, String>::new();
+            for (line, number) in text.lines().zip(1..) {
+                if let Some(bits) = points.get(&(index, number)) {
+                    let hits = bits.values().map(|&is_hit| if is_hit { '1' } else { '0' });
+                    lines.entry(plain(line)).or_default().extend(hits);
+                }
+            }
+            for (line, hits) in lines {
+                self.mark(&kind(name), format!("{name}: {line} ({})", hits.len()), &hits);
+            }
         }
         Ok(())
     }
@@ -92,11 +106,21 @@ impl Coverage {
 
 #[cfg(test)]
 mod tests {
-    use super::kind;
+    use super::{Coverage, kind, sized};
 
     #[test]
     fn a_kind_drops_the_sizes_and_is_never_empty() {
-        assert_eq!(kind("rtl/f_link_sender_16_v2.v", "f").unwrap(), "link_sender");
-        assert_eq!(kind("rtl/f_ecp5_lut_mux_32.v", "f").unwrap(), "ecp5_lut_mux");
+        assert_eq!(sized("rtl/f_link_sender_16_v2.v", "f"), Some("link_sender_16"));
+        assert_eq!(kind("link_sender_16"), "link_sender");
+        assert_eq!(kind("ecp5_lut_mux_32"), "ecp5_lut_mux");
+    }
+
+    #[test]
+    fn runs_add_up_bit_by_bit_and_sizes_stay_apart() {
+        let mut coverage = Coverage::default();
+        for (line, hits) in [("q_4: a (3)", "100"), ("q_8: a (3)", "010"), ("q_4: a (3)", "001")] {
+            coverage.mark("q", line.into(), hits);
+        }
+        assert!(coverage.0["q"].values().eq(["101", "010"]));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::bits::get;
 use super::circuit::{Circuit, Net};
+use crate::damage::payload_places;
 use crate::faults::{Injector, Strike};
 use crate::monitor::{Glimpse, Monitor, ports};
 use flitsmith_gen::Fabric;
@@ -43,8 +44,9 @@ pub(crate) fn named<'a>(fields: &'a [Field], name: &str) -> &'a Field {
 
 pub(crate) struct Links {
     pub all: Vec<LinkNets>,
-    /// A flit's `last`, `leg`, `dest`, `data` and `collective`.
-    fields: [Field; 5],
+    /// A flit's `last`, `leg`, `dest` and `collective`.
+    fields: [Field; 4],
+    payload: Vec<usize>,
 }
 
 impl Links {
@@ -74,8 +76,8 @@ impl Links {
         let flit = format::flit(params);
         Self {
             all: ports(network, network.routers()).enumerate().filter_map(link).collect(),
-            fields: ["last", "leg", "dest", "data", "collective"]
-                .map(|name| named(&flit, name).clone()),
+            payload: payload_places(params),
+            fields: ["last", "leg", "dest", "collective"].map(|name| named(&flit, name).clone()),
         }
     }
 
@@ -87,7 +89,7 @@ impl Links {
                     get(bytes, base + self.fields[index].low, self.fields[index].width)
                 };
                 let glimpse = || Glimpse {
-                    last: field(0) > field(4),
+                    last: field(0) > field(3),
                     leg: field(1) as u8,
                     dest: field(2) as u32,
                 };
@@ -126,16 +128,20 @@ impl Links {
             if link.rests(circuit) {
                 continue;
             }
-            let base = if let LinkKind::Plain { .. } = link.kind { self.fields[3].low } else { 0 };
-            let bytes = circuit.write(reader);
-            match injector.strike(link.index, cycle) {
-                Strike::Nothing => {}
-                Strike::Unseen => monitor.counts.unseen += 1,
-                Strike::Silence => bytes.fill(0),
-                Strike::Flips(bits) => {
-                    bits.iter().for_each(|bit| bytes[(base + bit) / 8] ^= 1 << ((base + bit) % 8))
+            let (bytes, strike) = (circuit.write(reader), injector.strike(link.index, cycle));
+            monitor.counts.unseen += u64::from(matches!(strike, Strike::Missed { .. }));
+            let bits = match (strike, &link.kind) {
+                (Strike::Nothing, _) => continue,
+                (Strike::Silence, _) => {
+                    bytes.fill(0);
+                    continue;
                 }
-            }
+                (Strike::Flips(bits), LinkKind::Plain { .. }) => {
+                    bits.iter().map(|&bit| self.payload[bit]).collect()
+                }
+                (Strike::Flips(bits) | Strike::Missed { bits, .. }, _) => bits,
+            };
+            bits.iter().for_each(|bit| bytes[bit / 8] ^= 1 << (bit % 8));
         }
     }
 }

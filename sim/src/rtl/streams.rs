@@ -8,28 +8,27 @@ use super::members::MemberNets;
 use crate::engine::{Beat, BusPins, Engine, MemberPins, Pins};
 use crate::faults::Injector;
 use crate::monitor::Monitor;
-use crate::payload::Payload;
+use crate::payload::{Part, Payload};
 use flitsmith_gen::internal::stream_name;
 use flitsmith_gen::{Error, Fabric};
 use std::ops::Range;
 
 /// The nets of one AXI4-Stream.
 pub(crate) struct Stream {
-    pub data: Net,
-    pub keep: Net,
+    /// `tdata`, `tkeep` and any `tuser`.
+    pub parts: Vec<(Part, Net)>,
     pub valid: Net,
     pub ready: Net,
     pub last: Net,
     /// `tdest` or `tid`.
     pub peer: Net,
-    pub user: Option<Net>,
+    pub error: Option<Net>,
 }
 
 pub(crate) struct EndpointNets {
     pub into: Stream,
     pub out: Stream,
     pub dropped: Net,
-    pub error: Option<Net>,
     ordered: Option<Net>,
 }
 
@@ -53,18 +52,16 @@ impl RtlEngine {
     pub(super) fn new(fabric: &Fabric, circuit: Circuit) -> Self {
         let (network, params) = (fabric.network(), &fabric.hardware().fabric);
         let stream = |prefix: String, peer| {
-            let [data, keep, valid, ready, last, peer] =
-                ["data", "keep", "valid", "ready", "last", peer]
-                    .map(|signal| circuit.net(&format!("{prefix}_t{signal}")));
-            Stream {
-                data,
-                keep,
-                valid,
-                ready,
-                last,
-                peer,
-                user: circuit.optional_net(&format!("{prefix}_tuser")),
-            }
+            let [valid, ready, last, peer] = ["valid", "ready", "last", peer]
+                .map(|signal| circuit.net(&format!("{prefix}_t{signal}")));
+            let part = |part: Part| {
+                Some((part, circuit.optional_net(&format!("{prefix}_t{}", part.name()))?))
+            };
+            let (parts, error) = (
+                Part::ALL.into_iter().filter_map(part).collect(),
+                circuit.optional_net(&format!("{prefix}_error")),
+            );
+            Stream { parts, valid, ready, last, peer, error }
         };
         let classes = params.message_classes;
         let names = (0..network.endpoint_count() * classes)
@@ -73,7 +70,6 @@ impl RtlEngine {
             into: stream(format!("s_axis_{id}"), "dest"),
             out: stream(format!("m_axis_{id}"), "id"),
             dropped: circuit.net(&format!("s_axis_{id}_dropped")),
-            error: circuit.optional_net(&format!("m_axis_{id}_error")),
             ordered: circuit.optional_net(&format!("s_axis_{id}_ordered")),
         });
         Self {
@@ -96,23 +92,19 @@ impl RtlEngine {
     pub fn sample(&mut self, cycle: u64, pins: &mut [Pins]) {
         let field = |net, low, width| get(self.circuit.read(net), low, width);
         let flag = |net| self.circuit.read(net)[0] & 1 == 1;
-        for (EndpointNets { into, out, dropped, error, .. }, pins) in
-            self.endpoints.iter().zip(pins)
-        {
+        for (EndpointNets { into, out, dropped, .. }, pins) in self.endpoints.iter().zip(pins) {
             pins.fabric_ready = flag(into.ready);
             pins.dropped = flag(*dropped);
             pins.shown = flag(out.valid).then(|| {
-                let Payload { data_bits, user_bits } = self.payload;
-                let word = field(out.data, 0, data_bits.min(64));
-                let mut lanes = self.payload.lanes(word);
-                let intact = lanes.all(|(low, width, lane)| field(out.data, low, width) == lane)
-                    && field(out.keep, 0, data_bits / 8) == self.payload.keep(word)
-                    && out
-                        .user
-                        .is_none_or(|net| field(net, 0, user_bits) == self.payload.user(word));
+                let word = field(out.parts[0].1, 0, self.payload.data_bits.min(64));
+                let intact = out.parts.iter().all(|&(part, net)| {
+                    self.payload
+                        .lanes(part, word)
+                        .all(|(low, width, lane)| field(net, low, width) == lane)
+                });
                 let peer = field(out.peer, 0, self.id_bits) as u32;
-                let (last, error) = (flag(out.last), error.is_some_and(flag));
-                Beat { word, peer, last, is_altered: !intact, damage: 0, error }
+                let (last, error) = (flag(out.last), out.error.is_some_and(flag));
+                Beat { word, peer, last, is_altered: !intact, damage: None, error }
             });
         }
         let members = self.member_nets.iter().zip(&mut self.members);
@@ -131,9 +123,10 @@ impl RtlEngine {
             ordered.iter().for_each(|&net| set(net, 0, pins.ordered.into()));
             set(into.last, 0, beat.last.into());
             set(into.peer, 0, beat.peer.into());
-            into.user.iter().for_each(|&net| set(net, 0, self.payload.user(beat.word)));
-            set(into.keep, 0, self.payload.keep(beat.word));
-            self.payload.lanes(beat.word).for_each(|(low, _, lane)| set(into.data, low, lane));
+            into.error.iter().for_each(|&net| set(net, 0, beat.error.into()));
+            for &(part, net) in &into.parts {
+                self.payload.lanes(part, beat.word).for_each(|(low, _, lane)| set(net, low, lane));
+            }
         }
         self.bus_nets.iter().for_each(|nets| nets.drive(&mut self.circuit, &self.bus));
         let members = self.member_nets.iter().zip(&self.members);

@@ -38,7 +38,8 @@ pub(super) fn body(
                     is_input,
                 });
             }
-            Kind::Register { clk, d, reset } => {
+            Kind::Register { clk, d, reset, starts_at_zero } => {
+                registers.extend(starts_at_zero.then(|| format!("initial {name} = 0;")));
                 declarations.push(format!("reg  {range}{name};"));
                 let mut text = |net| driver(net).unwrap_or_default();
                 let (edge, next) = (format!("always @(posedge {})", text(*clk)), text(*d));

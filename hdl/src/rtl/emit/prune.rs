@@ -134,7 +134,7 @@ fn mark(netlist: &Netlist, live: &mut [Range<usize>], pending: &mut Vec<Bits>) -
         let net = &netlist.nets[index];
         match (&net.kind, &net.driver) {
             (Kind::Result(instance), _) => drop(instances.insert(*instance)),
-            (Kind::Register { clk, d, reset }, _) => {
+            (Kind::Register { clk, d, reset, .. }, _) => {
                 pending.extend([(*clk, 0..1), (*d, bits)]);
                 pending.extend(reset.iter().map(|(rst, _)| (*rst, 0..1)));
             }

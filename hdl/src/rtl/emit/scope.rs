@@ -39,6 +39,7 @@ pub(super) enum Kind {
         clk: usize,
         d: usize,
         reset: Option<(usize, Word)>,
+        starts_at_zero: bool,
     },
 }
 
@@ -140,7 +141,9 @@ impl Scope {
     }
 
     fn add_register(&mut self, path: &str, register: &Shape) {
-        let [clock, d, q, reset] = &register.signals[..] else { unreachable!("see `Reg`") };
+        let [clock, d, q, reset, starts_at_zero] = &register.signals[..] else {
+            unreachable!("see `Reg`")
+        };
         let [clock, d] = [clock, d].map(|signal| {
             let path = format!("{path}${}", signal.path);
             self.declare(&path, &path, signal, Kind::Argument)
@@ -150,7 +153,12 @@ impl Scope {
         for (d, q) in d.iter().zip(q) {
             let value = bits(reset.clone() >> low, q.width);
             let reset = (low < reset.bits()).then_some((clock[1].net, value));
-            self.netlist.nets[q.net].kind = Kind::Register { clk: clock[0].net, d: d.net, reset };
+            self.netlist.nets[q.net].kind = Kind::Register {
+                clk: clock[0].net,
+                d: d.net,
+                reset,
+                starts_at_zero: constant(starts_at_zero).any(),
+            };
             low += q.width;
         }
     }

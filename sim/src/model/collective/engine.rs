@@ -5,10 +5,12 @@ use super::member::{Host, Member};
 use super::slot::{Ports, Slot, Wishes};
 use super::term::Arithmetic;
 use crate::engine::MemberPins;
+use crate::model::upsets::{Planted, wrong_bits};
 use crate::payload::low_bits;
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::CollectiveParams;
+use flitsmith_hdl::registers::UPSET_TREES;
 use flitsmith_hdl::trees::{FALL_CYCLES, MOST_TREES, REST_PERIOD};
+use flitsmith_hdl::{CollectiveParams, format};
 use flitsmith_net::{PortSet, RouterId};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -28,6 +30,8 @@ pub(in crate::model) struct Engine {
     router: usize,
     endpoints: Range<usize>,
     depth: u64,
+    /// The bits of a stored word that its check covers.
+    coded_bits: usize,
     pub(super) slots: Vec<Slot>,
     /// By endpoint, then tree.
     members: Vec<Member>,
@@ -50,6 +54,7 @@ impl Engine {
             sizes,
             math: Arithmetic::new(&fabric.hardware().fabric, sizes),
             router: router.index(),
+            coded_bits: format::stored_term(&fabric.hardware().fabric, &sizes).coded,
             depth: sizes.depth(radix) as u64,
             slots: (0..sizes.trees).map(slot).collect(),
             members: vec![Member::default(); endpoints.len() * sizes.trees],
@@ -62,8 +67,9 @@ impl Engine {
         }
     }
 
-    pub fn store(&mut self, port: usize, term: Term) {
-        let term = Term { data: low_bits(term.data, self.sizes.value_bits()), ..term };
+    pub fn store(&mut self, port: usize, term: Term, planted: &mut Planted) {
+        let upsets = wrong_bits(planted.take(UPSET_TREES + port), self.coded_bits);
+        let term = Term { data: low_bits(term.data, self.sizes.value_bits()), upsets, ..term };
         self.slots[usize::from(term.tree)].mailboxes[port].waiting.push_back(term);
     }
 
@@ -86,14 +92,16 @@ impl Engine {
         near.fold(0, |mask, launch| mask | launch.ports)
     }
 
-    /// `age` counts from the router's reset. `send` takes each word for a link.
+    /// `age` counts from the router's reset. `send` takes each word for a link. `planted` is the register
+    /// `UPSET`. Gives what [`Slot::advance`] does, for all the slots.
     pub(super) fn step(
         &mut self,
         (now, age): (u64, u64),
-        paused: bool,
+        (paused, planted): (bool, &mut Planted),
         pins: &mut [MemberPins],
         mut send: impl FnMut(usize, Term),
-    ) {
+    ) -> u8 {
+        let (aimed, mut found) = (*planted, 0);
         let (trees, state) = (self.sizes.trees, self.state);
         let mut wishes = [Wishes::default(); MOST_TREES];
         self.slots.iter().zip(&mut wishes).for_each(|(slot, wish)| *wish = slot.wishes(state));
@@ -111,7 +119,7 @@ impl Engine {
             });
         }
         if let Some((tree, slot)) = down.map(|tree| (tree, &self.slots[tree])) {
-            let term = Term { tree: tree as u8, ..slot.falling() };
+            let term = Term { tree: tree as u8, ..slot.falling(state) };
             self.falling.push_back(Launch {
                 due: now + FALL_CYCLES as u64,
                 ports: slot.children,
@@ -134,8 +142,14 @@ impl Engine {
                 );
                 slot.heard[port] = member.results.freed;
             }
-            slot.advance(wishes[tree], (up == Some(tree), down == Some(tree)), state, ticks);
-            sent.into_iter().for_each(|(port, term)| slot.mailboxes[port].waiting.push_back(term));
+            found |=
+                slot.advance(wishes[tree], (up == Some(tree), down == Some(tree)), state, ticks);
+            for (port, term) in sent {
+                let flips = aimed.at(UPSET_TREES + port).inspect(|_| *planted = Planted::default());
+                slot.mailboxes[port]
+                    .waiting
+                    .push_back(Term { upsets: wrong_bits(flips, self.coded_bits), ..term });
+            }
         }
 
         let due = [&mut self.rising, &mut self.falling].map(|pipeline| {
@@ -163,6 +177,7 @@ impl Engine {
             .iter_mut()
             .chain(&mut self.falling)
             .for_each(|launch| launch.ports &= !state.dead);
+        found
     }
 
     /// The tree that sends up, and the one that sends down.

@@ -84,7 +84,7 @@ impl Model<'_> {
     }
 
     pub(super) fn step_collectives(&mut self, now: u64) {
-        let mut leaving = Vec::new();
+        let (mut leaving, mut upsets) = (Vec::new(), Vec::new());
         for (index, (engine, site)) in self.engines.iter_mut().zip(&mut self.sites).enumerate() {
             let blocked = engine.reserved(now) | engine.state.blocked;
             for (port, at) in site.ports.clone().enumerate().skip(site.adapters.len()) {
@@ -103,13 +103,20 @@ impl Model<'_> {
             };
             let is_unsure =
                 site.table.is_some() && site.registers.tables == BUILT && engine.state.is_pending;
-            engine.step(
+            let found = engine.step(
                 (now, now - site.first_cycle),
-                site.registers.pause & 1 == 1 || is_unsure,
+                (site.registers.pause & 1 == 1 || is_unsure, &mut site.registers.planted),
                 &mut self.members,
                 send,
             );
+            upsets.extend(
+                [1, 2]
+                    .into_iter()
+                    .filter(|bits| found >> bits & 1 == 1)
+                    .map(|bits| (index as u32, bits)),
+            );
         }
+        upsets.into_iter().for_each(|(router, bits)| self.count_upsets(now + 2, router, bits));
         for (router, first, port, term) in leaving {
             self.send::<false>(now, router, first, port, term.flit());
         }

@@ -169,11 +169,11 @@ impl Slot {
     }
 
     /// The word that it sends down.
-    pub fn falling(&self) -> Term {
+    pub fn falling(&self, state: Ports) -> Term {
         let term = self.mailboxes[self.source()].head.unwrap_or_default();
         let highest = (1 << ERA_BITS) - 1;
         let next = match self.orphan {
-            true => highest * u8::from(self.era == 0),
+            true => highest * u8::from(self.era == 0 && state.dead & self.parent != 0),
             false => self.era.min(highest - 1) % (highest - 1) + 1,
         };
         Term {
@@ -183,15 +183,17 @@ impl Slot {
     }
 
     /// Ends a cycle in which `granted` of its `wishes` came true. The ticks are the slow and the quick.
+    /// Gives a bit for each number of wrong bits that some word had as it left its RAM.
     pub fn advance(
         &mut self,
         wishes: Wishes,
         granted: (bool, bool),
         state: Ports,
         ticks: (bool, bool),
-    ) {
+    ) -> u8 {
+        let mut found = 0;
         let ((up, down), source) = (granted, self.source());
-        let restart = down.then(|| self.falling()).filter(Term::is_fault);
+        let restart = down.then(|| self.falling(state)).filter(Term::is_fault);
         let combines = up && self.is_complete(wishes.present);
         for (port, mailbox) in self.mailboxes.iter_mut().enumerate() {
             let has = |mask: u128| mask.checked_shr(port as u32).unwrap_or(0) & 1 == 1;
@@ -199,7 +201,8 @@ impl Slot {
                 || (port == source && wishes.is_ripe)
                 || (self.orphan && has(self.parent));
             let is_taken = (combines && has(self.children)) || (down && port == source);
-            mailbox.advance(self.flush || is_taken || !is_kept);
+            let upsets = mailbox.advance(self.flush || is_taken || !is_kept);
+            found |= if has(state.dead) { 0 } else { 1 << upsets };
             let sends = (up && port == source) || (down && has(self.children));
             self.sent[port] =
                 if has(state.dead) { 0 } else { self.sent[port].wrapping_add(sends.into()) };
@@ -217,5 +220,6 @@ impl Slot {
         if self.flush {
             (self.era, self.broken, self.orphan) = (0, false, false);
         }
+        found
     }
 }

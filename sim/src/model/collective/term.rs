@@ -16,6 +16,8 @@ pub(crate) struct Term {
     pub status: u8,
     pub era: u8,
     pub tree: u8,
+    /// In a queue: the wrong bits that its check will show.
+    pub upsets: u8,
 }
 
 impl Term {
@@ -32,8 +34,8 @@ impl Term {
 
     pub fn of(flit: &Flit) -> Self {
         let [op, datatype, status, era] = flit.dest.to_le_bytes();
-        let (data, index, last) = (flit.word ^ u64::from(flit.damage), flit.src, flit.last);
-        Self { data, index, last, op, datatype, status, era, tree: flit.via as u8 }
+        let (data, index, last) = (flit.word, flit.src, flit.last);
+        Self { data, index, last, op, datatype, status, era, tree: flit.via as u8, upsets: 0 }
     }
 
     fn is_float(&self) -> bool {
@@ -84,6 +86,11 @@ impl Arithmetic {
     }
 
     pub fn encode(&self, plain: Term) -> Term {
+        let coded = self.code(plain);
+        Term { status: coded.status | plain.status, ..coded }
+    }
+
+    fn code(&self, plain: Term) -> Term {
         let empty = Term { last: plain.last, ..Term::default() };
         let index = low_bits(plain.index.into(), self.index_bits) as u32;
         let (term, width) = (Term { index, ..plain }, self.width(&plain));
@@ -151,7 +158,7 @@ impl Arithmetic {
         if term.adds_integers()
             && self.total(&self.with_total(term, self.integer(&term))) != self.total(&term)
         {
-            status = OVERFLOW;
+            status |= OVERFLOW;
         }
         let index = if [MINLOC, MAXLOC].contains(&term.op) { term.index } else { 0 };
         Term { data: low_bits(data, width), index, status, ..term }
