@@ -54,9 +54,9 @@ const PROOFS: &[Proof] = proofs! {
     "buffer-block-ram" "router" "" ["router.memory=block"] |it, fabric, node| it.router(fabric, node);
     "buffer-staged" "router" "" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
     "buffer-link" "router" "-DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
-    "buffer-pooled" "router" "-DLINK -DPOOLED" ["topology.kind=mesh", "topology.dims=[2]", "router.queueing=voq"] |it, fabric, node| it.router(fabric, node);
-    "credits" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
-    "credits-link" "router" "-DSINKS -DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
+    "buffer-pooled" "router" "-DPOOLED" ["router.queueing=voq", "router.vcs=1"] |it, fabric, node| it.router(fabric, node);
+    "credits-sinks" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
+    "credits" "router" "-DSINKS -DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
     "credits-staged" "router" "-DSINKS" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
     "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
     "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);

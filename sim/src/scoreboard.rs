@@ -166,7 +166,9 @@ mod tests {
             for digest in [1, 2, 1].map(Digest) {
                 board.expect(Sent { dest: 1, digest, ordered: true, ..Sent::default() });
             }
-            arrivals.iter().for_each(|&digest| drop(board.arrive((0, 1, 0), Digest(digest))));
+            for digest in arrivals {
+                board.arrive((0, 1, 0), Digest(digest));
+            }
             assert_eq!((board.packets.delivered, board.packets.misordered), (3, misordered));
         }
     }

@@ -34,15 +34,13 @@ impl Simulation {
     /// Types a line, and waits until so many ends of links are up.
     fn after(&mut self, line: &str, up: usize) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
-        let count = || {
-            self.board(0, "status")["links"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .filter(|end| end["link"] == "up")
-                .count()
+        let has_settled = |_| {
+            let output = self.user.run(&format!("board status --json {}", self.ports));
+            let status: Value = serde_json::from_slice(&output.stdout).unwrap();
+            status["links"].as_array().unwrap().iter().filter(|end| end["link"] == "up").count()
+                == up
         };
-        assert!((0..10).any(|_| count() == up), "after `{line}`");
+        assert!((0..10).any(has_settled), "after `{line}`");
     }
 
     fn passes(&self) -> Value {
@@ -92,6 +90,7 @@ fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
     four_boards_lose_nothing("--clocks 50,50.01,50,49.99");
     let mut simulation = four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --ber 1e-4 --seed 7");
     simulation.after("unplug 0:1", 6);
+    assert_eq!(simulation.board(1, "status")["boards"][0]["self_test"], "failed");
     assert!(number(&simulation.board(1, "test --cycles 5000 --load 0.02"), "/packets/lost") > 0.0);
     assert_eq!(simulation.board(0, &format!("reroute {RING}"))["dead_links"], json!([[0, 1]]));
     simulation.after("plug 0:1", 8);
@@ -99,6 +98,21 @@ fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
     simulation.after("reset south", 8);
     simulation.board(0, &format!("reroute {RING}"));
     simulation.passes();
+}
+
+#[test]
+fn a_dead_link_fails_the_status_even_without_management() {
+    let simulation = Simulation::start("tests/cases/mismatch.toml management.enabled=false");
+    let becomes = |code| {
+        let line = format!("board status {}", simulation.ports);
+        (0..50)
+            .map(|_| simulation.user.run(&line))
+            .find(|it| it.status.code() == Some(code))
+            .unwrap()
+    };
+    becomes(0);
+    writeln!(simulation.child.stdin.as_ref().unwrap(), "unplug 0:1").unwrap();
+    assert!(String::from_utf8_lossy(&becomes(1).stderr).contains("has a dead link"));
 }
 
 /// What the port sends over and over, and the complaint.

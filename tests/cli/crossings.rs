@@ -2,7 +2,7 @@
 
 use crate::user::User;
 use serde_json::Value;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 fn bits<'a>(
     cell: &'a Value,
@@ -14,6 +14,14 @@ fn bits<'a>(
     ports.flat_map(|(_, bits)| bits.as_array().unwrap()).filter_map(Value::as_u64)
 }
 
+/// A path from a register, a RAM or a pin to a register of another clock.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Path {
+    clock: String,
+    from: String,
+    to: String,
+}
+
 /// The registers and RAMs in the folder `out` that take a signal from another clock unprotected.
 /// `clock_of` names the clock that an input belongs to, if any.
 pub fn unprotected(
@@ -21,9 +29,15 @@ pub fn unprotected(
     top: &str,
     clock_of: impl Fn(&str) -> Option<String>,
 ) -> Vec<String> {
+    let is_bare =
+        |path: &Path| !path.to.ends_with("sync_caught") && !path.from.contains("crossing_ram");
+    paths(user, top, clock_of).into_iter().filter(is_bare).map(|path| path.to).collect()
+}
+
+fn paths(user: &User, top: &str, clock_of: impl Fn(&str) -> Option<String>) -> BTreeSet<Path> {
     let sources = user.read("out/files.f").replace('\n', " ");
     let script = format!(
-        "read_verilog -lib +/ecp5/cells_bb.v; read_verilog {sources}; hierarchy -top {top}; proc; flatten; opt_clean; write_json flat.json"
+        "read_verilog -lib +/ecp5/cells_bb.v; read_verilog {sources}; hierarchy -top {top}; proc; rename -wire t:$dff; flatten; opt_clean; write_json flat.json"
     );
     user.tool("out", &format!("yosys -q -p '{script}'"));
     let json: Value = serde_json::from_str(&user.read("out/flat.json")).unwrap();
@@ -34,52 +48,81 @@ pub fn unprotected(
     };
     let clock = |cell: &Value| bits(cell, |port, _| port == "CLK").next();
 
-    // By bit: the clock that it changes on, which is 0 for a pin; or else the logic that drives it.
-    let (mut domains, mut drivers, mut memories) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let register =
+        |cell: &str| cell.trim_start_matches('\\').split(['$', '[']).next().unwrap().to_string();
+
+    // By bit: the clock that it changes on, which is 0 for a pin, and its name; or else the logic that
+    // drives it.
+    let (mut origins, mut drivers, mut memories) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let mut clocks = HashMap::new();
     for (name, port) in ports.iter().filter(|(_, port)| port["direction"] == "input") {
         let domain = clock_of(name).map_or(0, |clock| all(&nets[&clock])[0]);
-        domains.extend(all(port).into_iter().map(|bit| (bit, domain)));
+        origins.extend(all(port).into_iter().map(|bit| (bit, (domain, name.clone()))));
+        clocks.insert(all(port)[0], name.clone());
     }
-    for cell in cells.values() {
-        memories.extend(cell["parameters"]["MEMID"].as_str().zip(clock(cell)));
+    for (name, cell) in cells {
+        let memory = cell["parameters"]["MEMID"].as_str();
+        memories.extend(memory.zip(clock(cell)).map(|(id, clock)| (id, (clock, register(id)))));
         for bit in bits(cell, |_, direction| direction == "output") {
             match clock(cell) {
-                Some(clock) => drop(domains.insert(bit, clock)),
+                Some(clock) => drop(origins.insert(bit, (clock, register(name)))),
                 None => drop(drivers.insert(bit, cell)),
             }
         }
     }
-    let caught: HashSet<_> = nets
-        .iter()
-        .filter(|(name, _)| name.ends_with("sync_caught"))
-        .flat_map(|(_, net)| all(net))
-        .collect();
-    let (mut clean, mut faults) = (HashSet::new(), Vec::new());
+    let mut found = BTreeSet::new();
     for (name, cell, own) in
         cells.iter().filter_map(|(name, cell)| Some((name, cell, clock(cell)?)))
     {
-        let is_primitive = bits(cell, |port, _| port == "Q").any(|bit| caught.contains(&bit));
         let mut pending: Vec<_> =
-            bits(cell, |port, direction| port != "CLK" && direction == "input" && !is_primitive)
-                .collect();
+            bits(cell, |port, direction| port != "CLK" && direction == "input").collect();
+        let mut seen = HashSet::new();
         while let Some(bit) = pending.pop() {
-            let driver = drivers.get(&bit).filter(|_| clean.insert((bit, own)));
-            let memory = driver
-                .and_then(|cell| cell["parameters"]["MEMID"].as_str())
-                .filter(|id| !id.contains("crossing_ram"));
-            if [domains.get(&bit), memory.and_then(|id| memories.get(id))]
-                .iter()
-                .flatten()
-                .any(|&&domain| domain != own)
+            let driver = drivers.get(&bit).filter(|_| seen.insert(bit));
+            let memory =
+                driver.and_then(|cell| memories.get(cell["parameters"]["MEMID"].as_str()?));
+            for (domain, from) in
+                origins.get(&bit).into_iter().chain(memory).filter(|it| it.0 != own)
             {
-                faults.push(name.clone());
+                let clock = clocks.get(domain).cloned().unwrap_or_default();
+                found.insert(Path { clock, from: from.clone(), to: register(name) });
             }
             pending.extend(
                 driver.into_iter().flat_map(|cell| bits(cell, |_, direction| direction == "input")),
             );
         }
     }
-    faults
+    found
+}
+
+#[test]
+fn the_xdc_and_the_sdc_bound_every_path_between_clocks() {
+    let user = User::new();
+    user.json("gen tests/cases/one-reset.toml router.ecc=true -o out");
+    let clock_of = |port: &str| {
+        Some(if port.contains("io_") || port.contains("cam") { "io_clk" } else { "clk" }.into())
+    };
+    let paths = paths(&user, "cdc", clock_of);
+    assert!(paths.len() > 20);
+    // Synthesis may keep the top bit of a count in place of that of its Gray code.
+    let lines = paths.iter().flat_map(|Path { clock, from, to }| {
+        [from, from.trim_end_matches("_gray")].map(|from| format!("{clock} {from} {to}\n"))
+    });
+    user.write("paths", lines.collect::<String>());
+    user.write("check.tcl", include_str!("constraints.tcl"));
+    for (format, piece, narrower) in
+        [("xdc", "*/shown_*", "*/shown_reg*"), ("sdc", "|written*", "|written_gray*")]
+    {
+        let (file, check) = (
+            format!("out/crossings.{format}"),
+            format!("tclsh check.tcl {format} out/crossings.{format} cdc"),
+        );
+        assert_eq!(user.tool(".", &check), "");
+        user.write(&file, user.read(&file).replace(piece, narrower));
+        assert!(user.tool(".", &check).contains(" to edges."));
+        user.write(&file, "concat a b");
+        assert!(user.tool(".", &format!("sh -c '! {check}'")).contains("invalid command name"));
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::user::{User, cases, number};
 use serde_json::{Value, json};
 
 /// Runs in lockstep, and checks that the model alone gives the same.
-fn on_both_engines(arguments: &str) -> Value {
+pub fn on_both_engines(arguments: &str) -> Value {
     let user = User::new();
     let [verdict, model] =
         ["verify", "sim"].map(|command| user.json(&format!("{command} {arguments}")));

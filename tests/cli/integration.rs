@@ -23,7 +23,7 @@ fn every_crossing_is_a_primitive_and_verify_sees_an_edit_to_one() {
         )
     };
     assert_eq!(unprotected(&user, "soc", clock_of), [""; 0]);
-    user.edit("out/rtl/soc_crossing_256.v", "^ to_writer_safe", "^ fetched_gray");
+    user.edit("out/rtl/soc_crossing_in_256.v", "^ to_writer_safe", "^ fetched_gray");
     assert!(!unprotected(&user, "soc", clock_of).is_empty());
     assert!(
         user.exits(1, "verify --rtl out --cycles 100")["mismatch"]["field"]

@@ -70,6 +70,9 @@ cases! { passes:
  classes_by_weight_and_staged => "examples/ring.toml router.message_classes=3 router.vcs=3 router.class_weights=[3,1,2] router.allocation=staged topology.routers=3 management.enabled=true link.retry=true --replies --load 1",
  classes_with_voq_on_a_crossbar => "topology.kind=crossbar topology.ports=3 router.message_classes=2 router.queueing=voq router.user_bits=64 --load 1",
  widths_and_clocks => "examples/soc.toml",
+    user_lanes_and_lone_resets => "tests/cases/streams.toml",
+    a_receive_buffer_with_ecc => "examples/ring.toml router.ecc=true 'endpoint=[{receive_buffer=100,clock=\"io\"}]' --stall 0.5",
+    upsets_in_collective_queues => "examples/ring.toml collective.trees=1 router.ecc=true management.enabled=true --upsets 0.2",
  updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
         router.buffer_flits=8 router.memory=block --load 1",

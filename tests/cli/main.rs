@@ -15,6 +15,7 @@ mod lockstep;
 mod mishaps;
 mod proofs;
 mod regress;
+mod resets;
 mod runs;
 mod streams;
 mod study;

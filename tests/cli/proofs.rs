@@ -1,25 +1,107 @@
-//! Each proof holds, and fails once its bug is planted.
+//! Each proof holds and reaches its covers, and fails once a bug is planted.
 
 use crate::user::{User, cases};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-/// A proof, a module of it, a piece of that, and what the piece becomes.
-fn holds_until((proof, module, old, new): (&str, &str, &str, &str)) {
+/// Proves one, and keeps its files in `kept`.
+fn proven(proof: &str) -> User {
     let user = User::new();
-    assert_eq!(user.json(&format!("prove --only {proof} -o kept"))["failed"], 0);
-    user.edit(&format!("kept/{proof}/rtl/small_{module}.v"), old, new);
-    let result = user.exits(1, &format!("prove --only {proof} --rtl kept"));
-    assert_eq!(
-        (&result["proofs"][0]["name"], &result["proofs"][0]["holds"]),
-        (&proof.into(), &false.into())
-    );
+    let result = user.json(&format!("prove --only {proof} -o kept"));
+    assert_eq!((&result["failed"], &result["proofs"][0]["covered"]), (&json!(0), &json!(true)));
+    user
+}
+
+fn failure(user: &User, proof: &str) -> Value {
+    let outcome = user.exits(1, &format!("prove --only {proof} --rtl kept"))["proofs"][0].take();
+    assert_eq!(outcome["name"], proof);
+    outcome
+}
+
+/// A module of a proof, a piece of that, and what the piece becomes.
+type Bug<'a> = (&'a str, &'a str, &'a str);
+
+/// It fails with each of the bugs, and with each of its RAMs halved.
+fn holds_until((proof, bugs, rams): (&str, &[Bug], usize)) {
+    let (user, folder) = (proven(proof), format!("kept/{proof}/rtl"));
+    let fails_with = |file: &str, change: &dyn Fn(&str) -> String| {
+        let text = user.read(file);
+        assert_ne!(change(&text), text, "{file}");
+        user.write(file, change(&text));
+        assert_eq!(failure(&user, proof)["holds"], false, "{file}");
+        user.write(file, text);
+    };
+    for (module, old, new) in bugs {
+        fails_with(&format!("{folder}/small_{module}.v"), &|text| text.replacen(old, new, 1));
+    }
+    let listing = user.tool(&folder, "ls");
+    let with_ram: Vec<_> = listing.lines().filter(|file| file.contains("_ram_")).collect();
+    assert_eq!(with_ram.len(), rams);
+    for file in with_ram {
+        fails_with(&format!("{folder}/{file}"), &|text| halved(file, text));
+    }
+}
+
+/// The Verilog of a RAM, with the top bit of its addresses dropped.
+fn halved(file: &str, text: &str) -> String {
+    let words: usize = file.rsplit(['_', 'x']).nth(1).unwrap().parse().unwrap();
+    text.replace("_address]", &format!("_address % {}]", words / 2))
 }
 
 cases! { holds_until:
-    an_arbiter_grants_two => ("arbiter", "arbiter_4", "from_winner & ~", "from_winner | ~"),
-    an_arbiter_starves_one => ("arbiter-carry", "arbiter_11", "(served & (|request))", "(served & request[0])"),
-    a_buffer_overwrites_a_flit => ("buffer-staged", "queue_2", "assign cargo_slot = tail + 1'b1", "assign cargo_slot = tail"),
-    a_credit_is_made => ("credits-staged", "credit_counter_8", "spare - 4'd1", "spare"),
-    a_beat_is_withdrawn => ("stream-block-ram", "egress", "showing & ~m_axis_tready", "1'b0"),
-    a_flit_is_taken_twice => ("retry", "link_receiver", "seq == expected", "seq <= expected"),
-    a_replay_is_never_asked_for => ("retry", "link_receiver", "assign nak = asked", "assign nak = 1'b0"),
+    an_arbiter => ("arbiter", &[("arbiter_4", "from_winner & ~", "from_winner | ~")], 0),
+    a_long_arbiter => ("arbiter-carry", &[("arbiter_11", "(served & (|request))", "(served & request[0])")], 0),
+    a_router_with_a_link => ("buffer-link", &[], 2),
+    a_staged_router => ("credits-staged", &[
+        ("queue_2", "assign cargo_slot = tail + 1'b1", "assign cargo_slot = tail"),
+        ("credit_counter_8", "spare - 4'd1", "spare"),
+    ], 2),
+    an_egress => ("stream-block-ram", &[("egress", "showing & ~m_axis_tready", "1'b0")], 1),
+    a_receive_buffer => ("stream-buffer", &[], 1),
+    retry => ("retry", &[
+        ("link_receiver", "seq == expected", "seq <= expected"),
+        ("link_receiver", "assign nak = asked", "assign nak = 1'b0"),
+    ], 1),
+}
+
+#[test]
+#[ignore = "takes ten minutes"]
+fn every_proof_with_a_ram_fails_when_that_is_halved() {
+    let user = User::new();
+    assert_eq!(user.json("prove -o kept")["failed"], 0);
+    let listing = user.tool("kept", "find . -name '*_ram_*.v'");
+    let mut rams = BTreeMap::<_, Vec<_>>::new();
+    listing.lines().for_each(|path| {
+        rams.entry(path.split('/').nth(1).unwrap()).or_default().push(format!("kept/{path}"))
+    });
+    assert!(rams.len() >= 13);
+    // One RAM of each proof at a time.
+    while !rams.is_empty() {
+        let files: Vec<_> =
+            rams.values_mut().filter_map(Vec::pop).map(|file| (user.read(&file), file)).collect();
+        files.iter().for_each(|(text, file)| user.write(file, halved(file, text)));
+        let names: Vec<_> = rams.keys().copied().collect();
+        let result = user.exits(1, &format!("prove --only {} --rtl kept", names.join(",")));
+        for outcome in result["proofs"].as_array().unwrap() {
+            assert_eq!(
+                outcome["holds"],
+                !names.contains(&outcome["name"].as_str().unwrap()),
+                "{outcome}"
+            );
+        }
+        files.iter().for_each(|(text, file)| user.write(file, text));
+        rams.retain(|_, files| !files.is_empty());
+    }
+}
+
+#[test]
+fn a_proof_that_holds_only_because_nothing_happens_fails() {
+    let user = proven("stream-widen");
+    user.edit(
+        "kept/stream-widen/bench.sv",
+        "endmodule",
+        "always @* assume (!from_valid);\nendmodule",
+    );
+    let outcome = failure(&user, "stream-widen");
+    assert_eq!([&outcome["holds"], &outcome["covered"]], [true, false]);
 }

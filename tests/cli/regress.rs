@@ -8,7 +8,9 @@ fn random_configurations_pass_and_a_second_run_resumes() {
     let first = user.json("regress --count 3 -o out");
     assert!(
         first["passed"] == 3
-            && number(&first, "/coverage") > 0.6
+            && (0.3..number(&first, "/bit_coverage")).contains(&number(&first, "/coverage"))
+            && first["campaign"]["model_runs"] == 60
+            && number(&first, "/campaign/reroutes") > 20.0
             && number(&first, "/modules/queue/covered") > 20.0
     );
     let without_tools = user.with("VERILATOR", "missing");
@@ -44,7 +46,7 @@ fn a_failure_is_shrunk_to_what_causes_it() {
     user.script("verilator", "case $* in\n*lint-only*) ! grep -q link_sender files.f || { echo %Warning >&2; exit 1; };;\n*) exec verilator \"$@\";;\nesac");
     let path = user.path("verilator").display().to_string();
     let user = user.with("VERILATOR", path);
-    let result = user.exits(1, "regress --count 1 --seed 3 -o out");
+    let result = user.exits(1, "regress --count 1 --campaign 0 --seed 3 -o out");
     let spec = shlex::split(result["cases"][0]["repeat"].as_str().unwrap()).unwrap().remove(2);
     let spec = std::fs::read_to_string(spec).unwrap();
     assert!(spec.lines().count() <= 5 && spec.contains("true"), "{spec}");

@@ -16,6 +16,6 @@ cases! { passes:
     named_endpoints_on_three_clocks => ("soc", "examples/soc.toml"),
     each_clock_domain_is_reset_alone => ("resets", "tests/cases/streams.toml"),
     ends_of_one_width_and_their_buffers => ("widths", "topology.kind=crossbar topology.ports=2 router.data_bits=32 router.user_bits=1 \
-        'endpoint=[{name=\"a\",receives=false},{name=\"b\",data_bits=24,receive_buffer=512}]'"),
+        'endpoint=[{name=\"a\",direction=\"send\"},{name=\"b\",data_bits=24,receive_buffer=512}]'"),
 counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
 }

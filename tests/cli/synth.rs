@@ -1,6 +1,7 @@
 //! Bitstreams, and what stops one.
 
 use crate::user::{REPOSITORY, User, cases, number};
+use serde_json::json;
 
 const TINY: &str =
     "topology.kind=crossbar topology.ports=2 router.vcs=1 router.data_bits=8 router.buffer_flits=4";
@@ -33,6 +34,11 @@ fn builds_and_tests_its_netlist((board, mark): (&str, &[u8])) {
         user.read("loaded").starts_with(&format!("-b {} -f /", part["loader"].as_str().unwrap()))
     );
 
+    std::fs::remove_file(user.path("loaded")).unwrap();
+    let plain =
+        user.command("board flash 'a folder'").env("PATH", user.path("bin")).output().unwrap();
+    assert_eq!([plain.status.success(), user.path("loaded").exists()], [board != "icebreaker"; 2]);
+
     let again = format!("synth {TINY} --board {board} --synth-only -o 'a folder'");
     assert!(user.complaint(2, &again).contains("holds a bitstream"));
 
@@ -49,6 +55,70 @@ fn builds_and_tests_its_netlist((board, mark): (&str, &[u8])) {
 cases! { builds_and_tests_its_netlist:
     ecp5 => ("colorlight-i5", b"LFE5U-25F"),
     ice40 => ("icebreaker", b"\x7e\xaa\x99\x7e"),
+}
+
+#[test]
+fn no_board_that_loads_through_its_flash_is_loaded_unasked() {
+    let user = User::new();
+    user.script("bin/openFPGALoader", "echo \"$@\" > loaded");
+    let path = user.path("bin").display().to_string();
+    let user = user.with("PATH", path);
+    for (loader, file) in [
+        ("ice40_generic", "a.bin"),
+        ("orangeCrab", "a.bit"),
+        ("ulx3s_dfu", "a.bit"),
+        ("new", "a.bin"),
+    ] {
+        user.write(&format!("out/{file}"), "");
+        user.write(
+            "out/synth.json",
+            json!({ "parts": [{ "loader": loader, "file": file }] }).to_string(),
+        );
+        assert!(
+            user.complaint(2, "board flash out").contains("--keep")
+                && !user.path("loaded").exists()
+        );
+    }
+}
+
+/// The version of a native nextpnr that always fails, what it says, and the exit status.
+fn with_a_native_placer((version, words, status): (&str, &str, i32)) {
+    let user = User::new();
+    user.script("bin/nextpnr-ice40", &format!("[ $1 = -V ] && echo 'nextpnr-ice40 (Version {version})' >&2 && exit\necho \"{words}\"; exit 1"));
+    let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
+    let user = user.with("PATH", path);
+    let result = user.exits(status, "synth tests/cases/slow-clock.toml -o out");
+    assert_eq!(result["error"].as_str().is_some_and(|it| it.contains("does not fit")), status == 1);
+    if status == 0 {
+        assert!(
+            result["parts"][0]["clock_mhz"] == 12.0
+                && !user.read("out/rtl/tiny_pll.v").contains("SB_PLL")
+        );
+    }
+}
+
+cases! { with_a_native_placer:
+    an_old_one_gives_way_to_the_pinned_one => ("0.4-1", "", 0),
+    a_cell_that_it_does_not_know_is_its_own_failure => ("9.0", "Unable to place cell 'a', no BELs remaining to implement cell type '\\$scopeinfo'", 3),
+    no_route_is_the_designs_failure => ("9.0", "ERROR: Failed to find a route for arc 1", 1),
+}
+
+#[test]
+fn the_self_test_finds_frames_that_overtake_each_other() {
+    let user = User::new();
+    let spec =
+        "name=f topology.kind=ring topology.routers=4 routing.algorithm=valiant router.data_bits=8";
+    user.json(&format!("synth {spec} --board ulx3s-85f --synth-only -o out"));
+    user.write("tb.v", include_str!("self_test_tb.v"));
+    let verdict = || {
+        user.tool(
+            "out",
+            "sh -c 'iverilog -g2005 -s tb ../tb.v -f files.f 2>/dev/null && vvp a.out'",
+        )
+    };
+    assert_eq!(verdict().trim(), "misordered 0, damaged 0");
+    user.edit("out/rtl/f_generator.v", "source_ordered = is_ordered", "source_ordered = 1'b0");
+    assert_eq!(verdict().trim(), "misordered 1, damaged 0");
 }
 
 #[test]
@@ -137,11 +207,19 @@ fn a_part_has_the_pins_of_a_users_own_board() {
     assert_eq!(user.json(line)["top"], "ring_east");
     assert!(user.read("out/pins.lpf").contains(r#"LOCATE COMP "r1_p1_tx[0]" SITE "P7";"#));
     assert!(user.read("out/cabling.csv").contains("\neast,P7,north,B9,r1_p1_tx[0]\n"));
+    assert!(user.read("out/pins.lpf").contains(r#"LOCATE COMP "held_wifi_gpio0" SITE "L2";"#));
     assert!(!user.tool("out", "verilator --lint-only -Wall -f files.f").contains("%Warning"));
 
     assert!(
         user.complaint(2, &format!("{line} link.board.lanes=6")).contains("`link.board.lanes = 5`")
     );
+    let standards =
+        text.replace("[clock]", "[standards]\nb11 = \"lvcmos18\"\n[clock]\nstandard = \"LVDS\"");
+    user.write("mine.toml", format!("standard = \"LVCMOS25\"\n{standards}"));
+    user.json(line);
+    for pin in ["\"osc\" IO_TYPE=LVDS ", "tx[0]\" IO_TYPE=LVCMOS18 ", "tx[1]\" IO_TYPE=LVCMOS25 "] {
+        assert!(user.read("out/pins.lpf").contains(pin), "{pin}");
+    }
     user.write("mine.toml", text.replace("B11", "B1; rm"));
     assert!(user.complaint(2, line).contains("mine.toml:4:"));
 }

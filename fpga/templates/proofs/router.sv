@@ -2,8 +2,8 @@
 //   - Each flit of an arbitrary input and VC leaves by the right output, once, and in its turn.
 //   - No credit is made or lost at an input, nor with SINKS at an output.
 // Port 1 is an endpoint's, or with LINK a link, whose destinations are in the table ROUTES.
-// An input has 2 VCs of 2 flits. With POOLED, its 4 slots are one VC's at an endpoint, while at a link
-// each VC has one and they share two; and only the watched input gets flits.
+// An input has 2 VCs of 2 flits. With POOLED it has one VC, whose 2 slots are shared by a queue for
+// each output.
 module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc);
     reg rst = 1;
     always @(posedge clk) rst <= 0;
@@ -21,17 +21,11 @@ module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc)
 `else
     localparam POOLED = 0;
 `endif
-
-    localparam NUMBERS = POOLED ? 3 : 1;
-
-// Whether a buffer of two VCs can hold so many flits.
-    function fits(input [2:0] first, second);
-        fits = POOLED ? first <= 3 && second <= 3 && first + second <= 4 : first <= 2 && second <= 2;
-    endfunction
+    localparam SLOTS = POOLED ? 2 : 4;
 
     genvar p;
     for (p = 0; p < 2; p = p + 1) begin : port
-        localparam IS_LINK = LINK && p == 1, HAS_VCS = IS_LINK || !POOLED;
+        localparam IS_LINK = LINK && p == 1, HAS_VCS = !POOLED;
         // By VC: the flits that the router has not paid back, and the frame that is open. Frames
         // interleave only on a link.
         reg [2:0] owed_0 = 0, owed_1 = 0;
@@ -42,13 +36,13 @@ module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc)
 `else
         assign dest[p] = !IS_LINK && (in_frame ? frame_dest : new_dest[p]);
 `endif
-        assign valid[p] = !rst && sends[p] && (!POOLED || watched_port == p) && (HAS_VCS ? fits(owed_0 + !in_vc[p], owed_1 + in_vc[p]) : owed_0 < 4);
+        assign valid[p] = !rst && sends[p] && (in_vc[p] ? owed_1 : owed_0) < 2;
         wire [1:0] paid = {HAS_VCS && credit_vc[p], !(HAS_VCS && credit_vc[p])} & {2{credit[p] && !rst}};
         assign pays_watched[p] = paid[watched_vc];
-        // A flit's data is its `last`, its destination, and its number in its queue.
-        reg [2:0] count_0 = 0, count_1 = 0;
+        // A flit's data is its `last`, its destination, its VC and its number in its queue.
+        reg count_0 = 0, count_1 = 0;
         wire queue = HAS_VCS ? in_vc[p] : dest[p];
-        wire [2:0] number = (queue ? count_1 : count_0) & NUMBERS;
+        wire number = queue ? count_1 : count_0;
         assign data[p] = {ends[p], dest[p], in_vc[p], number};
 
         // By VC: the flits in the sink.
@@ -60,7 +54,7 @@ module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc)
             if (valid[p]) {in_frame, frame_vc, frame_dest} <= {!ends[p], in_vc[p], dest[p]};
             count_0 <= count_0 + (valid[p] && !queue);
             count_1 <= count_1 + (valid[p] && queue);
-owed_0 <= owed_0 + (valid[p] && !in_vc[p]) - paid[0];
+            owed_0 <= owed_0 + (valid[p] && !in_vc[p]) - paid[0];
             owed_1 <= owed_1 + (valid[p] && in_vc[p]) - paid[1];
             held_0 <= held_0 + (gets && !gets_1) - (returned[p] && !frees_1);
             held_1 <= held_1 + (gets && gets_1) - (returned[p] && frees_1);
@@ -68,7 +62,7 @@ owed_0 <= owed_0 + (valid[p] && !in_vc[p]) - paid[0];
         always @* if (!rst) assert (!(paid[0] && owed_0 == 0) && !(paid[1] && owed_1 == 0));
 `ifdef SINKS
         always @* if (!rst) begin
-            assert (IS_LINK ? fits(held_0, held_1) : held_0 <= 8);
+            assert (IS_LINK ? held_0 <= 2 && held_1 <= 2 : held_0 <= 8);
             assert (!settled[p] || (held_0 == 0 && held_1 == 0));
             assert (settled[p] || held_0 != 0 || held_1 != 0 || out[p] || credit != 0);
         end
@@ -80,11 +74,11 @@ owed_0 <= owed_0 + (valid[p] && !in_vc[p]) - paid[0];
     always @(posedge clk) credits_before <= rst ? 0 : credit;
     always @* if (!rst) assert (^credits_before == ^out && |credits_before == |out);
 
-    reg [2:0] expected_0 = 0, expected_1 = 0;
+    reg expected_0 = 0, expected_1 = 0;
     reg is_due = 0;
     wire to_port = out[1] && out_src[1] == watched_port;
-    wire queue = POOLED && !watched_port ? to_port : watched_vc;
-    wire [2:0] number = (queue ? expected_1 : expected_0) & NUMBERS;
+    wire queue = POOLED ? to_port : watched_vc;
+    wire number = queue ? expected_1 : expected_0;
     always @(posedge clk) begin
         is_due <= pays_watched[watched_port];
         expected_0 <= expected_0 + (is_due && !queue);
@@ -94,8 +88,10 @@ owed_0 <= owed_0 + (valid[p] && !in_vc[p]) - paid[0];
         assert (out[to_port] && out_src[to_port] == watched_port);
         assert (out_data[to_port] == {out_last[to_port], to_port, watched_vc, number});
     end
-    wire is_full = watched_port ? port[1].owed_0 + port[1].owed_1 == 4 : port[0].owed_0 + port[0].owed_1 == 4;
-    covers #(3) goals (clk, {is_full, !rst && (POOLED || &out), is_due && number != 0 && watched_port && watched_vc});
+    covers #(4) goals (clk, {
+        port[0].owed_0 + port[0].owed_1 == SLOTS, port[1].owed_0 + port[1].owed_1 == SLOTS, !rst && &out,
+        is_due && number && watched_port && queue
+    });
 
     `DUT dut (
         .clk(clk), .rst(rst), .turns_0(2'b11), .settled(settled),
@@ -107,12 +103,12 @@ owed_0 <= owed_0 + (valid[p] && !in_vc[p]) - paid[0];
 `endif
 `ifndef POOLED
         .rx_0_flit_vc(in_vc[0]), .rx_0_credit_vc(credit_vc[0]),
+        .rx_1_flit_vc(in_vc[1]), .rx_1_credit_vc(credit_vc[1]),
 `endif
         .rx_0_flit_valid(valid[0]), .rx_0_flit_last(ends[0]), .rx_0_flit_dest(dest[0]),
         .rx_0_flit_keep(1'b1), .rx_0_flit_data(data[0]), .rx_0_credit_valid(credit[0]),
         .tx_0_flit_valid(out[0]), .tx_0_flit_last(out_last[0]), .tx_0_flit_data(out_data[0]),
         .tx_0_flit_src(out_src[0]), .tx_0_credit_valid(returned[0]),
-        .rx_1_flit_vc(in_vc[1]), .rx_1_credit_vc(credit_vc[1]),
         .rx_1_flit_valid(valid[1]), .rx_1_flit_last(ends[1]), .rx_1_flit_dest(dest[1]),
         .rx_1_flit_keep(1'b1), .rx_1_flit_data(data[1]), .rx_1_credit_valid(credit[1]),
         .tx_1_flit_valid(out[1]), .tx_1_flit_last(out_last[1]), .tx_1_flit_data(out_data[1]),

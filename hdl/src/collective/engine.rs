@@ -152,7 +152,7 @@ impl Logic for Engine {
             self.found[t + 1].next = self.found[t].val() | self.slot[t].upsets.val();
             for p in 0..self.upset.len() {
                 self.slot[t].upset[p].next = self.upset[p].val();
-                if self.slot[t].accepts[p].val() {
+                if self.slot[t].stores[p].val() {
                     self.stores[p].next = true;
                 }
             }

@@ -27,6 +27,8 @@ pub(super) struct Slot {
     pub(super) quick_tick: Bit<In>,
     pub(super) arriving: Vec<Wire<In, Term>>,
     pub(super) accepts: Vec<Bit<In>>,
+    /// The same, for whoever plants upsets.
+    pub(super) stores: Vec<Bit<Out>>,
     /// The running totals of the queues here, and of those that it sends to.
     pub(super) freed: Vec<Wire<Out>>,
     pub(super) heard: Vec<Wire<In>>,
@@ -100,6 +102,7 @@ impl Slot {
             quick_tick: Bit::default(),
             arriving: many(ports, || Wire::like(&term)),
             accepts: many(ports, Bit::default),
+            stores: many(ports, Bit::default),
             freed: many(ports, || Wire::new(total_bits)),
             heard: many(radix, || Wire::new(total_bits)),
             may_send: many(node.endpoints, Bit::default),
@@ -173,6 +176,7 @@ impl Logic for Slot {
             dff_setup!(self, clock, sent[p]);
             self.mailbox[p].arriving.next = self.arriving[p].val();
             self.mailbox[p].accepts.next = self.accepts[p].val();
+            self.stores[p].next = self.accepts[p].val();
             self.mailbox[p].era.next = self.era.q.val();
             self.mailbox[p].pop.next =
                 self.flush.val() || self.taken.val().get_bit(p) || !self.wanted.val().get_bit(p);
