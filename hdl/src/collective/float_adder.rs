@@ -1,5 +1,5 @@
 use crate::rtl::prelude::*;
-use crate::trees::{STATUSES, status};
+use crate::trees::status;
 
 const ABOUT: &str = "IEEE 754 adder: round to nearest even, with subnormals, infinities and flags. \
     Every NaN gives the positive quiet NaN. Two registers part it into align, add and normalise, \
@@ -95,7 +95,7 @@ impl FloatAdder {
             a: Wire::new(width),
             b: Wire::new(width),
             sum: Wire::new(width),
-            flags: Wire::new(STATUSES.len()),
+            flags: Wire::new(status::INEXACT.ilog2() as usize + 1),
             overflow: Bit::default(),
             invalid: Bit::default(),
             inexact: Bit::default(),

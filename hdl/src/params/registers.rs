@@ -54,12 +54,12 @@ registers! {
     0 FLITS "r" "Flits that left by the port."
     1 STALLS "r" "Cycles in which one of its VCs had no credit."
     2 LINK "r" "With retry. Bits 0 and 1: down, hello, ready or up. Bit 2: declared dead. Bit 3: the far end has other parameters, or none of its words can be read. Bit 4: its TABLES is in another state."
-    2 ISOLATE "rw" "At an endpoint's port, in place of LINK. Bit 0: a frame that it has begun is closed with `error`, and all others from and to it are discarded."
     3 CRC_ERRORS "r" "Damaged or missing link frames while the link was up."
     4 RETRIES "r" "Replays that the far end asked for."
     5 DROPS "r" "Frames discarded because the link was dead, or the endpoint isolated. At an endpoint's port, also its frames for no endpoint."
     6 FRAMES_OUT "r" "Frames given to the link, dropped ones included."
     7 FRAMES_IN "r" "Frames that arrived whole. The far end's FRAMES_OUT less this is the frames lost."
+    2 ISOLATE "rw" "At an endpoint's port, in place of LINK. Bit 0: a frame that it has begun is closed with `error`, and all others from and to it are discarded."
 }
 
 /// The word at which port 0's registers start, and the words that each port has.

@@ -48,9 +48,11 @@ pub(super) struct Generator {
     pub(super) random: Wire<Out>,
     pattern: Pattern,
     sequences: Sequences,
-    /// The frame is to arrive in order; and what its next beat differs by from the pattern.
+    /// The frame is to arrive in order.
     is_ordered: Reg<bool>,
     is_first: Reg<bool>,
+    is_numbered: Bit<Local>,
+    /// What the next beat differs by from the pattern.
     mark: Reg,
     is_adaptive: Const<bool>,
     dice: Reg,
@@ -85,6 +87,7 @@ impl Generator {
             sequences: Sequences::new(fabric, false),
             is_ordered: Reg::default(),
             is_first: Reg::default(),
+            is_numbered: Bit::default(),
             mark: Reg::new(SEQUENCE_BITS),
             is_adaptive: Const::new(fabric.routing.is_adaptive),
             dice: Reg::data(&Word::zero(16)),
@@ -128,7 +131,8 @@ impl Logic for Generator {
         dff_setup!(self, clock, is_ordered, is_first, mark);
         clock!(self, clock, sequences);
         self.sequences.flow.next = self.id.val() ^ self.dest.q.val();
-        self.sequences.counts.next = self.valid.q.val()
+        self.sequences.counts.next = self.is_numbered.val();
+        self.is_numbered.next = self.valid.q.val()
             && self.source.tready.val()
             && self.is_first.q.val()
             && self.is_ordered.q.val();
@@ -138,7 +142,7 @@ impl Logic for Generator {
             self.is_first.d.next = false;
             self.mark.d.next = 0.into();
         }
-        if self.sequences.counts.val() {
+        if self.is_numbered.val() {
             self.mark.d.next = self.sequences.expected.val();
         }
         self.source.tdata.next = self.pattern.data.val()
