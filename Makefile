@@ -18,7 +18,7 @@ test: tools
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo check --workspace --locked
 	RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
-ruff format --check $(PYTHON_FILES)
+	ruff format --check $(PYTHON_FILES)
 	ruff check $(PYTHON_FILES)
 	mypy
-cargo test --workspace --locked
+	cargo test --workspace --locked
