@@ -3,9 +3,12 @@
 //! `cargo bench` runs every section, and `cargo bench -- NAME...` those named.
 
 mod area;
+mod booksim;
 mod collective;
+mod limits;
 mod mutants;
 mod retry;
+mod saturation;
 mod speed;
 mod throughput;
 
@@ -17,6 +20,9 @@ const SECTIONS: &[(&str, fn())] = &[
     ("retry", retry::print),
     ("collective", collective::print),
     ("engines", area::print_engines),
+    ("saturation", saturation::print),
+    ("booksim", booksim::print),
+    ("limits", limits::print),
     ("speed", speed::print),
     ("area", area::print),
     ("mutants", mutants::print),

@@ -8,19 +8,19 @@ use std::time::Instant;
 
 const MESH: &str =
     "sim topology.kind=mesh topology.dims=[8,8] router.vcs=4 --load 0.3 --cycles 100000";
-const DRAGONFLY: &str = "sim examples/large/dragonfly1056.toml --load 0.4";
+const DRAGONFLY: &str = "sim examples/large/dragonfly1056.toml --load 0.4 --cycles 5000";
 const SLIM_FLY: &str = "topology.kind=slimfly topology.q=19 routing.algorithm=ugal router.vcs=4";
 const BOOKSIM: &str = "vc_allocator = separable_input_first; sw_allocator = separable_input_first; routing_delay = 0; \
     packet_size = 4; injection_rate_uses_flits = 1; sim_type = throughput; warmup_periods = 1; max_samples = 2;";
 
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
-    printed: String,
+pub struct Cost {
+    pub seconds: f64,
+    pub megabytes: f64,
+    pub printed: String,
 }
 
 /// Runs a command under GNU time, with `cache` as its build cache.
-fn measure(inner: &Command, cache: &std::path::Path) -> Cost {
+pub fn measure(inner: &Command, cache: &std::path::Path) -> Cost {
     let mut command = Command::new("time");
     command
         .args(["-f", "%M"])

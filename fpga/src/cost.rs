@@ -111,7 +111,7 @@ pub fn router_cost(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Answer, Error> {
-    let router = fabric.router(id)?;
+    let router = fabric.router(&id.to_string())?;
     let board = &board_of(fabric, fabric.hardware().part_of[id], board)?;
     check_family(fabric, board)?;
     let share = suit(Share::whole(fabric), board);

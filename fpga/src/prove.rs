@@ -146,10 +146,7 @@ impl Proof {
     /// Gives the files and the log too. `edited` is a folder to take the files from.
     fn run(&self, edited: Option<&Path>) -> Result<(Outcome, Files), Error> {
         let (start, mut files) = (std::time::Instant::now(), self.files()?);
-        let folder = tempfile::Builder::new()
-            .prefix("flitsmith-")
-            .tempdir()
-            .map_err(|error| Error::io("write", &std::env::temp_dir(), &error))?;
+        let folder = flitsmith_gen::internal::Scratch::new()?;
         for (name, text) in &mut files {
             if let Some(edited) = edited {
                 text.clone_from(&Source::read(&edited.join(self.name).join(&name))?.text);

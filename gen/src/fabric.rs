@@ -5,11 +5,11 @@ use crate::parts::Part;
 use crate::spec::Shape;
 use crate::table_file::TableFile;
 use crate::{Error, ErrorKind, Progress, Spec, label, roster, routes};
-use flitsmith_net::import::import;
+use flitsmith_net::import::Imported;
 use flitsmith_net::layout::Layout;
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{
-    CableName, Channel, Level, NetError, Network, Port, RouterId, Tables, Topology, limits, prove,
+    Channel, Level, NetError, Network, Port, RouterId, RouterNames, Tables, Topology, limits, prove,
 };
 use std::collections::BTreeMap;
 
@@ -28,6 +28,7 @@ pub struct Fabric {
     pub(crate) roster: BTreeMap<usize, usize>,
     pub(crate) longest_route: usize,
     pub(crate) deadlock: Option<Deadlock>,
+    reading: Option<String>,
 }
 
 /// Why the proof failed.
@@ -45,10 +46,11 @@ impl Fabric {
     pub fn new(spec: Spec, progress: &dyn Progress) -> Result<Self, Error> {
         match spec.shape.clone() {
             Shape::Family(family) => Self::from_topology(spec, &*family, progress),
-            Shape::File { source, endpoints_per_router } => {
-                let network = import(&source.text, endpoints_per_router);
-                let network = network.map_err(|fault| spec.network_error(fault))?;
-                Self::from_topology(spec, &network, progress)
+            Shape::File(file) => {
+                let Imported { network, summary, .. } =
+                    file.import().map_err(|fault| spec.network_error(fault))?;
+                let reading = Some(format!("Read {} as {summary}.", file.source.name));
+                Ok(Self { reading, ..Self::from_topology(spec, &network, progress)? })
             }
         }
     }
@@ -66,7 +68,7 @@ impl Fabric {
             .table
             .as_ref()
             .map(|(source, selection)| {
-                Ok::<_, Error>((TableFile::read(source, &network)?, *selection))
+                Ok::<_, Error>((TableFile::read(source, &network, spec.format)?, *selection))
             })
             .transpose()?;
         let tables = match &own {
@@ -136,7 +138,14 @@ impl Fabric {
             roster,
             longest_route,
             deadlock,
+            reading: None,
         })
+    }
+
+    /// A line that says what was understood of the topology file, if there is one.
+    #[doc(hidden)]
+    pub fn reading(&self) -> Option<&str> {
+        self.reading.as_deref()
     }
 
     /// The spec, with the number of VCs filled in.
@@ -179,20 +188,19 @@ impl Fabric {
         self.longest_route
     }
 
-    /// The router that `--router-id` names.
+    /// The router that a user calls `name`.
     #[doc(hidden)]
-    pub fn router(&self, id: usize) -> Result<RouterId, Error> {
-        let count = self.network.router_count();
-        let fix = format!("give a `--router-id` from 0 to {}", count - 1);
-        (id < count)
-            .then(|| RouterId::at(id))
-            .ok_or_else(|| Error::input(format!("there is no router {id}"), fix))
+    pub fn router(&self, name: &str) -> Result<RouterId, Error> {
+        let router = self.network.router_names().find(name);
+        router.map_err(|NetError { problem, fix, .. }| Error::input(problem, fix))
     }
 
     /// Both ends of the cable that a user calls `A:B` or `A:B.N`.
     #[doc(hidden)]
     pub fn cable(&self, name: &str) -> Result<[(RouterId, Port); 2], Error> {
-        let ends = name.parse::<CableName>().and_then(|name| self.network.cable(name));
+        let names = self.network.router_names();
+        let ends = RouterNames::cable(name, |end| names.find(end))
+            .and_then(|name| self.network.cable(name));
         ends.map_err(|NetError { problem, fix, .. }| Error::input(problem, fix))
     }
 

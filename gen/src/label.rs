@@ -1,4 +1,4 @@
-//! How messages name things: by number, and also as an imported file does if that differs.
+//! How messages name things: by an imported file's number, or by position and the file's name.
 
 use flitsmith_net::{Network, Port, RouterId};
 
@@ -10,7 +10,10 @@ fn named(kind: &str, number: String, name: Option<&str>) -> String {
 }
 
 pub(crate) fn router(network: &Network, router: RouterId) -> String {
-    named("router", router.to_string(), network.router_name(router))
+    match network.router_name(router).filter(|name| name.parse::<u64>().is_ok()) {
+        Some(number) => format!("router {number}"),
+        None => named("router", router.to_string(), network.router_name(router)),
+    }
 }
 
 pub(crate) fn port(network: &Network, router: RouterId, port: Port) -> String {

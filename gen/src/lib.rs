@@ -25,6 +25,7 @@ mod progress;
 mod roster;
 mod routes;
 mod routing_params;
+mod scratch;
 mod sheet;
 mod source;
 mod spec;
@@ -54,9 +55,12 @@ pub mod internal {
     pub use crate::hardware::Hardware;
     pub use crate::interrupt::exit_when_safe;
     pub use crate::parts::Part;
+    pub use crate::scratch::Scratch;
     pub use crate::sheet::Sheet;
     pub use crate::source::Source;
-    pub use crate::spec::{BookSim, nearest, one_of, stream_name};
+    pub use crate::spec::{
+        BookSim, BookSimClass, OnOff, ReadWrite, items, nearest, one_of, stream_name,
+    };
     pub use crate::study::{
         Analysis, Candidate, Demand, Overlay, Prices, Wish, draw, explore, export, side_by_side,
     };

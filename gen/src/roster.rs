@@ -1,9 +1,9 @@
 //! Gives each `[[endpoint]]` a place in the network.
 
-use crate::spec::EndpointSpec;
+use crate::spec::{EndpointSpec, one_of};
 use crate::{Error, Fabric, Spec};
 use flitsmith_net::{NetError, Network, Place, RouterId};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// `network` with more endpoints on the routers that are named more often than they have any.
 pub(crate) fn with_described(spec: &Spec, network: Network) -> Result<Network, NetError> {
@@ -65,6 +65,35 @@ pub(crate) fn place(spec: &Spec, network: &Network) -> Result<BTreeMap<usize, us
 }
 
 impl Fabric {
+    /// Whether an endpoint has a port into the fabric.
+    #[doc(hidden)]
+    pub fn sends(&self, endpoint: usize) -> bool {
+        self.described(endpoint).is_none_or(|described| described.sends)
+    }
+
+    /// By endpoint, the flits that its port carries in a cycle of the fabric. `clocks` has the rates of
+    /// the other clocks, as multiples of the fabric's.
+    #[doc(hidden)]
+    pub fn port_rates(&self, clocks: &[(String, f64)]) -> Result<Vec<f64>, Error> {
+        let own: BTreeSet<_> =
+            self.spec().streams.endpoints.iter().filter_map(|it| it.clock.as_deref()).collect();
+        if let Some((name, _)) = clocks.iter().find(|(name, _)| !own.contains(name.as_str())) {
+            let fix = if own.is_empty() {
+                "leave `--clock` out".into()
+            } else {
+                format!("give {}", one_of(name, own))
+            };
+            return Err(Error::input(format!("no endpoint has the clock {name:?}"), fix));
+        }
+        let rate = |described: &EndpointSpec| {
+            let clock = clocks.iter().rfind(|(name, _)| Some(name) == described.clock.as_ref());
+            let width = described.data_bits as f64 / self.hardware().fabric.data_bits as f64;
+            (width * clock.map_or(1.0, |(_, ratio)| *ratio)).min(1.0)
+        };
+        Ok((0..self.network().endpoint_count())
+            .map(|id| self.described(id).map_or(1.0, rate))
+            .collect())
+    }
     pub(crate) fn described(&self, endpoint: usize) -> Option<&EndpointSpec> {
         self.roster.get(&endpoint).map(|&index| &self.spec().streams.endpoints[index])
     }

@@ -34,7 +34,7 @@ pub(crate) fn tables(
         spec.reliability.failed_links.is_empty() && spec.routing.router_delay.is_none();
     match is_regular.then(|| algorithm.tables(topology, network, spec.class_vcs())).transpose()? {
         Some(own) if !is_writable => Ok(own),
-        Some(own) if own.detours().is_none() => own.flattened(network),
+        Some(own) if own.detours().is_none() && !own.has_both_orders() => own.flattened(network),
         _ => algorithm.tables(network, network, spec.class_vcs()).map_err(|mut error| {
             if topology.structure().is_some() {
                 error.problem += ", without failed links, weights or writable tables";
@@ -50,7 +50,10 @@ fn damaged(spec: &Spec, whole: &Network) -> Result<Network, NetError> {
     let mut islands = whole.islands(&ends.collect::<Result<BTreeSet<_>, _>>().map_err(at_key)?);
     let cut_off = islands.get(1).map(|island| island.routers[0]);
     islands.swap_remove(0).network.filter(|_| cut_off.is_none()).ok_or_else(|| {
-        let problem = format!("these failures cut router {} off", cut_off.unwrap_or_default());
+        let problem = format!(
+            "these failures cut {} off",
+            crate::label::router(whole, cut_off.unwrap_or_default())
+        );
         at_key(NetError::new(problem, "leave it one cable to the rest"))
     })
 }

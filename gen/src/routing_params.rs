@@ -36,6 +36,7 @@ pub(crate) fn routing_params(
         levels,
         classes: classes(spec, tables, vcs / spec.streams.classes),
         is_adaptive: !tables.keeps_order(),
+        has_both_orders: tables.has_both_orders(),
         selection: tables.has_choices().then_some(selection),
         detours,
         load_bits: bits_for(4 * vcs * spec.deepest_buffer() - 1),
@@ -46,6 +47,9 @@ pub(crate) fn routing_params(
 /// [`MOST_SPARE_LAYERS`] layers a leg, among which a reroute can choose.
 fn classes(spec: &Spec, tables: &Tables, vcs: usize) -> Vec<Vec<Range<usize>>> {
     let mut legs = tables.vc_ranges(vcs);
+    if tables.has_both_orders() {
+        return legs[0].chunks(legs[0].len() / 2).map(Vec::from).collect();
+    }
     let sets = if tables.detours().is_some() { 2 } else { 1 };
     let most = if spec.reliability.writable_tables { MOST_SPARE_LAYERS.min(vcs / sets) } else { 0 };
     for (layers, layer) in

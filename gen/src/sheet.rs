@@ -2,11 +2,15 @@
 
 use crate::Error;
 use crate::source::Source;
+use flitsmith_net::sheet::{DELIMITERS, Row, rows};
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 
-const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+/// The most lines of title above a header.
+const TITLE_LINES: usize = 20;
+/// Columns that only number or describe the rows.
+const REMARKS: [&str; 8] = ["", "unnamed: 0", "index", "id", "row", "comment", "note", "notes"];
 
 /// The wanted columns of each row of data.
 #[derive(Debug)]
@@ -15,6 +19,17 @@ pub struct Sheet {
     names: Vec<&'static str>,
     /// By row, then wanted column.
     cells: Vec<Range<u32>>,
+    /// The first cell that is in no wanted column: of the header, or else of a row.
+    surplus: Option<Range<usize>>,
+    has_header: bool,
+}
+
+/// Where the rows of data begin, what divides them, and which cells are wanted.
+struct Layout {
+    start: usize,
+    delimiter: Option<u8>,
+    places: Vec<usize>,
+    unknown: Option<Range<usize>>,
 }
 
 impl Sheet {
@@ -24,44 +39,77 @@ impl Sheet {
         Self::parse(Source::read(path)?, columns)
     }
 
+    /// Whether `source` has a header with all of `columns`.
+    pub(crate) fn has(source: &Source, columns: &[&[&'static str]]) -> bool {
+        header(&source.text, columns).is_some()
+    }
+
     pub(crate) fn parse(source: Arc<Source>, columns: &[&[&'static str]]) -> Result<Self, Error> {
         let text = source.text.as_str();
         let names: Vec<_> = columns.iter().map(|names| names[0]).collect();
         let form = format!("give the columns {}", names.join(", "));
-        let is_blank = |c: char| c.is_whitespace() || c == '"' || DELIMITERS.contains(&c);
-        let lines = text.lines().filter(|line| !line.trim_start_matches(is_blank).is_empty());
-        let span = |part: &str| {
-            let start = part.as_ptr() as usize - text.as_ptr() as usize;
-            start..start + part.len()
-        };
-        let header = lines.clone().take(20).enumerate().find_map(|(index, line)| {
-            let cells = split(line.trim_start_matches('#'), delimiter(line));
-            let has =
-                |names: &[&str], cell: &str| names.iter().any(|n| n.eq_ignore_ascii_case(cell));
-            let place = |names: &&[&str]| cells.iter().position(|cell| has(names, cell));
-            Some((index + 1, delimiter(line), columns.iter().map(place).collect::<Option<_>>()?))
-        });
+        let found = header(text, columns);
+        let has_header = found.is_some();
+        let Layout { start, delimiter, places, unknown: mut surplus } =
+            found.unwrap_or_else(|| {
+                let first = text
+                    .lines()
+                    .find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+                Layout {
+                    start: 0,
+                    delimiter: first.and_then(delimiter),
+                    places: (0..columns.len()).collect(),
+                    unknown: None,
+                }
+            });
         // A spreadsheet's `#N/A` or `#REF!` is a bad cell, and no comment.
-        let is_data = |line: &&str| {
-            let first = split(line, delimiter(line))[0];
-            !first.starts_with('#') || first == "#N/A" || first.ends_with(['!', '?'])
+        let is_data = |row: &Row| {
+            let first = row.cells.first().map_or("", |cell| &text[cell.clone()]);
+            row.cells.iter().any(|cell| !cell.is_empty())
+                && (!first.starts_with('#') || first == "#N/A" || first.ends_with(['!', '?']))
         };
-        let (skipped, delimiter, places): (_, _, Vec<_>) = header.unwrap_or_else(|| {
-            (0, lines.clone().find(is_data).and_then(delimiter), (0..columns.len()).collect())
-        });
         let mut cells = Vec::new();
-        for line in lines.skip(skipped).filter(is_data) {
-            let row = split(line, delimiter);
+        for row in split(text, start..text.len(), delimiter).filter(is_data) {
+            if text[row.span.clone()].matches('"').count() % 2 == 1 {
+                let error =
+                    Error::input("a quote in this row never closes", "close it, or remove it");
+                return Err(error.at(&source, row.span.start..row.span.start));
+            }
             for (name, &place) in names.iter().zip(&places) {
                 let missing = || Error::input(format!("this row has no `{name}`"), &form);
-                let cell = span(row.get(place).ok_or_else(|| missing().at(&source, span(line)))?);
+                let cell =
+                    row.cells.get(place).ok_or_else(|| missing().at(&source, row.span.clone()))?;
                 cells.push(cell.start as u32..cell.end as u32);
             }
+            let extra = row.cells.into_iter().skip(places.len()).find(|cell| !cell.is_empty());
+            surplus = surplus
+                .or(extra.filter(|cell| !has_header && !text[cell.clone()].starts_with('#')));
         }
         if cells.is_empty() {
             return Err(Error::input("the file has no rows", form).at(&source, 0..0));
         }
-        Ok(Self { source, names, cells })
+        Ok(Self { source, names, cells, surplus, has_header })
+    }
+
+    /// Refuses a file with more columns than the wanted ones, as they might change what it means.
+    pub fn without_others(self) -> Result<Self, Error> {
+        let (Some(cell), names) = (self.surplus.clone(), self.names.join(", ")) else {
+            return Ok(self);
+        };
+        let error = match self.has_header {
+            true => Error::input(
+                format!("the column {:?} is unknown", &self.source.text[cell.clone()]),
+                format!("remove it, or call it `comment`; the columns are {names}"),
+            ),
+            false => Error::input(
+                format!(
+                    "this row has more than {} columns, and no header says which is which",
+                    self.names.len()
+                ),
+                format!("add a header that names {names}, and calls any other column `comment`"),
+            ),
+        };
+        Err(error.at(&self.source, cell))
     }
 
     /// The file's name.
@@ -117,17 +165,51 @@ impl Sheet {
 }
 
 /// The commonest of the delimiters; without any, blanks separate the cells.
-fn delimiter(line: &str) -> Option<char> {
-    let present = DELIMITERS.into_iter().filter(|&mark| line.contains(mark));
-    present.max_by_key(|&mark| line.matches(mark).count())
+fn delimiter(line: &str) -> Option<u8> {
+    let count = |mark: &u8| line.bytes().filter(|byte| byte == mark).count();
+    DELIMITERS.into_iter().filter(|mark| count(mark) > 0).max_by_key(count)
 }
 
-fn split(line: &str, delimiter: Option<char>) -> Vec<&str> {
-    let Some(delimiter) = delimiter else { return line.split_whitespace().collect() };
-    let mut is_quoted = false;
-    let cells = line.split(|c| {
-        is_quoted ^= c == '"';
-        c == delimiter && !is_quoted
-    });
-    cells.map(|cell| cell.trim().trim_matches('"').trim()).collect()
+fn header(text: &str, columns: &[&[&str]]) -> Option<Layout> {
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    lines.take(TITLE_LINES).find_map(|line| {
+        let (span, delimiter) = (span_of(line.trim_start_matches('#'), text), delimiter(line));
+        let cells = split(text, span.clone(), delimiter).next()?.cells;
+        let has = |names: &[&str], cell: &Range<usize>| {
+            names.iter().any(|name| name.eq_ignore_ascii_case(&text[cell.clone()]))
+        };
+        let place = |names: &&[&str]| cells.iter().position(|cell| has(names, cell));
+        let places: Vec<_> = columns.iter().map(place).collect::<Option<_>>()?;
+        let is_unknown = |(place, cell): &(usize, &Range<usize>)| {
+            !places.contains(place) && !has(&REMARKS, cell)
+        };
+        let unknown = cells.iter().enumerate().find(is_unknown).map(|(_, cell)| cell.clone());
+        Some(Layout { start: span.end, delimiter, places, unknown })
+    })
+}
+
+fn span_of(part: &str, text: &str) -> Range<usize> {
+    let start = part.as_ptr() as usize - text.as_ptr() as usize;
+    start..start + part.len()
+}
+
+/// The rows in a span of `text`.
+fn split(
+    text: &str,
+    span: Range<usize>,
+    delimiter: Option<u8>,
+) -> Box<dyn Iterator<Item = Row> + '_> {
+    let (part, shift) =
+        (&text[span.clone()], move |it: Range<usize>| span.start + it.start..span.start + it.end);
+    match delimiter {
+        Some(delimiter) => Box::new(rows(part, delimiter).map(move |row| Row {
+            span: shift(row.span),
+            cells: row.cells.into_iter().map(shift).collect(),
+        })),
+        None => Box::new(part.lines().map(|line| Row {
+            span: span_of(line, text),
+            cells:
+                line.split_whitespace().map(|word| span_of(word.trim_matches('"'), text)).collect(),
+        })),
+    }
 }

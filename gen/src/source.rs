@@ -2,6 +2,7 @@
 
 use crate::Error;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -26,6 +27,21 @@ impl Source {
         Arc::new(Self { name: name.into(), text, is_file: true })
     }
 
+    /// Refuses a value, at `span`, that has a byte which did not decode.
+    pub(crate) fn check_decoded(self: &Arc<Self>, span: Range<usize>) -> Result<(), Error> {
+        match self
+            .text
+            .get(span.clone())
+            .is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER))
+        {
+            true => {
+                Err(Error::input("this has a byte that is not UTF-8", "save the file as UTF-8")
+                    .at(self, span))
+            }
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn argument(flag: &str, text: &str) -> Arc<Self> {
         Arc::new(Self { name: flag.into(), text: text.into(), is_file: false })
     }
@@ -44,7 +60,8 @@ impl Source {
         {
             return Err(too_large());
         }
-        let text = decode(bytes);
+        // This takes UTF-16 by its byte-order mark. A byte that does not decode becomes U+FFFD.
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         if text.contains('\0') {
             return Err(Error::input(
                 format!("{name} is not a text file"),
@@ -68,20 +85,5 @@ impl Source {
         let is_plain = |c: char| c == '\t' || !c.is_control();
         let mut near = self.text.lines().skip(line.saturating_sub(1)).take(3);
         near.all(|line| line.len() <= LONGEST_SHOWN_LINE && line.chars().all(is_plain))
-    }
-}
-
-/// UTF-16 by its byte-order mark, else UTF-8, else Latin-1.
-fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16_lossy(&units)
-    };
-    match bytes[..] {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| {
-            error.as_bytes().iter().map(|&byte| char::from(byte)).collect()
-        }),
     }
 }

@@ -12,6 +12,20 @@ pub struct CableName {
     copy: Option<usize>,
 }
 
+impl CableName {
+    /// The cable between the routers at these positions.
+    pub(crate) fn between(ends: [RouterId; 2], copy: Option<usize>) -> Self {
+        Self { ends: ends.map(|end| end.0), copy }
+    }
+
+    /// It as text, with each router as `spell` gives it.
+    #[doc(hidden)]
+    pub fn spelt(self, spell: impl Fn(RouterId) -> String) -> String {
+        let copy = self.copy.map_or(String::new(), |copy| format!(".{copy}"));
+        self.ends.map(|end| spell(RouterId(end))).join(":") + &copy
+    }
+}
+
 impl FromStr for CableName {
     type Err = NetError;
 
@@ -49,15 +63,21 @@ impl Network {
             return Err(NetError::new(format!("there is no router {}", a.max(b)), fix));
         }
         let (ports, copy) = (self.ports_to(a, b), name.copy.unwrap_or(0));
-        match ports.iter().nth(copy).and_then(|port| Some((port, self.link(a, port)?))) {
-            Some((port, link)) => Ok([(a, port), (b, link.peer_port)]),
-            None if ports.is_empty() => {
-                let peers: BTreeSet<_> = self.neighbours(a).map(|peer| peer.0).collect();
-                let fix = format!("router {a} has cables to {peers:?}");
+        let found = ports.iter().nth(copy).and_then(|port| Some((port, self.link(a, port)?)));
+        if let Some((port, link)) = found {
+            return Ok([(a, port), (b, link.peer_port)]);
+        }
+        let names = self.router_names();
+        let peers: BTreeSet<_> = self.neighbours(a).collect();
+        let peers: Vec<_> = peers.into_iter().map(|peer| names.spelling(peer)).collect();
+        let [a, b] = [a, b].map(|end| names.spelling(end));
+        match ports.len() {
+            0 => {
+                let fix = format!("router {a} has cables to {}", peers.join(", "));
                 Err(NetError::new(format!("no cable joins routers {a} and {b}"), fix))
             }
-            None => {
-                let fix = format!("give a cable from 0 to {}", ports.len() - 1);
+            count => {
+                let fix = format!("give a cable from 0 to {}", count - 1);
                 Err(NetError::new(format!("routers {a} and {b} have no cable {copy}"), fix))
             }
         }

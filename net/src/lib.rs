@@ -30,6 +30,8 @@ mod network;
 mod policy;
 mod proof;
 pub mod routing;
+#[doc(hidden)]
+pub mod sheet;
 mod survey;
 mod tables;
 pub mod topology;
@@ -40,7 +42,7 @@ pub use damage::{CableName, Island};
 pub use distance::Distances;
 pub use error::{NetError, Place};
 pub use ids::{EndpointId, Port, PortSet, RouterId, Vc};
-pub use network::{Link, LinkClass, Network, NetworkBuilder};
+pub use network::{Link, LinkClass, Network, NetworkBuilder, RouterNames};
 pub use policy::{Detours, Scope, Selection, Sensing, VcClasses};
 pub use proof::{Channel, Proof, RouteFault, prove};
 pub use routing::Routing;

@@ -77,6 +77,8 @@ pub struct Tables {
     pub(crate) classes: VcClasses,
     selection: Selection,
     detours: Option<Detours>,
+    /// If packets may consult the levels in reverse: the classes of one order, then those of the other.
+    both_orders: Option<VcClasses>,
     /// By level, digit and router: [`NONE`], a packed entry, or [`SHARED`] and an index.
     cells: Vec<Vec<Vec<u32>>>,
     /// The entries that have several ports.
@@ -128,6 +130,7 @@ impl Tables {
             classes,
             selection: Selection::Flow,
             detours: None,
+            both_orders: None,
             cells,
             shared,
             guides: Vec::new(),
@@ -145,6 +148,31 @@ impl Tables {
     /// The same tables, with another choice among an entry's ports.
     pub fn with_selection(self, selection: Selection) -> Self {
         Self { selection, ..self }
+    }
+
+    /// The same tables, which half of the packets consult in reverse, on layers of their own.
+    pub(crate) fn in_both_orders(self) -> Self {
+        let mut both = self.classes.clone();
+        both.classes.extend(self.classes.raised(self.classes.layers()).classes);
+        Self { both_orders: (self.levels.len() > 1).then_some(both), ..self }
+    }
+
+    /// Whether packets may consult the levels in reverse. The later half of the classes is then theirs.
+    #[doc(hidden)]
+    pub fn has_both_orders(&self) -> bool {
+        self.both_orders.is_some()
+    }
+
+    /// Every router's decision for packets to `dest`, in each order that packets take.
+    pub(crate) fn decisions(&self, network: &Network, dest: RouterId) -> Vec<Vec<Option<Entry>>> {
+        let reversed = |router| {
+            let mut levels = self.levels.iter().enumerate().rev();
+            let entry = levels.find_map(|(k, level)| self.entry(router, k, level.digit(dest)))?;
+            Some(Entry { class: entry.class + self.classes.classes.len() as u8, ..entry })
+        };
+        let mut orders = vec![network.routers().map(self.towards(dest)).collect()];
+        orders.extend(self.has_both_orders().then(|| network.routers().map(reversed).collect()));
+        orders
     }
 
     /// The same tables, with detours, whose classes replace the tables' own.
@@ -205,7 +233,7 @@ impl Tables {
     /// Whether all frames between two endpoints take one route.
     pub fn keeps_order(&self) -> bool {
         let is_fixed = matches!(self.selection, Selection::Flow | Selection::Destination);
-        self.levels.is_empty() || (is_fixed && self.detours.is_none())
+        self.levels.is_empty() || (is_fixed && self.detours.is_none() && !self.has_both_orders())
     }
 
     /// Whether some entry has more than one port.
@@ -215,7 +243,8 @@ impl Tables {
     }
 
     pub(crate) fn legs(&self) -> &[VcClasses] {
-        self.detours.as_ref().map_or(std::slice::from_ref(&self.classes), |detours| &detours.legs)
+        let classes = self.both_orders.as_ref().unwrap_or(&self.classes);
+        self.detours.as_ref().map_or(std::slice::from_ref(classes), |detours| &detours.legs)
     }
 
     /// The layers of an entry's class, leaving any detours aside.

@@ -36,8 +36,8 @@ impl Details {
     pub const FILES: [&str; 3] = ["links.csv", "latency.csv", "sources.csv"];
 
     pub(crate) fn new(driver: &Driver, tally: &Tally, links: &[Counts]) -> Self {
-        let (network, rate) =
-            (driver.fabric.network(), |n: &u64| *n as f64 / driver.run.cycles as f64);
+        let cycles = driver.measured_cycles(tally.active_until) as f64;
+        let (network, rate) = (driver.fabric.network(), |n: &u64| *n as f64 / cycles);
         let ports = ports(network, network.routers());
         let flits = links.iter().flat_map(|counts| &counts.flits);
         let link_load = ports.zip(flits).filter_map(|((router, port), flits)| {

@@ -17,6 +17,9 @@ use std::ops::Range;
 /// The most cycles between two looks at whether the run is over.
 const LONGEST_STRIDE: u64 = 100;
 
+/// Idle cycles are skipped in multiples of this, which keeps the phase of the routers' timers.
+const SKIP: u64 = 256;
+
 /// A run, fitted to a fabric.
 pub(crate) struct Driver<'a> {
     pub fabric: &'a Fabric,
@@ -26,7 +29,12 @@ pub(crate) struct Driver<'a> {
     pub payload: Payload,
     pub endpoint_count: usize,
     pub classes: usize,
+    /// By endpoint, the flits a cycle that its port carries; empty if that is 1 for all.
+    pub port_rates: Vec<f64>,
+    /// A trace that lies inside the run's cycles is measured until its last packet arrives.
     pub measured: Range<u64>,
+    /// The end of the run's cycles.
+    pub end: u64,
     /// No packet is begun from this cycle on. A trace is sent to its end.
     pub closing: u64,
     /// What runs on the trees. Packets are begun for as long as it does.
@@ -46,6 +54,8 @@ impl<'a> Driver<'a> {
         run.check()?;
         let traffic = Traffic::new(fabric, run)?;
         fabric.check_deadlock_free()?;
+        let (rates, end) = (fabric.port_rates(&run.clocks)?, run.warmup + run.cycles);
+        let has_whole_trace = run.trace.as_ref().is_some_and(|trace| trace.cycles() <= end);
         Ok(Self {
             fabric,
             run,
@@ -54,7 +64,9 @@ impl<'a> Driver<'a> {
             payload: Payload::of(&fabric.hardware().fabric),
             endpoint_count: fabric.network().endpoint_count(),
             classes: fabric.hardware().fabric.message_classes,
-            measured: run.warmup..run.warmup + run.cycles,
+            port_rates: if rates.iter().any(|&rate| rate < 1.0) { rates } else { Vec::new() },
+            measured: run.warmup..if has_whole_trace { u64::MAX / 2 } else { end },
+            end,
             closing: if run.trace.is_some() { u64::MAX } else { run.warmup + run.cycles },
             collective: None,
         })
@@ -72,7 +84,16 @@ impl<'a> Driver<'a> {
     pub fn longest_silence(&self) -> u64 {
         let sizes =
             self.fabric.hardware().fabric.management.filter(|_| !self.schedule.stops.is_empty());
-        (self.fabric.longest_silence() + sizes.map_or(0, |sizes| 2 * sizes.stall_timeout)) as u64
+        let slowest_port =
+            self.port_rates.iter().map(|rate| 2 * rate.recip().ceil() as usize).max();
+        (self.fabric.longest_silence()
+            + slowest_port.unwrap_or(0)
+            + sizes.map_or(0, |sizes| 2 * sizes.stall_timeout)) as u64
+    }
+
+    /// How many cycles were measured in a run that was active until this one.
+    pub fn measured_cycles(&self, active_until: u64) -> u64 {
+        active_until.clamp(self.end, self.measured.end) - self.measured.start
     }
 
     /// Runs on `shards`, which are empty and about to take the cycle numbered `start`.
@@ -97,21 +118,22 @@ impl<'a> Driver<'a> {
         let stride = shards.iter().map(E::lookahead).fold(LONGEST_STRIDE, u64::min);
         let (host, users) = (Host::new(self), Users::new(self));
         let is_timed = users.is_none();
-        let mut bench = Bench { driver: self, shards, sides, host, users, start, stride, now: 0 };
-        progress.stage("simulating", if is_timed { self.measured.end } else { 0 });
+        let mut bench =
+            Bench { driver: self, shards, sides, host, users, start, stride, now: 0, skipped: 0 };
+        progress.stage("simulating", if is_timed { self.end } else { 0 });
         let mut ending = None;
         while ending.is_none() {
-            if is_timed && (bench.now..bench.now + stride).contains(&self.measured.end) {
+            if is_timed && (bench.now..bench.now + stride).contains(&self.end) {
                 progress.stage("draining", 0);
             }
             ending = bench.advance()?.or_else(|| bench.ending());
-            progress.advance(stride);
+            progress.advance(stride + bench.skip_idle_cycles());
         }
         let ending = match ending.unwrap_or(Ending::Stopped) {
             Ending::Drained => bench.settle()?,
             other => other,
         };
-        let Bench { shards, mut sides, host, users, now, .. } = bench;
+        let Bench { shards, mut sides, host, users, now, skipped, .. } = bench;
         sides.par_iter_mut().for_each(Endpoints::close);
         let packets = sides.iter().map(|side| side.scoreboard.packets).reduce(Packets::plus);
         let missing = sides.iter().flat_map(|side| side.scoreboard.missing().copied()).collect();
@@ -121,7 +143,11 @@ impl<'a> Driver<'a> {
         let recovery = host.and_then(|host| host.result).transpose()?;
         let evidence = Evidence { driver: self, ending, packets, missing, tally, links, recovery };
         let collectives = users.map(|users| users.figures).unwrap_or_default();
-        Ok(Finish { report: Report::new(&evidence), collectives, next_cycle: start + now })
+        Ok(Finish {
+            report: Report::new(&evidence),
+            collectives,
+            next_cycle: start + now - skipped,
+        })
     }
 }
 
@@ -136,12 +162,15 @@ struct Bench<'a, E> {
     start: u64,
     stride: u64,
     now: u64,
+    /// The idle cycles that the shards were spared.
+    skipped: u64,
 }
 
 impl<E: Engine> Bench<'_, E> {
     /// Runs one stride, and says so if the run cannot go on.
     fn advance(&mut self) -> Result<Option<Ending>, Error> {
         let (driver, start, cycles) = (self.driver, self.start, self.now..self.now + self.stride);
+        let skipped = self.skipped;
         let run = |shard: &mut E,
                    side: &mut Endpoints,
                    mut host: Option<&mut Host>,
@@ -154,7 +183,7 @@ impl<E: Engine> Bench<'_, E> {
                 }
                 side.offer(now);
                 host.iter_mut().for_each(|host| host.step(now, shard.bus()));
-                shard.step(start + now, &mut side.pins)?;
+                shard.step(start + now - skipped, &mut side.pins)?;
                 side.observe(now);
                 for (_, router) in driver.schedule.resets.iter().filter(|(when, _)| *when == now) {
                     let ids = driver.fabric.network().endpoints(*router);
@@ -184,6 +213,28 @@ impl<E: Engine> Bench<'_, E> {
             .then_some(Ending::Stopped))
     }
 
+    /// Passes over most of a gap in a trace, and says how much. That depends on the gap alone, so it
+    /// is the same for each engine.
+    fn skip_idle_cycles(&mut self) -> u64 {
+        let driver = self.driver;
+        if !driver.run.skips_idle_cycles() || self.host.is_some() || self.users.is_some() {
+            return 0;
+        }
+        let active = self.sides.iter().map(|side| side.tally.active_until).max().unwrap_or(0);
+        let quiet = active + driver.longest_silence();
+        let is_empty = self.sum(|side| side.scoreboard.packets.lost) == 0
+            && self.sides.iter().all(|side| side.has_sent_all(self.now));
+        if !is_empty || !(quiet..quiet + self.stride).contains(&self.now) {
+            return 0;
+        }
+        let is_spent = self.sides.iter().all(Endpoints::is_spent);
+        let due = self.sides.iter().map(Endpoints::next_due).min().filter(|_| !is_spent);
+        let cycles = due.unwrap_or(driver.end).saturating_sub(quiet + LONGEST_STRIDE) / SKIP * SKIP;
+        self.shards.iter_mut().for_each(|shard| shard.monitor().skip(cycles));
+        (self.now, self.skipped) = (self.now + cycles, self.skipped + cycles);
+        cycles
+    }
+
     fn sum(&self, count: fn(&Endpoints) -> u64) -> u64 {
         self.sides.iter().map(count).sum()
     }
@@ -202,7 +253,7 @@ impl<E: Engine> Bench<'_, E> {
             driver.run.faults.may_lose() || self.sum(|side| side.scoreboard.packets.flagged) > 0;
         let is_sent = self.sides.iter().all(|side| side.has_sent_all(now));
         if is_sent && (has_all || (may_lose && is_silent)) {
-            let is_spent = now >= driver.measured.end && self.sides.iter().all(Endpoints::is_spent);
+            let is_spent = now >= driver.end && self.sides.iter().all(Endpoints::is_spent);
             let is_busy = self.users.as_ref().is_some_and(|users| !users.is_done(now));
             ((now >= driver.closing || is_spent) && !is_busy).then_some(Ending::Drained)
         } else {

@@ -5,7 +5,7 @@ use crate::engine::{Beat, Pins};
 use crate::payload::mix;
 use crate::scoreboard::{Digest, Scoreboard, Sent};
 use crate::tally::Tally;
-use crate::traffic::{Packet, Source};
+use crate::traffic::{Packet, Source, WRITE};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -13,6 +13,8 @@ use std::ops::Range;
 /// The note on a packet that asks for a reply, and on the reply.
 const REQUEST: u8 = u8::MAX;
 const REPLY: u8 = u8::MAX - 1;
+/// The note on the reply to a read or a write.
+const ANSWER: u8 = WRITE - 1;
 
 /// Up to this width of data, packets are numbered.
 const NARROW_BITS: usize = 16;
@@ -29,6 +31,8 @@ struct Endpoint {
     receiving: Digest,
     /// Packets that go before those of its source.
     urgent: VecDeque<Packet>,
+    /// How many cycles old its source's next packet was, half way through the measurement.
+    half_way_lag: u64,
 }
 
 /// Times here count from the start of the run.
@@ -62,6 +66,7 @@ impl<'a> Endpoints<'a> {
             sending: None,
             receiving: Digest::default(),
             urgent: VecDeque::new(),
+            half_way_lag: 0,
         };
         Self {
             driver,
@@ -70,7 +75,7 @@ impl<'a> Endpoints<'a> {
             counts: FxHashMap::default(),
             scoreboard: Scoreboard::default(),
             outbox: Vec::new(),
-            tally: Tally::new(driver.endpoint_count, classes),
+            tally: Tally::new(driver.endpoint_count, classes, driver.measured.start..driver.end),
             closing: driver.closing,
             noted: Vec::new(),
             range,
@@ -80,8 +85,19 @@ impl<'a> Endpoints<'a> {
     /// Sets the inputs of the fabric for a cycle.
     pub fn offer(&mut self, now: u64) {
         let driver = self.driver;
+        if now == driver.measured.start.midpoint(driver.end) {
+            self.endpoints
+                .iter_mut()
+                .for_each(|it| it.half_way_lag = now.saturating_sub(it.source.next.created));
+        }
         for index in 0..self.endpoints.len() {
             let (mut source_stalls, mut sink_stalls) = self.stalls(index, now);
+            if let Some(rate) = driver.port_rates.get(self.endpoints[index].id as usize) {
+                let is_between_flits =
+                    ((now + 1) as f64 * rate) as u64 == (now as f64 * rate) as u64;
+                source_stalls |= is_between_flits;
+                sink_stalls |= is_between_flits;
+            }
             if !driver.schedule.stops.is_empty() {
                 let Endpoint { id, sending, .. } = self.endpoints[index];
                 let [source, sink] = driver.schedule.stopped(id, now);
@@ -112,9 +128,20 @@ impl<'a> Endpoints<'a> {
 
     /// Makes a packet that its endpoint sends next, and whose arrival is noted.
     pub fn send_first(&mut self, source: usize, dest: u32, flits: u32, note: u8, now: u64) {
-        let key = mix(mix(now << 8 | u64::from(note)) ^ source as u64);
-        let packet = Packet { created: now, key, dest, flits, ordered: true, note: Some(note) };
-        self.endpoints[(source - self.range.start) * self.driver.classes].urgent.push_back(packet);
+        self.queue((source - self.range.start) * self.driver.classes, dest, flits, note, now);
+    }
+
+    fn queue(&mut self, stream: usize, dest: u32, flits: u32, note: u8, now: u64) {
+        let endpoint = &mut self.endpoints[stream];
+        let key = mix(mix(now << 8 | u64::from(note)) ^ u64::from(endpoint.id));
+        endpoint.urgent.push_back(Packet {
+            created: now,
+            key,
+            dest,
+            flits,
+            ordered: note != ANSWER,
+            note: Some(note),
+        });
     }
 
     #[inline(always)]
@@ -136,10 +163,11 @@ impl<'a> Endpoints<'a> {
         let (source, class) = (*source, *class);
         let Endpoint { source: own, urgent, .. } = &mut self.endpoints[index];
         let asks = driver.run.replies && class as usize + 1 == driver.classes;
-        let mut packet = urgent.pop_front().unwrap_or_else(|| Packet {
-            note: asks.then_some(REQUEST),
-            ..own.take(&driver.traffic)
+        let mut packet = urgent.pop_front().unwrap_or_else(|| {
+            let packet = own.take(&driver.traffic);
+            Packet { note: asks.then_some(REQUEST).or(packet.note), ..packet }
         });
+        self.tally.owed -= u64::from(packet.note == Some(ANSWER));
         packet.key = self.distinct_key(index, &packet);
         self.endpoints[index].sending = Some((packet, 0));
         self.tally.begin(&packet, now);
@@ -225,6 +253,7 @@ impl<'a> Endpoints<'a> {
             return;
         }
         let Some(sent) = self.scoreboard.arrive((beat.peer, id, class), digest) else { return };
+        self.tally.backlog.arrive(sent.created, now);
         if sent.measured {
             self.tally.record(class.into(), now - sent.created);
         }
@@ -239,8 +268,14 @@ impl<'a> Endpoints<'a> {
                     now,
                 );
             }
-            Some(REPLY) | None => {}
-            Some(note) => self.noted.push((id, note)),
+            Some(REPLY | ANSWER) | None => {}
+            Some(note) => match self.driver.traffic.reply_flits(class.into(), note) {
+                Some(flits) => {
+                    self.tally.owed += 1;
+                    self.queue(index, sent.source, flits, ANSWER, now);
+                }
+                None => self.noted.push((id, note)),
+            },
         }
     }
 
@@ -276,16 +311,20 @@ impl<'a> Endpoints<'a> {
         self.endpoints.iter().all(|endpoint| endpoint.source.is_spent())
     }
 
+    /// The cycle of its sources' next packet.
+    pub fn next_due(&self) -> u64 {
+        self.endpoints.iter().map(|endpoint| endpoint.source.next.created).min().unwrap_or(u64::MAX)
+    }
+
     /// Counts the packets that were made and never begun.
     pub fn close(&mut self) {
-        let Driver { traffic, measured, .. } = self.driver;
-        for endpoint in &mut self.endpoints {
-            let mut backlog = 0;
-            while endpoint.source.next.created < measured.end {
-                self.tally.create(&endpoint.source.take(traffic), measured);
-                backlog += 1;
+        let Driver { traffic, measured, end, .. } = self.driver;
+        for Endpoint { source, half_way_lag, .. } in &mut self.endpoints {
+            let (lag, begun) = (end.saturating_sub(source.next.created), source.made);
+            while source.next.created < *end {
+                self.tally.create(&source.take(traffic), measured);
             }
-            self.tally.longest_backlog = self.tally.longest_backlog.max(backlog);
+            self.tally.backlog.leave(source.made - begun, source.made, [*half_way_lag, lag]);
         }
     }
 }

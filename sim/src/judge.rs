@@ -34,40 +34,21 @@ pub(crate) struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    /// A run is saturated if more was made than delivered, or one source fell far behind, by more
-    /// than chance and the packets still on their way explain.
-    pub fn status(&self) -> Status {
+    /// The status, and whether a longer run would be unlikely to change it or the mean latency.
+    pub fn status(&self) -> (Status, bool) {
         let Self { driver, tally, .. } = self;
-        let (endpoints, run) = (driver.endpoint_count as f64, driver.run);
-        let (created, flits) = (tally.created as f64, run.mean_packet_flits());
-        let (rate, crossing) =
-            (created / run.cycles as f64, driver.fabric.crossing_cycles() as f64);
-        let filling = rate * (crossing - run.warmup as f64).max(0.0);
-        let chance = 4.0 * run.burst * (flits * (flits * endpoints).max(rate * crossing)).sqrt();
-        let shortfall = created - tally.accepted.iter().sum::<u64>() as f64;
-        let backlog = 50.0 * run.burst + 0.1 * created / flits / endpoints;
-        match self.ending {
-            Ending::Stuck => Status::Deadlock,
-            _ if shortfall > 0.015 * created + chance + filling => Status::Saturated,
-            _ if self.has_a_full_link() => Status::Saturated,
-            _ if tally.longest_backlog as f64 > backlog => Status::Saturated,
-            _ => Status::Stable,
-        }
-    }
-
-    /// Random sources below full load keep a link busy for a whole long run only by overloading it.
-    fn has_a_full_link(&self) -> bool {
-        let run = self.driver.run;
-        let is_telling = run.trace.is_none()
-            && run.class_loads.is_empty()
-            && run.load < 0.98
-            && run.cycles as f64 >= 250.0 * run.burst * run.mean_packet_flits();
-        is_telling
-            && self
-                .links
-                .iter()
-                .flat_map(|counts| &counts.flits)
-                .any(|&flits| flits as f64 > 0.998 * run.cycles as f64)
+        let (is_growing, is_settled) = match driver.traffic.trace_end() {
+            _ if self.ending == Ending::Stuck => return (Status::Deadlock, true),
+            Some(end) => {
+                let crossings = 4 * driver.fabric.crossing_cycles() as u64;
+                (tally.active_until > end + end / 20 + crossings, true)
+            }
+            None => {
+                let lost = self.missing.iter().map(|sent| sent.created);
+                tally.backlog.trend(lost, driver.run.burst, driver.fabric.crossing_cycles() as u64)
+            }
+        };
+        (if is_growing { Status::Saturated } else { Status::Stable }, is_settled)
     }
 
     /// What is wrong, and what to do about it.

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod backlog;
 mod checksum;
 mod collective;
 mod damage;
@@ -68,20 +69,29 @@ use flitsmith_gen::{Error, Fabric, Progress};
 
 /// One run of the reference model.
 pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
-    let driver = Driver::new(fabric, run)?;
-    run.on_threads(|| {
-        let is_whole = run.is_nested || run.faults.touches_wires();
-        let mut shards = model::Model::shards(fabric, (!is_whole).then(rayon::current_num_threads));
-        Ok(driver.drive(&mut shards, 0, progress)?.report)
+    run.until_settled(|run| {
+        let driver = Driver::new(fabric, run)?;
+        run.on_threads(|| {
+            let is_whole = run.is_nested || run.faults.touches_wires();
+            let mut shards =
+                model::Model::shards(fabric, (!is_whole).then(rayon::current_num_threads));
+            Ok(driver.drive(&mut shards, 0, progress)?.report)
+        })
     })
 }
 
 /// One run of the Verilog, in Verilator.
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
-    let driver = Driver::new(rtl.fabric(), run)?;
-    run.on_threads(|| {
-        Ok(driver
-            .drive(&mut [rtl.start(run, None, crate::rtl::Build::Fast, progress)?], 0, progress)?
-            .report)
+    run.until_settled(|run| {
+        let driver = Driver::new(rtl.fabric(), run)?;
+        run.on_threads(|| {
+            Ok(driver
+                .drive(
+                    &mut [rtl.start(run, None, crate::rtl::Build::Fast, progress)?],
+                    0,
+                    progress,
+                )?
+                .report)
+        })
     })
 }

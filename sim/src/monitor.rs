@@ -41,7 +41,7 @@ pub(crate) struct Counts {
 pub(crate) struct Monitor {
     pub counts: Counts,
     measured: Range<u64>,
-    /// By port: the far router's digits of an address, if it has endpoints.
+    /// By port: the far router's digits of an address, if it has endpoints and there are detours.
     far_address: Vec<Option<u32>>,
     port_bits: usize,
     /// By port: the first sequence number that has not been sent, and the epoch.
@@ -53,6 +53,7 @@ impl Monitor {
         let (network, port_bits) =
             (fabric.network(), fabric.hardware().fabric.digit_field(0).len());
         let far_address = |(router, port)| {
+            fabric.tables().detours()?;
             let endpoint = network.endpoints(network.link(router, port)?.peer).next()?;
             Some(fabric.hardware().address(network, EndpointId::at(endpoint)) >> port_bits)
         };
@@ -67,6 +68,12 @@ impl Monitor {
         let each = || vec![0; self.sequences.len()];
         self.counts = Counts { flits: each(), last_down: each(), ..Counts::default() };
         self.measured = measured;
+    }
+
+    /// The run has passed over so many cycles, which the engine has not.
+    pub fn skip(&mut self, cycles: u64) {
+        let Range { start, end } = self.measured;
+        self.measured = start.saturating_sub(cycles)..end.saturating_sub(cycles);
     }
 
     #[inline]

@@ -12,9 +12,9 @@ use std::fmt;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
-    /// It delivered what was offered.
+    /// Its backlog did not keep growing.
     Stable,
-    /// It delivered less, and drained afterwards.
+    /// Its backlog kept growing, and drained afterwards.
     Saturated,
     /// It holds packets and has stopped moving.
     Deadlock,
@@ -96,6 +96,12 @@ pub struct Report {
     pub accepted_max_source: f64,
     /// Whether the fabric kept up.
     pub status: Status,
+    /// Whether the run was long enough to be sure of that and, if it is stable, of the mean latency.
+    pub settled: bool,
+    /// Half the width of the mean latency's confidence interval, at 95%, if there were packets enough.
+    pub latency_ci: Option<f64>,
+    /// The cycles that the figures are of.
+    pub measured_cycles: u64,
     /// See [`Latency`].
     pub latency: Latency,
     /// By message class, if there are several.
@@ -126,7 +132,8 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(evidence: &Evidence) -> Self {
         let Evidence { driver, tally, links, packets, .. } = evidence;
-        let cycles = driver.run.cycles as f64;
+        let measured_cycles = driver.measured_cycles(tally.active_until);
+        let (cycles, (status, settled)) = (measured_cycles as f64, evidence.status());
         let endpoint_cycles = cycles * driver.endpoint_count as f64;
         let total = |count: fn(&Counts) -> u64| links.iter().map(count).sum::<u64>();
         let each = |count| total(count) as f64 / packets.injected.max(1) as f64;
@@ -136,14 +143,20 @@ impl Report {
         };
         Self {
             offered: match driver.run.trace {
-                Some(_) => tally.created as f64 / endpoint_cycles,
+                Some(_) => {
+                    let offering = driver.measured_cycles(driver.traffic.trace_end().unwrap_or(0));
+                    tally.created as f64 / offering as f64 / driver.endpoint_count as f64
+                }
                 None if driver.run.class_loads.is_empty() => driver.run.load,
                 None => driver.run.class_loads.iter().sum(),
             },
             accepted: tally.accepted.iter().sum::<u64>() as f64 / endpoint_cycles,
             accepted_min_source: senders().min().unwrap_or(0) as f64 / cycles,
             accepted_max_source: senders().max().unwrap_or(0) as f64 / cycles,
-            status: evidence.status(),
+            status,
+            settled,
+            latency_ci: tally.backlog.latency_interval().map(|(_, half_width)| half_width),
+            measured_cycles,
             latency: tally.latencies.summary(),
             classes: tally
                 .classes
@@ -159,7 +172,7 @@ impl Report {
             retries: total(|counts| counts.retries),
             undetectable_errors: total(|counts| counts.unseen),
             recovery: evidence.recovery.clone(),
-            total_cycles: tally.active_until.max(driver.measured.end),
+            total_cycles: tally.active_until.max(driver.end),
             drained: evidence.ending == Ending::Drained,
             details: Details::new(driver, tally, links),
             problem: evidence.problem(),
@@ -186,7 +199,8 @@ impl fmt::Display for Report {
             reordered,
             misordered,
         } = self.packets;
-        writeln!(out, "status     {}", format!("{:?}", self.status).to_lowercase())?;
+        let doubt = if self.settled { "" } else { ", not settled" };
+        writeln!(out, "status     {}{doubt}", format!("{:?}", self.status).to_lowercase())?;
         writeln!(out, "offered    {:.3} flits per endpoint per cycle", self.offered)?;
         writeln!(
             out,

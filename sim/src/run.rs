@@ -1,12 +1,15 @@
 //! The settings of one run.
 
-use crate::{Faults, Trace};
+use crate::{Faults, Report, Trace};
 use flitsmith_gen::Error;
+use flitsmith_gen::internal::BookSimClass;
 use serde::Serialize;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub(crate) const MOST_CYCLES: u64 = 1_000_000_000;
+/// A trace may be longer, because its idle cycles are skipped.
+pub(crate) const MOST_TRACE_CYCLES: u64 = 1_000_000_000_000_000;
 pub(crate) const MOST_PACKET_FLITS: u32 = 65_536;
 const MOST_THREADS: usize = 1_024;
 
@@ -33,12 +36,20 @@ pub struct Run {
     /// The last class sends requests. An endpoint answers each in class 0, and takes nothing more of the
     /// request's class until it has sent that reply.
     pub replies: bool,
+    /// By message class: its traffic in a BookSim configuration.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub classes: Vec<BookSimClass>,
+    /// Endpoints' clocks by name, each as a multiple of the fabric's. The others run at the fabric's rate.
+    pub clocks: Vec<(String, f64)>,
     /// See [`Faults`].
     pub faults: Faults,
     /// Cycles before the measurement.
     pub warmup: u64,
     /// Measured cycles.
     pub cycles: u64,
+    /// While the figures have not settled, the run is repeated at three and at nine times its length.
+    pub extends: bool,
     /// Fixes the traffic, and so every figure.
     pub seed: u64,
     /// The threads to use; all the cores if `None`. The figures do not depend on it.
@@ -67,6 +78,9 @@ impl Default for Run {
             stall: 0.0,
             class_loads: Vec::new(),
             replies: false,
+            classes: Vec::new(),
+            clocks: Vec::new(),
+            extends: false,
             warmup: 1_000,
             cycles: 5_000,
             seed: 1,
@@ -89,17 +103,49 @@ impl Run {
         within("--ordered", self.ordered, 0.0..=1.0)?;
         within("--stall", self.stall, 0.0..=0.9)?;
         within("--warmup", self.warmup, 0..=MOST_CYCLES)?;
-        within("--cycles", self.cycles, 1..=MOST_CYCLES)?;
+        within(
+            "--cycles",
+            self.cycles,
+            1..=if self.skips_idle_cycles() { MOST_TRACE_CYCLES } else { MOST_CYCLES },
+        )?;
+        self.clocks.iter().try_for_each(|(_, ratio)| within("--clock", *ratio, 0.001..=1e3))?;
         within("--threads", self.threads.unwrap_or(1), 1..=MOST_THREADS)?;
         let none = self.packet_flits.is_empty().then_some(&0);
         let mut lengths = self.packet_flits.iter().chain(none);
         lengths.try_for_each(|&flits| within("--packet-flits", flits, 1..=MOST_PACKET_FLITS))
     }
 
+    pub(crate) fn skips_idle_cycles(&self) -> bool {
+        self.trace.is_some() && !self.faults.touches_wires()
+    }
+
+    /// Does this run with `simulate`, and longer ones if it [`extends`](Self::extends).
+    pub(crate) fn until_settled(
+        &self,
+        simulate: impl Fn(&Self) -> Result<Report, Error>,
+    ) -> Result<Report, Error> {
+        let mut report = simulate(self)?;
+        for times in [3, 9]
+            .into_iter()
+            .filter(|times| self.extends && times * self.cycles.max(self.warmup) <= MOST_CYCLES)
+        {
+            if !report.settled && report.failure().is_none() {
+                report = simulate(&Self {
+                    warmup: times * self.warmup,
+                    cycles: times * self.cycles,
+                    ..self.clone()
+                })?;
+            }
+        }
+        Ok(report)
+    }
+
     /// What each of so many message classes offers.
     pub(crate) fn loads(&self, classes: usize) -> Result<Vec<f64>, Error> {
-        let share = |class| {
-            if self.replies {
+        let share = |class: usize| {
+            if self.classes.len() == classes && !self.replies {
+                self.load * self.classes[class].share
+            } else if self.replies {
                 self.load * f64::from(class + 1 == classes)
             } else {
                 self.load / classes as f64
@@ -115,11 +161,6 @@ impl Run {
                 "give one load for each class",
             )),
         }
-    }
-
-    pub(crate) fn mean_packet_flits(&self) -> f64 {
-        let total: f64 = self.packet_flits.iter().map(|&flits| f64::from(flits)).sum();
-        total / self.packet_flits.len() as f64
     }
 
     /// Does `work` with this run's number of threads.

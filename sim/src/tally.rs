@@ -1,5 +1,6 @@
 //! The counts that a run's figures come from. They are sums, so shards can be added in any order.
 
+use crate::backlog::Backlog;
 use crate::engine::Beat;
 use crate::report::Latency;
 use crate::traffic::Packet;
@@ -18,8 +19,7 @@ pub(crate) struct Tally {
     /// Frames sent to no endpoint, and pulses of `dropped`.
     pub strays: u64,
     pub drops: u64,
-    /// The most packets that any source never began.
-    pub longest_backlog: u64,
+    pub backlog: Backlog,
     /// One past the last cycle in which a packet was begun or a beat moved.
     pub active_until: u64,
     pub latencies: Latencies,
@@ -30,7 +30,7 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub fn new(endpoints: usize, classes: usize) -> Self {
+    pub fn new(endpoints: usize, classes: usize, judged: Range<u64>) -> Self {
         let histogram = Histogram::new(4).expect("four figures are within its range");
         let latencies = Latencies { histogram, total: 0, max: 0 };
         Self {
@@ -41,7 +41,7 @@ impl Tally {
             delivered: 0,
             strays: 0,
             drops: 0,
-            longest_backlog: 0,
+            backlog: Backlog::new(judged),
             active_until: 0,
             classes: vec![(0, latencies.clone()); if classes > 1 { classes } else { 0 }],
             owed: 0,
@@ -50,6 +50,7 @@ impl Tally {
     }
 
     pub fn create(&mut self, packet: &Packet, measured: &Range<u64>) {
+        self.backlog.create(packet.created);
         if measured.contains(&packet.created) {
             self.created += u64::from(packet.flits);
         }
@@ -90,7 +91,7 @@ impl Tally {
         self.delivered += other.delivered;
         self.strays += other.strays;
         self.drops += other.drops;
-        self.longest_backlog = self.longest_backlog.max(other.longest_backlog);
+        self.backlog.add(&other.backlog);
         self.active_until = self.active_until.max(other.active_until);
         self.owed += other.owed;
         self.latencies.add(other.latencies);

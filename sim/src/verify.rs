@@ -4,6 +4,7 @@ use crate::driver::{Driver, Finish};
 use crate::lockstep::{Lockstep, Mismatch, Recording};
 use crate::rtl::Build;
 use crate::{Collective, CollectiveReport, Report, Rtl, Run};
+use flitsmith_gen::internal::Scratch;
 use flitsmith_gen::{Error, ErrorKind, Progress};
 use flitsmith_net::RouterId;
 use serde::Serialize;
@@ -70,7 +71,7 @@ fn compare(
     trace: Option<Recording>,
     progress: &dyn Progress,
 ) -> Result<Verdict, Error> {
-    let work = (driver.measured.end + STRESS_CYCLES)
+    let work = (driver.end.min(crate::run::MOST_CYCLES) + STRESS_CYCLES)
         * (driver.endpoint_count + 2 * rtl.fabric().network().link_count()) as u64;
     let build = if work <= SHORT_RUN { Build::Quick } else { Build::Fast };
     let engine =
@@ -118,8 +119,9 @@ fn write_waveform(
     progress: &dyn Progress,
 ) -> Result<PathBuf, Error> {
     let unwritable = |error| Error::io("write", folder, &error);
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let file = tempfile::Builder::new().prefix(".flitsmith-").make_in(folder, create);
+    let scratch = Scratch::within(folder).map_err(unwritable)?;
+    let file =
+        tempfile::Builder::new().make_in(scratch.path(), |path| std::fs::File::create_new(path));
     let mut file = file.map_err(unwritable)?.into_temp_path();
     let from_cycle = mismatch.cycle.saturating_sub(WAVEFORM_CYCLES);
     let trace =

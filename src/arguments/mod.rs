@@ -9,7 +9,7 @@ mod study;
 pub use board::{BoardCommand, RigArgs, SynthArgs};
 pub use collective::CollectiveArgs;
 pub use regress::{ClusterArgs, ProveArgs, RegressArgs};
-pub use run::RunArgs;
+pub use run::{ClockArgs, RunArgs};
 pub use study::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -87,9 +87,26 @@ pub enum Command {
 pub struct SpecArgs {
     /// A TOML spec, a topology file or a BookSim configuration [default: the built-in 72-endpoint dragonfly]
     pub spec: Option<PathBuf>,
-    /// Override one spec key, as in --set router.vcs=4
+    #[command(flatten)]
+    pub overrides: Overrides,
+}
+
+#[derive(Args)]
+pub struct Overrides {
+    /// Override one key of each spec, as in --set router.vcs=4
     #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
+    set: Vec<String>,
+    /// The format of a topology file, such as edges, matrix or hpcc [default: by its content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<String>,
+}
+
+impl Overrides {
+    /// Each as `KEY=VALUE`.
+    pub fn all(&self) -> Vec<String> {
+        let format = self.from.iter().map(|name| format!("topology.format={name}"));
+        self.set.iter().cloned().chain(format).collect()
+    }
 }
 
 #[derive(Args)]
@@ -163,9 +180,8 @@ pub struct SweepArgs {
     /// One or more specs, topology files or BookSim configurations [default: the built-in dragonfly]
     #[arg(value_name = "SPEC")]
     pub specs: Vec<PathBuf>,
-    /// Override one key of every spec, as in --set router.vcs=4
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
+    #[command(flatten)]
+    pub overrides: Overrides,
     /// The folder for sweep.csv, sweep.svg and sweep.json
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
@@ -178,8 +194,14 @@ pub struct SweepArgs {
     /// Runs at each load, which give the confidence intervals
     #[arg(long, value_name = "N", default_value_t = 3)]
     pub seeds: u32,
-    /// Leave each curve its own buffers, instead of giving all the same slots per port
+    /// A curve for each of these values of a key, as in --vary router.vcs=1,2,4
+    #[arg(long, value_name = "KEY=A,B,C")]
+    pub vary: Vec<String>,
+    /// Give every curve the most VCs and slots per port that any has
     #[arg(long)]
+    pub equal_buffers: bool,
+    /// Leave each curve the buffers of its spec [default]
+    #[arg(long, conflicts_with = "equal_buffers")]
     pub own_buffers: bool,
     #[command(flatten)]
     pub cluster: ClusterArgs,

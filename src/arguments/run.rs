@@ -16,7 +16,8 @@ enum AssemblyArg {
 #[command(next_help_heading = "Run", allow_negative_numbers = true)]
 pub struct RunArgs {
     /// uniform, bit-complement, bit-reverse, transpose, shuffle, tornado, neighbour, shift:N,
-    /// random-permutation, hotspot:ID:SHARE, incast:ID, group-shift or worst-case [default: uniform]
+    /// diagonal, asymmetric, random-permutation, hotspot:ID:SHARE, hotspots:ID=WEIGHT:..., incast:ID,
+    /// group-shift:N or worst-case [default: uniform]
     #[arg(long, value_name = "PATTERN")]
     traffic: Option<String>,
     /// Flits offered per endpoint per cycle, from 0 to 1 [default: 0.2]
@@ -46,7 +47,7 @@ pub struct RunArgs {
     /// Cycles before the measurement [default: 1000]
     #[arg(long, value_name = "CYCLES")]
     warmup: Option<u64>,
-    /// Measured cycles [default: 5000]
+    /// Measured cycles [default: 5000, and up to nine times that until the figures settle]
     #[arg(long)]
     pub cycles: Option<u64>,
     /// Fixes the traffic, and so every figure [default: 1]
@@ -59,7 +60,23 @@ pub struct RunArgs {
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
     assembly: AssemblyArg,
     #[command(flatten)]
+    clocks: ClockArgs,
+    #[command(flatten)]
     faults: FaultArgs,
+}
+
+#[derive(Args)]
+pub struct ClockArgs {
+    /// The rate of an endpoint's clock as a multiple of the fabric's, as in --clock pix=0.5 [default: 1]
+    #[arg(long, value_name = "NAME=RATIO", value_parser = clock)]
+    pub clock: Vec<(String, f64)>,
+}
+
+fn clock(text: &str) -> Result<(String, f64), &'static str> {
+    let parts = text
+        .split_once('=')
+        .and_then(|(name, ratio)| Some((name.trim().into(), ratio.trim().parse().ok()?)));
+    parts.ok_or("write a clock's name and a number, as in pix=0.5")
 }
 
 #[derive(Args)]
@@ -98,10 +115,19 @@ impl RunArgs {
     /// The flags, over what a trace or a BookSim configuration implies, over the defaults.
     pub fn run(&self, spec: &Spec) -> Result<Run, Error> {
         let mut run = Run::default();
+        run.extends = true;
         if let Some(book) = spec.booksim().map(|booksim| booksim.run.clone()) {
             (run.traffic, run.load, run.packet_flits) =
                 (book.traffic, book.load, book.packet_flits);
             (run.warmup, run.cycles, run.seed) = (book.warmup, book.cycles, book.seed);
+            (run.extends, run.classes) = (book.extends, book.classes);
+        }
+        for class in &mut run.classes {
+            class.traffic.take_if(|_| self.traffic.is_some());
+            class.on_off.take_if(|_| self.burst > 1.0);
+            if let Some(flits) = &self.packet_flits {
+                (class.packet_flits, class.read_write) = (flits.clone(), None);
+            }
         }
         run.trace = self.trace.as_deref().map(Trace::read).transpose()?;
         if let Some(trace) = &run.trace {
@@ -125,6 +151,10 @@ impl RunArgs {
         (faults.stop_sources, faults.stop_sinks) =
             (given.stop_source.clone(), given.stop_sink.clone());
         (faults.upsets, faults.double_upsets) = (given.upsets, given.double_upsets);
+        run.clocks = self.clocks.clock.clone();
+        // A fault's cycle is meant for a run of a known length.
+        run.extends &=
+            self.cycles.or(self.warmup).is_none() && run.trace.is_none() && !run.faults.are_timed();
         run.check().map(|()| run)
     }
 

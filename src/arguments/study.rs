@@ -1,6 +1,6 @@
 //! The flags of the commands that study a topology.
 
-use super::SpecArgs;
+use super::{ClockArgs, Overrides, SpecArgs};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -9,9 +9,10 @@ pub struct AnalyzeArgs {
     /// One or more specs or topology files, to print side by side [default: the built-in dragonfly]
     #[arg(value_name = "SPEC")]
     pub specs: Vec<PathBuf>,
-    /// Override one key of every spec, as in --set router.vcs=4
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
+    #[command(flatten)]
+    pub overrides: Overrides,
+    #[command(flatten)]
+    pub clocks: ClockArgs,
     /// The pattern for the throughput bound, as for `sim`
     #[arg(long, value_name = "PATTERN", default_value = "uniform")]
     pub traffic: String,

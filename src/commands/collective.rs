@@ -30,7 +30,7 @@ fn completed(
     plan: &Collective,
     console: &Console,
 ) -> Result<Spec, Error> {
-    let (path, mut overrides) = (arguments.spec.spec.as_deref(), arguments.spec.set.clone());
+    let (path, mut overrides) = (arguments.spec.spec.as_deref(), arguments.spec.overrides.all());
     let spec = read(path, &overrides)?;
     introduce(path, &overrides, &spec, console);
     let given = &spec.resolved()["collective"];

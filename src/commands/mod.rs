@@ -55,8 +55,9 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
 }
 
 fn load(arguments: &SpecArgs, console: &Console) -> Result<Spec, Error> {
-    let spec = read(arguments.spec.as_deref(), &arguments.set)?;
-    introduce(arguments.spec.as_deref(), &arguments.set, &spec, console);
+    let (path, overrides) = (arguments.spec.as_deref(), arguments.overrides.all());
+    let spec = read(path, &overrides)?;
+    introduce(path, &overrides, &spec, console);
     Ok(spec)
 }
 
@@ -73,10 +74,16 @@ fn introduce(path: Option<&Path>, overrides: &[String], spec: &Spec, console: &C
             "No SPEC given: using the built-in example, a 72-endpoint dragonfly{changed}."
         ));
     }
-    if let Some(booksim) = spec.booksim().filter(|booksim| !booksim.no_equivalent.is_empty()) {
-        let keys = booksim.no_equivalent.join(", ");
-        console.note(format_args!("warning: these BookSim settings have no equivalent: {keys}"));
+    for difference in spec.booksim().iter().flat_map(|booksim| &booksim.differences) {
+        console.note(format_args!("warning: {difference}"));
     }
+}
+
+/// Elaborates `spec`, and says what was understood of a topology file.
+fn elaborate(spec: Spec, console: &Console) -> Result<Fabric, Error> {
+    let fabric = Fabric::new(spec, console)?;
+    fabric.reading().inspect(|reading| console.note(format_args!("{reading}")));
+    Ok(fabric)
 }
 
 /// What to call one of several specs: its file's stem, if no other has that.
@@ -118,7 +125,7 @@ fn on_fabric(
     console: &Console,
     work: impl FnOnce(&Fabric) -> Result<Outcome, Error>,
 ) -> Result<Outcome, Error> {
-    let fabric = Fabric::new(spec, console)?;
+    let fabric = elaborate(spec, console)?;
     fabric.warnings().iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
     let outcome = match fabric.check_deadlock_free() {
         Ok(()) => work(&fabric)?,

@@ -3,13 +3,11 @@ use crate::arguments::{DetailArgs, Engine, SimArgs, SpecArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::internal::{StoredFolder, check_results_folder, write_results};
 use flitsmith_gen::{Error, Fabric, Spec};
-use flitsmith_sim::{Details, Report, Rtl, Status, simulate, simulate_rtl};
+use flitsmith_sim::{Details, Report, Rtl, simulate, simulate_rtl};
 use serde_json::json;
 use std::path::Path;
 
 const INDEX: &str = "run.json";
-/// In a shorter run, chance explains any backlog.
-const CYCLES_TO_JUDGE: u64 = 1000;
 
 pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
     check_output(&arguments.details)?;
@@ -23,11 +21,11 @@ pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
                 simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, &run, console)?
             }
         };
-        if run.trace.is_none() && run.cycles < CYCLES_TO_JUDGE && report.status == Status::Stable {
+        if !report.settled {
             console.note(format_args!(
-                "warning: in under {CYCLES_TO_JUDGE} cycles an overloaded fabric can read as \
-                 `stable`; raise `--cycles`"
-            ));
+"warning: the figures have not settled in {} cycles, so the status and the latency may change in a longer run; raise `--cycles`",
+report.measured_cycles
+));
         }
         let outcome = Outcome::new(&report, &report).failing(report.failure());
         let outcome = outcome.with(json!({ "engine": arguments.engine, "run": run }));
@@ -94,7 +92,7 @@ fn stored(
     }
     let spec = match arguments.spec {
         Some(_) => load(arguments, console)?,
-        None => stored.spec(&arguments.set)?,
+        None => stored.spec(&arguments.overrides.all())?,
     };
     Ok((spec, stored.verilog()?))
 }

@@ -1,30 +1,28 @@
-use super::{each, introduce, label, load, read};
+use super::{each, elaborate, introduce, label, load, read};
 use crate::arguments::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_gen::internal::{
     self as study, Analysis, Candidate, Overlay, Prices, Wish, write_file, write_results,
 };
-use flitsmith_gen::{Error, Fabric, Progress};
+use flitsmith_gen::{Error, Progress};
 use flitsmith_sim::internal::demand;
 use serde_json::json;
 
 pub fn analyze(arguments: &AnalyzeArgs, console: &Console) -> Result<Outcome, Error> {
     let prices = Prices::load(arguments.prices.as_deref())?;
+    let (overrides, mut run) = (arguments.overrides.all(), flitsmith_sim::Run::default());
+    (run.traffic, run.seed, run.clocks) =
+        (arguments.traffic.clone(), arguments.seed, arguments.clocks.clock.clone());
+    run.check()?;
     let paths: Vec<_> =
         each(&arguments.specs).into_iter().map(|path| path.map(|path| path.as_path())).collect();
     let specs: Vec<_> =
-        paths.iter().map(|&path| read(path, &arguments.set)).collect::<Result<_, _>>()?;
+        paths.iter().map(|&path| read(path, &overrides)).collect::<Result<_, _>>()?;
     let (mut analyses, mut networks, mut failure) = (Vec::new(), Vec::new(), None);
     for (path, spec) in paths.into_iter().zip(specs) {
-        introduce(path, &arguments.set, &spec, console);
-        let (fabric, name) =
-            (Fabric::new(spec, console)?, label(path, &arguments.specs, &arguments.set));
-        let analysis = Analysis::new(
-            &fabric,
-            &prices,
-            &demand(&fabric, &arguments.traffic, arguments.seed)?,
-            console,
-        )?;
+        introduce(path, &overrides, &spec, console);
+        let (fabric, name) = (elaborate(spec, console)?, label(path, &arguments.specs, &overrides));
+        let analysis = Analysis::new(&fabric, &prices, &demand(&fabric, &run)?, console)?;
         networks.push(
             Outcome::new("", json!({ "name": name }))
                 .with(&analysis)
@@ -93,7 +91,7 @@ pub fn draw(arguments: &DrawArgs, console: &Console) -> Result<Outcome, Error> {
     if arguments.output.extension().is_some_and(|it| !it.eq_ignore_ascii_case("svg")) {
         return Err(Error::input("a picture is SVG", "give `-o` a name that ends in `.svg`"));
     }
-    let fabric = Fabric::new(load(&arguments.spec, console)?, console)?;
+    let fabric = elaborate(load(&arguments.spec, console)?, console)?;
     let overlay =
         arguments.loads.as_deref().map(Overlay::Loads).or(arguments.tree.map(Overlay::Tree));
     let picture = study::draw(&fabric, overlay.unwrap_or(Overlay::Classes))?;
@@ -106,7 +104,7 @@ pub fn draw(arguments: &DrawArgs, console: &Console) -> Result<Outcome, Error> {
 }
 
 pub fn export(arguments: &ExportArgs, console: &Console) -> Result<Outcome, Error> {
-    let fabric = Fabric::new(load(&arguments.spec, console)?, console)?;
+    let fabric = elaborate(load(&arguments.spec, console)?, console)?;
     let extension = arguments.output.as_ref().and_then(|path| path.extension()?.to_str());
     let (text, comment) =
         study::export(&fabric, arguments.format.as_deref().or(extension).unwrap_or_default())?;

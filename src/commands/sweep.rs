@@ -1,13 +1,15 @@
 use super::{each, introduce, label, read, warn_of_short_run};
 use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::{check_results_folder, write_results};
+use flitsmith_gen::internal::{check_results_folder, items, write_results};
 use flitsmith_gen::{Error, Fabric, Progress, Silent};
 use flitsmith_sim::internal::{Sample, csv, equal_buffers, on_cluster, slots_per_port, svg};
 use flitsmith_sim::{Curve, Rtl, Run, Sweep, simulate, simulate_rtl};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+const MOST_CURVES: usize = 256;
 
 /// What one curve is made from.
 struct Recipe<'a> {
@@ -27,73 +29,70 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
     if !arguments.run.class_loads.is_empty() {
         return Err(Error::input("`--class-loads` fixes the load", "use it with `flitsmith sim`"));
     }
-    let recipes = recipes(arguments);
-    let fabrics = fabrics(&recipes, arguments.own_buffers, console)?;
-    // Curves are compared under one traffic, which is the first spec's if that has any.
-    let run = arguments.run.run(fabrics[0].spec())?;
+    let recipes = recipes(arguments)?;
+    let fabrics = fabrics(&recipes, arguments.equal_buffers, console)?;
+    let runs: Vec<_> =
+        fabrics.iter().map(|fabric| arguments.run.run(fabric.spec())).collect::<Result<_, _>>()?;
     if let [curve, load, seed] = &arguments.point[..] {
         let point = curve
             .parse()
             .ok()
-            .and_then(|curve: usize| fabrics.get(curve))
+            .and_then(|curve: usize| fabrics.get(curve).zip(runs.get(curve)))
             .zip(load.parse().ok().zip(seed.parse().ok()));
-        let (fabric, point) = point.ok_or_else(|| {
+        let ((fabric, run), point) = point.ok_or_else(|| {
             Error::input("there is no such point", "leave `--point` to `--slurm`")
         })?;
         let one = |run: &Run| match arguments.engine {
             Engine::Model => simulate(fabric, run, &Silent),
             Engine::Rtl => simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, run, &Silent),
         };
-        return Sample::of(&run, point, one).map(|sample| Outcome::new("", sample));
+        return Sample::of(run, point, one).map(|sample| Outcome::new("", sample));
     }
     let (index, output) = ("sweep.json", &arguments.output);
     check_results_folder(output, index, &["sweep.csv", "sweep.svg"], arguments.force)?;
-    fabrics
-        .iter()
-        .max_by_key(|f| f.crossing_cycles())
-        .inspect(|f| warn_of_short_run(f, &run, console));
-    let curves = run.on_threads(|| {
+    let both = || fabrics.iter().zip(&runs);
+    both()
+        .max_by_key(|(f, _)| f.crossing_cycles())
+        .inspect(|(f, run)| warn_of_short_run(f, run, console));
+    let curves = runs[0].on_threads(|| {
         if arguments.cluster.slurm {
             let curves = on_cluster(
                 &super::regress::jobs(output, &arguments.cluster)?,
                 &sweep,
-                &run,
+                &runs,
                 &fabrics,
                 console,
             )?;
             return Ok(recipes.iter().map(|recipe| recipe.name.clone()).zip(curves).collect());
         }
-        let rtl = |fabric| match arguments.engine {
+        let rtl = |(fabric, run)| match arguments.engine {
             Engine::Model => Ok(None),
             Engine::Rtl => {
-                Rtl::new(fabric, arguments.run.assembly())?.compiled(&run, console).map(Some)
+                Rtl::new(fabric, arguments.run.assembly())?.compiled(run, console).map(Some)
             }
         };
-        let rtls: Vec<_> = fabrics.iter().map(rtl).collect::<Result<_, _>>()?;
+        let rtls: Vec<_> = both().map(rtl).collect::<Result<_, _>>()?;
         console.stage("sweeping", 0);
-        let curve = |((recipe, fabric), rtl): ((&Recipe, &Fabric), &Option<Rtl>)| {
+        let curve = |index: usize| {
+            let (recipe, fabric, rtl) = (&recipes[index], &fabrics[index], &rtls[index]);
             let one = |run: &Run| match rtl {
                 Some(rtl) => simulate_rtl(rtl, run, &Silent),
                 None => simulate(fabric, run, &Silent),
             };
-            Ok((recipe.name.clone(), sweep.curve(&run, &one, console)?))
+            Ok((recipe.name.clone(), sweep.curve(&runs[index], &one, console)?))
         };
-        recipes.par_iter().zip(&fabrics).zip(&rtls).map(curve).collect::<Result<Vec<_>, _>>()
+        (0..recipes.len()).into_par_iter().map(curve).collect::<Result<Vec<_>, _>>()
     })?;
 
-    let described = |((name, curve), fabric): (&(String, Curve), &Fabric)| {
-        let about = json!({ "name": name, "buffer_flits_per_port": slots_per_port(fabric)[1] });
+    let described = |((name, curve), (fabric, run)): (&(String, Curve), (&Fabric, &Run))| {
+        let about =
+            json!({ "name": name, "run": run, "buffer_flits_per_port": slots_per_port(fabric)[1] });
         Outcome::new("", about).with(curve).with(json!({ "spec": fabric.spec().resolved() })).json()
     };
-    let all: Value = curves.iter().zip(&fabrics).map(described).collect();
-    let result = json!({ "curves": all, "engine": arguments.engine, "run": run, "sweep": sweep });
-    let lengths: Vec<_> = run.packet_flits.iter().map(u32::to_string).collect();
-    let caption = format!(
-        "{} traffic, packets of {} flits; bars: 95% confidence over {} seeds",
-        run.traffic,
-        lengths.join("/"),
-        sweep.seeds
-    );
+    let all: Value = curves.iter().zip(both()).map(described).collect();
+    let result =
+        json!({ "curves": all, "engine": arguments.engine, "run": runs[0], "sweep": sweep });
+    let caption = format!("{}; bars: 95% confidence over {} seeds", traffic(&runs), sweep.seeds);
     let files =
         vec![("sweep.csv".into(), csv(&curves)), ("sweep.svg".into(), svg(&curves, &caption))];
     write_results(output, index, result.clone(), files, arguments.force)?;
@@ -105,37 +104,90 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
     Ok(Outcome::new(text, result))
 }
 
-fn recipes(arguments: &SweepArgs) -> Vec<Recipe<'_>> {
-    let mut recipes = Vec::new();
-    for path in each(&arguments.specs) {
-        let label = label(path.map(|path| path.as_path()), &arguments.specs, &arguments.set);
-        for algorithm in each(&arguments.algorithms) {
-            let name = match algorithm {
-                Some(algorithm) if arguments.specs.len() <= 1 => algorithm.clone(),
-                Some(algorithm) => format!("{label}, {algorithm}"),
-                None => label.clone(),
-            };
-            let mut overrides = arguments.set.clone();
-            overrides.extend(algorithm.map(|name| format!("routing.algorithm={name}")));
-            recipes.push(Recipe { name, path: path.map(|path| path.as_path()), overrides });
-        }
+/// The traffic that all the runs have, if they have the same.
+fn traffic(runs: &[Run]) -> String {
+    let run = &runs[0];
+    if runs
+        .iter()
+        .any(|other| (&other.traffic, &other.packet_flits) != (&run.traffic, &run.packet_flits))
+    {
+        return "each curve has the traffic of its own file".into();
     }
-    recipes
+    let lengths: Vec<_> = run.packet_flits.iter().map(u32::to_string).collect();
+    format!("{} traffic, packets of {} flits", run.traffic, lengths.join("/"))
 }
 
-fn fabrics(recipes: &[Recipe], own_buffers: bool, console: &Console) -> Result<Vec<Fabric>, Error> {
+/// A curve for each spec, and for each way to take one value of every key that varies.
+fn recipes(arguments: &SweepArgs) -> Result<Vec<Recipe<'_>>, Error> {
+    let overrides = arguments.overrides.all();
+    let algorithm = |name: &String| (name.clone(), format!("routing.algorithm={name}"));
+    let mut axes = vec![Vec::from_iter(arguments.algorithms.iter().map(algorithm))];
+    for text in &arguments.vary {
+        let (key, values) = text.split_once('=').unwrap_or_default();
+        let values = items(values);
+        if key.trim().is_empty() || values.contains(&"") {
+            let fix = "write it like `--vary router.vcs=1,2,4`";
+            return Err(Error::input(format!("`--vary` cannot be {text:?}"), fix));
+        }
+        axes.push(
+            values
+                .iter()
+                .map(|value| format!("{}={value}", key.trim()))
+                .map(|it| (it.clone(), it))
+                .collect(),
+        );
+    }
+    axes.retain(|axis| !axis.is_empty());
+    let count = axes.iter().map(Vec::len).fold(arguments.specs.len().max(1), usize::saturating_mul);
+    if count > MOST_CURVES {
+        return Err(Error::input(
+            format!("that makes {count} curves; the limit is {MOST_CURVES}"),
+            "vary less at once",
+        ));
+    }
+    let plain =
+        |path: Option<&'_ PathBuf>| label(path.map(PathBuf::as_path), &arguments.specs, &overrides);
+    let is_named = axes.is_empty() || arguments.specs.len() > 1;
+    let mut recipes: Vec<_> = (each(&arguments.specs).into_iter())
+        .map(|path| Recipe {
+            name: if is_named { plain(path) } else { String::new() },
+            path: path.map(PathBuf::as_path),
+            overrides: overrides.clone(),
+        })
+        .collect();
+    for axis in axes {
+        recipes =
+            recipes.iter().flat_map(|recipe| axis.iter().map(|value| recipe.with(value))).collect();
+    }
+    Ok(recipes)
+}
+
+impl Recipe<'_> {
+    fn with(&self, (name, setting): &(String, String)) -> Self {
+        let name =
+            if self.name.is_empty() { name.clone() } else { format!("{}, {name}", self.name) };
+        Self {
+            name,
+            path: self.path,
+            overrides: [&self.overrides[..], std::slice::from_ref(setting)].concat(),
+        }
+    }
+}
+
+fn fabrics(recipes: &[Recipe], are_equal: bool, console: &Console) -> Result<Vec<Fabric>, Error> {
     let build = |recipe: &Recipe, more: &[String]| {
         Fabric::new(read(recipe.path, &[&recipe.overrides, more].concat())?, console)
     };
     let mut fabrics: Vec<_> =
         recipes.iter().map(|recipe| build(recipe, &[])).collect::<Result<_, _>>()?;
-    if let Some(overrides) = equal_buffers(&fabrics).filter(|_| !own_buffers) {
+    if let Some(overrides) = equal_buffers(&fabrics).filter(|_| are_equal) {
         fabrics =
             recipes.iter().map(|recipe| build(recipe, &overrides)).collect::<Result<_, _>>()?;
     }
     for (index, (recipe, fabric)) in recipes.iter().zip(&fabrics).enumerate() {
         if index == 0 || recipes[index - 1].path != recipe.path {
             introduce(recipe.path, &recipe.overrides, fabric.spec(), console);
+            fabric.reading().inspect(|reading| console.note(format_args!("{reading}")));
         }
         fabric.check_deadlock_free()?;
     }

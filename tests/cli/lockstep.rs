@@ -47,6 +47,7 @@ cases! { passes:
     ugal_with_guides => "topology.kind=ring topology.routers=8 routing.algorithm=ugal --traffic tornado --load 1",
     ugal_and_voq_on_a_dragonfly => "examples/dragonfly.toml routing.algorithm=ugal router.vcs=3 \
         router.queueing=voq --traffic group-shift --load 1",
+    o1turn_on_a_torus => "topology.kind=torus topology.dims=[4,3,2] routing.algorithm=o1turn --load 1 --ordered 0.3",
     par => "routing.algorithm=par --traffic group-shift --load 0.5",
     dal => "topology.kind=flattened-butterfly topology.dims=[3,3] topology.endpoints_per_router=2 \
         routing.algorithm=dal router.vcs=2 --traffic worst-case --load 1",

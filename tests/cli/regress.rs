@@ -55,7 +55,11 @@ fn a_failure_is_shrunk_to_what_causes_it() {
 #[test]
 fn a_sweep_through_a_scheduler_that_loses_a_job_gives_the_same_table() {
     let user = User::new();
-    user.script("bin/squeue", "true");
+    // The queue lists a job once, and only to those who ask its cluster.
+    user.script(
+        "bin/squeue",
+        "case $* in *--clusters=cluster*) echo CLUSTER: cluster ;; *) touch \"$0.wrong\" ;; esac",
+    );
     user.script(
         "bin/sbatch",
         &std::fs::read_to_string(format!("{REPOSITORY}/tests/cli/sbatch.sh")).unwrap(),
@@ -71,6 +75,7 @@ fn a_sweep_through_a_scheduler_that_loses_a_job_gives_the_same_table() {
         user.read("here/sweep.csv") == user.read("far away/sweep.csv")
             && user.path("far away/jobs/lost").exists()
     );
+    assert!(!user.path("bin/squeue.wrong").exists() && user.path("far away/jobs/limited").exists());
     user.script("bin/sbatch", "echo 1");
     assert!(
         user.complaint(3, &format!("{sweep} -o none --slurm"))

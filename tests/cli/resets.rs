@@ -13,7 +13,9 @@ fn counts_every_loss(arguments: &str) {
     assert!(number(&result, "/packets/lost") > 0.0);
     // No counter sees the few packets inside a router that is reset.
     let unseen = number(&result, "/packets/lost") - number(&result, "/recovery/dropped");
-    assert!(unseen == 0.0 || (arguments.contains("--reset-router") && (0.0..4.0).contains(&unseen)));
+    assert!(
+        unseen == 0.0 || (arguments.contains("--reset-router") && (0.0..4.0).contains(&unseen))
+    );
 }
 
 cases! { counts_every_loss:

@@ -3,9 +3,11 @@
 use crate::user::{User, number};
 
 #[test]
-fn curves_get_equal_buffers_and_their_saturation_is_found() {
+fn curves_can_get_equal_buffers_and_their_saturation_is_found() {
     let user = User::new();
     let line = "sweep examples/ring.toml topology.routers=8 --traffic tornado --algorithms minimal,ugal --cycles 2000 -o out";
+    let (own, line) =
+        (user.json(&format!("{line} --loads 0.1")), &format!("{line} --equal-buffers"));
     let result = user.json(line);
     let [minimal, ugal] = [0, 1].map(|index| &result["curves"][index]);
     assert_eq!([&minimal["buffer_flits_per_port"], &ugal["buffer_flits_per_port"]], [32, 32]);
@@ -19,7 +21,6 @@ fn curves_get_equal_buffers_and_their_saturation_is_found() {
 
     user.json(&format!("{line} --threads 1"));
     assert_eq!(user.read("out/sweep.csv"), table);
-    let own = user.json(&format!("{line} --own-buffers --loads 0.1"));
     assert_eq!(own["curves"][0]["buffer_flits_per_port"], 16);
     user.write("out/sweep.csv", "edited");
     assert!(user.complaint(2, &format!("{line} --loads 0.1")).contains("--force"));
@@ -42,6 +43,22 @@ fn equal_buffers_suit_every_number_of_message_classes() {
     let (user, pair) = (User::new(), "topology = { kind = 'crossbar', ports = 2 }");
     user.write("a.toml", format!("{pair}\nrouter.vcs = 3"));
     user.write("b.toml", format!("{pair}\nrouter.message_classes = 2"));
-    let result = user.json("sweep a.toml b.toml --loads 0.1 -o out");
+    let result = user.json("sweep a.toml b.toml --loads 0.1 -o out --equal-buffers");
     assert_eq!(result["curves"][0]["spec"]["router"]["vcs"], 4);
+}
+
+#[test]
+fn each_value_of_a_varied_key_gets_a_curve() {
+    let user = User::new();
+    let vary = "--vary topology.dims=[2,2],[4,4] --vary router.buffer_flits=2,16";
+    let result =
+        user.json(&format!("sweep topology.kind=mesh {vary} --loads 1 --cycles 1000 -o out"));
+    assert_eq!(result["curves"][2]["name"], "topology.dims=[4,4], router.buffer_flits=2");
+    let [shallow, deep] =
+        [2, 3].map(|curve| number(&result, &format!("/curves/{curve}/points/0/accepted")));
+    assert!(
+        deep > 1.3 * shallow && number(&result, "/curves/3/points/0/accepted_min_source") < deep
+    );
+    assert!(user.read("out/sweep.csv").contains(",accepted_min_source,settled\n"));
+    assert!(user.complaint(2, "sweep --vary router.vcs -o out").contains("router.vcs=1,2,4"));
 }

@@ -7,10 +7,10 @@ pub(crate) mod tools;
 use askama::Template;
 use cells::Cells;
 use flitsmith_constraints::{Board, Family};
+use flitsmith_gen::internal::Scratch;
 use flitsmith_gen::{Error, ErrorKind};
 use serde_json::Value;
 use std::process::{Command, Stdio};
-use tempfile::TempDir;
 use timing::Routed;
 use tools::*;
 
@@ -39,7 +39,7 @@ pub(crate) type Files = Vec<(String, String)>;
 
 pub(crate) struct Flow<'a> {
     board: &'a Board,
-    folder: TempDir,
+    folder: Scratch,
     /// The files to keep, which start with those that it was given.
     kept: Vec<String>,
     steps: Vec<String>,
@@ -56,8 +56,7 @@ pub(crate) fn back_end(board: &Board) -> [Tool; 2] {
 
 impl<'a> Flow<'a> {
     pub fn new(board: &'a Board, files: &[(String, String)]) -> Result<Self, Error> {
-        let folder = tempfile::Builder::new().prefix("flitsmith-").tempdir();
-        let folder = folder.map_err(|error| Error::io("write", &std::env::temp_dir(), &error))?;
+        let folder = Scratch::new()?;
         let mut flow = Self { board, folder, kept: Vec::new(), steps: Vec::new() };
         files.iter().try_for_each(|(name, text)| flow.write(name, text)).map(|()| flow)
     }

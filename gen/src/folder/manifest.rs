@@ -1,6 +1,6 @@
 //! `manifest.json`: what a folder holds, for programs and for Flitsmith itself.
 
-use super::{MANIFEST, Share, TABLE_COPY, TOPOLOGY_COPY, Top};
+use super::{MANIFEST, Share, TABLE_COPY, TOPOLOGY_COPY, Top, migration};
 use crate::source::Source;
 use crate::spec::{FORMAT, Loaded};
 use crate::{Error, Spec, VERSION};
@@ -102,7 +102,7 @@ impl StoredFolder {
             serde_json::from_str(&source.text).map_err(|e| refuse(e.to_string()))?;
         if manifest.generator != "flitsmith" {
             return Err(refuse("another program wrote it".into()));
-        } else if manifest.format != FORMAT {
+        } else if manifest.format > FORMAT {
             return Err(refuse(format!(
                 "its format, {}, is from a newer version",
                 manifest.format
@@ -119,8 +119,13 @@ impl StoredFolder {
                 .then(|| Source::read(&self.directory.join(name)))
                 .transpose()
         };
-        let loaded =
+        let mut loaded =
             Loaded { topology: copy(TOPOLOGY_COPY)?, table: copy(TABLE_COPY)?, custom: None };
+        if self.manifest.format == 1 && self.is_whole() {
+            loaded.topology = loaded
+                .topology
+                .map(|copy| migration::topology(copy, &self.manifest.spec, &self.source));
+        }
         Spec::from_manifest(&self.source, &self.manifest.spec, overrides, loaded)
     }
 

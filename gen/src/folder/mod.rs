@@ -5,6 +5,7 @@ mod edges;
 mod integration;
 mod interfaces;
 mod manifest;
+mod migration;
 mod register_map;
 pub(crate) mod results;
 mod safe_write;
@@ -44,7 +45,7 @@ pub struct Folder {
 impl Folder {
     /// The whole fabric, or the one router `router_id` with its endpoints, its links being ports.
     pub fn new(fabric: &Fabric, router_id: Option<usize>) -> Result<Self, Error> {
-        let wanted = router_id.map(|id| fabric.router(id)).transpose()?;
+        let wanted = router_id.map(|id| fabric.router(&id.to_string())).transpose()?;
         let mut share = Share::whole(fabric);
         share.routers.retain(|router| wanted.is_none_or(|id| *router == id));
         Self::of_share(&share, router_id, Vec::new())
@@ -86,8 +87,8 @@ impl Folder {
         files.extend(bench.into_iter().chain(extra));
         let management = fabric.hardware().fabric.management.iter();
         files.extend(management.flat_map(|sizes| register_map::files(fabric, sizes)));
-        if let Shape::File { source, .. } = &fabric.spec().shape {
-            files.push((TOPOLOGY_COPY.into(), source.text.clone()));
+        if let Shape::File(file) = &fabric.spec().shape {
+            files.push((TOPOLOGY_COPY.into(), file.source.text.clone()));
         }
         files.extend(
             fabric

@@ -75,7 +75,7 @@ pub fn write_file(
         }
     }
     let _writing = crate::interrupt::writing();
-    safe_write::commit(safe_write::stage(path, new.as_bytes())?, path)
+    safe_write::write_file(path, new.as_bytes())
 }
 
 fn written(directory: &Path, index: &str) -> Option<BTreeMap<String, String>> {

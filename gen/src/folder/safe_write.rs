@@ -2,13 +2,16 @@
 
 use super::digest;
 use crate::Error;
-use std::collections::BTreeMap;
+use crate::scratch::Scratch;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
-use tempfile::TempPath;
 
-/// Writes `bytes` to a temporary file beside `path`, which is removed unless it is persisted.
-pub(super) fn stage(path: &Path, bytes: &[u8]) -> Result<TempPath, Error> {
+/// Beside the staged files: their names and digests. By this the run after a kill knows them for its own.
+const JOURNAL: &str = "journal.json";
+
+/// Replaces one file at once.
+pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let directory =
         path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     let write = || {
@@ -16,13 +19,9 @@ pub(super) fn stage(path: &Path, bytes: &[u8]) -> Result<TempPath, Error> {
         let create = |path: &Path| std::fs::File::create_new(path);
         let mut file = tempfile::Builder::new().prefix(".flitsmith-").make_in(directory, create)?;
         file.write_all(bytes)?;
-        Ok(file.into_temp_path())
+        Ok(file.persist(path).map(drop)?)
     };
     write().map_err(|error| Error::io("write", path, &error))
-}
-
-pub(super) fn commit(staged: TempPath, path: &Path) -> Result<(), Error> {
-    staged.persist(path).map_err(|failure| Error::io("write", path, &failure.error))
 }
 
 /// Makes `directory` hold `files`, and drops those of an earlier run. The last file is the index,
@@ -42,43 +41,77 @@ pub(super) fn write_folder(
     let is_inside =
         |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
     let is_old = |name: &str| is_inside(name) && files.iter().all(|(new, _)| new != name);
-    for (name, known) in written.into_iter().flatten().filter(|(name, _)| is_old(name)) {
+    for (name, known) in own_files(directory, written).iter().filter(|(name, _)| is_old(name)) {
         let path = directory.join(name);
         if read_existing(&path)?.is_some_and(|old| digest(&old) == *known) {
             std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
         }
     }
-    staged.into_iter().try_for_each(|(staged, path)| commit(staged, &path))
+    for (index, path) in staged.paths.iter().enumerate() {
+        let from = staged.scratch.path().join(index.to_string());
+        std::fs::rename(from, path).map_err(|error| Error::io("write", path, &error))?;
+    }
+    Scratch::remove_abandoned(directory);
+    Ok(())
 }
 
-/// Writes each file that would change under a temporary name, if it may be replaced.
+/// Files that are named by their place in `paths`.
+pub(super) struct Staged {
+    scratch: Scratch,
+    paths: Vec<PathBuf>,
+}
+
+/// The names and digests in the index, and of what killed runs were writing.
+fn own_files(
+    directory: &Path,
+    written: Option<&BTreeMap<String, String>>,
+) -> BTreeSet<(String, String)> {
+    let journal = |folder: PathBuf| -> Option<Vec<(String, String)>> {
+        serde_json::from_slice(&std::fs::read(folder.join(JOURNAL)).ok()?).ok()
+    };
+    let interrupted = Scratch::abandoned(directory).filter_map(journal).flatten();
+    interrupted.chain(written.cloned().unwrap_or_default()).collect()
+}
+
+/// Writes each file that would change to a temporary folder, if it may be replaced.
 pub(super) fn stage_folder(
     directory: &Path,
     files: &[(String, impl AsRef<[u8]>)],
     written: Option<&BTreeMap<String, String>>,
     force: bool,
-) -> Result<Vec<(TempPath, PathBuf)>, Error> {
-    let (index, none) = (files.last().filter(|_| written.is_some()), BTreeMap::new());
-    let written = written.unwrap_or(&none);
+) -> Result<Staged, Error> {
+    let (index, own) = (files.last().filter(|_| written.is_some()), own_files(directory, written));
     let mut changed = Vec::new();
     for (name, text) in files {
         let path = directory.join(name);
-        let old = read_existing(&path)?;
-        match (&old, written.get(name)) {
-            (Some(old), _) if old == text.as_ref() => continue,
-            (None, _) => {}
-            (Some(_), _) if index.is_some_and(|(index, _)| index == name) => {}
-            (Some(old), Some(known)) if force || digest(old) == *known => {}
-            (Some(_), Some(_)) => return Err(edited(&path)),
-            (Some(_), None) => {
+        let is_listed = written.is_some_and(|written| written.contains_key(name));
+        match read_existing(&path)? {
+            Some(old) if old == text.as_ref() => continue,
+            None => {}
+            Some(_) if index.is_some_and(|(index, _)| index == name) => {}
+            Some(old) if (force && is_listed) || own.contains(&(name.clone(), digest(&old))) => {}
+            Some(_) if is_listed => return Err(edited(&path)),
+            Some(_) => {
                 let problem =
                     format!("{} is in the way, and Flitsmith did not write it", path.display());
                 return Err(Error::input(problem, "move it away, or choose another folder"));
             }
         }
-        changed.push((path, text));
+        changed.push((name, text.as_ref()));
     }
-    changed.into_iter().map(|(path, text)| Ok((stage(&path, text.as_ref())?, path))).collect()
+    let stage = || {
+        std::fs::create_dir_all(directory)?;
+        let (scratch, mut paths) = (Scratch::beside_abandoned(directory)?, Vec::new());
+        let journal: Vec<_> = changed.iter().map(|(name, text)| (name, digest(text))).collect();
+        std::fs::write(scratch.path().join(JOURNAL), serde_json::to_vec(&journal)?)?;
+        for (index, (name, text)) in changed.iter().enumerate() {
+            paths.push(directory.join(name));
+            paths[index].parent().map(std::fs::create_dir_all).transpose()?;
+            std::fs::write(scratch.path().join(index.to_string()), text)?;
+        }
+        Ok(Staged { scratch, paths })
+    };
+    stage().map_err(|error| Error::io("write", directory, &error))
 }
 
 pub(super) fn edited(path: &Path) -> Error {

@@ -29,7 +29,11 @@ impl Manager<'_> {
         self.release(bus).await?;
 
         let network = self.fabric.network();
-        let ends = self.avoided.iter().filter_map(|end| Some([end.0.0, self.far_end(end)?.0.0]));
+        let names = network.router_names();
+        let ends = self
+            .avoided
+            .iter()
+            .filter_map(|end| Some([end.0, self.far_end(end)?.0].map(|it| names.number(it))));
         let mut cut_off: Vec<_> =
             plan.islands[1..].iter().flatten().flat_map(|&r| network.endpoints(r)).collect();
         cut_off.sort_unstable();

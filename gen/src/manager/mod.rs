@@ -39,7 +39,7 @@ pub struct Reroute {
     pub paused_at: u64,
     /// When it let them go on.
     pub resumed_at: u64,
-    /// The two routers of each dead cable.
+    /// The two routers of each dead cable, by the topology file's numbers if it has any.
     pub dead_links: Vec<[u32; 2]>,
     /// The spec's algorithm did not fit the VCs, so routes go up and then down.
     pub updown: bool,

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::source::Source;
+use indexmap::IndexMap;
 use serde_json::Value;
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,14 +33,24 @@ impl Entry {
                 .collect(),
             _ => Vec::new(),
         };
-        let leaves =
-            |(key, value): (_, &Value)| Self { key, value: value.clone(), ..self.clone() }.leaves();
+        let leaves = |(key, value): (_, &Value)| {
+            let (key_span, value_span) = (self.key_span.clone(), self.value_span.clone());
+            Self { key, value: value.clone(), source: self.source.clone(), key_span, value_span }
+                .leaves()
+        };
         if inner.is_empty() { vec![self] } else { inner.into_iter().flat_map(leaves).collect() }
     }
 }
 
+/// By key, in the order in which they were written.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Entries(pub Vec<Entry>);
+pub(super) struct Entries(IndexMap<String, Entry>);
+
+impl Extend<Entry> for Entries {
+    fn extend<T: IntoIterator<Item = Entry>>(&mut self, entries: T) {
+        self.0.extend(entries.into_iter().map(|entry| (entry.key.clone(), entry)));
+    }
+}
 
 impl Entries {
     pub fn from_toml(source: &Arc<Source>) -> Result<Self, Error> {
@@ -55,18 +66,27 @@ impl Entries {
     /// From a resolved spec, which `source` holds somewhere.
     pub fn from_json(source: &Arc<Source>, spec: &Value) -> Self {
         let (key, value, source) = (String::new(), spec.clone(), source.clone());
-        Self(Entry { key, value, source, key_span: 0..0, value_span: 0..0 }.leaves())
+        let mut entries = Self::default();
+        entries.extend(Entry { key, value, source, key_span: 0..0, value_span: 0..0 }.leaves());
+        entries
     }
 
     /// Sets a key that has no place of its own in `source`.
     pub fn put(&mut self, source: &Arc<Source>, key: &str, value: Value) {
-        self.0.retain(|entry| entry.key != key);
         let (key, source) = (key.into(), source.clone());
-        self.0.push(Entry { key, value, source, key_span: 0..0, value_span: 0..0 });
+        self.extend([Entry { key, value, source, key_span: 0..0, value_span: 0..0 }]);
     }
 
     pub fn get(&self, key: &str) -> Option<&Entry> {
-        self.0.iter().find(|entry| entry.key == key)
+        self.0.get(key)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.0.values()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.0.values_mut()
     }
 
     fn add_table(
@@ -96,7 +116,11 @@ impl Entries {
             }
             let value = item.as_value().map_or(Value::Object(Default::default()), json);
             let value_span = item.as_value().and_then(|v| v.span()).unwrap_or(key_span.clone());
-            self.0.extend(
+            // A list may span lines, with comments among them.
+            if value.to_string().contains(char::REPLACEMENT_CHARACTER) {
+                source.check_decoded(value_span.clone())?;
+            }
+            self.extend(
                 Entry { key, value, source: source.clone(), key_span, value_span }.leaves(),
             );
         }
@@ -113,14 +137,12 @@ impl Entries {
         if new_kind
             .is_some_and(|new| self.get("topology.kind").is_some_and(|old| kind(old) != kind(new)))
         {
-            self.0.retain(|entry| !entry.key.starts_with("topology."));
+            self.0.retain(|key, _| !key.starts_with("topology."));
         }
         for entry in overrides {
             let (list, leaves) = (format!("{}[", entry.key), entry.leaves());
-            self.0.retain(|old| {
-                !old.key.starts_with(&list) && leaves.iter().all(|new| new.key != old.key)
-            });
-            self.0.extend(leaves);
+            self.0.retain(|old, _| !old.starts_with(&list));
+            self.extend(leaves);
         }
         Ok(())
     }

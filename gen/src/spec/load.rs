@@ -1,6 +1,7 @@
 //! The ways to come by a [`Spec`].
 
 use super::entries::Entries;
+use super::topology::FORMAT_KEY;
 use super::{CUSTOM, Loaded, Spec, booksim};
 use crate::Error;
 use crate::source::Source;
@@ -28,13 +29,13 @@ impl Spec {
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self, Error> {
         let source = Source::read(path)?;
         let base = path.parent().unwrap_or(Path::new(""));
-        let is_topology = is_marked(&source.text);
+        let names_format = overrides.iter().any(|text| key_of(text) == FORMAT_KEY);
+        let is_topology = is_marked(&source.text)
+            || (names_format && !source.text.to_lowercase().contains("topology"));
         if !is_topology && booksim::is_booksim(&source.text) {
             let (entries, book) = booksim::translate(&source)?;
-            return Ok(Self {
-                booksim: Some(book),
-                ..Self::resolve(entries, overrides, base, Loaded::default())?
-            });
+            let spec = Self::resolve(entries, overrides, base, Loaded::default())?;
+            return Ok(Self { booksim: Some(book), ..spec });
         } else if !is_topology && is_toml(&source.text) {
             return Self::resolve(Entries::from_toml(&source)?, overrides, base, Loaded::default());
         }
@@ -111,11 +112,14 @@ impl Spec {
 impl Loaded {
     /// Without the files in whose place an override names another.
     fn unless(self, overrides: &[String]) -> Self {
-        let key = |text: &String| text.split('=').next().unwrap_or_default().trim().to_lowercase();
-        let keeps = |name| overrides.iter().all(|text| key(text) != name);
+        let keeps = |name| overrides.iter().all(|text| key_of(text) != name);
         let topology = self.topology.filter(|_| keeps("topology.path"));
         Self { topology, table: self.table.filter(|_| keeps("routing.path")), ..self }
     }
+}
+
+fn key_of(text: &str) -> String {
+    text.split('=').next().unwrap_or_default().trim().to_lowercase()
 }
 
 /// A spec has a table heading, or starts with a key that no edge list or spreadsheet starts with.
@@ -124,9 +128,14 @@ fn is_toml(text: &str) -> bool {
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let is_key = |key: &str| {
         let key = key.trim().to_lowercase();
-        !["tors", "servers", "switches", "sep"].contains(&key.as_str())
+        !["tors", "servers", "switches", "autoextended", "sep"].contains(&key.as_str())
             && key.starts_with(|c: char| c.is_alphabetic() || c == '"')
     };
+    // A matrix may have its rows in brackets.
+    let is_heading = |line: &str| {
+        line.starts_with('[')
+            && !line.trim_start_matches(['[', ' ']).starts_with(|c: char| c.is_ascii_digit())
+    };
     let starts_with_key = lines.clone().next().and_then(|line| line.split_once('='));
-    starts_with_key.is_some_and(|(key, _)| is_key(key)) || lines.any(|line| line.starts_with('['))
+    starts_with_key.is_some_and(|(key, _)| is_key(key)) || lines.any(is_heading)
 }

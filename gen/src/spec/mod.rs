@@ -9,13 +9,14 @@ mod load;
 mod pipeline;
 mod reader;
 mod reliability;
+mod router_keys;
 mod routing;
 mod starter;
 mod streams;
 mod topology;
 
-pub use booksim::BookSim;
-pub use reader::{nearest, one_of};
+pub use booksim::{BookSim, BookSimClass, OnOff, ReadWrite};
+pub use reader::{items, nearest, one_of};
 pub use starter::{starter_spec, topology_kinds};
 use streams::Streams;
 pub use streams::stream_name;
@@ -38,7 +39,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The version of the spec and manifest formats.
-pub(crate) const FORMAT: usize = 1;
+pub(crate) const FORMAT: usize = 2;
 /// The kind and the algorithm of a spec that a program has made.
 const CUSTOM: &str = "custom";
 
@@ -87,6 +88,8 @@ pub struct Spec {
     base: std::path::PathBuf,
     entries: Entries,
     booksim: Option<BookSim>,
+    /// The format that it was written in, if it says.
+    pub(crate) format: Option<usize>,
 }
 
 impl Spec {
@@ -98,19 +101,22 @@ impl Spec {
     ) -> Result<Self, Error> {
         entries.apply(overrides)?;
         check_has_kind(&entries)?;
+        let format = read_format(&entries)?;
+        let named = Self::place_routers(&mut entries, format, base, &loaded)?;
         let reader = &mut Reader::new(&entries);
-        let newer = "1, or use the newer Flitsmith that wrote this spec";
-        reader.optional("format", newer, |format| (*format == FORMAT).then_some(()));
+        reader.entry("format");
         reader.note("format", FORMAT);
-        reader.check()?;
         let name = read_name(reader);
         let (family, algorithm) = loaded.custom.unzip();
-        let shape = match family {
+        let mut shape = match family {
             Some(family) => {
                 reader.choice("topology.kind", &[(CUSTOM, true)]).then_some(Shape::Family(family))
             }
             None => topology::read(reader, base, loaded.topology)?,
         };
+        if let (Some(Shape::File(file)), Some(1)) = (&mut shape, format) {
+            file.migrate(reader);
+        }
         let data_bits = width(reader, "router.data_bits", 64);
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
@@ -149,6 +155,7 @@ impl Spec {
         let boards = Boards::read(reader, buffer_flits);
         let collective = Collective::read(reader, data_bits);
         let streams = Streams::read(reader, data_bits, vcs);
+        named.into_iter().for_each(|(key, value)| reader.note(&key, value));
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
         Ok(Self {
@@ -174,7 +181,32 @@ impl Spec {
             base: base.into(),
             entries,
             booksim: None,
+            format,
         })
+    }
+
+    /// Turns the routers that keys name into positions, if a file names them. Gives those keys with their
+    /// values in the present format.
+    fn place_routers(
+        entries: &mut Entries,
+        format: Option<usize>,
+        base: &Path,
+        loaded: &Loaded,
+    ) -> Result<Vec<(String, Value)>, Error> {
+        if loaded.custom.is_some() || !router_keys::are_any(entries) {
+            return Ok(Vec::new());
+        }
+        let reader = &mut Reader::new(entries);
+        let Some(Shape::File(mut file)) = topology::read(reader, base, loaded.topology.clone())?
+        else {
+            return Ok(Vec::new());
+        };
+        if format == Some(1) {
+            file.migrate(reader);
+        }
+        let network = file.import().map_err(|fault| file.error(fault))?.network;
+        router_keys::to_positions(entries, &network, format)?;
+        Ok(router_keys::to_names(entries, &network))
     }
 
     /// The top module's name.
@@ -201,8 +233,7 @@ impl Spec {
     /// Changes if a key does, or a file that it names.
     #[doc(hidden)]
     pub fn digest(&self) -> String {
-        let topology =
-            if let Shape::File { source, .. } = &self.shape { &source.text[..] } else { "" };
+        let topology = if let Shape::File(file) = &self.shape { &file.source.text[..] } else { "" };
         let table = self.routing.table.as_ref().map_or("", |(source, _)| &source.text);
         crate::folder::digest(format!("{}\0{topology}\0{table}", self.resolved).as_bytes())
     }
@@ -255,15 +286,14 @@ impl Spec {
 
     /// A fault in the network, at the place in the user's files that caused it.
     pub(crate) fn network_error(&self, fault: NetError) -> Error {
-        let error = Error::input(fault.problem, fault.fix);
-        match (fault.place, &self.shape) {
-            (Place::Text(span), Shape::File { source, .. }) => error.at(source, span),
+        let error = Error::input(&fault.problem, &fault.fix);
+        match (&fault.place, &self.shape) {
             (Place::Key(key), _) => self.locate(error, &[key, "topology.kind"]),
-            (_, Shape::File { source, .. }) => error.at(source, 0..0),
+            (_, Shape::File(file)) => file.error(fault),
             _ => {
                 // An override is the likelier cause.
-                let overrides = self.entries.0.iter().filter(|entry| !entry.source.is_file);
-                let sizes = overrides.chain(&self.entries.0).map(|entry| entry.key.as_str());
+                let overrides = self.entries.iter().filter(|entry| !entry.source.is_file);
+                let sizes = overrides.chain(self.entries.iter()).map(|entry| entry.key.as_str());
                 let sizes =
                     sizes.filter(|key| key.starts_with("topology.") && *key != "topology.kind");
                 self.locate(error, &sizes.collect::<Vec<_>>())
@@ -288,7 +318,7 @@ fn check_has_kind(entries: &Entries) -> Result<(), Error> {
         return Ok(());
     }
     let is_slip = |entry: &&entries::Entry| nearest(&entry.key, ["topology.kind"]).is_some();
-    Err(match entries.0.iter().find(is_slip) {
+    Err(match entries.iter().find(is_slip) {
         Some(entry) => {
             Error::input(format!("unknown key `{}`", entry.key), "did you mean `topology.kind`?")
                 .at(&entry.source, entry.key_span.clone())
@@ -298,13 +328,20 @@ fn check_has_kind(entries: &Entries) -> Result<(), Error> {
                 "add `kind` under `[topology]`; `flitsmith init mesh` prints a spec to start from";
             let error = Error::input("`topology.kind` is missing", fix);
             let near = entries
-                .0
                 .iter()
                 .find(|entry| entry.key.starts_with("topology"))
-                .or(entries.0.first());
+                .or(entries.iter().next());
             near.map_or(error.clone(), |entry| error.at(&entry.source, entry.key_span.clone()))
         }
     })
+}
+
+fn read_format(entries: &Entries) -> Result<Option<usize>, Error> {
+    let (mut reader, known) =
+        (Reader::new(entries), |format: &Value| (1..=FORMAT).find(|known| format == known));
+    let format =
+        reader.optional("format", "1 or 2, or use the newer Flitsmith that wrote this spec", known);
+    reader.check().map(|()| format)
 }
 
 fn read_name(reader: &mut Reader) -> String {

@@ -13,16 +13,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 const LONGEST_NAME: usize = 64;
+const MOST_TABLES: usize = 1_024;
 
 pub(crate) struct Reader<'a> {
     entries: &'a Entries,
-    known: Vec<String>,
+    known: BTreeSet<String>,
     resolved: Value,
     fault: Option<Error>,
+    /// A list was too long to be read, so its keys are not known.
+    is_over_limit: bool,
 }
 
 /// The one of `names` that `word` most likely is a slip for.
 pub fn nearest<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // No slip is longer than this, and the time to compare grows with the length.
+    let word = word.char_indices().nth(4 * LONGEST_NAME).map_or(word, |(end, _)| &word[..end]);
     let leaf = |name: &str| name.rsplit('.').next().unwrap_or_default().to_string();
     let score = |name: &str| {
         let (whole, last) =
@@ -39,6 +44,16 @@ pub fn one_of<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Strin
     let names = Vec::from_iter(names);
     let guess = nearest(word, names.clone()).map(|name| format!("\"{name}\" perhaps, or "));
     format!("{}one of: {}", guess.unwrap_or_default(), names.join(", "))
+}
+
+/// What commas separate, outside brackets.
+pub fn items(text: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let separates = |c| {
+        depth += i32::from(matches!(c, '{' | '(' | '[')) - i32::from(matches!(c, '}' | ')' | ']'));
+        c == ',' && depth == 0
+    };
+    text.split(separates).map(str::trim).collect()
 }
 
 /// Puts `value` at a dotted key of a tree of objects.
@@ -62,11 +77,17 @@ fn place_in_list(name: &str) -> Option<(&str, usize)> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(entries: &'a Entries) -> Self {
-        Self { entries, known: Vec::new(), resolved: Value::Object(Map::new()), fault: None }
+        Self {
+            entries,
+            known: BTreeSet::new(),
+            resolved: Value::Object(Map::new()),
+            fault: None,
+            is_over_limit: false,
+        }
     }
 
     pub(super) fn entry(&mut self, key: &str) -> Option<&'a Entry> {
-        self.known.push(key.into());
+        self.known.insert(key.into());
         self.entries.get(key)
     }
 
@@ -177,10 +198,15 @@ impl<'a> Reader<'a> {
     pub fn count(&mut self, key: &str) -> usize {
         let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty).then_some(());
         self.optional(key, &format!("tables, each headed `[[{key}]]`"), is_empty);
-        let places = self.entries.0.iter().filter_map(|entry| place_in_list(&entry.key));
+        let places = self.entries.iter().filter_map(|entry| place_in_list(&entry.key));
         let indices: BTreeSet<_> =
             places.filter(|(list, _)| *list == key).map(|(_, index)| index).collect();
-        let count = (0..).take_while(|index| indices.contains(index)).count();
+        let mut count = (0..).take_while(|index| indices.contains(index)).count();
+        if count > MOST_TABLES {
+            let problem = format!("there are {count} `[[{key}]]`; the limit is {MOST_TABLES}");
+            self.refuse(key, problem, "leave out those that need no description");
+            (count, self.is_over_limit) = (0, true);
+        }
         (0..count).for_each(|index| self.note(&format!("{key}[{index}]"), Map::new()));
         count
     }
@@ -265,19 +291,28 @@ impl<'a> Reader<'a> {
     /// The resolved spec, if every key was known and good.
     pub fn finish(mut self) -> Result<Value, Error> {
         let is_known = |entry: &&Entry| {
-            let is_table =
-                |key: &str| entry.value.is_object() && key.starts_with(&format!("{}.", entry.key));
-            self.known.iter().any(|key| *key == entry.key || is_table(key))
+            let inside = format!("{}.", entry.key);
+            let is_table = || {
+                self.known
+                    .range(inside.clone()..)
+                    .next()
+                    .is_some_and(|key| key.starts_with(&inside))
+            };
+            self.known.contains(&entry.key) || (entry.value.is_object() && is_table())
         };
-        match self.entries.0.iter().find(|entry| !is_known(entry)) {
+        match self.entries.iter().find(|entry| !self.is_over_limit && !is_known(entry)) {
             Some(entry) => Err(self.unknown(entry)),
             None => self.check().map(|()| self.resolved),
         }
     }
 
     fn unknown(&self, entry: &Entry) -> Error {
+        // A slip is in the key's name, so the keys of one table of a list stand for those of all.
+        let index = place_in_list(&entry.key).map_or(0, |(_, index)| index);
+        let is_near =
+            |key: &&str| place_in_list(key).is_none_or(|(_, own)| own == index || own == 0);
         let table = |key: &str| key.rsplit_once('.').map_or("", |(table, _)| table).to_string();
-        let known = || self.known.iter().map(String::as_str);
+        let known = || self.known.iter().map(String::as_str).filter(is_near);
         let list = |mut names: Vec<String>| {
             names.sort();
             names.dedup();

@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use crate::source::Source;
-use flitsmith_net::routing::{Dal, Lash, Minimal, Multipath, UpDown, Valiant};
+use flitsmith_net::routing::{Dal, Lash, Minimal, Multipath, O1Turn, UpDown, Valiant};
 use flitsmith_net::{Routing, Selection};
 use std::path::Path;
 use std::sync::Arc;
@@ -22,6 +22,7 @@ const ALGORITHMS: &[(&str, Make)] = &[
     ("par", || Arc::new(Valiant::PAR)),
     ("dal", || Arc::new(Dal)),
     ("lash", || Arc::new(Lash)),
+    ("o1turn", || Arc::new(O1Turn)),
     ("table", || Arc::new(UpDown)),
 ];
 

@@ -5,8 +5,7 @@ use super::width;
 use flitsmith_net::limits;
 use std::collections::HashSet;
 
-const MOST_CLASSES: usize = 8;
-const MOST_DESCRIBED: usize = 1_024;
+pub(super) const MOST_CLASSES: usize = 8;
 
 /// The keys of one `[[endpoint]]`.
 #[derive(Clone, Debug)]
@@ -69,13 +68,6 @@ impl Streams {
         weights.retain(|_| classes > 1);
 
         let count = reader.count("endpoint");
-        if count > MOST_DESCRIBED {
-            reader.refuse(
-                "endpoint[0].name",
-                format!("{count} endpoints are described; the limit is {MOST_DESCRIBED}"),
-                "leave the plain ones out",
-            );
-        }
         let endpoints: Vec<_> =
             (0..count).map(|index| EndpointSpec::read(reader, index, data_bits)).collect();
         let mut taken = HashSet::new();

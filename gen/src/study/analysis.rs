@@ -38,7 +38,14 @@ impl Analysis {
         let bill = Bill::new(network, &fabric.layout, prices)?;
         let moore_bound = analysis::moore_bound(network, summary.diameter);
         let cut = analysis::bisection(network, fabric.coordinates());
-        let bound = analysis::load_bound(network, fabric.tables(), demand);
+        let hardware = fabric.hardware();
+        let ends = network
+            .routers()
+            .flat_map(|router| network.links(router).map(move |(port, _)| (router, port)));
+        let layers = ends.map(|(router, port)| hardware.link(router, port).layer(&hardware.fabric));
+        let periods: Vec<_> =
+            layers.map(|layer| layer.map_or(1.0, |retry| retry.period as f64)).collect();
+        let bound = analysis::load_bound(network, fabric.tables(), demand, &periods);
         Ok(Self {
             moore_bound,
             moore_fraction: summary.routers as f64 / moore_bound,

@@ -20,6 +20,8 @@ pub mod leg {
     pub const OUTBOUND: u8 = 1;
     /// It has been there.
     pub const ONWARD: u8 = 2;
+    /// Under O1TURN, which has no detours: it consults the tables in reverse.
+    pub const REVERSED: u8 = 1;
 }
 
 /// How a frame that does not ask for order chooses among an entry's ports.
@@ -82,10 +84,12 @@ pub struct DetourParams {
 pub struct RoutingParams {
     /// The digit that indexes each table, in the order that they are consulted.
     pub levels: Vec<usize>,
-    /// By leg and class: its VCs. Without detours there is one leg.
+    /// By leg and class: its VCs. Without detours or both orders there is one leg.
     pub classes: Vec<Vec<Range<usize>>>,
     /// Frames of one flow may take different routes, unless they ask for order.
     pub is_adaptive: bool,
+    /// O1TURN: a frame's first router draws the order in which it consults the tables.
+    pub has_both_orders: bool,
     /// Present if some entry has several ports; an entry is then a mask, and else a number.
     pub selection: Option<Selection>,
     /// See [`DetourParams`].

@@ -161,6 +161,7 @@ impl Logic for Detour {
             self.hop[n].place.next = self.vias[n].val();
             self.hop[n].draw.next = self.draw.val();
             self.hop[n].weighs.next = true;
+            self.hop[n].reversed.next = 0.into();
             self.hop[n].consulted.next = self.every_level.val();
             if self.by_level.val() {
                 self.hop[n].consulted.next = self.leaving.val() & !(self.leaving.val() - 1);

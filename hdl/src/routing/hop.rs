@@ -49,6 +49,8 @@ pub(super) struct Hop {
     /// The place's digits, and the tables that count.
     pub(super) place: Wire<In>,
     pub(super) consulted: Wire<In>,
+    /// The last table that leaves decides instead.
+    pub(super) reversed: Wire<In>,
     /// Chooses among an entry's ports; with `weighs`, among those alive, and the next one wins if its
     /// load is lower.
     pub(super) draw: Wire<In>,
@@ -110,6 +112,7 @@ impl Hop {
             congestion: Congestion::new(fabric, node),
             place: Wire::new(fields.iter().map(|field| field.end).max().unwrap_or(0)),
             consulted: Wire::new(fields.len()),
+            reversed: Wire::new(routing.has_both_orders.into()),
             draw: Wire::new(DRAW_BITS),
             weighs: Bit::default(),
             guide: Wire::like(&entry.guide),
@@ -164,6 +167,11 @@ impl Logic for Hop {
             self.leaving[k].next = self.lookup[k].leaves.val();
         }
         self.entry.next = self.from[0].val();
+        for k in 0..self.lookup.len() {
+            if self.reversed.val().any() && self.lookup[k].leaves.val() {
+                self.entry.next = self.from[k].val();
+            }
+        }
 
         for p in 0..self.endpoints.val().index() {
             self.loads[p].next = 0.into();

@@ -54,6 +54,8 @@ record! {
         corrected: bool,
         failed: bool,
         vc_draw: Word,
+/// It consults the tables in reverse.
+reversed: Word,
     }
 }
 
@@ -132,8 +134,14 @@ impl Route {
                 .collect()
         };
         let (cuts, vc_draw) = (fabric.pipeline.route_cuts, Word::zero(fabric.hash_bits()));
-        let findings =
-            Findings { is_first: false, discards: false, corrected: false, failed: false, vc_draw };
+        let findings = Findings {
+            is_first: false,
+            discards: false,
+            corrected: false,
+            failed: false,
+            vc_draw,
+            reversed: Word::zero(routing.has_both_orders.into()),
+        };
         let detour = |detours| Detour::new(fabric, node, detours, is_link);
         Self {
             about: About::new(format!("route_{}", node.radix()), ABOUT),
@@ -211,6 +219,14 @@ impl Logic for Route {
         Congestion::link(&mut self.congestion, &mut self.to_dest.congestion);
         self.to_dest.place.next = self.flit.val().dest.get_bits::<FIT>(0);
         self.to_dest.consulted.next = self.every_level.val();
+        self.early.next.reversed = self.flit.val().leg.get_bits::<FIT>(0);
+        if !self.is_link.val() {
+            self.early.next.reversed = 0.into();
+            if !self.by_flow.val() {
+                self.early.next.reversed = self.dice.port_draw.val().get_bits::<FIT>(0);
+            }
+        }
+        self.to_dest.reversed.next = self.early.val().reversed;
         self.to_dest.weighs.next = !self.by_flow.val();
         self.to_dest.draw.next = self.dice.port_draw.val();
         if self.always_by_flow.val() || self.by_flow.val() {
@@ -242,6 +258,9 @@ impl Logic for Route {
         }
         self.way.next = self.minimal.val();
         self.new_leg.next = self.old_leg.val();
+        if self.findings.val().reversed.any() {
+            self.new_leg.next = self.findings.val().reversed;
+        }
         self.decided.next.via = 0.into();
         for _d in 0..self.detour.len() {
             for k in 0..self.routes.len() {

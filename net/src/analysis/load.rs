@@ -12,8 +12,8 @@ pub trait Demand: Sync {
     /// By router: the flits a cycle that its endpoints send to those of `dest`.
     fn towards(&self, dest: RouterId) -> Vec<f64>;
 
-    /// The most flits a cycle that one endpoint gets.
-    fn busiest_sink(&self) -> f64;
+    /// The largest share of its cycles that one endpoint needs, to send or to receive.
+    fn busiest_endpoint(&self) -> f64;
 }
 
 /// In flits per endpoint per cycle.
@@ -40,7 +40,13 @@ pub(super) fn summed(
 }
 
 /// `None` if the network is too large.
-pub fn load_bound(network: &Network, tables: &Tables, demand: &dyn Demand) -> Option<LoadBound> {
+/// `periods` gives, by channel, the cycles that it takes for each flit.
+pub fn load_bound(
+    network: &Network,
+    tables: &Tables,
+    demand: &dyn Demand,
+    periods: &[f64],
+) -> Option<LoadBound> {
     let (dests, channels) = (network.edge_routers(), 2 * network.link_count());
     let rounds = BUDGET.checked_div(dests.len() * channels).unwrap_or(1);
     if rounds == 0 {
@@ -49,12 +55,20 @@ pub fn load_bound(network: &Network, tables: &Tables, demand: &dyn Demand) -> Op
     let is_exact = !tables.has_choices() && tables.detours().is_none();
     let route = |weights: &[u64]| {
         summed(&dests, channels, |loads, &dest| {
-            add_lightest(network, tables, weights, dest, demand.towards(dest), loads)
+            let orders = tables.decisions(network, dest);
+            let mut flows = demand.towards(dest);
+            flows.iter_mut().for_each(|flow| *flow /= orders.len() as f64);
+            orders.iter().fold(loads, |loads, entries| {
+                let entries = tables.detours().is_none().then_some(&entries[..]);
+                add_lightest(network, entries, weights, dest, flows.clone(), loads)
+            })
         })
     };
-    let mut load = demand.busiest_sink().max(1.0).recip();
+    let occupied =
+        |loads: Vec<f64>| loads.into_iter().zip(periods).map(|(load, period)| load * period);
+    let mut load = demand.busiest_endpoint().max(1.0).recip();
     if is_exact {
-        let busiest = route(&vec![1; channels]).into_iter().fold(0.0, f64::max);
+        let busiest = occupied(route(&vec![1; channels])).fold(0.0, f64::max);
         return Some(LoadBound { load: load.min(busiest.recip()), is_exact });
     }
     // Under any weights, the channels' total weight must cover that of everyone's lightest routes.
@@ -64,31 +78,34 @@ pub fn load_bound(network: &Network, tables: &Tables, demand: &dyn Demand) -> Op
         let loads = route(&weights);
         let needed: f64 =
             loads.iter().zip(&weights).map(|(load, &weight)| load * weight as f64).sum();
-        load = load.min(weights.iter().sum::<u64>() as f64 / needed);
-        sums.iter_mut().zip(loads).for_each(|(sum, load)| *sum += load);
+        let carried = weights.iter().zip(periods).map(|(&weight, period)| weight as f64 / period);
+        load = load.min(carried.sum::<f64>() / needed);
+        sums.iter_mut().zip(occupied(loads)).for_each(|(sum, load)| *sum += load);
         let (most, sharpness) =
             (sums.iter().copied().fold(1e-9, f64::max), 2.0 * (1.0 + round as f64).sqrt());
         weights = sums
             .iter()
-            .map(|sum| 1 + (HEAVIEST * (sharpness * (sum / most - 1.0)).exp()) as u64)
+            .zip(periods)
+            .map(|(sum, period)| {
+                1 + (HEAVIEST * period * (sharpness * (sum / most - 1.0)).exp()) as u64
+            })
             .collect();
     }
     Some(LoadBound { load, is_exact })
 }
 
-/// Sends `flows` along the lightest routes that the tables allow.
+/// Sends `flows` along the lightest routes that the routers' `entries` allow, or along any.
 fn add_lightest(
     network: &Network,
-    tables: &Tables,
+    entries: Option<&[Option<Entry>]>,
     weights: &[u64],
     dest: RouterId,
     mut flows: Vec<f64>,
     mut loads: Vec<f64>,
 ) -> Vec<f64> {
-    let entries: Vec<_> = network.routers().map(tables.towards(dest)).collect();
     let allows = |router: RouterId, port| {
-        tables.detours().is_some()
-            || entries[router.index()].is_some_and(|entry: Entry| entry.ports.contains(port))
+        entries
+            .is_none_or(|all| all[router.index()].is_some_and(|entry| entry.ports.contains(port)))
     };
     let (order, lengths) = network.lightest_first(dest, |router, port, channel| {
         allows(router, port).then(|| weights[channel])

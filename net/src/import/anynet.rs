@@ -17,9 +17,12 @@ struct Item<'a> {
     latency: Option<u16>,
 }
 
-/// Whether a file that starts with this line is an anynet file.
-pub(super) fn starts(line: &Token) -> bool {
-    line.words().first().is_some_and(|word| word.is("router") || word.is("node"))
+pub(super) fn is_one(text: &str) -> bool {
+    let words = lines(text).next().map_or(Vec::new(), Token::words);
+    let is_kind = |word: &Token| word.is("router") || word.is("node");
+    // `Router 1,Router 2` is a row of names.
+    let is_row = |line: Token| line.text.contains([',', ';']) && words.len() == 4;
+    words.first().is_some_and(is_kind) && !lines(text).take(3).all(is_row)
 }
 
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
@@ -43,8 +46,7 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
                 }
             };
             if item.latency.is_some_and(|latency| latency != 1) {
-                let fix = "remove the latency; an endpoint sits beside its router";
-                return Err(node.error("a node's link cannot have a latency above 1", fix));
+                draft.leave_out("latency of a node's link");
             }
             let index = draft.router(router.into(), router)?;
             match homes.insert(Name::from(node), index) {

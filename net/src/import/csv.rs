@@ -1,58 +1,61 @@
 //! A table of links under a header that names its columns, as spreadsheets and Gephi write it.
 
+use super::attributes::Attributes;
 use super::draft::Draft;
 use super::edge_list::FIRST_COLUMNS;
-use super::graph::{Attributes, Edges, Graph};
-use super::lines::Token;
+use super::graph::{Edges, Graph};
+use super::lines::{SAMPLE_LINES, Token};
 use crate::NetError;
+use crate::sheet::{self, DELIMITERS};
 
 const SECOND_COLUMNS: [&str; 6] = ["target", "dst", "dest", "destination", "to", "node2"];
-const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 /// What spreadsheets and data frames write for a value that they lack.
 const MISSING: [&str; 5] = ["#N/A", "N/A", "NaN", "inf", "null"];
-/// The most lines of title above the header.
-const TITLE_LINES: usize = 20;
+const LONGEST_HEADER: usize = 100_000;
 
 struct Header {
-    line: usize,
-    delimiter: char,
+    /// Where the rows below it begin.
+    end: usize,
+    delimiter: u8,
     names: Vec<String>,
     ends: [usize; 2],
 }
 
-fn cells(line: Token, delimiter: char) -> Vec<Token> {
-    let mut is_quoted = false;
-    let cells = line.text.split(|c| {
-        is_quoted ^= c == '"';
-        c == delimiter && !is_quoted
-    });
-    let unquoted = cells
-        .map(str::trim)
-        .map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell));
-    unquoted.map(|cell| line.part(cell.trim())).collect()
+/// Each row that is neither blank nor a comment, from the offset `start` on, and its cells.
+fn rows(
+    text: &str,
+    start: usize,
+    delimiter: u8,
+) -> impl Iterator<Item = (Token<'_>, Vec<Token<'_>>)> {
+    let rest = Token::whole(text).place(start..text.len());
+    let tokens = move |row: sheet::Row| {
+        (
+            rest.place(row.span),
+            row.cells.into_iter().map(|cell| rest.place(cell)).collect::<Vec<_>>(),
+        )
+    };
+    sheet::rows(rest.text, delimiter).map(tokens).filter(|(row, cells)| {
+        cells.iter().any(|cell| !cell.text.is_empty())
+            && (!row.text.trim_start().starts_with('#') || is_error(&cells[0]))
+    })
 }
 
-/// Every row, which goes on over line ends inside quotes. A tab at its start is an empty cell, so it stays.
-fn rows(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let whole = Token::whole(text);
-    let (mut is_quoted, mut is_comment, mut is_first) = (false, false, true);
-    let ends_row = move |c| {
-        is_comment |= std::mem::take(&mut is_first) && c == '#';
-        is_quoted ^= c == '"' && !is_comment;
-        is_first = !is_quoted && (c == '\n' || c == '\r');
-        is_comment &= !is_first;
-        is_first
-    };
-    text.split(ends_row).map(move |line| whole.part(line.trim_matches(['\u{feff}', '\u{1a}'])))
+fn is_error(cell: &Token) -> bool {
+    MISSING.iter().any(|word| cell.is(word))
+        || (cell.text.starts_with('#') && cell.text.ends_with(['!', '?']))
 }
 
 fn header(text: &str) -> Option<Header> {
-    let lines = rows(text)
-        .enumerate()
-        .filter(|(_, row)| !row.text.trim().is_empty() && !row.text.starts_with('#'));
-    lines.take(TITLE_LINES).flat_map(|line| DELIMITERS.map(|delimiter| (line, delimiter))).find_map(
-        |((line, row), delimiter)| {
-            let names: Vec<_> = cells(row, delimiter)
+    let lines = Token::whole(text)
+        .lines()
+        .filter(|line| !line.text.is_empty() && !line.text.starts_with('#'));
+    let short = lines.take(SAMPLE_LINES).filter(|line| line.text.len() < LONGEST_HEADER);
+    short.flat_map(|line| DELIMITERS.map(|delimiter| (line, delimiter))).find_map(
+        |(line, delimiter)| {
+            // A tab at its start is an empty cell.
+            let start = text[..line.span().start].trim_end_matches('\t').len();
+            let (row, cells) = rows(&text[..line.span().end], start, delimiter).next()?;
+            let names: Vec<_> = cells
                 .iter()
                 .map(|cell| cell.text.to_lowercase().replace([' ', '-'], "_"))
                 .collect();
@@ -62,12 +65,8 @@ fn header(text: &str) -> Option<Header> {
                     .any(|end| name.strip_suffix(end).is_some_and(|stem| known.contains(&stem)))
             };
             let place = |known: &[&str]| names.iter().position(|name| is_end(name, known));
-            Some(Header {
-                line,
-                delimiter,
-                ends: [place(&FIRST_COLUMNS)?, place(&SECOND_COLUMNS)?],
-                names,
-            })
+            let ends = [place(&FIRST_COLUMNS)?, place(&SECOND_COLUMNS)?];
+            Some(Header { end: row.span().end, delimiter, ends, names })
         },
     )
 }
@@ -93,15 +92,10 @@ pub(super) fn is_one(text: &str) -> bool {
 
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     let mut graph = Graph::default();
-    let Some(Header { line, delimiter, names, ends }) = header(text) else {
-        return graph.draft(Edges::Directed, false);
-    };
-    for row in rows(text).skip(line + 1) {
-        let cells = cells(row, delimiter);
-        let is_error = |cell: &Token| {
-            MISSING.iter().any(|word| cell.text.eq_ignore_ascii_case(word))
-                || (cell.text.starts_with('#') && cell.text.ends_with(['!', '?']))
-        };
+    let no_header =
+        || NetError::new("the file has no header", "name two of its columns `source` and `target`");
+    let Header { end, delimiter, names, ends } = header(text).ok_or_else(no_header)?;
+    for (row, cells) in rows(text, end, delimiter) {
         if let Some(cell) =
             ends.iter().filter_map(|&column| cells.get(column)).find(|cell| is_error(cell))
         {
@@ -109,10 +103,6 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
                 format!("`{}` is a spreadsheet's error", cell.text),
                 "put the router's name there",
             ));
-        } else if cells.iter().all(|cell| cell.text.is_empty())
-            || row.text.trim_start().starts_with('#')
-        {
-            continue;
         }
         if row.text.matches('"').count() % 2 == 1 {
             return Err(row.error(
@@ -152,7 +142,7 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
                 None => attributes.set(name, cell.text),
             }
         }
-        graph.edge(nodes, row, attributes)?;
+        graph.edge(nodes, row, attributes, Edges::Directed)?;
     }
-    graph.draft(Edges::Directed, false)
+    graph.draft(false)
 }

@@ -1,12 +1,16 @@
 //! Graphviz's DOT language.
 
+use super::attributes::{Attributes, COMPASS};
 use super::draft::Draft;
-use super::graph::{Attributes, Edges, Graph};
-use super::lines::{Token, is_blank};
+use super::graph::{Edges, Graph};
+use super::lines::{Token, is_blank, is_diagnostic};
 use crate::NetError;
+use std::collections::{BTreeSet, HashMap};
 
 const FORM: &str = "write statements such as `a -- b;` or `a [endpoints=2];` inside `graph { }`";
 const DEEPEST: usize = 64;
+/// A subgraph of such a name holds hosts.
+const HOST_GROUPS: [&str; 3] = ["hosts", "servers", "endpoints"];
 
 /// Cuts the text into names, quoted strings and marks, and skips the comments.
 #[derive(Clone, Copy)]
@@ -23,10 +27,16 @@ impl<'a> Scanner<'a> {
     /// Empty at the end.
     fn next(&mut self) -> Token<'a> {
         loop {
-            self.rest = self.rest.trim_start_matches(is_blank);
+            let after_blanks = self.rest.trim_start_matches(is_blank);
+            let skipped = &self.rest[..self.rest.len() - after_blanks.len()];
+            let starts_line =
+                skipped.contains(['\n', '\r']) || self.rest.len() == self.whole.text.len();
+            self.rest = after_blanks;
+            let line = || self.rest.split(['\n', '\r']).next().unwrap_or_default();
             let end = match self.rest.as_bytes() {
                 [b'#', ..] | [b'/', b'/', ..] => self.rest.find(['\n', '\r']),
                 [b'/', b'*', ..] => self.rest[2..].find("*/").map(|at| at + 4),
+                _ if starts_line && is_diagnostic(line()) => Some(line().len()),
                 _ => break,
             };
             self.rest = &self.rest[end.unwrap_or(self.rest.len())..];
@@ -137,13 +147,18 @@ pub(super) fn is_one(text: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
-    let mut parser = Parser { scanner: Scanner::new(text), graph: Graph::default() };
-    let (counting, is_strict) = opening(&mut parser.scanner)?;
-    parser.block(Defaults::default(), 0)?;
-    match parser.scanner.next() {
-        end if end.text.is_empty() => parser.graph.draft(counting, is_strict),
-        more => Err(more.error("there is more after the graph's end", "keep one graph in a file")),
+    let mut scanner = Scanner::new(text);
+    let (counting, is_strict) = opening(&mut scanner)?;
+    let mut parser =
+        Parser { scanner, counting, graph: Graph::default(), subgraphs: HashMap::new() };
+    parser.block(&mut Subgraph::default(), 0)?;
+    let more = parser.scanner.next();
+    if !more.text.is_empty() {
+        return Err(more.error("there is more after the graph's end", "keep one graph in a file"));
     }
+    let mut draft = parser.graph.draft(is_strict)?;
+    draft.leave_out_diagnostics(text);
+    Ok(draft)
 }
 
 #[derive(Clone, Default)]
@@ -152,17 +167,30 @@ struct Defaults {
     edge: Attributes,
 }
 
+/// One that has a name can be opened again, and then goes on from where it was.
+#[derive(Default)]
+struct Subgraph {
+    defaults: Defaults,
+    nodes: BTreeSet<usize>,
+}
+
 /// A node, and the port that is named with it.
 type End = (usize, Option<String>);
 
 struct Parser<'a> {
     scanner: Scanner<'a>,
     graph: Graph<'a>,
+    counting: Edges,
+    subgraphs: HashMap<String, Subgraph>,
 }
 
 impl Parser<'_> {
     /// Reads statements up to the closing brace, and gives the nodes that they name.
-    fn block(&mut self, mut defaults: Defaults, depth: usize) -> Result<Vec<End>, NetError> {
+    fn block(
+        &mut self,
+        Subgraph { defaults, .. }: &mut Subgraph,
+        depth: usize,
+    ) -> Result<Vec<usize>, NetError> {
         if depth == DEEPEST {
             return Err(self
                 .scanner
@@ -182,56 +210,89 @@ impl Parser<'_> {
                 ahead.name()?;
                 self.scanner = ahead;
             } else if !self.scanner.takes(";") {
-                named.extend(self.statement(&defaults, depth)?);
+                named.extend(self.statement(defaults, depth)?);
             }
         }
         named.sort_unstable();
         named.dedup();
-        Ok(named.into_iter().map(|node| (node, None)).collect())
+        Ok(named)
     }
 
     /// Reads a node, or a chain of edges, and gives the nodes.
     fn statement(&mut self, defaults: &Defaults, depth: usize) -> Result<Vec<usize>, NetError> {
-        let (place, mut chain) = (self.scanner.peek(), vec![self.ends(defaults, depth)?]);
+        let (place, mut chain) = (self.scanner.peek(), vec![self.ends(defaults, depth, false)?]);
         while self.scanner.takes("--") || self.scanner.takes("->") {
-            chain.push(self.ends(defaults, depth)?);
+            chain.push(self.ends(defaults, depth, true)?);
         }
         let mut own = Attributes::default();
         self.scanner.lists(&mut own)?;
         if let [nodes] = &chain[..] {
-            nodes
-                .iter()
-                .for_each(|(node, _)| self.graph.attributes(*node).0.extend_from_slice(&own.0));
+            nodes.iter().for_each(|(node, _)| self.graph.attributes(*node).add(&own));
         }
         for step in chain.windows(2) {
             for (from, to) in
                 step[0].iter().flat_map(|from| step[1].iter().map(move |to| (from, to)))
             {
-                let mut attributes = Attributes([&defaults.edge.0[..], &own.0].concat());
-                for (name, (_, port)) in [("tailport", from), ("headport", to)] {
+                let mut attributes = defaults.edge.clone();
+                attributes.add(&own);
+                for (name, (_, port)) in [("source_port", from), ("target_port", to)] {
                     port.iter().for_each(|port| attributes.set(name, port));
                 }
-                self.graph.edge([from.0, to.0], place, attributes)?;
+                self.graph.edge([from.0, to.0], place, attributes, self.counting)?;
             }
         }
         Ok(chain.into_iter().flatten().map(|(node, _)| node).collect())
     }
 
-    /// Reads a subgraph, or nodes between commas.
-    fn ends(&mut self, defaults: &Defaults, depth: usize) -> Result<Vec<End>, NetError> {
-        if self.scanner.takes("subgraph") && !self.scanner.peek().is("{") {
-            self.scanner.name()?;
-        }
+    /// Reads a subgraph, or nodes between commas. `is_target` says that an edge leads to them.
+    fn ends(
+        &mut self,
+        defaults: &Defaults,
+        depth: usize,
+        is_target: bool,
+    ) -> Result<Vec<End>, NetError> {
+        let is_named = self.scanner.takes("subgraph") && !self.scanner.peek().is("{");
+        let name = is_named.then(|| self.scanner.name()).transpose()?;
         if self.scanner.takes("{") {
-            return self.block(defaults.clone(), depth + 1);
+            return self.subgraph(name, defaults, depth, is_target);
         }
         let mut ends = Vec::new();
         while ends.is_empty() || self.scanner.takes(",") {
             let place = self.scanner.peek();
             let node = self.graph.node(&self.scanner.name()?, place, &defaults.node);
-            ends.push((node, self.scanner.takes(":").then(|| self.scanner.name()).transpose()?));
-            self.scanner.takes(":").then(|| self.scanner.name()).transpose()?;
+            let port = self.scanner.takes(":").then(|| self.scanner.name()).transpose()?;
+            let compass = self.scanner.takes(":").then(|| self.scanner.name()).transpose()?;
+            ends.push((
+                node,
+                port.filter(|port| compass.is_some() || !COMPASS.contains(&port.as_str())),
+            ));
         }
         Ok(ends)
+    }
+
+    /// Reads one from its opening brace on. An edge joins all its nodes, those of earlier openings too.
+    fn subgraph(
+        &mut self,
+        name: Option<String>,
+        defaults: &Defaults,
+        depth: usize,
+        is_target: bool,
+    ) -> Result<Vec<End>, NetError> {
+        let earlier = name.as_ref().and_then(|name| self.subgraphs.remove(name));
+        let mut own = earlier
+            .unwrap_or_else(|| Subgraph { defaults: defaults.clone(), ..Subgraph::default() });
+        let named = self.block(&mut own, depth + 1)?;
+        let role =
+            name.as_deref().map(|name| name.trim_start_matches("cluster").trim_start_matches('_'));
+        for &node in named.iter().filter(|_| {
+            role.is_some_and(|role| HOST_GROUPS.contains(&role.to_lowercase().as_str()))
+        }) {
+            self.graph.attributes(node).set("host", "true");
+        }
+        own.nodes.extend(&named);
+        let is_linked = is_target || self.scanner.peek().is("--") || self.scanner.peek().is("->");
+        let nodes = if is_linked { own.nodes.iter().copied().collect() } else { named };
+        self.subgraphs.extend(name.map(|name| (name, own)));
+        Ok(nodes.into_iter().map(|node| (node, None)).collect())
     }
 }

@@ -1,9 +1,11 @@
 //! A network by its file's own names, before routers and endpoints are numbered.
 
-use super::lines::Token;
+use super::lines::{Token, is_diagnostic};
 use crate::{LinkClass, NetError, Network, NetworkBuilder, Place, Port, RouterId, limits};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+
+pub(super) const LOOPBACK: &str = "cable from a router to itself";
 
 /// Numbers sort by value and before other names, which keep the order of the file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +59,8 @@ pub(super) struct Mention {
     pub latency: [Option<u16>; 2],
     pub ports: [Option<String>; 2],
     pub is_global: bool,
+    /// It stands for the cable in both directions, so no other mention is of the same.
+    pub is_whole: bool,
 }
 
 impl Mention {
@@ -68,20 +72,24 @@ impl Mention {
 
     /// Whether the other end's line could be of the same cable.
     fn matches(&self, other: &Self) -> bool {
-        self.ports
-            .iter()
-            .zip(other.ports.iter().rev())
-            .all(|(own, other)| own.is_none() || other.is_none() || own == other)
+        !self.is_whole
+            && !other.is_whole
+            && self
+                .ports
+                .iter()
+                .zip(other.ports.iter().rev())
+                .all(|(own, other)| own.is_none() || other.is_none() || own == other)
     }
 
     /// With what the other end's line adds.
     fn with(self, other: Self) -> Self {
-        let Self { latency, ports, is_global } = other.reversed();
+        let Self { latency, ports, is_global, .. } = other.reversed();
         let latency = [self.latency[0].or(latency[0]), latency[1].or(self.latency[1])];
         Self {
             latency,
             ports: if self.ports[0].is_some() { self.ports } else { ports },
             is_global: self.is_global || is_global,
+            is_whole: true,
         }
     }
 }
@@ -96,6 +104,17 @@ pub(super) struct DraftRouter {
     pub count: Option<usize>,
     /// Gets no endpoints, even if the file names none.
     pub forwards_only: bool,
+    /// The file draws it otherwise than the routers with several links.
+    pub is_set_apart: bool,
+}
+
+impl DraftRouter {
+    fn is_named_as_a_host(&self) -> bool {
+        let name = self.label.clone().unwrap_or_else(|| self.name.to_string()).to_lowercase();
+        let stem = name.trim_end_matches(|c: char| !c.is_alphabetic());
+        stem.len() < name.len()
+            && ["h", "host", "server", "srv", "pc", "gpu", "hca"].contains(&stem)
+    }
 }
 
 #[derive(Default)]
@@ -104,9 +123,66 @@ pub(super) struct Draft {
     index: HashMap<Name, usize>,
     /// By pair of routers, lower first: the mentions from the lower, and from the higher.
     links: BTreeMap<(usize, usize), [Vec<Mention>; 2]>,
+    /// What the file has that the network lacks, and how often.
+    left_out: BTreeMap<&'static str, usize>,
+    /// Another reading that is as likely. It is an error, unless the user has named the format.
+    pub doubt: Option<NetError>,
 }
 
 impl Draft {
+    pub fn leave_out(&mut self, what: &'static str) {
+        *self.left_out.entry(what).or_default() += 1;
+    }
+
+    pub fn leave_out_diagnostics(&mut self, text: &str) {
+        for _ in Token::whole(text).lines().filter(|line| is_diagnostic(line.text)) {
+            self.leave_out("a tool's warning, so the file may lack some nodes");
+        }
+    }
+
+    /// What a user should know of this reading.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut cables = vec![0; self.routers.len()];
+        for (&(a, b), [there, back]) in &self.links {
+            [a, b].iter().for_each(|&end| cables[end] += there.len().max(back.len()));
+        }
+        let is_suspect = |(router, cables): &(&DraftRouter, usize)| {
+            *cables == 1
+                && router.count.is_none()
+                && (router.is_set_apart || router.is_named_as_a_host())
+        };
+        let has_hosts = self.routers.iter().any(|router| !router.endpoints.is_empty());
+        let suspects =
+            self.routers.iter().zip(cables).filter(is_suspect).map(|(router, _)| &router.name);
+        let suspect = { suspects }.next().filter(|_| !has_hosts).map(|name| {
+            format!(
+                "no node is marked as a host, so {:?} and its like are routers",
+                name.to_string()
+            )
+        });
+        self.left_out
+            .iter()
+            .map(|(what, count)| format!("left out: {what} ({count})"))
+            .chain(suspect)
+            .collect()
+    }
+
+    /// Refuses a name with a byte that did not decode, as two names may have become one.
+    fn check_names(&self) -> Result<(), NetError> {
+        for router in &self.routers {
+            let hosts = router.endpoints.iter().map(|endpoint| endpoint.name.to_string());
+            let mut names =
+                [router.name.to_string()].into_iter().chain(router.label.clone()).chain(hosts);
+            if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+                let error = NetError::new(
+                    format!("the name {name:?} has a byte that is not UTF-8"),
+                    "save the file as UTF-8",
+                );
+                return Err(error.at(Place::Text(router.place.clone())));
+            }
+        }
+        Ok(())
+    }
     /// The index of the router called `name`, which `place` mentions.
     pub fn router(&mut self, name: Name, place: Token) -> Result<usize, NetError> {
         if let Some(&index) = self.index.get(&name) {
@@ -124,6 +200,7 @@ impl Draft {
             label: None,
             count: None,
             forwards_only: false,
+            is_set_apart: false,
         });
         Ok(self.routers.len() - 1)
     }
@@ -156,12 +233,14 @@ impl Draft {
                 latency: [0, 1].map(|way| later.latency[way].or(earlier.latency[way])),
                 ports: [0, 1].map(|end| later.ports[end].clone().or(earlier.ports[end].clone())),
                 is_global: later.is_global || earlier.is_global,
+                is_whole: later.is_whole,
             });
             mentions.extend(merged);
         }
     }
 
     pub fn finish(mut self, endpoints_per_router: Option<usize>) -> Result<Network, NetError> {
+        self.check_names()?;
         let names_endpoints = self
             .routers
             .iter()
@@ -196,6 +275,12 @@ impl Draft {
         let label =
             |router: &DraftRouter| router.label.clone().unwrap_or_else(|| router.name.to_string());
         builder.names.routers = routers().map(label).collect();
+        let ids: Vec<_> = routers().map(|router| router.name.to_string()).collect();
+        let are_positions =
+            ids.iter().enumerate().all(|(position, id)| *id == position.to_string());
+        if !are_positions && ids != builder.names.routers {
+            builder.names.ids = ids;
+        }
         if routers().all(|router| router.endpoints.len() == endpoints(router)) {
             builder.names.endpoints = routers()
                 .flat_map(|router| &router.endpoints)
@@ -212,7 +297,7 @@ impl Draft {
         let mut links: Vec<_> = self.links.iter().map(|(&(a, b), m)| (id[a], id[b], m)).collect();
         links.sort_by_key(|&(a, b, _)| (a.min(b), a.max(b)));
         for (a, b, [there, back]) in links {
-            for Mention { latency, ports: names, is_global } in cables(there, back) {
+            for Mention { latency, ports: names, is_global, .. } in cables(there, back) {
                 builder.cable(
                     [a, b],
                     if is_global { LinkClass::Global } else { LinkClass::Local },

@@ -1,60 +1,28 @@
-//! Nodes and edges with attributes, as GraphML, DOT and CSV have them, and what those attributes mean.
+//! Nodes and edges with attributes, as GraphML, GML, DOT and CSV have them.
 
-use super::draft::{Draft, DraftEndpoint, Mention, Name};
+use super::attributes::{Attributes, Key, Role};
+use super::draft::{Draft, DraftEndpoint, LOOPBACK, Mention, Name};
 use super::lines::Token;
 use crate::{NetError, limits};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-/// An attribute with one of these names and one of [`HOSTS`] as its value marks a host.
-const KINDS: [&str; 6] = ["type", "kind", "role", "class", "nodetype", "node_type"];
-const HOSTS: [&str; 9] =
-    ["host", "server", "endpoint", "terminal", "node", "hca", "ca", "nic", "compute"];
 /// More nodes or edges than any network within the limits has.
 const MOST_ITEMS: usize = limits::ROUTERS * limits::RADIX;
-
-/// By name in lower case; a later one wins.
-#[derive(Clone, Default)]
-pub(super) struct Attributes(pub Vec<(String, String)>);
-
-impl Attributes {
-    pub fn set(&mut self, name: &str, value: &str) {
-        self.0.push((name.trim().to_lowercase(), value.trim().into()));
-    }
-
-    fn get(&self, names: &[&str]) -> Option<&str> {
-        let found = self
-            .0
-            .iter()
-            .rev()
-            .find(|(name, value)| names.contains(&name.as_str()) && !value.is_empty());
-        found.map(|(_, value)| value.as_str())
-    }
-
-    /// Graphviz writes `\N` for a label that is the node's own name.
-    fn label(&self) -> Option<&str> {
-        self.get(&["label", "name"]).filter(|label| *label != "\\N")
-    }
-
-    fn is_host(&self) -> bool {
-        let is = |names: &[&str], values: &[&str]| {
-            self.get(names)
-                .is_some_and(|value| values.iter().any(|it| it.eq_ignore_ascii_case(value)))
-        };
-        KINDS.iter().any(|kind| is(&[kind], &HOSTS))
-            || is(&["host", "is_host", "ishost", "server", "endpoint"], &["true", "yes", "1"])
-    }
-}
+/// Each of a router's cables from both ends, and each of those repeated.
+const MOST_EDGES_A_NODE: usize = 4 * limits::RADIX;
 
 struct Node<'a> {
     name: String,
     place: Token<'a>,
     attributes: Attributes,
+    edges: usize,
 }
 
 struct Edge<'a> {
     ends: [usize; 2],
     place: Token<'a>,
     attributes: Attributes,
+    counting: Edges,
 }
 
 /// How edges count.
@@ -92,7 +60,12 @@ impl<'a> Graph<'a> {
     pub fn node(&mut self, name: &str, place: Token<'a>, defaults: &Attributes) -> usize {
         self.find(name).unwrap_or_else(|| {
             self.index.insert(name.into(), self.nodes.len());
-            self.nodes.push(Node { name: name.into(), place, attributes: defaults.clone() });
+            self.nodes.push(Node {
+                name: name.into(),
+                place,
+                attributes: defaults.clone(),
+                edges: 0,
+            });
             self.nodes.len() - 1
         })
     }
@@ -110,38 +83,67 @@ impl<'a> Graph<'a> {
         ends: [usize; 2],
         place: Token<'a>,
         attributes: Attributes,
+        counting: Edges,
     ) -> Result<(), NetError> {
+        for end in ends {
+            let Node { name, edges, .. } = &mut self.nodes[end];
+            *edges += 1;
+            if *edges > MOST_EDGES_A_NODE {
+                let problem =
+                    format!("{name:?} has more links than the limit of {} ports", limits::RADIX);
+                return Err(place.error(problem, "give it fewer links"));
+            }
+        }
         if self.edges.len() == MOST_ITEMS {
             return Err(place.error(
                 format!("this is one edge more than the limit of {MOST_ITEMS}"),
                 "use a smaller network",
             ));
         }
-        self.edges.push(Edge { ends, place, attributes });
+        self.edges.push(Edge { ends, place, attributes, counting });
         Ok(())
     }
 
     fn is_mirrored(&self) -> bool {
         let mut balance = HashMap::new();
-        for &Edge { ends: [a, b], .. } in &self.edges {
+        let is_undirected =
+            |edge: &&Edge| edge.counting == Edges::Undirected && edge.ends[0] != edge.ends[1];
+        for &Edge { ends: [a, b], .. } in self.edges.iter().filter(is_undirected) {
             *balance.entry((a.min(b), a.max(b))).or_insert(0) += if a < b { 1 } else { -1 };
         }
         balance.values().all(|&excess| excess == 0)
     }
 
+    /// Whether a node has a shape that none with several neighbours has.
+    fn set_apart(&self) -> impl Fn(&Node) -> bool {
+        let shape = |node: &Node| node.attributes.get(Key::Shape).map(String::from);
+        let inner: HashSet<_> =
+            self.nodes.iter().filter(|node| node.edges > 2).map(shape).collect();
+        move |node| !inner.is_empty() && !inner.contains(&shape(node))
+    }
+
     /// With `is_strict`, two nodes have one cable at most.
-    pub fn draft(&self, counting: Edges, is_strict: bool) -> Result<Draft, NetError> {
-        let (mut draft, mut routers) = (Draft::default(), Vec::new());
-        for Node { name, place, attributes } in &self.nodes {
+    pub fn draft(&self, is_strict: bool) -> Result<Draft, NetError> {
+        let (mut draft, mut routers, is_set_apart) =
+            (Draft::default(), Vec::new(), self.set_apart());
+        let has_switches =
+            self.nodes.iter().any(|node| node.attributes.role() == Some(Role::Switch));
+        for node @ Node { name, place, attributes, .. } in &self.nodes {
+            let is_host = match attributes.role() {
+                Some(Role::Host) => true,
+                Some(Role::Node) => has_switches,
+                _ => false,
+            };
             // `01` and `1` are two nodes.
             let own = Some(Name::from(name.as_str()))
                 .filter(|own| own.to_string() == *name)
                 .unwrap_or(Name::Text(name.clone()));
-            let router = (!attributes.is_host()).then(|| draft.router(own, *place)).transpose()?;
+            let router = (!is_host).then(|| draft.router(own, *place)).transpose()?;
             if let Some(router) = router.map(|index| &mut draft.routers[index]) {
                 router.label = attributes.label().map(String::from);
+                router.is_set_apart = is_set_apart(node);
                 router.count = attributes
-                    .get(&["endpoints"])
+                    .get(Key::Endpoints)
                     .map(|count| endpoint_count(count, *place))
                     .transpose()?;
             }
@@ -153,12 +155,16 @@ impl<'a> Graph<'a> {
                 "add nodes that are not hosts, and edges between them",
             ));
         }
-        let is_each_a_cable = counting == Edges::Undirected && (is_strict || !self.is_mirrored());
+        let are_whole = is_strict || !self.is_mirrored();
         // By host and router: the cables listed from the host, and from the router.
         let mut listed = HashMap::<_, [usize; 2]>::new();
         for edge in &self.edges {
             let (mut ends, mut mention) = (edge.ends, edge.mention()?);
-            if is_each_a_cable && ends[0] > ends[1] {
+            mention.is_whole = are_whole && edge.counting == Edges::Undirected;
+            if ends[0] == ends[1] {
+                draft.leave_out(LOOPBACK);
+                continue;
+            } else if mention.is_whole && ends[0] > ends[1] {
                 (ends, mention) = ([ends[1], ends[0]], mention.reversed());
             }
             let (side, router) = match ends.map(|end| routers[end]) {
@@ -183,7 +189,7 @@ impl<'a> Graph<'a> {
                     .push(DraftEndpoint { name, port: mention.ports[side].take() });
             }
         }
-        let linked: std::collections::HashSet<_> = listed.keys().map(|(host, _)| *host).collect();
+        let linked: HashSet<_> = listed.keys().map(|(host, _)| *host).collect();
         if let Some(alone) =
             (0..routers.len()).find(|node| routers[*node].is_none() && !linked.contains(node))
         {
@@ -202,7 +208,7 @@ impl<'a> Graph<'a> {
 
 impl Edge<'_> {
     fn mention(&self) -> Result<Mention, NetError> {
-        let cycles = |name| {
+        let cycles = |key, name| {
             let read = |text| {
                 let cycles = whole(text).filter(|cycles| (1..=limits::LATENCY).contains(cycles));
                 let fix = || format!("give 1 to {} cycles", limits::LATENCY);
@@ -210,18 +216,18 @@ impl Edge<'_> {
                     .map(|cycles| cycles as u16)
                     .ok_or_else(|| self.place.error(format!("`{name}` cannot be {text:?}"), fix()))
             };
-            self.attributes.get(&[name]).map(read).transpose()
+            self.attributes.get(key).map(read).transpose()
         };
-        let there = cycles("cycles")?;
-        let ports =
-            [["source_port", "sourceport", "tailport"], ["target_port", "targetport", "headport"]];
+        let there = cycles(Key::Cycles, "cycles")?;
         Ok(Mention {
-            latency: [there, cycles("cycles_back")?.or(there)],
-            ports: ports.map(|names| self.attributes.get(&names).map(String::from)),
+            latency: [there, cycles(Key::CyclesBack, "cycles_back")?.or(there)],
+            ports: [Key::SourcePort, Key::TargetPort]
+                .map(|key| self.attributes.get(key).map(String::from)),
             is_global: self
                 .attributes
-                .get(&["class"])
+                .get(Key::Class)
                 .is_some_and(|class| class.eq_ignore_ascii_case("global")),
+            is_whole: false,
         })
     }
 }

@@ -1,7 +1,8 @@
 //! GraphML: `node` and `edge` elements, whose `data` the `key` elements name.
 
+use super::attributes::Attributes;
 use super::draft::Draft;
-use super::graph::{Attributes, Edges, Graph};
+use super::graph::{Edges, Graph};
 use super::lines::{Token, is_blank};
 use crate::NetError;
 use quick_xml::Reader;
@@ -9,6 +10,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::HashMap;
 
+const DEEPEST: usize = 64;
 const FIX: &str = "check that the file is whole, and is GraphML as its tool wrote it";
 
 pub(super) fn is_one(text: &str) -> bool {
@@ -67,7 +69,7 @@ struct Document<'a> {
 impl<'a> Document<'a> {
     fn close(
         &mut self,
-        mut element: Element<'a>,
+        element: Element<'a>,
         parent: Option<&mut Element>,
     ) -> Result<(), NetError> {
         match (element.name.as_str(), parent) {
@@ -85,7 +87,7 @@ impl<'a> Document<'a> {
             ("data", Some(owner)) => {
                 let key = element.need("key")?;
                 owner.data.set(self.keys.get(key).map_or(key, String::as_str), &element.text);
-                owner.data.0.append(&mut element.data.0);
+                owner.data.add(&element.data);
             }
             // yEd keeps a node's name deep inside its graphics.
             ("nodelabel", Some(parent)) => parent.data.set("label", &element.text),
@@ -97,7 +99,7 @@ impl<'a> Document<'a> {
                         .error(format!("two nodes have the id {id:?}"), "rename one"));
                 }
                 let node = self.graph.node(id, element.place, &self.defaults[0]);
-                self.graph.attributes(node).0.append(&mut element.data.0);
+                self.graph.attributes(node).add(&element.data);
             }
             ("edge", _) => self.edges.push(element),
             ("hyperedge", _) => {
@@ -116,7 +118,7 @@ impl<'a> Document<'a> {
                 self.is_directed =
                     element.own.get("edgedefault").is_some_and(|default| default == "directed");
             }
-            (_, Some(parent)) => parent.data.0.append(&mut element.data.0),
+            (_, Some(parent)) => parent.data.add(&element.data),
             _ => {}
         }
         Ok(())
@@ -136,10 +138,19 @@ impl<'a> Document<'a> {
             let (ends, mut attributes) =
                 ([end("source")?, end("target")?], self.defaults[1].clone());
             edge.own.iter().for_each(|(name, value)| attributes.set(name, value));
-            attributes.0.extend_from_slice(&edge.data.0);
-            self.graph.edge(ends, edge.place, attributes)?;
+            attributes.add(&edge.data);
+            let is_directed = edge
+                .own
+                .get("directed")
+                .map_or(self.is_directed, |own| own == "true" || own == "1");
+            self.graph.edge(
+                ends,
+                edge.place,
+                attributes,
+                if is_directed { Edges::Directed } else { Edges::Undirected },
+            )?;
         }
-        self.graph.draft(if self.is_directed { Edges::Directed } else { Edges::Undirected }, false)
+        self.graph.draft(false)
     }
 }
 
@@ -155,6 +166,12 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
         let content = match event
             .map_err(|error| place.error(format!("the XML is damaged: {error}"), FIX))?
         {
+            Event::Start(_) if open.len() == DEEPEST => {
+                return Err(place.error(
+                    format!("elements are nested more than {DEEPEST} deep"),
+                    "save one flat graph",
+                ));
+            }
             Event::Start(start) => {
                 open.push(Element::new(&start, place)?);
                 continue;

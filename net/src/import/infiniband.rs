@@ -5,8 +5,8 @@
 //! [22] "H-07"[1](8f1)     # "host 7" lid 4 4xSDR
 //! ```
 
-use super::draft::{Draft, DraftEndpoint, Mention, Name};
-use super::lines::Token;
+use super::draft::{Draft, DraftEndpoint, LOOPBACK, Mention, Name};
+use super::lines::{Token, is_diagnostic};
 use crate::NetError;
 use std::collections::{BTreeMap, HashMap};
 
@@ -16,15 +16,44 @@ const KINDS: [&str; 4] = ["switch", "ca", "hca", "rt"];
 /// The collective engine inside a switch, which shows as an adapter.
 const NO_HOST: &str = "aggregation node";
 
-struct Node<'a> {
-    id: Token<'a>,
-    is_switch: bool,
-    ports: u64,
-    description: Option<&'a str>,
+pub(super) struct Node<'a> {
+    pub id: Token<'a>,
+    pub is_switch: bool,
+    pub ports: u64,
+    pub description: Option<&'a str>,
 }
 
 /// A node's index, and its port.
-type End = (usize, u64);
+pub(super) type End = (usize, u64);
+
+/// By each end of each cable: the other end, and the line that lists it.
+#[derive(Default)]
+pub(super) struct Cables<'a>(BTreeMap<End, (End, Token<'a>)>);
+
+impl<'a> Cables<'a> {
+    pub fn add(
+        &mut self,
+        nodes: &[Node],
+        [near, far]: [End; 2],
+        line: Token<'a>,
+    ) -> Result<(), NetError> {
+        for ((node, port), other) in [(near, far), (far, near)] {
+            let Node { id, ports, .. } = &nodes[node];
+            if !(1..=*ports).contains(&port) {
+                return Err(line.error(
+                    format!("{:?} has no port {port}", id.text),
+                    format!("give a port from 1 to {ports}"),
+                ));
+            } else if self.0.entry((node, port)).or_insert((other, line)).0 != other {
+                return Err(line.error(
+                    format!("port {port} of {:?} has two cables", id.text),
+                    "make the lines of both ends agree",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
 
 /// The text between the first two quotes, and what follows.
 fn quoted(token: Token) -> Option<(Token, Token)> {
@@ -64,7 +93,9 @@ fn is_remark(line: &str) -> bool {
 
 pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     let (mut nodes, mut index, mut listed) = (Vec::new(), HashMap::new(), Vec::new());
-    for line in Token::whole(text).lines().filter(|line| !is_remark(line.text)) {
+    for line in
+        Token::whole(text).lines().filter(|line| !is_remark(line.text) && !is_diagnostic(line.text))
+    {
         if let Some(node) = heading(line) {
             if index.insert(node.id.text, nodes.len()).is_some() {
                 return Err(node
@@ -90,27 +121,14 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
         );
     }
 
-    let mut cables: BTreeMap<End, (End, Token)> = BTreeMap::new();
+    let mut cables = Cables::default();
     for (line, near, peer, far_port) in listed {
         let missing =
             || peer.error(format!("{:?} has no record", peer.text), "check that the file is whole");
         let far = (*index.get(peer.text).ok_or_else(missing)?, far_port);
-        for ((node, port), other) in [(near, far), (far, near)] {
-            let Node { id, ports, .. } = &nodes[node];
-            if !(1..=*ports).contains(&port) {
-                return Err(line.error(
-                    format!("{:?} has no port {port}", id.text),
-                    format!("give a port from 1 to {ports}"),
-                ));
-            } else if cables.entry((node, port)).or_insert((other, line)).0 != other {
-                return Err(line.error(
-                    format!("port {port} of {:?} has two cables", id.text),
-                    "make the lines of both ends agree",
-                ));
-            }
-        }
+        cables.add(&nodes, [near, far], line)?;
     }
-    draft(&nodes, &cables)
+    draft(text, &nodes, &cables)
 }
 
 impl Node<'_> {
@@ -119,8 +137,9 @@ impl Node<'_> {
     }
 }
 
-fn draft(nodes: &[Node], cables: &BTreeMap<End, (End, Token)>) -> Result<Draft, NetError> {
+pub(super) fn draft(text: &str, nodes: &[Node], cables: &Cables) -> Result<Draft, NetError> {
     let (mut draft, mut routers) = (Draft::default(), Vec::new());
+    draft.leave_out_diagnostics(text);
     for node in nodes {
         let router = node
             .is_switch
@@ -129,9 +148,10 @@ fn draft(nodes: &[Node], cables: &BTreeMap<End, (End, Token)>) -> Result<Draft, 
         router.iter().for_each(|&router| draft.routers[router].label = Some(node.label()));
         routers.push(router);
     }
-    for (&near, &(far, line)) in cables {
+    for (&near, &(far, line)) in &cables.0 {
         let host = &nodes[far.0];
         match (routers[near.0], routers[far.0]) {
+            (Some(a), Some(b)) if near <= far && a == b => draft.leave_out(LOOPBACK),
             (Some(a), Some(b)) if near <= far => {
                 let ports = [near, far].map(|(_, port)| Some(port.to_string()));
                 draft.mention([a, b], Mention { ports, ..Mention::default() }, line)?;

@@ -1,7 +1,7 @@
-//! The header that NetBench puts above an edge list: counts, and the role of each node.
+//! NetBench's two forms: a header of counts and roles above an edge list, and sections.
 
 use super::draft::{Draft, Name};
-use super::lines::Token;
+use super::lines::{Token, lines};
 use crate::NetError;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -38,6 +38,49 @@ impl Numbers {
     }
 }
 
+pub(super) fn has_sections(text: &str) -> bool {
+    lines(text).next().is_some_and(|line| line.words().first().is_some_and(|word| word.is("start")))
+        && lines(text)
+            .any(|line| matches!(line.words()[..], [a, b] if a.is("start") && b.is("links")))
+}
+
+/// Reads `START NODES`, with each node's endpoints, and `START LINKS`, each up to its `END`.
+pub(super) fn read_sections(text: &str) -> Result<Draft, NetError> {
+    const FORM: &str = "write `N=3` under PARAMS, `0 1` for a node with an endpoint under NODES, and `0 2` under LINKS";
+    let (mut draft, mut open, mut stated) = (Draft::default(), None::<Token>, None);
+    for line in lines(text) {
+        match (open, &line.words()[..]) {
+            (None, [start, name]) if start.is("start") => open = Some(*name),
+            (Some(section), [end, name]) if end.is("end") && name.is(section.text) => open = None,
+            (Some(section), _) if section.is("params") => {
+                let count = line
+                    .text
+                    .split_once('=')
+                    .filter(|(key, _)| key.trim().eq_ignore_ascii_case("n"));
+                stated = count.map(|(_, count)| line.part(count.trim())).or(stated);
+            }
+            (Some(section), &[node, count]) if section.is("nodes") => {
+                let index = draft.router(node.into(), node)?;
+                draft.routers[index].count = Some(super::graph::endpoint_count(count.text, count)?);
+            }
+            (Some(section), &[a, b]) if section.is("links") => draft.link(a, b, None)?,
+            _ => return Err(line.error("this line fits no section", FORM)),
+        }
+    }
+    let found = draft.routers.len();
+    match (open, stated.filter(|count| count.number() != Some(found as u64))) {
+        (Some(section), _) => {
+            Err(section.error("this section never ends", "check that the file is whole"))
+        }
+        (_, Some(count)) => {
+            let problem =
+                format!("the header promises {} nodes, and the file has {found}", count.text);
+            Err(count.error(problem, "check that the file is whole, or correct the count"))
+        }
+        _ => Ok(draft),
+    }
+}
+
 impl<'a> Header<'a> {
     /// Takes `line` if it belongs to a header.
     pub fn read(&mut self, line: Token<'a>) -> Result<bool, NetError> {
@@ -53,6 +96,7 @@ impl<'a> Header<'a> {
             "tors" => self.racks = Some(Numbers::read(value)?),
             "servers" => self.servers = Numbers::read(value)?,
             "switches" => drop(Numbers::read(value)?),
+            "autoextended" => {}
             _ => {
                 let fix = "an edge list's header has |V|, |E|, ToRs, Servers and Switches; a spec \
                            needs a `[topology]` table";

@@ -1,8 +1,10 @@
 //! Routers, their endpoints, and the links between them.
 
 mod builder;
+mod router_names;
 
 pub use builder::NetworkBuilder;
+pub use router_names::RouterNames;
 
 use crate::{EndpointId, NetError, Port, PortSet, RouterId, limits};
 use std::collections::BTreeMap;
@@ -36,6 +38,8 @@ pub struct Link {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     pub routers: Vec<String>,
+    /// The routers' ids, if the file also has labels and the ids are not 0, 1, 2 and so on.
+    pub ids: Vec<String>,
     pub endpoints: Vec<String>,
     pub ports: BTreeMap<(RouterId, Port), String>,
 }
@@ -157,6 +161,7 @@ impl Network {
     pub fn with_endpoints(&self, counts: Vec<usize>) -> Result<Self, NetError> {
         let mut builder = NetworkBuilder::new(counts);
         builder.names.routers = self.names.routers.clone();
+        builder.names.ids = self.names.ids.clone();
         for (router, &count) in self.routers().zip(&builder.endpoints) {
             let old = self.endpoints(router);
             let name = |index| {

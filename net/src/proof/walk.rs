@@ -92,12 +92,14 @@ pub(super) fn walk(
         if dest.index() >= addresses || !is_source(&dest) {
             return Ok(0);
         }
-        let entries: Vec<_> = network.routers().map(tables.towards(dest)).collect();
-        if network.endpoints(dest).is_empty() && entries.iter().all(Option::is_none) {
-            return Ok(0);
-        }
-        let hops = vec![UNSEEN; network.router_count()];
-        Walk { network, dependencies: &dependencies, dest, entries, hops }.run(&sources)
+        tables.decisions(network, dest).into_iter().try_fold(0, |longest, entries| {
+            if network.endpoints(dest).is_empty() && entries.iter().all(Option::is_none) {
+                return Ok(0);
+            }
+            let hops = vec![UNSEEN; network.router_count()];
+            let walk = Walk { network, dependencies: &dependencies, dest, entries, hops };
+            Ok(walk.run(&sources)?.max(longest))
+        })
     };
     let unnamed =
         sources.iter().find(|r| r.index() >= addresses && !network.endpoints(**r).is_empty());

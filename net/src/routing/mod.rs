@@ -4,6 +4,7 @@ mod dal;
 mod lash;
 mod minimal;
 mod multipath;
+mod o1turn;
 mod shortest;
 mod updown;
 mod valiant;
@@ -12,6 +13,7 @@ pub use dal::Dal;
 pub use lash::Lash;
 pub use minimal::Minimal;
 pub use multipath::Multipath;
+pub use o1turn::O1Turn;
 pub use updown::UpDown;
 pub use valiant::Valiant;
 

@@ -60,6 +60,10 @@ impl Structure for Grid {
         Level::counting(&self.dims)
     }
 
+    fn has_independent_levels(&self) -> bool {
+        true
+    }
+
     /// A ring of three has no route of two hops, so it needs no dateline.
     fn classes(&self) -> VcClasses {
         VcClasses::layered(if self.wraps && self.dims.iter().any(|&dim| dim > 3) { 2 } else { 1 })

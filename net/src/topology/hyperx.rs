@@ -77,6 +77,10 @@ impl Structure for HyperX {
         Level::counting(&self.dims)
     }
 
+    fn has_independent_levels(&self) -> bool {
+        true
+    }
+
     fn classes(&self) -> VcClasses {
         VcClasses::layered(1)
     }

@@ -73,6 +73,11 @@ pub trait Structure: Sync {
         false
     }
 
+    /// Whether the digits may be put right in any order.
+    fn has_independent_levels(&self) -> bool {
+        false
+    }
+
     /// The family's own form of detour. Without one, a via is a router, and layers double.
     fn detours(&self, _scope: Scope) -> Option<Detours> {
         None

@@ -29,6 +29,8 @@ pub struct CollectiveFault {
 pub(crate) struct Figures {
     /// The cycles and the words of each round without a fault.
     pub(super) rounds: Vec<(u64, u64)>,
+    /// The quickest allreduce among the endpoints, and the cycles that it took each time.
+    pub(super) baseline: Option<super::allreduce::Algorithm>,
     pub(super) baselines: Vec<u64>,
     pub(super) operations: u64,
     /// The last cycle in which a beat moved, or a round began.
@@ -88,8 +90,10 @@ pub struct CollectiveReport {
     pub latency_cycles: Option<f64>,
     /// The most.
     pub max_latency_cycles: Option<u64>,
-    /// The same mean for recursive doubling among the members of the first tree.
+    /// The same mean for the quickest allreduce that the first tree's members can do by themselves.
     pub baseline_latency_cycles: Option<f64>,
+    /// Which that is: recursive doubling, recursive halving or a ring.
+    pub baseline_algorithm: Option<&'static str>,
     /// The words that each member sent and got per cycle of that latency.
     pub flits_per_cycle: Option<f64>,
     /// Those that were completed, over all the trees.
@@ -117,6 +121,7 @@ impl CollectiveReport {
         Self {
             latency_cycles: ratio(cycles.clone().sum(), figures.rounds.len() as u64),
             max_latency_cycles: cycles.clone().max(),
+            baseline_algorithm: figures.baseline.map(|algorithm| algorithm.name()),
             baseline_latency_cycles: ratio(
                 figures.baselines.iter().sum(),
                 figures.baselines.len() as u64,
@@ -161,7 +166,8 @@ impl fmt::Display for CollectiveReport {
         if let Some((baseline, own)) = self.baseline_latency_cycles.zip(self.latency_cycles) {
             writeln!(
                 out,
-                "baseline   {baseline:.1} cycles by recursive doubling, {:.2} times as long",
+                "baseline   {baseline:.1} cycles by {}, {:.2} times as long",
+                self.baseline_algorithm.unwrap_or_default(),
                 baseline / own
             )?;
         }

@@ -1,6 +1,7 @@
 //! Runs collectives on every tree, beside ordinary traffic, and checks each result.
 
-mod doubling;
+mod allreduce;
+mod baseline;
 mod figures;
 mod team;
 mod users;

@@ -207,7 +207,7 @@ impl<'a> Team<'a> {
     }
 
     fn gives_up(&self, now: u64) -> bool {
-        self.is_parted && now >= self.driver.measured.end
+        self.is_parted && now >= self.driver.end
     }
 
     fn offer(&mut self, rank: usize, now: u64) -> Option<Offer> {

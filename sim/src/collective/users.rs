@@ -1,6 +1,6 @@
 //! The user logic on every tree, and then the baseline.
 
-use super::doubling::Doubling;
+use super::baseline::Baseline;
 use super::team::{REST, Team};
 use super::{Collective, Figures};
 use crate::driver::Driver;
@@ -19,8 +19,7 @@ pub(crate) struct Users<'a> {
     driver: &'a Driver<'a>,
     plan: &'a Collective,
     teams: Vec<Team<'a>>,
-    doubling: Option<Doubling<'a>>,
-    baselines_left: u64,
+    baseline: Option<Baseline<'a>>,
     /// The longest that working trees can be silent.
     patience: u64,
     pub figures: Figures,
@@ -35,17 +34,21 @@ impl<'a> Users<'a> {
         let has_baseline = !plan.is_stress
             && !driver.run.faults.may_lose()
             && plan.words <= u64::from(MOST_PACKET_FLITS)
-            && fabric.trees()[0]
-                .members
-                .iter()
-                .all(|id| fabric.hardware().fabric.receives(id.index()))
+            && fabric.trees()[0].members.iter().all(|id| {
+                fabric.hardware().fabric.receives(id.index()) && fabric.sends(id.index())
+            })
             && fabric.trees()[0].members.len() > 1;
         Some(Self {
             driver,
             plan,
             teams: (0..sizes.trees).map(|slot| Team::new(driver, plan, sizes, slot)).collect(),
-            doubling: None,
-            baselines_left: if has_baseline { plan.count.min(BASELINES) } else { 0 },
+            baseline: has_baseline.then(|| {
+                Baseline::new(
+                    &fabric.trees()[0].members,
+                    plan.words as u32,
+                    plan.count.min(BASELINES) as usize,
+                )
+            }),
             patience: wait as u64 + 2 * driver.longest_silence() + plan.skew + REST,
             figures: Figures::default(),
         })
@@ -53,11 +56,11 @@ impl<'a> Users<'a> {
 
     fn has_work(&self, team: &Team, now: u64) -> bool {
         !team.has_given_up
-            && (!team.is_idle() || team.done < self.plan.count || now < self.driver.measured.end)
+            && (!team.is_idle() || team.done < self.plan.count || now < self.driver.end)
     }
 
     pub fn is_done(&self, now: u64) -> bool {
-        self.baselines_left == 0 && !self.teams.iter().any(|team| self.has_work(team, now))
+        self.baseline.is_none() && !self.teams.iter().any(|team| self.has_work(team, now))
     }
 
     /// Takes the outputs of the cycle before `now`, and sets the inputs for it.
@@ -80,15 +83,7 @@ impl<'a> Users<'a> {
         if self.teams.iter().any(|team| self.has_work(team, now)) {
             return self.watch(now, manager);
         }
-        if self.baselines_left > 0 {
-            let (members, flits) = (&self.driver.fabric.trees()[0].members, self.plan.words as u32);
-            let doubling =
-                self.doubling.get_or_insert_with(|| Doubling::start(members, flits, now, side));
-            if doubling.step(now, side) {
-                self.figures.baselines.push(now - doubling.started);
-                (self.doubling, self.baselines_left) = (None, self.baselines_left - 1);
-            }
-        }
+        self.baseline.take_if(|baseline| baseline.step(now, side, &mut self.figures));
     }
 
     /// The user's logic is reset with its router, and tries again what it was doing.
@@ -102,7 +97,7 @@ impl<'a> Users<'a> {
         let figures = &mut self.figures;
         let is_waiting = self.teams.iter().any(|team| !team.is_idle());
         let members = self.driver.fabric.trees().iter().map(|tree| tree.members.len() as u64);
-        if now == self.driver.measured.end || now == manager.acted_at + 1 {
+        if now == self.driver.end || now == manager.acted_at + 1 {
             figures.failures = 0;
         }
         if is_waiting && manager.is_silent(now, figures.active_at, self.patience) {
@@ -111,7 +106,7 @@ impl<'a> Users<'a> {
                 figures.active_at
             ));
         } else if self.driver.run.faults.may_lose()
-            && now > self.driver.measured.end
+            && now > self.driver.end
             && manager.busy_since.is_none()
             && figures.failures > MOST_TRIES * members.sum::<u64>()
         {

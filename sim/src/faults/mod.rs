@@ -99,8 +99,14 @@ impl Faults {
 
     /// Whether a working fabric may lose packets to them.
     pub(crate) fn may_lose(&self) -> bool {
+        self.double_upsets > 0.0 || self.are_timed()
+    }
+
+    /// Whether any comes in a given cycle.
+    #[doc(hidden)]
+    pub fn are_timed(&self) -> bool {
         let timed = [&self.fail_links, &self.reset_routers, &self.stop_sources, &self.stop_sinks];
-        self.double_upsets > 0.0 || timed.iter().any(|faults| !faults.is_empty())
+        timed.iter().any(|faults| !faults.is_empty())
     }
 
     /// Everything must begin before the cycle `end`.
@@ -131,12 +137,12 @@ impl Faults {
             let refuse =
                 |fix: String| Error::input(format!("`--reset-router` cannot be {text:?}"), fix);
             let (number, cycles) = timed(text, end, "`3@2000`").map_err(refuse)?;
-            let last = network.router_count() - 1;
-            let router =
-                number.trim().parse().ok().filter(|&n| n <= last && cycles.end == u64::MAX);
-            let fix =
-                || refuse(format!("give a router from 0 to {last} and one cycle, as in `0@2000`"));
-            let router = RouterId::at(router.ok_or_else(fix)?);
+            let router = fabric
+                .router(number)
+                .map_err(|fault| refuse(format!("{fault}; {}", fault.fix())))?;
+            if cycles.end != u64::MAX {
+                return Err(refuse("give one cycle, as in `0@2000`".into()));
+            }
             needs(
                 "--reset-router",
                 "link.retry",

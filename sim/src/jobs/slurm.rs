@@ -22,33 +22,32 @@ pub(super) fn run(
     arguments: &[String],
     progress: &dyn Progress,
 ) -> Result<(), Error> {
+    let mut size = LARGEST_ARRAY;
     for _ in 0..TRIES {
-        let arrays: Vec<_> = pending
-            .chunks(LARGEST_ARRAY)
-            .map(|tasks| submit(jobs, tasks, arguments))
-            .collect::<Result<_, _>>()?;
-        let (mut pause, mut failures) = (Duration::from_millis(200), 0);
-        while !pending.is_empty() {
-            let is_queued = match output(Command::new("squeue").args([
-                "--noheader",
-                "--format=%F",
-                "--jobs",
-                &arrays.join(","),
-            ])) {
-                // Slurm forgets a job soon after its end.
-                Err(error) if error.to_string().contains("Invalid job id") => false,
-                Err(error) if failures == PATIENCE => return Err(error),
-                listed => {
-                    failures = if listed.is_ok() { 0 } else { failures + 1 };
-                    listed.ok().is_none_or(|listed| !listed.is_empty())
+        let (mut unsent, mut refusals) = (pending.clone(), 0);
+        while !unsent.is_empty() {
+            let mut arrays = Vec::new();
+            while !unsent.is_empty() {
+                let count = size.min(unsent.len());
+                match submit(jobs, &unsent[..count], arguments) {
+                    Ok(array) => {
+                        unsent.drain(..count);
+                        arrays.push(array);
+                        refusals = 0;
+                    }
+                    Err(error) if !is_over_limit(&error) || refusals == PATIENCE => {
+                        return Err(error);
+                    }
+                    Err(_) if !arrays.is_empty() => break,
+                    Err(_) if count > 1 => size = count / 2,
+                    // The user's other jobs fill the queue.
+                    Err(_) => {
+                        refusals += 1;
+                        std::thread::sleep(LONGEST_PAUSE);
+                    }
                 }
-            };
-            progress.advance(pending.extract_if(.., |(_, path)| path.exists()).count() as u64);
-            if !is_queued {
-                break;
             }
-            std::thread::sleep(pause);
-            pause = pause.mul_f64(1.1).min(LONGEST_PAUSE);
+            wait(&arrays, &mut pending, progress)?;
         }
     }
     let Some((job, _)) = pending.first() else { return Ok(()) };
@@ -64,8 +63,51 @@ pub(super) fn run(
     ))
 }
 
-/// Gives the array's id.
-fn submit(jobs: &Jobs, tasks: &[Task], arguments: &[String]) -> Result<String, Error> {
+/// Whether `sbatch` refused an array for its size, or for the limit on a user's queued jobs.
+fn is_over_limit(error: &Error) -> bool {
+    let text = error.to_string();
+    ["MaxSubmit", "GrpSubmit", "job submit limit", "Invalid job array"]
+        .iter()
+        .any(|mark| text.contains(mark))
+}
+
+/// Waits until `arrays` have left the queue, and drops the tasks that have a result.
+fn wait(arrays: &[Array], pending: &mut Vec<Task>, progress: &dyn Progress) -> Result<(), Error> {
+    let (mut pause, mut failures) = (Duration::from_millis(200), 0);
+    while !pending.is_empty() {
+        let queued = arrays.iter().try_fold(false, |any, array| Ok(any || array.is_queued()?));
+        failures = if queued.is_ok() { 0 } else { failures + 1 };
+        progress.advance(pending.extract_if(.., |(_, path)| path.exists()).count() as u64);
+        match queued {
+            Ok(false) => break,
+            Err(error) if failures > PATIENCE => return Err(error),
+            _ => std::thread::sleep(pause),
+        }
+        pause = pause.mul_f64(1.1).min(LONGEST_PAUSE);
+    }
+    Ok(())
+}
+
+struct Array {
+    id: String,
+    /// Its cluster, if `sbatch` named one.
+    cluster: Option<String>,
+}
+
+impl Array {
+    fn is_queued(&self) -> Result<bool, Error> {
+        let mut command = Command::new("squeue");
+        command.args(["--noheader", "--format=%F", "--jobs", &self.id]);
+        match output(command.args(self.cluster.iter().map(|name| format!("--clusters={name}")))) {
+            // Slurm forgets a job soon after its end.
+            Err(error) if error.to_string().contains("Invalid job id") => Ok(false),
+            // With `--clusters` there is a heading in any case.
+            listed => Ok(listed?.lines().any(|line| line.trim() == self.id)),
+        }
+    }
+}
+
+fn submit(jobs: &Jobs, tasks: &[Task], arguments: &[String]) -> Result<Array, Error> {
     let unusable = || {
         Error::input(
             format!("the path {} is not plain text", jobs.folder.display()),
@@ -93,7 +135,8 @@ fn submit(jobs: &Jobs, tasks: &[Task], arguments: &[String]) -> Result<String, E
             .args(arguments)
             .args(["--wrap", &script]),
     )?;
-    Ok(printed.lines().last().and_then(|line| line.split(';').next()).unwrap_or_default().into())
+    let mut words = printed.lines().last().unwrap_or_default().trim().split(';').map(String::from);
+    Ok(Array { id: words.next().unwrap_or_default(), cluster: words.next() })
 }
 
 fn output(command: &mut Command) -> Result<String, Error> {

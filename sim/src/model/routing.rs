@@ -111,9 +111,16 @@ impl<'a> Routing<'a> {
     #[inline(always)]
     pub fn step(&self, at: &Arrival, flit: &mut Flit) -> Step {
         let mut levels = self.level_fields.iter().enumerate();
-        let found = levels.find_map(|(level, bits)| {
-            Some((level, self.entry(at, level, field(flit.dest, bits))?))
-        });
+        let entry = |(level, bits)| Some((level, self.entry(at, level, field(flit.dest, bits))?));
+        let is_reversed = self.params.routing.has_both_orders
+            && match at.is_from_endpoint {
+                true => !flit.ordered && at.random & 1 == 1,
+                false => flit.leg == leg::REVERSED,
+            };
+        let found = if is_reversed { levels.rev().find_map(entry) } else { levels.find_map(entry) };
+        if is_reversed {
+            flit.leg = leg::REVERSED;
+        }
         let Some((level, entry)) = found else {
             let discards =
                 at.table.is_some_and(|table| table.cells[self.router_digit(flit)].discards);

@@ -46,6 +46,8 @@ const KEYS: &[Choice] = &[
             "ugal",
             "par",
             "dal",
+            "o1turn",
+            "o1turn",
         ],
     ),
     ("router.data_bits", &["8", "8", "16", "24", "32", "32", "64", "72"]),

@@ -6,11 +6,11 @@
 use super::netlist::{Role, Unit};
 use super::tools::{self, cache_directory, output};
 use askama::Template;
+use flitsmith_gen::internal::Scratch;
 use flitsmith_gen::internal::digest;
 use flitsmith_gen::{Error, ErrorKind};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 const VERILATOR_FLAGS: &str = "--cc --top-module harness --prefix Vharness --Mdir . -O3 -Wno-fatal \
     -Wno-lint -Wno-style --no-timing --x-assign fast --x-initial unique --output-split 20000 \
@@ -42,10 +42,6 @@ pub(crate) enum Build {
     Traced,
     Covered,
 }
-
-/// A build that was killed leaves its folder; after this long, a later one removes it.
-const ABANDONED: Duration = Duration::from_secs(24 * 3_600);
-const BUILDING: &str = "building-";
 
 /// Verilator and a C++ compiler, both known to run.
 pub(super) struct Toolchain {
@@ -123,16 +119,7 @@ impl Toolchain {
             Error::input(problem, "set FLITSMITH_CACHE to a folder that has room")
         };
         std::fs::create_dir_all(&self.cache).map_err(unusable)?;
-        for entry in std::fs::read_dir(&self.cache).map_err(unusable)?.flatten() {
-            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-            if entry.file_name().to_string_lossy().starts_with(BUILDING)
-                && age().is_some_and(|age| age > ABANDONED)
-            {
-                let _ = std::fs::remove_dir_all(entry.path());
-            }
-        }
-        let folder = tempfile::Builder::new().prefix(BUILDING).tempdir_in(&self.cache);
-        let folder = folder.map_err(unusable)?;
+        let folder = Scratch::within(&self.cache).map_err(unusable)?;
         std::fs::rename(build(folder.path())?, &path).map_err(unusable)?;
         Ok(path)
     }
@@ -203,9 +190,9 @@ fn verilate(
 
 /// Fails on any warning of Verilator's.
 pub(super) fn lint(files: &[(String, String)]) -> Result<(), Error> {
-    let folder = tools::scratch()?;
+    let folder = Scratch::new()?;
     write_sources(folder.path(), files)?;
-    let linted = output(tools::verilator().current_dir(&folder).args([
+    let linted = output(tools::verilator().current_dir(folder.path()).args([
         "--lint-only",
         "-Wall",
         "-f",

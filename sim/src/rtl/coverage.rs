@@ -60,7 +60,7 @@ impl Coverage {
         files: &[(String, String)],
         prefix: &str,
     ) -> Result<(), Error> {
-        let folder = super::tools::scratch()?;
+        let folder = flitsmith_gen::internal::Scratch::new()?;
         let path = folder.path().join("coverage.dat");
         instance.cover(&path);
         let text =

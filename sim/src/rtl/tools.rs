@@ -68,10 +68,3 @@ pub fn cache_directory() -> PathBuf {
     let directory = variable("FLITSMITH_CACHE").unwrap_or(default);
     std::path::absolute(&directory).unwrap_or(directory)
 }
-
-pub(super) fn scratch() -> Result<tempfile::TempDir, Error> {
-    tempfile::Builder::new()
-        .prefix("flitsmith-")
-        .tempdir()
-        .map_err(|error| Error::io("write", &std::env::temp_dir(), &error))
-}

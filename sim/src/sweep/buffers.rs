@@ -1,4 +1,4 @@
-//! A comparison is fair only if every curve has the same buffering.
+//! The buffering of the curves, and how to make it equal.
 
 use flitsmith_gen::Fabric;
 

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 pub fn on_cluster(
     jobs: &Jobs,
     sweep: &Sweep,
-    run: &Run,
+    runs: &[Run],
     fabrics: &[Fabric],
     progress: &dyn Progress,
 ) -> Result<Vec<Curve>, Error> {
@@ -24,7 +24,7 @@ pub fn on_cluster(
         let missing = Mutex::new(Vec::new());
         let curve = |(index, fabric): (usize, &Fabric)| {
             let inputs = fabric.spec().digest();
-            sweep.curve_of(run.seed, &|(load, seed)| {
+            sweep.curve_of(runs[index].seed, &|(load, seed)| {
                 let point =
                     ["--point".into(), index.to_string(), load.to_string(), seed.to_string()];
                 let job = Job {

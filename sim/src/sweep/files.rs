@@ -22,7 +22,7 @@ const LEGEND_ROW: f64 = 15.0;
 pub fn csv(curves: &[(String, Curve)]) -> String {
     let mut text = String::from(
         "curve,offered,status,accepted,accepted_ci,latency,latency_ci,latency_p99,mean_hops,\
-         nonminimal_fraction\n",
+         nonminimal_fraction,accepted_min_source,settled\n",
     );
     for (name, point) in curves.iter().flat_map(|(name, c)| c.points.iter().map(move |p| (name, p)))
     {
@@ -31,13 +31,13 @@ pub fn csv(curves: &[(String, Curve)]) -> String {
         let status = format!("{:?}", point.status).to_lowercase();
         text += &format!("\"{guard}{}\",{},{status}", name.replace('"', "\"\""), point.offered);
         let Point { accepted, latency, latency_p99: p99, mean_hops: hops, .. } = *point;
-        let rest = [p99, hops, point.nonminimal_fraction].map(Some);
+        let rest = [p99, hops, point.nonminimal_fraction, point.accepted_min_source].map(Some);
         for figure in
             [Some(accepted), point.accepted_ci, Some(latency), point.latency_ci].iter().chain(&rest)
         {
             text += &figure.map_or(",".into(), |figure| format!(",{figure:.5}"));
         }
-        text += "\n";
+        text += &format!(",{}\n", point.settled);
     }
     text
 }

@@ -4,6 +4,7 @@ pub(crate) mod buffers;
 pub(crate) mod cluster;
 pub(crate) mod files;
 
+use crate::backlog::interval;
 use crate::run::within;
 use crate::{Report, Run, Status};
 use flitsmith_gen::{Error, Progress};
@@ -15,9 +16,6 @@ use std::collections::BTreeMap;
 const STEPS: u32 = 100;
 /// Below saturation there is a point at each multiple of this many hundredths.
 const SPACING: u32 = 5;
-
-/// Student's t at 95% for 1 to 10 degrees of freedom.
-const STUDENT: [f64; 10] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
 
 /// The settings of a sweep, beside those of its runs. Start from [`Sweep::default`].
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +35,10 @@ pub struct Point {
     pub offered: f64,
     /// What most runs found.
     pub status: Status,
+    /// Whether most runs settled; see [`Report::settled`].
+    pub settled: bool,
+    /// See [`Report::accepted_min_source`].
+    pub accepted_min_source: f64,
     /// See [`Report::accepted`].
     pub accepted: f64,
     /// Its interval; none from one seed.
@@ -70,6 +72,8 @@ pub struct Curve {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
     is_saturated: bool,
+    is_settled: bool,
+    worst_source: f64,
     accepted: f64,
     latency: f64,
     p99: f64,
@@ -89,6 +93,8 @@ impl Sample {
             report;
         let sample = Self {
             is_saturated: report.status != Status::Stable,
+            is_settled: report.settled,
+            worst_source: report.accepted_min_source,
             accepted,
             latency: latency.mean,
             p99: latency.p99 as f64,
@@ -182,16 +188,14 @@ impl Point {
         let count = reports.len() as f64;
         let mean = |of: fn(&Sample) -> f64| reports.iter().map(of).sum::<f64>() / count;
         let interval = |of: fn(&Sample) -> f64| {
-            let freedom = reports.len() - 1;
-            let t = STUDENT.get(freedom.checked_sub(1)?).copied();
-            let t = t.unwrap_or(1.96 + 2.6 / freedom as f64);
-            let squares: f64 = reports.iter().map(|report| (of(report) - mean(of)).powi(2)).sum();
-            Some(t * (squares / freedom as f64 / count).sqrt())
+            interval(&Vec::from_iter(reports.iter().map(of))).map(|(_, half_width)| half_width)
         };
         let is_stable = mean(|report| f64::from(!report.is_saturated)) > 0.5;
         Self {
             offered,
             status: if is_stable { Status::Stable } else { Status::Saturated },
+            settled: mean(|report| f64::from(report.is_settled)) > 0.5,
+            accepted_min_source: mean(|report| report.worst_source),
             accepted: mean(|report| report.accepted),
             accepted_ci: interval(|report| report.accepted),
             latency: mean(|report| report.latency),

@@ -1,57 +1,64 @@
 //! A pattern as rates between routers, for the bound on its throughput.
 
 use super::Pattern;
+use crate::Run;
 use flitsmith_gen::internal::Demand;
 use flitsmith_gen::{Error, Fabric};
 use flitsmith_net::{Network, RouterId};
+use std::ops::Range;
 
 struct Rates<'a> {
     network: &'a Network,
-    pattern: Pattern,
+    /// By source: runs of endpoints, and what it sends to each of them that receives.
+    flows: Vec<Vec<(Range<usize>, f64)>>,
+    /// By endpoint: how many before it receive.
+    receivers: Vec<usize>,
+    /// By endpoint: the flits a cycle that its port carries.
+    limits: Vec<f64>,
 }
 
-/// The rates of the pattern that `--traffic` names.
-pub fn demand<'a>(
-    fabric: &'a Fabric,
-    traffic: &str,
-    seed: u64,
-) -> Result<impl Demand + use<'a>, Error> {
-    Ok(Rates { network: fabric.network(), pattern: Pattern::new(traffic, fabric, seed)? })
+/// The rates of a run's pattern.
+pub fn demand<'a>(fabric: &'a Fabric, run: &Run) -> Result<impl Demand + use<'a>, Error> {
+    let (network, params) = (fabric.network(), &fabric.hardware().fabric);
+    let (pattern, mut receivers) = (Pattern::new(&run.traffic, fabric, run.seed)?, vec![0]);
+    for id in 0..params.endpoints {
+        receivers.push(receivers[id] + usize::from(params.receives(id)));
+    }
+    let flows = |source| {
+        let mut flows = pattern.chances(source as u32);
+        let reached = |ids: &Range<usize>| (receivers[ids.end] - receivers[ids.start]) as f64;
+        let total: f64 = flows.iter().map(|(ids, chance)| chance * reached(ids)).sum();
+        flows.retain(|_| total > 0.0 && fabric.sends(source));
+        flows.into_iter().map(|(ids, chance)| (ids, chance / total)).collect()
+    };
+    let flows = (0..params.endpoints).map(flows).collect();
+    Ok(Rates { network, flows, receivers, limits: fabric.port_rates(&run.clocks)? })
 }
 
 impl Demand for Rates<'_> {
     fn towards(&self, dest: RouterId) -> Vec<f64> {
         let sinks = self.network.endpoints(dest);
-        let has = |endpoint: u32| f64::from(u8::from(sinks.contains(&(endpoint as usize))));
-        let rate = |source: usize| match self.pattern {
-            Pattern::Uniform(count) => sinks.len() as f64 / f64::from(count),
-            Pattern::Fixed(ref table) => has(table[source]),
-            Pattern::Hotspot { count, target, share } => {
-                share * has(target) + (1.0 - share) * sinks.len() as f64 / f64::from(count)
-            }
-            Pattern::Incast(target) => has(target),
-            Pattern::GroupShift { count, group } => {
-                let first = (source / group as usize + 1) * group as usize % count as usize;
-                (sinks.start.max(first)..sinks.end.min(first + group as usize)).len() as f64
-                    / f64::from(group)
-            }
-        };
-        self.network
-            .routers()
-            .map(|router| self.network.endpoints(router).map(rate).sum())
-            .collect()
+        let before = |id: usize| self.receivers[id.clamp(sinks.start, sinks.end)];
+        let rate =
+            |(ids, each): &(Range<usize>, f64)| each * (before(ids.end) - before(ids.start)) as f64;
+        let sent =
+            |router| self.flows[self.network.endpoints(router)].iter().flatten().map(rate).sum();
+        self.network.routers().map(sent).collect()
     }
 
-    fn busiest_sink(&self) -> f64 {
-        match self.pattern {
-            Pattern::Hotspot { count, share, .. } => share * f64::from(count) + 1.0 - share,
-            Pattern::Incast(_) => (self.network.endpoint_count() - 1) as f64,
-            Pattern::Fixed(ref table) => {
-                let mut sources = vec![0.0; table.len()];
-                table.iter().for_each(|&sink| sources[sink as usize] += 1.0);
-                sources.into_iter().fold(0.0, f64::max)
-            }
-            Pattern::Uniform(_) | Pattern::GroupShift { .. } => 1.0,
+    fn busiest_endpoint(&self) -> f64 {
+        let mut steps = vec![0.0; self.receivers.len()];
+        for (ids, each) in self.flows.iter().flatten() {
+            steps[ids.start] += each;
+            steps[ids.end] -= each;
         }
+        let (mut arriving, mut busiest) = (0.0, 0.0f64);
+        for (id, limit) in self.limits.iter().enumerate() {
+            arriving += steps[id];
+            let received = arriving * (self.receivers[id + 1] - self.receivers[id]) as f64;
+            busiest = busiest.max(received.max(f64::from(!self.flows[id].is_empty())) / limit);
+        }
+        // The sums above are good to about twelve places.
+        (busiest * 1e9).round() / 1e9
     }
 }

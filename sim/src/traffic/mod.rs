@@ -1,49 +1,84 @@
 //! Where packets go and when they are made.
 
 mod demand;
+mod knuth;
 mod pattern;
+mod pattern_names;
 mod source;
 mod trace;
 mod worst_case;
 
 pub use demand::demand;
 pub(crate) use pattern::Pattern;
-pub(crate) use source::{Packet, Source};
+pub(crate) use source::{Packet, READ, Source, WRITE};
 pub use trace::Trace;
 
 use crate::Run;
+use flitsmith_gen::internal::{BookSimClass, OnOff, ReadWrite};
 use flitsmith_gen::{Error, Fabric};
+use std::sync::Arc;
+
+/// Packets that are rarer than this lie so far apart that on and off make no difference.
+const RAREST_ON_OFF: f64 = 1e-6;
 
 /// A run's traffic, fitted to a fabric.
 pub(crate) struct Traffic {
-    pattern: Pattern,
+    classes: Vec<Class>,
     /// By source, oldest first. It replaces all that would be invented.
     trace: Option<Vec<Vec<Packet>>>,
-    /// By message class: the chance that a source begins a packet, or a burst, in a cycle.
-    chances: Vec<f64>,
+    /// By endpoint: packets may be for it.
+    sinks: Vec<bool>,
     burst: f64,
-    lengths: Vec<u32>,
     ordered: f64,
     seed: u64,
     /// The share of packets for an endpoint that does not exist, and its number.
     strays: Option<(f64, u32)>,
 }
 
+/// The traffic of one message class.
+struct Class {
+    pattern: Arc<Pattern>,
+    /// By source: it can send, and the pattern gives it somewhere to send to.
+    senders: Vec<bool>,
+    /// The chance that a source begins a packet, or a burst, in a cycle; with `on_off`, while it is on.
+    chance: f64,
+    /// The chances that it turns on, and off.
+    on_off: Option<[f64; 2]>,
+    lengths: Vec<u32>,
+    read_write: Option<ReadWrite>,
+}
+
 impl Traffic {
     pub fn new(fabric: &Fabric, run: &Run) -> Result<Self, Error> {
         let params = &fabric.hardware().fabric;
         let highest = (1 << params.id_bits()) - 1;
-        let flits = run.mean_packet_flits();
-        let chance = |load: f64| match run.burst > 1.0 {
-            true => load / (load + run.burst * flits * (1.0 - load)),
-            false => load / flits,
-        };
+        let sinks: Vec<_> =
+            (0..params.endpoints).map(|id| run.strays > 0.0 || params.receives(id)).collect();
+        let plain =
+            BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
+        let mut classes: Vec<Class> = Vec::new();
+        for (index, load) in run.loads(params.message_classes)?.into_iter().enumerate() {
+            let given = run.classes.get(index).or(run.classes.last()).unwrap_or(&plain);
+            let pattern = match (&given.traffic, classes.last()) {
+                (Some(text), _) => Arc::new(Pattern::among_terminals(text, fabric)?),
+                (None, Some(class)) => class.pattern.clone(),
+                (None, None) => Arc::new(Pattern::new(&run.traffic, fabric, run.seed)?),
+            };
+            let sends = |source: usize| {
+                let mut dests = pattern.chances(source as u32).into_iter();
+                fabric.sends(source)
+                    && dests.any(|(ids, chance)| chance > 0.0 && sinks[ids].contains(&true))
+            };
+            let senders = (0..params.endpoints).map(sends).collect();
+            let (chance, on_off) = injection(given, load, run.burst);
+            let (lengths, read_write) = (given.packet_flits.clone(), given.read_write);
+            classes.push(Class { pattern, senders, chance, on_off, lengths, read_write });
+        }
         Ok(Self {
-            pattern: Pattern::new(&run.traffic, fabric, run.seed)?,
-            trace: run.trace.as_ref().map(|trace| trace.by_source(params.endpoints)).transpose()?,
-            chances: run.loads(params.message_classes)?.into_iter().map(chance).collect(),
+            classes,
+            trace: run.trace.as_ref().map(|trace| trace.by_source(fabric)).transpose()?,
+            sinks,
             burst: run.burst,
-            lengths: run.packet_flits.clone(),
             ordered: if fabric.tables().keeps_order() { 2.0 } else { run.ordered },
             seed: run.seed,
             strays: (run.strays > 0.0 && highest >= params.endpoints)
@@ -53,6 +88,39 @@ impl Traffic {
 
     /// Whether a source makes any packets.
     pub fn sends(&self, source: usize) -> bool {
-        self.trace.as_ref().map_or(self.pattern.sends(source as u32), |all| !all[source].is_empty())
+        match &self.trace {
+            Some(all) => !all[source].is_empty(),
+            None => self.classes.iter().any(|class| class.senders[source]),
+        }
+    }
+
+    /// The length of the reply to a packet of `class` that has this note, if it is a read or a write.
+    pub fn reply_flits(&self, class: usize, note: u8) -> Option<u32> {
+        let kind = [READ, WRITE].iter().position(|&kind| kind == note)?;
+        Some(self.classes[class].read_write?.reply_flits[kind])
+    }
+
+    /// The cycle by which a fabric that is always ready would have taken the trace, at a flit a cycle.
+    pub fn trace_end(&self) -> Option<u64> {
+        let sent = |end: u64, packet: &Packet| end.max(packet.created) + u64::from(packet.flits);
+        self.trace.iter().flatten().map(|own| own.iter().fold(0, sent)).max()
+    }
+}
+
+/// [`Class::chance`] and [`Class::on_off`] for a load.
+fn injection(class: &BookSimClass, load: f64, burst: f64) -> (f64, Option<[f64; 2]>) {
+    let (flits, rate) = (class.mean_flits(), load / class.mean_flits());
+    match class.on_off.filter(|_| rate > RAREST_ON_OFF) {
+        _ if burst > 1.0 => (load / (load + burst * flits * (1.0 - load)), None),
+        Some(OnOff { alpha: Some(on), beta: Some(off), .. }) => {
+            (rate * (on + off) / on, Some([on, off]))
+        }
+        Some(OnOff { alpha: Some(on), r1: Some(r1), .. }) if r1 > rate => {
+            (r1, Some([on, on * (r1 - rate) / rate]))
+        }
+        Some(OnOff { beta: Some(off), r1: Some(r1), .. }) if r1 > rate => {
+            (r1, Some([off * rate / (r1 - rate), off]))
+        }
+        _ => (rate, None),
     }
 }

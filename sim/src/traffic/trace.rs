@@ -1,9 +1,9 @@
 //! Packets listed in a CSV file.
 
 use super::Packet;
-use crate::run::{MOST_CYCLES, MOST_PACKET_FLITS};
-use flitsmith_gen::Error;
+use crate::run::{MOST_PACKET_FLITS, MOST_TRACE_CYCLES};
 use flitsmith_gen::internal::Sheet;
+use flitsmith_gen::{Error, Fabric};
 use serde::{Serialize, Serializer};
 use std::path::Path;
 use std::sync::Arc;
@@ -26,9 +26,9 @@ pub struct Trace {
 impl Trace {
     /// Reads a CSV file. Without a header row, its columns are in that order.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let sheet = Arc::new(Sheet::read(path, &COLUMNS)?);
+        let sheet = Arc::new(Sheet::read(path, &COLUMNS)?.without_others()?);
         let ranges = [
-            0..=MOST_CYCLES - 1,
+            0..=MOST_TRACE_CYCLES - 1,
             0..=u32::MAX.into(),
             0..=u32::MAX.into(),
             1..=MOST_PACKET_FLITS.into(),
@@ -47,12 +47,20 @@ impl Trace {
         self.rows.iter().map(|[cycle, ..]| cycle + 1).max().unwrap_or(1)
     }
 
-    pub(super) fn by_source(&self, endpoints: usize) -> Result<Vec<Vec<Packet>>, Error> {
+    pub(super) fn by_source(&self, fabric: &Fabric) -> Result<Vec<Vec<Packet>>, Error> {
+        let endpoints = fabric.network().endpoint_count();
         let mut packets = vec![Vec::new(); endpoints];
         for (row, &[created, source, dest, flits]) in self.rows.iter().enumerate() {
             if source.max(dest) >= endpoints as u64 {
                 let column = if source >= endpoints as u64 { 1 } else { 2 };
                 self.sheet.number(row, column, &(0..=endpoints as u64 - 1))?;
+            }
+            if !fabric.sends(source as usize) {
+                let problem = format!(
+                    "{} has a packet from endpoint {source}, which only receives",
+                    self.sheet.name()
+                );
+                return Err(Error::input(problem, "give it another source"));
             }
             let (dest, flits) = (dest as u32, flits as u32);
             packets[source as usize].push(Packet { created, dest, flits, ..Packet::default() });

@@ -1,0 +1,63 @@
+//! Specs, tables and manifests of format 1 keep their meaning. `tests/format1` has what that release wrote.
+
+use crate::user::{REPOSITORY, User};
+use serde_json::{Value, json};
+
+const SPEC: &str = "[topology]\nkind = 'file'\npath = 'net'\nfailed_links = ['1:2']\n";
+
+/// Each router's neighbours, by position.
+fn neighbours(manifest: &str) -> Value {
+    let manifest: Value = serde_json::from_str(manifest).unwrap();
+    let peers = |router: &Value| {
+        router["links"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|link| link["peer"].clone())
+            .collect::<Value>()
+    };
+    manifest["routers"].as_array().unwrap().iter().map(peers).collect()
+}
+
+#[test]
+fn a_spec_whose_numbers_could_mean_either_is_asked_for_its_format() {
+    let user = User::new();
+    user.write("net", "1 2\n2 3\n3 4\n4 1\n");
+    let built = |format: usize| {
+        user.write("spec.toml", format!("format = {format}\n{SPEC}"));
+        user.json("gen spec.toml -o out");
+        neighbours(&user.read("out/manifest.json"))
+    };
+    assert_eq!([&built(1)[1], &built(2)[1]], [&json!([0]), &json!([2])]);
+    user.write("spec.toml", SPEC);
+    assert!(user.complaint(2, "check spec.toml").contains("add `format = 2`"));
+}
+
+#[test]
+fn a_stored_folder_is_the_network_that_it_was() {
+    for name in ["from-one", "counts-first"] {
+        let (user, folder) = (User::new(), format!("{REPOSITORY}/tests/format1/{name}"));
+        let stored = flitsmith_gen::internal::StoredFolder::open(folder.as_ref()).unwrap();
+        let fabric =
+            flitsmith_gen::Fabric::new(stored.spec(&[]).unwrap(), &flitsmith_gen::Silent).unwrap();
+        flitsmith_gen::Folder::new(&fabric, None).unwrap().write(&user.path("out"), false).unwrap();
+        let old = std::fs::read_to_string(format!("{folder}/manifest.json")).unwrap();
+        assert_eq!(neighbours(&user.read("out/manifest.json")), neighbours(&old), "{name}");
+    }
+}
+
+#[test]
+fn a_stored_table_gives_the_same_routes() {
+    let (user, check) = (User::new(), "tests/cases/from-one.edges");
+    let exported = |flags: &str| user.run(&format!("export {check} --format table {flags}")).stdout;
+    let table = exported("routing.algorithm=table routing.path=../format1/from-one.csv");
+    assert!(table.starts_with(b"router_name,") && table == exported(""));
+    user.write("new.csv", &table);
+    assert!(
+        table
+            == exported(&format!(
+                "routing.algorithm=table 'routing.path={}'",
+                user.path("new.csv").display()
+            ))
+    );
+}
