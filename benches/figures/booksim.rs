@@ -1,5 +1,5 @@
 //! Mean hops and offered load beside BookSim's. `BOOKSIM` is the path of that program in its own
-//! source tree.
+//! source tree. With `ONLY=A,B`, it runs the configurations that have one of those words in their names.
 
 use crate::{command, number};
 use serde_json::Value;
@@ -12,7 +12,7 @@ const NETWORKS: [&str; 8] = [
     "topology = cmesh; k = 4; n = 2; c = 4; x = 4; y = 4; xr = 2; yr = 2; routing_function = dor_no_express;",
     "topology = flatfly; k = 4; n = 2; c = 4; x = 4; y = 4; xr = 2; yr = 2; routing_function = ran_min;",
     "topology = fattree; k = 4; n = 3; routing_function = nca;",
-    "topology = dragonflynew; k = 2; n = 1; routing_function = min;",
+    "topology = dragonflynew; k = 2; n = 1; routing_function = min; vc_buf_size = 256;",
     "topology = fly; k = 16; n = 1; routing_function = dest_tag;",
     "topology = anynet; k = 4; n = 2; routing_function = min; network_file = ring.net;",
 ];
@@ -27,7 +27,7 @@ const TRAFFIC: [&str; 15] = [
     "traffic = diagonal;",
     "traffic = asymmetric;",
     "traffic = randperm; perm_seed = 5;",
-    "traffic = hotspot({1,6,11},{1,2,3});",
+    "traffic = hotspot({{1,6,11},{1,2,3}}); injection_rate = 0.02;",
     "traffic = bad_dragon;",
     "use_read_write = 1; read_reply_size = 3; write_request_size = 2; write_fraction = 0.25; injection_rate = 0.04;",
     "injection_process = on_off; burst_alpha = 0.2; burst_beta = 0.4;",
@@ -67,6 +67,9 @@ fn theirs(program: &Path, folder: &Path) -> Result<[f64; 2], String> {
 
 /// Runs both. While either is saturated, the rate is cut to a quarter and the run made longer.
 fn compare(program: &Path, folder: &Path, name: &str, text: &str) {
+    if std::env::var("ONLY").is_ok_and(|words| !words.split(',').any(|word| name.contains(word))) {
+        return;
+    }
     let given =
         text.lines().flat_map(|line| line.split("//").next().unwrap_or_default().split(';'));
     let mut rates = given.filter_map(|statement| {
@@ -101,8 +104,9 @@ fn compare(program: &Path, folder: &Path, name: &str, text: &str) {
         } else if probe["status"] != "stable" {
             continue;
         }
-        // Three samples then hold about 45,000 packets.
-        let period = (15_000.0 * 2_500.0 / number(&probe, "/packets/injected")).max(500.0) as u64;
+        // Three samples then hold about 45,000 packets, or more if few of them cross a link.
+        let packets = 15_000.0 / number(&probe, "/mean_hops").clamp(0.15, 1.0);
+        let period = (packets * 2_500.0 / number(&probe, "/packets/injected")).max(500.0) as u64;
         config(format!("sample_period = {period}; warmup_periods = 1; max_samples = 10;"));
         let ours = own(&format!("sim config --warmup 500 --cycles {}", 3 * period));
         match theirs(program, folder) {

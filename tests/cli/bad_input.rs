@@ -21,7 +21,7 @@ cases! { is_refused:
     a_value_out_of_range => ("MESH[router]\nvcs = 17", "in:5:7", "from 1 to 16"),
     a_width_that_is_no_bytes => ("MESH[router]\ndata_bits = 12", "in:5:13", "a multiple of 8"),
     broken_toml => ("[topology\nkind = 1", "in:1:", "a spec is TOML"),
-    a_newer_format => ("format = 2\nMESH", "in:1:10", "newer Flitsmith"),
+    a_newer_format => ("format = 3\nMESH", "in:1:10", "newer Flitsmith"),
     a_name_with_a_space => ("name = 'a b'\nMESH", "in:1:8", "letters, digits and underscores"),
     a_name_that_is_a_keyword => ("name = 'wire'\nMESH", "in:1:8", "my_wire"),
     a_disconnected_graph => ("0 1\n2 3\n", "in:2:1: router 2 cannot reach", "add a link"),

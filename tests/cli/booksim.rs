@@ -65,6 +65,19 @@ cases! { has_figure:
     diagonal => ("diagonal", "/mean_hops", 0.56, 0.6),
 }
 
+/// Settings, and the mean hops that BookSim gives for them.
+fn has_booksims_hops((text, hops): (&str, f64)) {
+    let user = User::new();
+    user.write("config", format!("num_vcs = 4; injection_rate = 0.005; {text}"));
+    let own = user.figure("sim config --cycles 100000", "/mean_hops");
+    assert!((own / hops - 1.0).abs() < 0.03, "{own}");
+}
+
+cases! { has_booksims_hops:
+    a_seeded_permutation => ("topology = mesh; traffic = randperm; perm_seed = 5;", 4.93),
+    global_links_are_absolute => ("topology = dragonflynew; k = 2; n = 1; traffic = asymmetric;", 1.23),
+}
+
 /// A configuration, and what its error must say.
 fn is_refused((text, reason): (&str, &str)) {
     let user = User::new();
@@ -78,6 +91,7 @@ cases! { is_refused:
     express_links => ("topology = cmesh; c = 4; routing_function = dor;", "dor_no_express"),
     a_misspelt_key => ("topology = mesh; num_vc = 2;", "did you mean `num_vcs`?"),
     a_pattern_that_is_not_built => ("traffic = taper64;", "cannot be \"taper64\""),
+    arguments_without_braces => ("traffic = hotspot({1,6},{2,3});", "one list in braces"),
     a_batch => ("sim_type = batch;", "latency or throughput"),
 }
 
@@ -90,7 +104,7 @@ fn replies_and_bursts_keep_the_load() {
     };
     let replied = result("use_read_write = 1; read_reply_size = 5; write_fraction = 0.25;");
     assert!((number(&replied, "/accepted") - 0.25).abs() < 0.01, "{replied}");
-    let [plain, bursty] = ["bernoulli", "on_off(-1,0.1,0.5)"]
+    let [plain, bursty] = ["bernoulli", "on_off({-1,0.1,0.5})"]
         .map(|it| result(&format!("packet_size = 4; injection_process = {it};")));
     assert!((number(&bursty, "/accepted") - 0.2).abs() < 0.015, "{bursty}");
     assert!(number(&bursty, "/latency/mean") > 1.5 * number(&plain, "/latency/mean"));

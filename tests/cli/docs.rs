@@ -20,7 +20,7 @@ fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target =
                 page(&if file.is_empty() { path.clone() } else { format!("{folder}/{file}") });
-            let mut headings = target.lines().filter_map(|line| line.strip_prefix("## "));
+            let mut headings = target.lines().filter_map(|line| Some(line.split_once("## ")?.1));
             assert!(
                 anchor.is_empty()
                     || headings.any(|it| it.to_lowercase().replace(' ', "-") == anchor),

@@ -2,7 +2,7 @@
 
 use crate::user::User;
 
-const ALGORITHMS: [&str; 11] = [
+const ALGORITHMS: [&str; 12] = [
     "minimal",
     "ecmp",
     "spray",
@@ -14,6 +14,7 @@ const ALGORITHMS: [&str; 11] = [
     "dal",
     "updown",
     "lash",
+    "o1turn",
 ];
 
 #[test]
@@ -38,7 +39,7 @@ fn every_topology_under_every_algorithm() {
             }
         }
     }
-    refused.retain(|algorithm| !["par", "dal"].contains(algorithm));
+    refused.retain(|algorithm| !["par", "dal", "o1turn"].contains(algorithm));
     assert_eq!(refused, [""; 0]);
 }
 

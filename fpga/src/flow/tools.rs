@@ -1,8 +1,12 @@
 //! Finds the programs of the flow.
 
 use flitsmith_gen::{Error, ErrorKind};
+use rustix::fs::{FlockOperation, flock};
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 /// The oldest Yosys that maps the fabric as well as the pinned one.
 const GOOD_YOSYS: (u32, u32) = (0, 50);
@@ -37,10 +41,21 @@ tools! {
     LOADER "openFPGALoader" [] "" "`board flash`"
 }
 
-fn is_on_path(name: &str) -> bool {
-    let folders: Vec<PathBuf> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    folders.iter().any(|folder| folder.join(name).is_file())
+fn on_path(name: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// A YoWASP program compiles itself into a cache when it first runs, and crashes if another copy
+/// rewrites that cache meanwhile. So each process runs it once while no other does.
+fn warm_up(name: &'static str) {
+    static WARM: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut warm = WARM.lock().unwrap_or_else(PoisonError::into_inner);
+    if name.starts_with("yowasp-") && warm.insert(name) {
+        let program = on_path(name).and_then(|path| File::open(path).ok());
+        let _lock = program.filter(|file| flock(file, FlockOperation::LockExclusive).is_ok());
+        let _ = Command::new(name).arg("--version").stdin(Stdio::null()).output();
+    }
 }
 
 /// The first two numbers of the first word that has two with a dot between them.
@@ -72,12 +87,13 @@ impl Tool {
         let said = output.map_or(Vec::new(), |output| [output.stdout, output.stderr].concat());
         version(&String::from_utf8_lossy(&said)).zip(least).is_some_and(|(own, least)| own < least)
     }
+
     /// The name by which it is on the PATH: the native one, or YoWASP's if that is missing or old.
     pub fn find(&self) -> Result<&'static str, Error> {
         let mut found = [&[self.name], self.others].concat();
-        found.retain(|name| is_on_path(name));
+        found.retain(|name| on_path(name).is_some());
         let chosen = found.iter().find(|name| Some(*name) == found.last() || !self.is_old(name));
-        chosen.copied().ok_or_else(|| {
+        chosen.copied().inspect(|name| warm_up(name)).ok_or_else(|| {
             let fix = match self.pinned() {
                 Some(package) => format!(
                     "install it: `pip install {package}`, or put the OSS CAD Suite on your PATH"

@@ -56,6 +56,8 @@ fn dragonfly(keys: &mut Reader) -> Family {
         let trunks = keys.numbers_or("topology.group_trunks", 1..=RADIX, vec![1; dims.len()]);
         dragonfly = dragonfly.with_group(dims, trunks);
     }
+    let arrangements = [("relative", Arrangement::Relative), ("absolute", Arrangement::Absolute)];
+    dragonfly = dragonfly.with_arrangement(keys.choice("topology.arrangement", &arrangements));
     let per_pair = keys.optional_number("topology.links_per_pair", 1..=ROUTERS);
     Arc::new(per_pair.into_iter().fold(dragonfly, Dragonfly::with_links_per_pair))
 }

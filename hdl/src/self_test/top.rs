@@ -46,7 +46,7 @@ pub(crate) struct SelfTest {
     coll: Vec<Member>,
     s_axil: Vec<Lite>,
     flip: Vec<Wire<Out>>,
-    up: Vec<Bit<In>>,
+    up: Vec<Wire<In>>,
     console: Console,
     master: Vec<Master>,
     tester: Vec<Tester>,
@@ -116,7 +116,7 @@ impl SelfTest {
             place: Wire::new(index_bits(words)),
             is_noisy: Bit::default(),
             is_cut: Reg::default(),
-            up: many(sizes.links, Bit::default),
+            up: many(sizes.links, || Wire::new(1)),
             lamps: many(4, Bit::default),
             id: sizes.endpoints.iter().map(|&id| Const::new(id)).collect(),
             description: (0..words).map(|index| Const::new(word(index))).collect(),
@@ -223,7 +223,7 @@ impl Logic for SelfTest {
         }
         self.is_cut.d.next = false;
         for l in 0..self.flip.len() {
-            if !self.up[l].val() {
+            if self.up[l].val() == 0 {
                 self.is_cut.d.next = true;
             }
             clock!(self, clock, spoiling[l]);

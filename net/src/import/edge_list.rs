@@ -63,7 +63,7 @@ fn heading(rows: &[Row]) -> (bool, bool) {
     let is_among = |names: &[&str]| names.iter().any(|name| first.words[0].is(name));
     let has_blank_corner = first.words.len() + 1 == second.words.len()
         && first.line.text.trim_start_matches(['"', '\u{feff}']).starts_with([',', ';', '\t']);
-    let is_named = !first.words.iter().any(is_number);
+    let is_named = !first.words.iter().chain(&ends(&first.words)).any(is_number);
     let is_indexed = has_blank_corner
         || (is_named
             && is_among(&INDEX_COLUMNS)

@@ -35,8 +35,12 @@ fn shaped<'a>(rows: &[Row<'a>]) -> Option<Matrix<'a>> {
         row.words.len() == rest.len() + 1 && row.words[0].text == name.text
     };
     let heading = &first.words[first.words.len().saturating_sub(rest.len())..];
-    let is_labelled =
-        heading.len() == rest.len() && rest.len() > 1 && heading.iter().zip(rest).all(heads_row);
+    // The first row and column of a plain matrix are equal too, but its corner is a number.
+    let is_plain = first.words.len() > rest.len() && entries(&first.words[..1]).is_some();
+    let is_labelled = !is_plain
+        && heading.len() == rest.len()
+        && rest.len() > 1
+        && heading.iter().zip(rest).all(heads_row);
     let is_counted = rest.len() > 1 && first.numbers() == Some([rest.len() as u64]);
     let rows = if is_labelled || is_counted { rest } else { rows };
     let values: Vec<_> = rows

@@ -13,8 +13,18 @@ pub struct Dragonfly {
     endpoints_per_router: usize,
 }
 
-/// A group's global ports are numbered router by router, and port `s` leads `s + 1` groups on. With
-/// fewer groups than the most, that pattern repeats.
+/// Which group each global port of a group leads to. Those ports are numbered router by router.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arrangement {
+    /// Port `s` leads `s + 1` groups on.
+    #[default]
+    Relative,
+    /// The ports lead to the other groups in the order of their numbers, as in BookSim.
+    Absolute,
+}
+
+/// The links between groups. With fewer groups than the most, the arrangement repeats.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GlobalLinks {
     /// Those of a group that have such links.
@@ -23,6 +33,7 @@ pub(super) struct GlobalLinks {
     pub groups: usize,
     /// By default as many as fit.
     pub per_pair: Option<usize>,
+    pub arrangement: Arrangement,
 }
 
 impl GlobalLinks {
@@ -48,7 +59,11 @@ impl GlobalLinks {
 
     /// The router of group `from` that has the `copy`th link to group `to`.
     fn gateway(self, from: usize, to: usize, copy: usize) -> usize {
-        let port = copy * (self.groups - 1) + (to + self.groups - from - 1) % self.groups;
+        let place = match self.arrangement {
+            Arrangement::Relative => (to + self.groups - from - 1) % self.groups,
+            Arrangement::Absolute => to - usize::from(to > from),
+        };
+        let port = copy * (self.groups - 1) + place;
         from * self.routers + port / self.per_router
     }
 
@@ -79,6 +94,7 @@ impl Dragonfly {
             per_router: global_links,
             groups,
             per_pair: None,
+            arrangement: Arrangement::default(),
         };
         Self { dims: vec![routers_per_group], trunks: vec![1], global, endpoints_per_router }
     }
@@ -92,6 +108,11 @@ impl Dragonfly {
     /// The same with this many links between two groups, and not as many as fit.
     pub fn with_links_per_pair(self, links: usize) -> Self {
         Self { global: GlobalLinks { per_pair: Some(links), ..self.global }, ..self }
+    }
+
+    /// The same with another arrangement of the global links.
+    pub fn with_arrangement(self, arrangement: Arrangement) -> Self {
+        Self { global: GlobalLinks { arrangement, ..self.global }, ..self }
     }
 
     /// The most groups that can all be joined.

@@ -20,8 +20,13 @@ impl Megafly {
         groups: usize,
         endpoints_per_router: usize,
     ) -> Self {
-        let global =
-            GlobalLinks { routers: spines, per_router: global_links, groups, per_pair: None };
+        let global = GlobalLinks {
+            routers: spines,
+            per_router: global_links,
+            groups,
+            per_pair: None,
+            arrangement: Default::default(),
+        };
         Self { leaves, global, endpoints_per_router }
     }
 }

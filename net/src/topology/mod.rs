@@ -24,7 +24,7 @@ pub use clos::Clos;
 pub use crossbar::Crossbar;
 #[doc(hidden)]
 pub use dcell::DCell;
-pub use dragonfly::Dragonfly;
+pub use dragonfly::{Arrangement, Dragonfly};
 pub use fat_tree::FatTree;
 pub use grid::Grid;
 pub use hyperx::HyperX;

@@ -40,7 +40,8 @@ fn seeded(seed: u32) -> Vec<u32> {
     for bit in 0..u32::BITS - seed.leading_zeros() + 69 {
         terms = reduced(terms.iter().flat_map(|&term| [term, 0]).collect());
         if seed.checked_shr(bit).is_some_and(|rest| rest & 1 == 1) {
-            terms = reduced([&[0], &terms[..]].concat());
+            terms.rotate_right(1);
+            terms[SHORT_LAG] = minus(terms[SHORT_LAG], terms[0]);
         }
     }
     terms.rotate_left(SHORT_LAG);
@@ -56,4 +57,13 @@ pub(super) fn permutation(count: u32, seed: u32) -> Vec<u32> {
         table[free.remove(number as usize % free.len())] = dest;
     }
     table
+}
+
+#[cfg(test)]
+mod tests {
+    /// Knuth gives this value as the check of an implementation.
+    #[test]
+    fn the_generator_gives_its_published_number() {
+        assert_eq!(super::advanced(&super::seeded(310_952), 2_009 * super::RUN)[0], 995_235_265);
+    }
 }

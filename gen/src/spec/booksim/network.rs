@@ -114,6 +114,7 @@ fn family(settings: &mut Settings, kind: &str) -> Result<Numbering, Error> {
             let sizes = json!({
                 "topology.routers_per_group": 2 * k,
                 "topology.global_links": k,
+                "topology.arrangement": "absolute",
                 "link.local.latency": 10,
                 "link.global.latency": 100,
             });

@@ -7,7 +7,7 @@ use crate::spec::streams::MOST_CLASSES;
 use serde::Serialize;
 
 const PATTERNS: &str = "uniform, bitcomp, bitrev, transpose, shuffle, tornado, neighbor, diagonal, \
-    asymmetric, randperm, hotspot({NODES},{WEIGHTS}), and bad_dragon on dragonflynew";
+    asymmetric, randperm, hotspot({{NODES},{WEIGHTS}}), and bad_dragon on dragonflynew";
 const LENGTHS: std::ops::RangeInclusive<u32> = 1..=65_536;
 
 /// The settings of a run, with BookSim's defaults, each as the flag of its name takes it. The
@@ -156,20 +156,36 @@ fn lengths(settings: &mut Settings, class: usize) -> Result<Vec<u32>, Error> {
     }
 }
 
-/// A name, and the arguments in brackets after it.
-fn call(text: &str) -> (String, Vec<&str>) {
+/// A class's value of `key`: a name, and the arguments in brackets after it. Several arguments are a
+/// list in braces. BookSim ignores those that follow without braces, or beyond `most`.
+fn call<'a>(
+    settings: &mut Settings<'a>,
+    (key, class): (&str, usize),
+    default: &'static str,
+    most: impl Fn(&str) -> usize,
+) -> Result<(String, Vec<&'a str>), Error> {
+    let text = settings.of_class(key, class).unwrap_or(default);
     let (name, rest) = text.split_once('(').unwrap_or((text, ""));
-    let arguments = items(rest.strip_suffix(')').unwrap_or(rest));
-    (name.trim().to_lowercase(), arguments.into_iter().filter(|it| !it.is_empty()).collect())
+    let (name, rest) = (name.trim().to_lowercase(), rest.strip_suffix(')').unwrap_or(rest));
+    let arguments: Vec<_> = list(rest).into_iter().filter(|it| !it.is_empty()).collect();
+    if items(rest).len() > 1 || arguments.len() > most(&name) {
+        let form = format!(
+            "up to {} arguments as one list in braces, as in hotspot({{{{1,6}},{{2,3}}}}) or \
+             on_off({{0.1,0.5,-1}}); BookSim would ignore some of these",
+            most(&name)
+        );
+        return Err(settings.refuse(key, &form));
+    }
+    Ok((name, arguments))
 }
 
 fn process(settings: &mut Settings, class: usize) -> Result<Option<OnOff>, Error> {
     const KEY: &str = "injection_process";
-    let (name, arguments) = call(settings.of_class(KEY, class).unwrap_or("bernoulli"));
+    let (name, arguments) = call(settings, (KEY, class), "bernoulli", |_| 3)?;
     if name == "bernoulli" {
         return Ok(None);
-    } else if name != "on_off" || arguments.len() > 3 {
-        return Err(settings.refuse(KEY, "bernoulli, on_off or on_off(ALPHA,BETA,R1)"));
+    } else if name != "on_off" {
+        return Err(settings.refuse(KEY, "bernoulli, on_off or on_off({ALPHA,BETA,R1})"));
     }
     let mut chance = |index: usize, key, default: f64| {
         let given = match arguments.get(index) {
@@ -192,7 +208,8 @@ fn process(settings: &mut Settings, class: usize) -> Result<Option<OnOff>, Error
 
 /// The pattern as `--traffic` writes it.
 fn pattern(settings: &mut Settings, class: usize) -> Result<String, Error> {
-    let (name, arguments) = call(settings.of_class("traffic", class).unwrap_or("uniform"));
+    let most = |name: &str| if name == "hotspot" { 2 } else { 3 };
+    let (name, arguments) = call(settings, ("traffic", class), "uniform", most)?;
     let mut argument = |index: usize, key, default: u64| match arguments.get(index) {
         Some(text) => settings.parsed("traffic", text, &(0..=1 << 30)),
         None => settings.number(key, 0..=1 << 30, default),
