@@ -60,6 +60,31 @@ fn a_byte_that_does_not_decode_is_harmless_only_in_a_comment() {
     assert!(user.complaint(2, "check name").contains("UTF-8"));
 }
 
+fn is_refused((text, cause): (&str, &str)) {
+    let user = User::new();
+    user.write("network", text);
+    let complaint = user.complaint(2, "check network");
+    assert!(complaint.contains(cause), "{complaint}");
+}
+
+cases! { is_refused:
+    an_empty_cell => ("0,1,2\n1,,3\n", "empty cell"),
+    an_empty_index => (",u,v\n,1,2\n1,2,3\n2,3,1\n", "empty cell"),
+    an_empty_column => ("u,v,weight\n0,,1\n1,,2\n", "empty cell"),
+    a_failed_formula => ("0,1\n#REF!,2\n1,2\n", "#REF!"),
+    a_header_alone => (",u,v\n", "no link"),
+    a_word_without_a_value => ("SwitchName=a Nodes=n[0-1] spare\n", "`spare`"),
+}
+
+#[test]
+fn a_spreadsheets_margin_and_its_line_for_the_delimiter_are_skipped() {
+    let user = User::new();
+    for text in [",source,target\n,a,b\n,b,c\n", "sep=;\nsource;target\na;b\nb;c\n"] {
+        user.write("network", text);
+        assert_eq!(user.json("check network")["links"], 2);
+    }
+}
+
 #[test]
 fn a_cut_names_routers_as_the_file_does() {
     let line = "sim tests/cases/from-one.edges link.retry=true management.writable_tables=true";

@@ -36,6 +36,11 @@ pub(super) fn read_rows(text: &str, rows: Vec<Row>) -> Result<Draft, NetError> {
     }
     let (is_indexed, is_headed) = heading(&rest);
     let rows = &rest[usize::from(is_headed)..];
+    let gaps = |row: &Row| row.empty_cells(usize::from(is_indexed) + 2);
+    let margin = rest.iter().map(gaps).min();
+    if let Some(row) = rows.iter().find(|row| Some(gaps(row)) > margin) {
+        return Err(row.line.error("this row has an empty cell", "fill it in, or remove the row"));
+    }
     let links = rows.iter().map(|row| link(row.line, &row.words[usize::from(is_indexed)..]));
     let links = links.collect::<Result<Vec<_>, _>>()?;
     if links.is_empty() {
@@ -58,13 +63,14 @@ pub(super) fn read_rows(text: &str, rows: Vec<Row>) -> Result<Draft, NetError> {
 
 /// Whether the first column only numbers the rows, and whether the first row names the columns.
 fn heading(rows: &[Row]) -> (bool, bool) {
-    let [first, second, ..] = rows else { return (false, false) };
+    let Some(first) = rows.first() else { return (false, false) };
+    let second = rows.get(1).unwrap_or(first);
     let is_number = |word: &Token| word.number().is_some();
     let is_among = |names: &[&str]| names.iter().any(|name| first.words[0].is(name));
-    let has_blank_corner = first.words.len() + 1 == second.words.len()
-        && first.line.text.trim_start_matches(['"', '\u{feff}']).starts_with([',', ';', '\t']);
+    let has_blank_corner = rows.iter().any(|row| row.empty_cells(1) + 1 == first.empty_cells(1))
+        || (first.words.len() + 1 == second.words.len() && first.line.text.starts_with('\t'));
     let is_named = !first.words.iter().chain(&ends(&first.words)).any(is_number);
-    let is_indexed = has_blank_corner
+    let is_indexed = (has_blank_corner && (is_named || first.words[0].is("0")))
         || (is_named
             && is_among(&INDEX_COLUMNS)
             && first.words.len() > 2

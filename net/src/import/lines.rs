@@ -11,6 +11,10 @@ const MOST_WORDS: usize = 3 * crate::limits::ROUTERS * crate::limits::RADIX;
 /// More marks than any name has.
 const MOST_MARKS: usize = 16;
 
+/// What a spreadsheet saves for a formula that failed. These look like comments.
+const FAILED_FORMULAS: [&str; 7] =
+    ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
+
 /// A piece of the file.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
@@ -49,12 +53,10 @@ impl<'a> Token<'a> {
         NetError::new(problem, fix).at(Place::Text(self.span()))
     }
 
-    /// `part`, which is a slice of this token's text.
+    /// `part`, which is a slice of this token's text, or empty.
     pub fn part(self, part: &'a str) -> Self {
-        Self {
-            text: part,
-            start: self.start + (part.as_ptr() as usize - self.text.as_ptr() as usize),
-        }
+        let offset = (part.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
+        Self { text: part, start: self.start + offset.min(self.text.len()) }
     }
 
     /// The words, between blanks, commas or semicolons. Double quotes keep a word together.
@@ -111,7 +113,8 @@ fn without_comment(line: Token) -> Token {
 }
 
 fn has_a_word(line: &Token) -> bool {
-    line.text.contains(|c: char| !separates(c) && c != '"')
+    let names_delimiter = line.text.strip_prefix("sep=").is_some_and(|rest| rest.len() <= 1);
+    !names_delimiter && line.text.contains(|c: char| !separates(c) && c != '"')
 }
 
 /// The lines that have a word, without their comments.
@@ -126,6 +129,14 @@ pub(super) struct Row<'a> {
 }
 
 impl Row<'_> {
+    /// How many cells are empty before its first `count` words are over.
+    pub fn empty_cells(&self, count: usize) -> usize {
+        let end = self.words.iter().take(count).next_back().map_or(0, |last| last.start);
+        let before = self.line.place(0..end.saturating_sub(self.line.start)).text;
+        let is_empty = |cell: &&str| cell.chars().all(|c| is_blank(c) || c == '"');
+        before.rsplit([',', ';']).skip(1).filter(is_empty).count()
+    }
+
     /// Its words, if there are `N` and all are whole numbers.
     pub fn numbers<const N: usize>(&self) -> Option<[u64; N]> {
         self.words
@@ -155,13 +166,13 @@ pub(super) fn rows(text: &str) -> Result<Vec<Row<'_>>, NetError> {
         let first = lines(text).take(SAMPLE_LINES);
         first.clone().all(is_divided) && { first }.any(has_name)
     };
+    check_formulas(text)?;
     let (mut rows, mut words) = (Vec::new(), 0);
     match DELIMITERS[..3].iter().copied().find(divides) {
         Some(delimiter) => {
             for row in sheet::rows(text, delimiter) {
-                rows.extend(
-                    Some(cells(Token::whole(text), &row)?).filter(|row| !row.words.is_empty()),
-                );
+                let row = cells(Token::whole(text), &row)?;
+                rows.extend(Some(row).filter(|row| !row.words.is_empty() && has_a_word(&row.line)));
                 check_size(&mut words, &rows)?;
             }
         }
@@ -173,6 +184,14 @@ pub(super) fn rows(text: &str) -> Result<Vec<Row<'_>>, NetError> {
         }
     }
     Ok(rows)
+}
+
+fn check_formulas(text: &str) -> Result<(), NetError> {
+    let mut cells = text.split([',', ';', '\t', '\r', '\n', '"']);
+    cells.find(|cell| FAILED_FORMULAS.contains(cell)).map_or(Ok(()), |cell| {
+        let problem = format!("this cell holds the spreadsheet's error `{cell}`");
+        Err(Token::whole(text).part(cell).error(problem, "mend its formula, and save again"))
+    })
 }
 
 fn check_size(words: &mut usize, rows: &[Row]) -> Result<(), NetError> {

@@ -40,7 +40,8 @@ fn code(line: &str) -> &str {
 
 /// Whether one of the first lines is `key = value;`.
 pub(in crate::spec) fn is_booksim(text: &str) -> bool {
-    let mut lines = text.lines().map(code).filter(|line| !line.is_empty()).take(3);
+    // A spreadsheet may name its delimiter on the first line.
+    let mut lines = text.lines().map(code).filter(|line| !["", "sep=;"].contains(line)).take(3);
     lines.any(|line| line.contains('=') && line.ends_with(';') && !line.contains('|'))
 }
 
