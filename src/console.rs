@@ -1,6 +1,6 @@
 //! Results to standard output; progress, notes and errors to standard error.
 
-use flitsmith_gen::{Error, ErrorKind, Progress, VERSION};
+use flitsmith_base::{Error, ErrorKind, Progress, VERSION};
 use indicatif::{ProgressBar, ProgressStyle};
 use miette::MietteHandlerOpts;
 use serde::Serialize;
@@ -69,6 +69,7 @@ impl Console {
         self.bar.finish_and_clear();
         let Outcome { text, mut json, mut failure } =
             outcome.unwrap_or_else(|error| Outcome::default().failing(Some(error)));
+        failure = failure.map(|error| error.with_parameters(flag));
         json.insert("version".into(), VERSION.into());
         if let Some(error) = &failure {
             json.insert("error".into(), error.to_string().into());
@@ -91,6 +92,14 @@ impl Console {
         };
         let _ = write!(std::io::stderr(), "{:?}", miette::Report::new(error));
         ExitCode::from(status)
+    }
+}
+
+/// The flag that sets a parameter of the library.
+fn flag(parameter: &str) -> String {
+    match parameter {
+        "overrides" => "--set".into(),
+        _ => format!("--{}", parameter.replace('_', "-")),
     }
 }
 

@@ -15,13 +15,13 @@ fn main() -> ExitCode {
             let lines: Vec<_> =
                 text.lines().map(str::trim).take_while(|it| !it.is_empty()).collect();
             let problem = lines.join(" ").replace("error: ", "");
-            let error = flitsmith_gen::Error::input(problem, "`--help` lists the flags");
+            let error = flitsmith_base::Error::input(problem, "`--help` lists the flags");
             return console::Console::new(true).finish(Err(error));
         }
         Err(error) => error.exit(),
     };
     // Without the handler, an interruption still ends the process.
-    let _ = ctrlc::set_handler(|| flitsmith_gen::internal::exit_when_safe(130));
+    let _ = ctrlc::set_handler(|| flitsmith_base::exit_when_safe(130));
     let console = console::Console::new(arguments.json);
     console.finish(commands::run(&arguments.command, &console))
 }

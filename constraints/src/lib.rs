@@ -2,7 +2,6 @@
 //!
 //! This crate serves `flitsmith-fpga`. Users describe a board in a TOML file.
 
-#![doc(hidden)]
 #![allow(missing_docs)]
 
 mod board;

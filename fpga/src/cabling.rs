@@ -1,9 +1,10 @@
 //! The pins of the links between boards, and the table of wires that joins them.
 
 use crate::Placement;
+use flitsmith_base::{Error, one_of};
 use flitsmith_constraints::{Pin, Pull};
-use flitsmith_gen::internal::{Share, one_of};
-use flitsmith_gen::{Error, Fabric, Folder};
+use flitsmith_gen::emit::Share;
+use flitsmith_gen::{Fabric, Folder};
 
 impl Placement<'_> {
     /// Each link takes the next free pins: its outputs, and then its inputs, the strobe first.

@@ -6,18 +6,17 @@ use crate::flow::{Files, Flow, back_end};
 use crate::placement::{board_of, check_family, suit};
 use crate::report::{Figures, INDEX};
 use crate::{Answer, Options};
+use flitsmith_base::{Error, ErrorKind, Progress, write_results};
 use flitsmith_constraints::Board;
-use flitsmith_gen::internal::{Share, Top, literal, modules, write_results};
-use flitsmith_gen::{Error, ErrorKind, Fabric, Progress};
-use flitsmith_hdl::{Emitter, ModulePort};
+use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::{Role, Share, Top, literal, modules};
+use flitsmith_hdl::{ClockField, Emitter, FixturePort, ModulePort, NodePort, StatusPort};
 use flitsmith_net::RouterId;
 use serde_json::json;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// More than any router reaches, so that nextpnr tries its hardest.
 const TARGET_MHZ: f64 = 200.0;
-/// The outputs that only management registers read.
-const REPORTS: [&str; 5] = ["events_", "stores", "stalled", "settled", "busy"];
 
 /// The router, and any collective engine, with its constants tied and its other ports on a fixture.
 /// Gives the files, and the names of the top level and of the fixture.
@@ -28,20 +27,22 @@ fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error>
     if let Some(sizes) = &params.collective {
         blocks.push(("engine", emitter.engine(params, sizes, node)?.clone()));
     }
-    let mut constants: HashMap<_, _> = fabric.node_constants(router).into_iter().collect();
-    if params.has_writable_tables() {
-        constants.retain(|name, _| !name.starts_with("routes_") && !name.starts_with("branch_"));
-    } else if params.management.is_none() {
-        let bias = params.routing.weighing().map_or(0, |weighing| weighing.bias);
-        constants.extend(
-            [("bias", bias), ("flush", 0), ("paused", 0)]
-                .map(|(name, value)| (name.into(), value.into())),
-        );
-    }
-    let is_free = |port: &ModulePort| {
-        let is_unread =
-            params.management.is_none() && REPORTS.iter().any(|name| port.name.starts_with(name));
-        port.name != "clk" && !constants.contains_key(&port.name) && !is_unread
+    let bias = params.routing.weighing().map_or(0, |weighing| weighing.bias);
+    let tied = |port: &ModulePort| match (port.field(), port.field()) {
+        (Some(NodePort::Clock), _) if port.member() == Some(ClockField::Clk) => {
+            Some(port.name.clone())
+        }
+        (Some(NodePort::Routes | NodePort::Branch), _) if params.has_writable_tables() => None,
+        (_, Some(status)) if params.management.is_none() => Some(match status {
+            StatusPort::Bias => literal(&bias.into(), port.width),
+            StatusPort::Flush | StatusPort::Paused => literal(&0u8.into(), port.width),
+            StatusPort::Events
+            | StatusPort::Stores
+            | StatusPort::Stalled
+            | StatusPort::Settled
+            | StatusPort::Busy => String::new(),
+        }),
+        _ => fabric.constant(router, port).map(|value| literal(&value, port.width)),
     };
     // The bits of the stimulus and of the response that are taken so far.
     let (mut top, mut taken) = (
@@ -49,9 +50,8 @@ fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error>
         [0, 0],
     );
     for (instance, module) in &blocks {
-        top.add(instance.to_string(), module, |_, port| match constants.get(&port.name) {
-            Some(value) => literal(value, port.width),
-            None if is_free(port) => {
+        top.add(instance.to_string(), module, |_, port| {
+            tied(port).unwrap_or_else(|| {
                 let (bus, taken) = if port.is_input {
                     ("stimulus", &mut taken[0])
                 } else {
@@ -59,20 +59,15 @@ fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error>
                 };
                 *taken += port.width;
                 format!("{bus}[{}:{}]", *taken - 1, *taken - port.width)
-            }
-            None => {
-                if port.is_input {
-                    port.name.clone()
-                } else {
-                    String::new()
-                }
-            }
+            })
         });
     }
     let fixture = emitter.fixture(taken[0], taken[1])?.clone();
-    top.add("fixture".into(), &fixture, |top, port| match port.name.as_str() {
-        "stimulus" | "response" => top.wire(port.name.clone(), port.width),
-        _ => top.port(port.name.clone(), port),
+    top.add("fixture".into(), &fixture, |top, port| match port.field() {
+        Some(FixturePort::Stimulus | FixturePort::Response) => {
+            top.wire(port.name.clone(), port.width)
+        }
+        None => top.port(port.name.clone(), port, Role::Other),
     });
     Ok((modules(&emitter, &[top.module()]), [top.name, fixture.name]))
 }

@@ -1,8 +1,9 @@
 //! What a board tells its host about itself, so that the host needs no spec.
 
+use flitsmith_base::digest;
+use flitsmith_formats::self_test_map::MAGIC;
 use flitsmith_gen::Fabric;
-use flitsmith_gen::internal::{Share, digest};
-use flitsmith_hdl::self_test_map::MAGIC;
+use flitsmith_gen::emit::Share;
 
 /// The words before the routers.
 pub(crate) const HEAD_WORDS: usize = 7;

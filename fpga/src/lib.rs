@@ -3,7 +3,6 @@
 //!
 //! This crate serves the `flitsmith` binary, and is no part of the supported interface.
 
-#![doc(hidden)]
 #![allow(missing_docs)]
 
 mod bitstream;

@@ -1,9 +1,10 @@
 //! Which board each part is on, and the clock that they all share.
 
+use flitsmith_base::{Error, Source, one_of};
 use flitsmith_constraints::{BUILT_IN, Board, ClockSource, Family};
-use flitsmith_gen::internal::{Share, Source, one_of};
-use flitsmith_gen::{Error, Fabric};
-use flitsmith_hdl::{Memory, MemoryChoice};
+use flitsmith_formats::{Memory, MemoryChoice};
+use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::Share;
 use std::path::Path;
 
 pub struct Placement<'a> {
@@ -45,7 +46,7 @@ pub(crate) fn board_of(fabric: &Fabric, part: usize, flag: Option<&str>) -> Resu
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
             Err(Error::input(
                 format!("no board is named for `{}`", part.name),
-                format!("add `--board` with one of: {names}"),
+                format!("add ‹board› with one of: {names}"),
             ))
         }
     }
@@ -62,13 +63,13 @@ pub(crate) fn check_family(fabric: &Fabric, board: &Board) -> Result<(), Error> 
     let (params, family) = (&fabric.hardware().fabric, board.fpga.family);
     let refuse =
         |key, problem: &str, fix| Err(fabric.spec().locate(Error::input(problem, fix), &[key]));
-    if family == Family::Ice40 && !params.pipeline.has_switch_stage {
+    if family == Family::Ice40 && !params.router.pipeline.has_switch_stage {
         refuse(
             "router.pipeline",
             "a hop of 2 cycles needs LUT RAM, which iCE40 lacks",
             "give 3 or more",
         )
-    } else if family != Family::Ecp5 && params.has_ecp5_muxes {
+    } else if family != Family::Ecp5 && params.router.has_ecp5_muxes {
         refuse("router.crossbar", &format!("{} has no ECP5", board.name), "give \"portable\"")
     } else {
         Ok(())
@@ -78,7 +79,7 @@ pub(crate) fn check_family(fabric: &Fabric, board: &Board) -> Result<(), Error> 
 /// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.
 pub(crate) fn suit<'a>(mut share: Share<'a>, board: &Board) -> Share<'a> {
     if board.fpga.family == Family::Ice40 {
-        share.params.memory = MemoryChoice::Always(Memory::Block);
+        share.params.router.memory = MemoryChoice::Always(Memory::Block);
     }
     share
 }

@@ -3,12 +3,15 @@
 use crate::flow::Files;
 use crate::flow::tools::{ABC, SBY, YOSYS};
 use askama::Template;
-use flitsmith_gen::internal::{Source, check_results_folder, modules, write_results};
-use flitsmith_gen::{Error, ErrorKind, Fabric, Progress, Silent, Spec};
-use flitsmith_hdl::{
-    BeatShape, ElaborationError, Emitter, FabricParams, Module, NodeParams, RetryParams, Stage,
+use flitsmith_base::{
+    Error, ErrorKind, Progress, Silent, Source, check_results_folder, write_results,
 };
+use flitsmith_formats::{BeatShape, FabricParams, NodeParams, RetryParams, Stage};
+use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::modules;
+use flitsmith_hdl::{Emitter, Module};
 use flitsmith_net::RouterId;
+use flitsmith_spec::Spec;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::path::Path;
@@ -28,8 +31,7 @@ const RETRY: RetryParams = RetryParams {
     period: 1,
 };
 
-type Emit =
-    for<'a> fn(&'a mut Emitter, &FabricParams, &NodeParams) -> Result<&'a Module, ElaborationError>;
+type Emit = for<'a> fn(&'a mut Emitter, &FabricParams, &NodeParams) -> Result<&'a Module, Error>;
 
 struct Proof {
     name: &'static str,
@@ -60,10 +62,10 @@ const PROOFS: &[Proof] = proofs! {
     "credits-staged" "router" "-DSINKS" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
     "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
     "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);
-    "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE);
-    "stream-narrow" "stage" "-DFROM=2 -DTO=1" [] |it, _, _| it.stage(Stage::Narrow(2), BeatShape { bytes: 2, ..BYTE });
-    "stream-store" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Store(2, fabric.memory), BYTE);
-    "stream-buffer" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Buffer(4, fabric.memory), BYTE);
+    "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE, "dut");
+    "stream-narrow" "stage" "-DFROM=2 -DTO=1" [] |it, _, _| it.stage(Stage::Narrow(2), BeatShape { bytes: 2, ..BYTE }, "dut");
+    "stream-store" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Store(2, fabric.router.memory), BYTE, "dut");
+    "stream-buffer" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Buffer(4, fabric.router.memory), BYTE, "dut");
     "retry" "retry" "" ["router.vcs=1", "topology.kind=mesh", "topology.dims=[2]", "link.retry=true"] |it, fabric, _| it.retry(fabric, &RETRY);
 };
 
@@ -146,7 +148,7 @@ impl Proof {
     /// Gives the files and the log too. `edited` is a folder to take the files from.
     fn run(&self, edited: Option<&Path>) -> Result<(Outcome, Files), Error> {
         let (start, mut files) = (std::time::Instant::now(), self.files()?);
-        let folder = flitsmith_gen::internal::Scratch::new()?;
+        let folder = flitsmith_base::Scratch::new()?;
         for (name, text) in &mut files {
             if let Some(edited) = edited {
                 text.clone_from(&Source::read(&edited.join(self.name).join(&name))?.text);

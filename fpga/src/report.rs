@@ -2,8 +2,7 @@
 
 use crate::flow::cells::Usage;
 use crate::flow::timing::CriticalPath;
-use flitsmith_gen::Error;
-use flitsmith_gen::internal::{Source, check_results_folder};
+use flitsmith_base::{Error, Source, check_results_folder};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -29,10 +28,7 @@ impl Options<'_> {
         if !packs && !self.force && old["parts"][0]["file"].is_string() {
             let problem =
                 format!("{} holds a bitstream, and this run makes none", self.folder.display());
-            return Err(Error::input(
-                problem,
-                "choose another folder, or add `--force` to lose it",
-            ));
+            return Err(Error::input(problem, "choose another folder, or add ‹force› to lose it"));
         }
         let names =
             |prefix| ["build.sh", "files.f", "synth.ys"].map(|name| format!("{prefix}{name}"));

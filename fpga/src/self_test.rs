@@ -3,12 +3,15 @@
 use crate::Placement;
 use crate::description::Description;
 use askama::Template;
+use flitsmith_base::{Error, ErrorKind};
 use flitsmith_constraints::{Active, Board, ClockSource, Family, Pin, Pll, Pull};
-use flitsmith_gen::internal::{Net, Share, Top, literal, modules, split_port};
-use flitsmith_gen::{Error, ErrorKind};
-use flitsmith_hdl::self_test_map::{MOST_ENDPOINTS, SelfTestParams};
-use flitsmith_hdl::{Emitter, Module, ModulePort};
+use flitsmith_formats::self_test_map::{MOST_ENDPOINTS, SelfTestParams};
+use flitsmith_gen::emit::{
+    Domain, MemberId, Role, Share, StreamId, Top, known, literal, modules,
+};
+use flitsmith_hdl::{CablePort, Emitter, Module, ModulePort, PowerOnPort, SelfTestPort};
 use flitsmith_net::{Port, RouterId};
+use std::collections::HashMap;
 
 pub(crate) const BAUD: u32 = 115_200;
 /// The self-test's LEDs.
@@ -48,7 +51,13 @@ pub(crate) fn spoilable(share: &Share) -> Vec<(RouterId, Port)> {
         .collect()
 }
 
-fn core(share: &Share, mhz: f64, emitter: &mut Emitter) -> Result<[Module; 2], Error> {
+/// The fabric, and that beside its self-test. `own_ports` gets the ports of the latter that are the self-test's.
+fn core(
+    share: &Share,
+    mhz: f64,
+    emitter: &mut Emitter,
+    own_ports: &mut HashMap<String, SelfTestPort>,
+) -> Result<[Top; 2], Error> {
     let (fabric, endpoints, ends) = (share.fabric, share.endpoints(), spoilable(share));
     if endpoints.len().max(share.routers.len()) > MOST_ENDPOINTS {
         let problem = format!(
@@ -74,45 +83,58 @@ fn core(share: &Share, mhz: f64, emitter: &mut Emitter) -> Result<[Module; 2], E
             .collect(),
         description: Description::new(share, mhz).words(),
     };
-    let inner = share.top(emitter)?.module();
+    let inner = share.top(emitter)?;
     let about = "The fabric, and the logic that tests it.";
     let (mut top, trees) = (Top::new(format!("{}_core", inner.name), about), sizes.trees.len());
     let mut joined = Vec::new();
     top.add("self_test".into(), emitter.self_test(&share.params, &sizes)?, |top, port| {
-        let of_link = port
-            .name
-            .split_once('_')
-            .and_then(|(signal, index)| Some((signal, ends.get(index.parse::<usize>().ok()?)?)));
-        let name = match (of_link, split_port(&port.name)) {
-            (Some((signal, (router, port))), _) => format!("r{router}_p{port}_{signal}"),
-            (_, Some(("s_axil", _, signal))) => format!("s_axil_{signal}"),
-            (_, Some(("coll", index, signal))) => {
-                format!(
-                    "{}coll_{}_{}_{}",
-                    &signal[..2],
-                    endpoints[index / trees],
-                    index % trees,
-                    &signal[2..]
+        let (field, index) = (known(port.field()), port.index());
+        let cable = |wire| Role::Cable(ends[index].0, ends[index].1, wire);
+        let role = match field {
+            SelfTestPort::Clock => return top.clock(&Domain::default(), known(port.member())),
+            SelfTestPort::BitCycles
+            | SelfTestPort::UartRx
+            | SelfTestPort::UartTx
+            | SelfTestPort::Dark
+            | SelfTestPort::Leds => {
+                own_ports.insert(port.name.clone(), field);
+                return top.port(port.name.clone(), port, Role::Other);
+            }
+            SelfTestPort::SAxis | SelfTestPort::MAxis => {
+                let stream = StreamId {
+                    endpoint: endpoints[index],
+                    class: 0,
+                    is_inbound: field == SelfTestPort::SAxis,
+                };
+                Role::Stream(stream, known(port.member()))
+            }
+            SelfTestPort::SColl | SelfTestPort::MColl => {
+                let (endpoint, tree) = (endpoints[index / trees], index % trees);
+                Role::Collective(
+                    MemberId { endpoint, tree, is_inbound: field == SelfTestPort::SColl },
+                    known(port.member()),
                 )
             }
-            (_, Some((bundle, index, signal))) => format!("{bundle}_{}_{signal}", endpoints[index]),
-            _ => return top.port(port.name.clone(), port),
+            SelfTestPort::SAxil => Role::Management(port.signal().into()),
+            SelfTestPort::Flip => cable(CablePort::Flip),
+            SelfTestPort::Up => cable(CablePort::Up),
         };
-        joined.push(name.clone());
-        let width = inner.ports.iter().find(|it| it.name == name).map_or(port.width, |it| it.width);
-        let wire = top.wire(name, width);
-        if port.width < width { format!("{wire}[{}:0]", port.width - 1) } else { wire }
+        // The fabric lacks an input that nothing in it reads.
+        let Some(net) = inner.ports.iter().find(|net| net.role == role) else {
+            return String::new();
+        };
+        joined.push(role);
+        let wire = top.wire(net.name.clone(), net.width);
+        if port.width < net.width { format!("{wire}[{}:0]", port.width - 1) } else { wire }
     });
-    top.add("fabric".into(), &inner, |top, port| match port.name.as_str() {
-        name if joined.contains(&port.name) => name.into(),
-        name if ["clk", "rst", "_tx", "_rx"].iter().any(|end| name.ends_with(end)) => {
-            top.port(name.into(), port)
-        }
+    top.nest("fabric".into(), &inner, |top, port| match port.role {
+        _ if joined.contains(&port.role) => port.name.clone(),
+        Role::Clock(..) | Role::Pins => top.forward(port),
         // It tests message class 0, without `tuser`.
-        _ if port.is_input => literal(&0u8.into(), port.width),
+        _ if port.is_input() => literal(&0u8.into(), port.width),
         _ => String::new(),
     });
-    Ok([inner, top.module()])
+    Ok([inner, top])
 }
 
 impl Placement<'_> {
@@ -122,13 +144,14 @@ impl Placement<'_> {
         (share.params.has_flips, share.params.send_only) = (true, Vec::new());
         let (name, mut pins) = (share.name(), self.link_pins(part)?);
         let mut emitter = Emitter::new(&name);
-        let [inner, core] = core(&share, source.mhz, &mut emitter)?;
-
-        let bit = |name: &str, is_input| ModulePort { name: name.into(), width: 1, is_input };
-        let (pll_name, ports) = (
-            format!("{name}_pll"),
-            vec![bit("osc", true), bit("clk", false), bit("locked", false)],
-        );
+        let mut own_ports = HashMap::new();
+        let [inner, core] = core(&share, source.mhz, &mut emitter, &mut own_ports)?;
+        let pll_name = format!("{name}_pll");
+        let ports = vec![
+            ModulePort::new("osc", 1, true, "From the board's oscillator."),
+            ModulePort::new("clk", 1, false, "The fabric's clock."),
+            ModulePort::new("locked", 1, false, "That clock is stable."),
+        ];
         let pll_cell = Module {
             text: PllCell { name: &pll_name, board, source }.to_string(),
             name: pll_name.clone(),
@@ -139,40 +162,39 @@ impl Placement<'_> {
             "A board's top level: its clock, its reset and its pins.",
         );
         top.add("pll".into(), &pll_cell, |top, port| match port.is_input {
-            true => top.port(port.name.clone(), port),
+            true => top.port(port.name.clone(), port, Role::Other),
             false => top.wire(port.name.clone(), 1),
         });
         let rests_high = board.button.as_ref().is_some_and(|button| button.active == Active::Low);
         top.add("power_on".into(), emitter.power_on(rests_high)?, |top, port| {
-            match port.name.as_str() {
-                "rst" => top.wire("rst".into(), 1),
-                "button" if board.button.is_some() => top.port("button".into(), port),
-                "button" => literal(&0u8.into(), 1),
-                name => name.into(),
+            match known(port.field()) {
+                PowerOnPort::Rst => top.wire(port.name.clone(), 1),
+                PowerOnPort::Button if board.button.is_some() => {
+                    top.port(port.name.clone(), port, Role::Other)
+                }
+                PowerOnPort::Button => literal(&0u8.into(), 1),
+                PowerOnPort::Clk | PowerOnPort::Locked => port.name.clone(),
             }
         });
         let leds = board.leds.pins.len().min(LEDS);
-        top.add("core".into(), &core, |top, port| match port.name.as_str() {
-            "bit_cycles" => literal(
+        top.nest("core".into(), &core, |top, port| match own_ports.get(&port.name) {
+            Some(SelfTestPort::BitCycles) => literal(
                 &((source.mhz * 1e6 / f64::from(BAUD)).round() as u32 - 1).into(),
                 port.width,
             ),
-            "dark" => literal(
+            Some(SelfTestPort::Dark) => literal(
                 &if board.leds.active == Active::Low { u8::MAX } else { 0 }.into(),
                 port.width,
             ),
-            "leds" => {
+            Some(SelfTestPort::Leds) => {
                 let led = |index: usize| format!("led{index}");
-                top.ports.extend((0..leds).map(|index| Net {
-                    name: led(index),
-                    direction: "output",
-                    width: 1,
-                }));
+                let pin = ModulePort::new("", 1, false, "To an LED's pin.");
+                (0..leds).for_each(|index| drop(top.port(led(index), &pin, Role::Other)));
                 (leds..LEDS).for_each(|index| drop(top.wire(led(index), 1)));
                 format!("{{{}}}", (0..LEDS).rev().map(led).collect::<Vec<_>>().join(", "))
             }
-            "clk" | "rst" => port.name.clone(),
-            name => top.port(name.into(), port),
+            _ if matches!(port.role, Role::Clock(..)) => port.name.clone(),
+            _ => top.forward(port),
         });
 
         pins.extend([
@@ -186,9 +208,12 @@ impl Placement<'_> {
         pins.extend(board.button.iter().map(|button| Pin::new("button", &button.pin, button.pull)));
         for (port, _, level) in board.held_pins() {
             let held = emitter.held(level == Active::High)?;
-            top.add(format!("{port}_driver"), held, |top, like| top.port(port.clone(), like));
+            top.add(format!("{port}_driver"), held, |top, like| {
+                top.port(port.clone(), like, Role::Other)
+            });
         }
-        let (top, constraints) = (top.module(), board.constraints(&pins));
+        let (inner, core, top, constraints) =
+            (inner.module(), core.module(), top.module(), board.constraints(&pins));
         let mut files = modules(&emitter, &[inner, core.clone(), pll_cell, top.clone()]);
         files.push(constraints.clone());
         Ok(Design { files, core, top, pll: pll_name, constraints: constraints.0 })

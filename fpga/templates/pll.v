@@ -5,9 +5,9 @@
 `default_nettype none
 
 module {{ name }} (
-    input  wire osc,
-    output wire clk,
-    output wire locked
+    input  wire osc,     // From the board's oscillator.
+    output wire clk,     // The fabric's clock.
+    output wire locked   // That clock is stable.
 );
 {%- if let Some(pll) = source.pll %}
 {%- match board.fpga.family %}

@@ -6,13 +6,7 @@
 `default_nettype none
 
 module {{ name }} (
-{%- for port in ports %}
-{%- for attribute in self.attributes_of(port) %}
-    (* {{ attribute }} *)
-{%- endfor %}
-    {{ "{:6}"|format(port.direction) }} wire {{ port.range() }}{{ port.name }}{% if !loop.last %},{% endif %}
-{%- endfor %}
-);
+{{ self.port_list() }});
 {%- for wire in wires %}
     wire {{ wire.range() }}{{ wire.name }};
 {%- endfor %}

@@ -1,8 +1,8 @@
 //! The manager against registers that are scripted.
 
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::*;
 use flitsmith_gen::{Bus, Error, Fabric, Manager, Silent, Spec};
-use flitsmith_hdl::ManagementParams;
-use flitsmith_hdl::registers::*;
 use flitsmith_net::EndpointId;
 use std::task::{Context, Poll, Waker};
 

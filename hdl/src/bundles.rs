@@ -1,141 +1,7 @@
 //! The records and port bundles that more than one module uses.
 
 use crate::rtl::prelude::*;
-use crate::trees::ERA_BITS;
-use crate::{FabricParams, NodeParams, secded_bits};
-
-record! {
-    /// One beat of a frame. Every flit carries the header beside its data.
-    Flit {
-        valid: bool,
-        vc: Word,
-        /// Ends its frame.
-        last: bool,
-        /// It is known to be damaged, or stands in for the end of a frame that was cut.
-        error: Word,
-        /// Its frame takes the one route of its flow. Only adaptive routing has this.
-        ordered: Word,
-        /// In a frame's first flit: whether it is before, on or after a detour, and by way of where.
-        leg: Word,
-        via: Word,
-        /// The destination's address.
-        dest: Word,
-        /// The source's endpoint number.
-        src: Word,
-        /// The end-to-end check of its frame so far.
-        check: Word,
-        user: Word,
-        keep: Word,
-        data: Word,
-        /// It is the collective engine's word, with the rest of its header here. It takes no VC.
-        collective: Word,
-        tree: Word,
-        op: Word,
-        datatype: Word,
-        status: Word,
-        era: Word,
-    }
-}
-
-impl Flit {
-    pub(crate) fn shape(fabric: &FabricParams) -> Self {
-        let [collective, tree, op, datatype, status, era] =
-            [1, index_bits(fabric.trees()), 4, 3, fabric.status_bits(), ERA_BITS]
-                .map(|width| Word::zero(if fabric.trees() > 0 { width } else { 0 }));
-        Self {
-            collective,
-            tree,
-            op,
-            datatype,
-            status,
-            era,
-            valid: false,
-            vc: Word::zero(fabric.vc_bits()),
-            last: false,
-            error: Word::zero(fabric.flits_carry_errors().into()),
-            check: Word::zero(fabric.check_bits()),
-            ordered: Word::zero(fabric.routing.is_adaptive.into()),
-            leg: Word::zero(fabric.routing.leg_bits()),
-            via: Word::zero(if fabric.carries_via() { fabric.via_bits() } else { 0 }),
-            dest: Word::zero(fabric.address_bits()),
-            src: Word::zero(fabric.id_bits()),
-            user: Word::zero(fabric.flit_user_bits()),
-            keep: Word::zero(fabric.keep_bits()),
-            data: Word::zero(fabric.data_bits),
-        }
-    }
-
-    /// A flit on its way to an endpoint, which has a VC for each message class and needs no route.
-    pub(crate) fn ejected(fabric: &FabricParams) -> Self {
-        let [vc, ordered, leg, via, dest] =
-            [index_bits(fabric.message_classes), 0, 0, 0, 0].map(Word::zero);
-        Self { vc, ordered, leg, via, dest, ..Self::shape(fabric) }
-    }
-}
-
-record! {
-    /// Says that one slot of a VC's buffer is free again.
-    Credit {
-        valid: bool,
-        vc: Word,
-    }
-}
-
-impl Credit {
-    pub(crate) fn shape(vcs: usize) -> Self {
-        Self { valid: false, vc: Word::zero(index_bits(vcs)) }
-    }
-
-    /// The credit that answers `flit`.
-    pub(crate) fn of(flit: &Flit) -> Self {
-        Self { valid: false, vc: flit.vc.clone() }
-    }
-}
-
-record! {
-    /// An entry of a routing table.
-    Entry {
-        /// The destination cannot be reached. Only writable tables have this.
-        discards: Word,
-        /// False where this digit of the address is the router's own.
-        leaves: bool,
-        /// A bit for each candidate, or a number if no entry of the fabric has two.
-        ports: Word,
-        class: Word,
-        /// The rest is for weighing detours: the hops left, the output at the next router if that
-        /// is certain, and a via that is worth trying.
-        hops: Word,
-        has_onward: Word,
-        onward: Word,
-        guide: Word,
-    }
-}
-
-impl Entry {
-    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let (routing, weighing) = (&fabric.routing, fabric.routing.weighing());
-        let has_guides = weighing.is_some_and(|weighing| weighing.has_guides);
-        Self {
-            leaves: false,
-            discards: Word::zero(fabric.has_writable_tables().into()),
-            ports: Word::zero(routing.selection.map_or(node.port_bits(), |_| node.radix())),
-            class: Word::zero(index_bits(routing.classes[0].len())),
-            hops: Word::zero(weighing.map_or(0, |weighing| weighing.hop_bits)),
-            has_onward: Word::zero(routing.hint_ports().min(1)),
-            onward: Word::zero(index_bits(routing.hint_ports())),
-            guide: Word::zero(if has_guides { fabric.via_bits() } else { 0 }),
-        }
-    }
-
-    /// The distance between entries: a power of two, so that finding one takes no multiplier.
-    pub(crate) fn stride(&self, fabric: &FabricParams) -> usize {
-        (self.bits() + self.check_bits(fabric)).next_power_of_two()
-    }
-
-    pub(crate) fn check_bits(&self, fabric: &FabricParams) -> usize {
-        if fabric.ecc && fabric.has_writable_tables() { secded_bits(self.bits()) } else { 0 }
-    }
-}
+use flitsmith_formats::{Credit, Entry, FabricParams, Flit, NodeParams};
 
 /// The routing tables of a router, one for each level.
 pub(crate) fn route_tables(fabric: &FabricParams, node: &NodeParams) -> Vec<Wire<In>> {
@@ -145,14 +11,15 @@ pub(crate) fn route_tables(fabric: &FabricParams, node: &NodeParams) -> Vec<Wire
 }
 
 /// What a router knows of congestion. All but the bias hold a field for each link.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(crate) struct Congestion {
-    /// Each link's load.
+    /// The load of each link.
     pub(crate) loads: Wire<In>,
-    /// What the router beyond each link has reported of its own.
+    /// For each link, the loads that the router beyond it has reported.
     pub(crate) heard: Wire<In>,
+    /// A bit for each link that has failed.
     pub(crate) dead: Wire<In>,
-    /// What a detour must save.
+    /// What a detour must save, in flits times hops.
     pub(crate) bias: Wire<In>,
 }
 
@@ -168,7 +35,9 @@ impl Congestion {
 record! {
     /// Pulses for words that were read with one wrong bit, and with two.
     Upsets {
+        /// Pulses for a word that was read with one wrong bit.
         corrected: bool,
+        /// Pulses for a word that was read with two.
         failed: bool,
     }
 }
@@ -180,11 +49,17 @@ impl Upsets {
 record! {
     /// Pulses for what happened at an input a cycle ago.
     InputEvents {
+        /// Pulses when a frame has begun its first detour.
         detoured: bool,
+        /// Pulses when a frame was discarded by its table entry.
         unroutable: bool,
+        /// Pulses when a table entry had one wrong bit.
         table_corrected: bool,
+        /// Pulses when a table entry had two.
         table_failed: bool,
+        /// Pulses when a stored flit had one wrong bit.
         buffer_corrected: bool,
+        /// Pulses when a stored flit had two.
         buffer_failed: bool,
     }
 }
@@ -207,8 +82,9 @@ record! {
         starved: Word,
         /// Its sink does not take the beat that it is offered.
         refused: Word,
-        /// Pulses for a frame that was discarded on its way in, and on its way out.
+        /// Pulses for a frame that was discarded on its way in.
         dropped_in: Word,
+        /// Pulses for a frame that was discarded on its way out.
         dropped_out: Word,
     }
 }
@@ -216,16 +92,18 @@ record! {
 impl StreamStatus {
     pub(crate) fn shape(fabric: &FabricParams) -> Self {
         let [starved, refused, dropped_in, dropped_out] =
-            [fabric.message_classes; 4].map(Word::zero);
+            [fabric.router.message_classes; 4].map(Word::zero);
         Self { starved, refused, dropped_in, dropped_out }
     }
 }
 
 /// The receiving end of a channel. It takes a flit in any cycle, and later returns a credit for it.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 #[join = "Tx"]
 pub(crate) struct Rx {
+    /// A flit that arrives; its sender holds a credit for it.
     pub(crate) flit: Wire<In, Flit>,
+    /// The credit for a flit that has left the buffer.
     pub(crate) credit: Wire<Out, Credit>,
 }
 
@@ -236,9 +114,11 @@ impl Rx {
 }
 
 /// The sending end of a channel. It spends one credit of a VC on each flit.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(crate) struct Tx {
+    /// A flit that leaves, at the cost of one credit.
     pub(crate) flit: Wire<Out, Flit>,
+    /// A credit that comes back.
     pub(crate) credit: Wire<In, Credit>,
 }
 
@@ -248,18 +128,29 @@ impl Tx {
     }
 }
 
+flitsmith_formats::field_names! {
+    /// The signals of a stream into the fabric or out of it.
+    StreamSignal: tdata, tkeep, tuser, tvalid, tready, tlast, tdest, tid, ordered, error, dropped
+}
+
 /// An AXI4-Stream into the fabric.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(crate) struct StreamIn {
+    /// The beat's bytes, the first in the lowest bits.
     pub(crate) tdata: Wire<In>,
+    /// A bit for each byte of `tdata` that counts.
     pub(crate) tkeep: Wire<In>,
+    /// The user's own bits, which travel with the beat.
     pub(crate) tuser: Wire<In>,
+    /// A beat is offered. It must stay as it is until it is taken.
     pub(crate) tvalid: Bit<In>,
+    /// A beat that is offered is taken at this edge.
     pub(crate) tready: Bit<Out>,
+    /// The beat ends its frame.
     pub(crate) tlast: Bit<In>,
-    /// Sampled on a frame's first beat, as is `ordered`.
+    /// The number of the destination. It is read with a frame's first beat.
     pub(crate) tdest: Wire<In>,
-    /// Asks for the in-order minimal route. Only adaptive routing has this.
+    /// With a frame's first beat: keep it in order with its flow, on the minimal route.
     pub(crate) ordered: Wire<In>,
     /// The beat is damaged, or closes a frame that was cut.
     pub(crate) error: Wire<In>,
@@ -270,7 +161,7 @@ pub(crate) struct StreamIn {
 impl StreamIn {
     pub(crate) fn new(fabric: &FabricParams) -> Self {
         Self {
-            tdata: Wire::new(fabric.data_bits),
+            tdata: Wire::new(fabric.router.data_bits),
             tkeep: Wire::new(fabric.keep_bits()),
             tuser: Wire::new(fabric.flit_user_bits()),
             tvalid: Bit::default(),
@@ -285,15 +176,21 @@ impl StreamIn {
 }
 
 /// An AXI4-Stream out of the fabric.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(crate) struct StreamOut {
+    /// The beat's bytes, the first in the lowest bits.
     pub(crate) tdata: Wire<Out>,
+    /// A bit for each byte of `tdata` that counts.
     pub(crate) tkeep: Wire<Out>,
+    /// The user's own bits, which travel with the beat.
     pub(crate) tuser: Wire<Out>,
+    /// A beat is offered. It must stay as it is until it is taken.
     pub(crate) tvalid: Bit<Out>,
+    /// A beat that is offered is taken at this edge.
     pub(crate) tready: Bit<In>,
+    /// The beat ends its frame.
     pub(crate) tlast: Bit<Out>,
-    /// The source.
+    /// The number of the source.
     pub(crate) tid: Wire<Out>,
     /// High from a damaged beat to the end of its frame.
     pub(crate) error: Wire<Out>,
@@ -302,7 +199,7 @@ pub(crate) struct StreamOut {
 impl StreamOut {
     pub(crate) fn new(fabric: &FabricParams) -> Self {
         Self {
-            tdata: Wire::new(fabric.data_bits),
+            tdata: Wire::new(fabric.router.data_bits),
             tkeep: Wire::new(fabric.keep_bits()),
             tuser: Wire::new(fabric.flit_user_bits()),
             tvalid: Bit::default(),

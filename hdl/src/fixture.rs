@@ -1,16 +1,27 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Lets a module with more ports than there are pins be placed and timed. It \
-drives every input from a shift register, and folds the registered outputs into one bit.";
+flitsmith_formats::field_names! {
+    /// The ports of the fixture that face the module on it.
+    FixturePort: stimulus, response
+}
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Lets a module with more ports than there are pins be placed and timed. It drives every input
+/// from a shift register, and folds the registered outputs into one bit.
+///
+/// It takes a register for each input and each output, and a LUT for every three outputs. The fold
+/// takes a cycle for every three as well.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Fixture {
     about: About,
+    /// The clock.
     clk: Bit<In>,
+    /// The next bit of the shift register.
     serial_in: Bit<In>,
+    /// The parity of earlier responses.
     serial_out: Bit<Out>,
+    /// For the module's inputs.
     stimulus: Wire<Out>,
+    /// From the module's outputs.
     response: Wire<In>,
     free_clock: Wire<Local, Clock>,
     shifted: Reg,
@@ -25,7 +36,7 @@ pub(crate) struct Fixture {
 impl Fixture {
     pub(crate) fn new(inputs: usize, outputs: usize) -> Self {
         Self {
-            about: About::new("fixture", ABOUT),
+            about: About::of::<Self>("fixture"),
             clk: Bit::default(),
             serial_in: Bit::default(),
             serial_out: Bit::default(),

@@ -1,55 +1,73 @@
 //! A router with all that belongs to it, so that a fabric is only nodes and wires.
 
-use crate::bundles::{Flit, Rx, StreamIn, StreamOut, Upsets, route_tables};
+use crate::bundles::{Rx, StreamIn, StreamOut, Upsets, route_tables};
 use crate::collective::{Contribution, Engine, Outcome};
-use crate::endpoint::Adapters;
-use crate::link::{Cable, LinkEnd, LinkStatus};
+use crate::interface::Adapters;
+use crate::link::{Cable, LinkEnd, LinkStatus, SidebandPort};
 use crate::management::{Message, Registers};
-use crate::parts::Rota;
+use crate::parts::WeightedRoundRobin;
 use crate::router::Router;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams, SEED_BITS};
+use flitsmith_formats::{FabricParams, Flit, NodeParams, SEED_BITS};
 
-const ABOUT: &str = "A router, the adapters of its endpoints, and its ends of its links. Wire each \
-    link's outputs to the inputs at the far end, and tie the ids, routes, turns and seed to \
-    constants.";
+flitsmith_formats::field_names! {
+    /// The ports of a node.
+    NodePort: clock, id, routes, turns, seed, branch, number, chain_in, chain_out,
+        s_axis, m_axis, s_coll, m_coll, link
+}
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// A router with the network interfaces of its endpoints and its ends of its links. Wire each
+/// link's outputs to the inputs at the far end, and tie the constant ports.
+///
+/// Every output comes from a register. Most of its cost is the router's.
+///
+/// With trees, a collective engine shares the router's links.
+///
+/// With management, it has one stage of the chain of registers.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Node {
     about: About,
     clock: Wire<In, Clock>,
-    /// Each endpoint's number.
+    /// The number of one of its endpoints. Tie it to a constant.
     id: Vec<Wire<In>>,
+    /// A routing table, with an entry for each value of one digit of an address.
     routes: Vec<Wire<In>>,
+    /// For one input, a bit for each output that some route takes. Tie it to a constant.
     turns: Vec<Wire<In>>,
+    /// Keys the flow hash and starts the random numbers. Tie it to a constant.
     seed: Wire<In>,
-    /// Its part of each tree.
+    /// Its children, its parent and its patience in one tree. Tie it to a constant.
     branch: Vec<Wire<In>>,
-    /// The router's number, on the management chain and in timeouts.
+    /// The router's number. Tie it to a constant.
     number: Wire<In>,
+    /// The management chain, from the stage before.
     chain_in: Wire<In>,
+    /// The management chain, to the next stage, a cycle later.
     chain_out: Wire<Out>,
-    /// By endpoint, then message class.
+    /// An AXI4-Stream into the fabric.
     s_axis: Vec<StreamIn>,
+    /// An AXI4-Stream out of the fabric.
     m_axis: Vec<StreamOut>,
-    /// By endpoint, then tree.
+    /// An endpoint's contributions to one tree.
     s_coll: Vec<Contribution>,
+    /// That tree's results for the endpoint.
     m_coll: Vec<Outcome>,
+    /// A link to another node.
     link: Vec<Cable>,
-    engine: Vec<Engine>,
+    engine: Optional<Engine>,
     router: Router,
     endpoint: Vec<Adapters>,
-    rota: Vec<Rota>,
+    weighted_round_robin: Optional<WeightedRoundRobin>,
     turn: Wire<Local>,
     classes: Const,
     link_end: Vec<LinkEnd>,
-    registers: Vec<Registers>,
+    sideband: Vec<SidebandPort>,
+    registers: Optional<Registers>,
     /// By port, for the registers.
     status: Vec<Wire<Local, LinkStatus>>,
     /// By link: the flit for the router.
     arriving: Vec<Wire<Local, Flit>>,
-    /// By link: see [`LinkEnd::is_pending`].
+    /// By link: it is about to come up, or the far end has other tables.
     pending: Vec<Bit<Local>>,
     tables: Wire<Local>,
     first_link: Const,
@@ -67,7 +85,10 @@ impl Node {
         let trees = || fabric.collective.iter().cycle().take(fabric.trees());
         let members = || trees().cycle().take(node.endpoints * fabric.trees());
         Self {
-            about: About::new(format!("node_{}", node.radix()), ABOUT),
+            about: About::of::<Self>(format!("node_{}", node.radix()))
+                .with("trees", fabric.trees() > 0)
+                .with("management", management.is_some())
+                .qualified(format!("with_{}_endpoints", node.endpoints)),
             clock: Wire::default(),
             id: many(node.endpoints, || Wire::new(fabric.id_bits())),
             routes: route_tables(fabric, node),
@@ -77,23 +98,22 @@ impl Node {
             number: Wire::new(index_bits(routers.unwrap_or(0) + 1)),
             s_coll: members().map(Contribution::new).collect(),
             m_coll: members().map(|sizes| Outcome::new(fabric, sizes)).collect(),
-            engine: fabric
-                .collective
-                .iter()
-                .map(|sizes| Engine::new(fabric, sizes, node))
-                .collect(),
+            engine: fabric.collective.map(|sizes| Engine::new(fabric, &sizes, node)).into(),
             chain_in: Wire::new(chain_bits),
             chain_out: Wire::new(chain_bits),
-            s_axis: many(node.endpoints * fabric.message_classes, || StreamIn::new(fabric)),
-            m_axis: many(node.endpoints * fabric.message_classes, || StreamOut::new(fabric)),
+            s_axis: many(node.endpoints * fabric.router.message_classes, || StreamIn::new(fabric)),
+            m_axis: many(node.endpoints * fabric.router.message_classes, || StreamOut::new(fabric)),
             link: node.links.iter().map(|&link| Cable::new(fabric, link)).collect(),
             router: Router::new(fabric, node),
             endpoint: many(node.endpoints, || Adapters::new(fabric, node.endpoint_buffer_flits)),
-            rota: optional(!fabric.class_weights.is_empty(), || Rota::new(&fabric.class_weights)),
-            turn: Wire::new(fabric.class_weights.len()),
-            classes: Const::new(fabric.message_classes),
+            weighted_round_robin: optional(!fabric.router.class_weights.is_empty(), || {
+                WeightedRoundRobin::new(&fabric.router.class_weights)
+            }),
+            turn: Wire::new(fabric.router.class_weights.len()),
+            classes: Const::new(fabric.router.message_classes),
             link_end: node.links.iter().map(|&link| LinkEnd::new(fabric, link)).collect(),
-            registers: management.iter().map(|sizes| Registers::new(fabric, node, sizes)).collect(),
+            sideband: node.links.iter().map(|&link| SidebandPort::new(fabric, link)).collect(),
+            registers: management.map(|sizes| Registers::new(fabric, node, sizes)).into(),
             status: many(node.radix(), || Wire::like(&LinkStatus::shape())),
             arriving: many(node.links.len(), || Wire::like(&Flit::shape(fabric))),
             pending: many(node.links.len(), Bit::default),
@@ -116,9 +136,9 @@ impl Logic for Node {
         self.chain_out.next = 0.into();
         self.tables.next = 0.into();
         self.turn.next = 0.into();
-        for _r in 0..self.rota.len() {
-            clock!(self, clock, rota[0]);
-            self.turn.next = self.rota[0].turn.val();
+        if self.weighted_round_robin.present.val() {
+            clock!(self, clock, weighted_round_robin);
+            self.turn.next = self.weighted_round_robin.turn.val();
         }
         self.router.turn.next = self.turn.val();
         for k in 0..self.routes.len() {
@@ -150,7 +170,7 @@ impl Logic for Node {
             self.status[e].next = bits_as(0, &self.status[0]);
         }
         for l in 0..self.link.len() {
-            clock!(self, clock, link_end[l]);
+            clock!(self, clock, link_end[l], sideband[l]);
             Cable::link(&mut self.link[l], &mut self.link_end[l].cable);
             Rx::join(
                 &mut self.router.rx[l + self.first_link.val().index()],
@@ -160,11 +180,14 @@ impl Logic for Node {
                 &mut self.link_end[l].rx,
                 &mut self.router.tx[l + self.first_link.val().index()],
             );
-            self.link_end[l].own_hints.next = self.router.hints_out.val();
-            self.router.hints_in[l].next = self.link_end[l].far_hints.val();
+            self.link_end[l].own.next = self.sideband[l].told.val();
+            self.sideband[l].heard.next = self.link_end[l].far.val();
+            self.sideband[l].own_hints.next = self.router.hints_out.val();
+            self.sideband[l].own_freed.next = 0.into();
+            self.router.hints_in[l].next = self.sideband[l].far_hints.val();
             self.arriving[l].next = self.link_end[l].tx.flit.val();
             self.router.rx[l + self.first_link.val().index()].flit.next = self.arriving[l].val();
-            self.link_end[l].own_freed.next = 0.into();
+
             self.link_end[l].tables.next = self.tables.val();
             self.pending[l].next = self.link_end[l].is_pending.val();
             self.router.blocked[l].next = self.link_end[l].blocked.val();
@@ -172,98 +195,99 @@ impl Logic for Node {
             self.router.dead[l].next = self.link_end[l].dead.val();
         }
 
-        for _c in 0..self.engine.len() {
-            clock!(self, clock, engine[0]);
-            self.engine[0].number.next = self.number.val();
-            self.engine[0].flush.next = 0.into();
-            self.engine[0].paused.next = false;
+        if self.engine.present.val() {
+            clock!(self, clock, engine);
+            self.engine.number.next = self.number.val();
+            self.engine.flush.next = 0.into();
+            self.engine.paused.next = false;
+
             for p in 0..self.turns.len() {
-                self.engine[0].upset[p].next = 0.into();
+                self.engine.upset[p].next = 0.into();
             }
             for t in 0..self.branch.len() {
-                self.engine[0].branch[t].next = self.branch[t].val();
+                self.engine.branch[t].next = self.branch[t].val();
             }
             for e in 0..self.id.len() {
-                self.engine[0].id[e].next = self.id[e].val();
+                self.engine.id[e].next = self.id[e].val();
             }
             for k in 0..self.s_coll.len() {
-                Contribution::link(&mut self.s_coll[k], &mut self.engine[0].s_coll[k]);
-                Outcome::link(&mut self.m_coll[k], &mut self.engine[0].m_coll[k]);
+                Contribution::link(&mut self.s_coll[k], &mut self.engine.s_coll[k]);
+                Outcome::link(&mut self.m_coll[k], &mut self.engine.m_coll[k]);
             }
             for l in 0..self.link.len() {
-                self.engine[0].from_link[l].next = self.link_end[l].tx.flit.val();
-                self.arriving[l].next = self.engine[0].to_router[l].val();
-                self.engine[0].from_router[l].next =
+                self.engine.from_link[l].next = self.link_end[l].tx.flit.val();
+                self.arriving[l].next = self.engine.to_router[l].val();
+                self.engine.from_router[l].next =
                     self.router.tx[l + self.first_link.val().index()].flit.val();
-                self.link_end[l].rx.flit.next = self.engine[0].to_link[l].val();
-                self.engine[0].dead[l].next = self.link_end[l].dead.val();
-                self.engine[0].blocked[l].next = self.link_end[l].blocked.val();
+                self.link_end[l].rx.flit.next = self.engine.to_link[l].val();
+                self.engine.dead[l].next = self.link_end[l].dead.val();
+                self.engine.blocked[l].next = self.link_end[l].blocked.val();
                 self.router.blocked[l].next =
-                    self.link_end[l].blocked.val() || self.engine[0].reserved[l].val();
-                self.engine[0].heard[l].next = self.link_end[l].far_freed.val();
-                self.link_end[l].own_freed.next = self.engine[0].freed[l].val();
+                    self.link_end[l].blocked.val() || self.engine.reserved[l].val();
+                self.engine.heard[l].next = self.sideband[l].far_freed.val();
+                self.sideband[l].own_freed.next = self.engine.freed[l].val();
             }
         }
 
-        for _r in 0..self.registers.len() {
-            clock!(self, clock, registers[0]);
-            self.registers[0].number.next = self.number.val();
-            self.registers[0].chain_in.next = self.chain_in.val();
-            self.chain_out.next = self.registers[0].chain_out.val();
-            self.router.bias.next = self.registers[0].bias.val();
-            self.registers[0].built.next = 0.into();
-            self.tables.next = self.registers[0].tables.val();
-            self.registers[0].trees_busy.next = 0.into();
-            self.registers[0].term_upsets.next = self.no_upsets.val();
-            for _c in 0..self.engine.len() {
-                self.registers[0].trees_busy.next = self.engine[0].busy.val();
-                self.registers[0].term_upsets.next = self.engine[0].upsets.val();
+        if self.registers.present.val() {
+            clock!(self, clock, registers);
+            self.registers.number.next = self.number.val();
+            self.registers.chain_in.next = self.chain_in.val();
+            self.chain_out.next = self.registers.chain_out.val();
+            self.router.bias.next = self.registers.bias.val();
+            self.registers.built.next = 0.into();
+            self.tables.next = self.registers.tables.val();
+            self.registers.trees_busy.next = 0.into();
+            self.registers.term_upsets.next = self.no_upsets.val();
+            if self.engine.present.val() {
+                self.registers.trees_busy.next = self.engine.busy.val();
+                self.registers.term_upsets.next = self.engine.upsets.val();
                 for p in 0..self.turns.len() {
-                    self.registers[0].term_arrives[p].next = self.engine[0].stores[p].val();
-                    self.engine[0].upset[p].next = self.registers[0].term_upset[p].val();
+                    self.registers.term_arrives[p].next = self.engine.stores[p].val();
+                    self.engine.upset[p].next = self.registers.term_upset[p].val();
                 }
-                self.engine[0].paused.next = self.registers[0].paused.val();
-                self.engine[0].flush.next = self.registers[0].flush.val();
+                self.engine.paused.next = self.registers.paused.val();
+                self.engine.flush.next = self.registers.flush.val();
                 // After a reset, its trees may be out of date. Its neighbours will tell.
                 for l in 0..self.pending.len() {
                     if self.is_writable.val() && !self.tables.val().any() && self.pending[l].val() {
-                        self.engine[0].paused.next = true;
+                        self.engine.paused.next = true;
                     }
                 }
             }
             for t in 0..self.writable_trees.val().index() {
-                self.registers[0].built_branch[t].next = self.branch[t].val();
-                self.engine[0].branch[t].next = self.registers[0].branch[t].val();
+                self.registers.built_branch[t].next = self.branch[t].val();
+                self.engine.branch[t].next = self.registers.branch[t].val();
             }
             if self.is_writable.val() {
-                self.registers[0].built.next = self.routes[0].val();
-                self.router.routes[0].next = self.registers[0].routes.val();
+                self.registers.built.next = self.routes[0].val();
+                self.router.routes[0].next = self.registers.routes.val();
             }
             for p in 0..self.turns.len() {
-                self.registers[0].sent[p].next = self.router.tx[p].flit.val().to_bits().get_bit(0);
-                self.registers[0].arrives[p].next = self.router.stores[p].val();
-                self.registers[0].stalled[p].next = self.router.stalled[p].val();
-                self.registers[0].events[p].next = self.router.events[p].val();
-                self.registers[0].link[p].next = self.status[p].val();
-                self.router.upset[p].next = self.registers[0].upset[p].val();
+                self.registers.sent[p].next = self.router.tx[p].flit.val().to_bits().get_bit(0);
+                self.registers.arrives[p].next = self.router.stores[p].val();
+                self.registers.stalled[p].next = self.router.stalled[p].val();
+                self.registers.events[p].next = self.router.events[p].val();
+                self.registers.link[p].next = self.status[p].val();
+                self.router.upset[p].next = self.registers.upset[p].val();
             }
             for e in 0..self.id.len() {
-                self.endpoint[e].paused.next = self.registers[0].paused_classes.val();
-                self.endpoint[e].isolated.next = self.registers[0].isolated[e].val().into();
-                self.registers[0].streams[e].next = self.endpoint[e].status.val();
-                self.registers[0].id[e].next = self.id[e].val();
-                self.registers[0].mid_frame[e].next = self.endpoint[e].mid_frame.val();
-                self.registers[0].upsets[e].next = self.endpoint[e].upsets.val();
+                self.endpoint[e].paused.next = self.registers.paused_classes.val();
+                self.endpoint[e].isolated.next = self.registers.isolated[e].val().into();
+                self.registers.streams[e].next = self.endpoint[e].status.val();
+                self.registers.id[e].next = self.id[e].val();
+                self.registers.mid_frame[e].next = self.endpoint[e].mid_frame.val();
+                self.registers.upsets[e].next = self.endpoint[e].upsets.val();
 
-                self.registers[0].settled[e].next = self.router.settled[e].val()
+                self.registers.settled[e].next = self.router.settled[e].val()
                     && self.endpoint[e].settled.val()
                     && !self.endpoint[e].mid_frame.val();
             }
             for l in 0..self.link.len() {
-                self.registers[0].upsets[l + self.first_link.val().index()].next =
+                self.registers.upsets[l + self.first_link.val().index()].next =
                     self.link_end[l].upsets.val();
 
-                self.registers[0].settled[l + self.first_link.val().index()].next =
+                self.registers.settled[l + self.first_link.val().index()].next =
                     self.router.settled[l + self.first_link.val().index()].val();
             }
         }

@@ -19,7 +19,6 @@ impl CableName {
     }
 
     /// It as text, with each router as `spell` gives it.
-    #[doc(hidden)]
     pub fn spelt(self, spell: impl Fn(RouterId) -> String) -> String {
         let copy = self.copy.map_or(String::new(), |copy| format!(".{copy}"));
         self.ends.map(|end| spell(RouterId(end))).join(":") + &copy
@@ -42,7 +41,6 @@ impl FromStr for CableName {
 }
 
 /// Routers that can still reach each other, as a network of their own.
-#[doc(hidden)]
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Island {
@@ -84,7 +82,6 @@ impl Network {
     }
 
     /// What is left without the cables that have an end in `dead`, the most endpoints first.
-    #[doc(hidden)]
     pub fn islands(&self, dead: &BTreeSet<(RouterId, Port)>) -> Vec<Island> {
         let live = |router| {
             let is_dead = move |port, link: &crate::Link| {

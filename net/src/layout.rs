@@ -41,7 +41,6 @@ impl Layout {
 
 impl Network {
     /// By router: its hops from the nearest router that has an endpoint.
-    #[doc(hidden)]
     pub fn heights(&self) -> Vec<u32> {
         self.breadth_first_from(self.edge_routers()).1
     }

@@ -14,28 +14,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[doc(hidden)]
 pub mod analysis;
 mod damage;
 mod distance;
 mod error;
-#[doc(hidden)]
 pub mod export;
 mod ids;
 pub mod import;
-#[doc(hidden)]
 pub mod layout;
 pub mod limits;
 mod network;
 mod policy;
 mod proof;
 pub mod routing;
-#[doc(hidden)]
-pub mod sheet;
 mod survey;
 mod tables;
 pub mod topology;
-#[doc(hidden)]
 pub mod trees;
 
 pub use damage::{CableName, Island};

@@ -31,7 +31,6 @@ impl VcClasses {
 
 /// How a router chooses among an entry's ports. A frame that asks for order always goes by its flow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Selection {
     /// By a hash of source and destination.
     #[default]
@@ -46,7 +45,6 @@ pub enum Selection {
 
 /// Where a packet may begin a detour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Scope {
     /// At its first router.
     Source,
@@ -58,7 +56,6 @@ pub enum Scope {
 
 /// What decides for a detour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Sensing {
     /// Nothing: every packet that can takes one.
     Blind,

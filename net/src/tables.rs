@@ -53,10 +53,8 @@ pub struct Entry {
     /// The VC class that it takes there.
     pub class: u8,
     /// About how many hops are left, this one included; 0 unless detours are weighed.
-    #[doc(hidden)]
     pub hops: u8,
     /// The link that it takes at the next router, if detours are weighed and that is certain.
-    #[doc(hidden)]
     pub onward: Option<Port>,
 }
 
@@ -138,7 +136,6 @@ impl Tables {
     }
 
     /// The same routes in one table, which is indexed by destination router. Detours are dropped.
-    #[doc(hidden)]
     pub fn flattened(&self, network: &Network) -> Result<Self, NetError> {
         let levels = self.levels.first().map(|_| Level::flat(network)).into_iter().collect();
         let column = |_, dest| network.routers().map(self.towards(RouterId::at(dest))).collect();
@@ -158,7 +155,6 @@ impl Tables {
     }
 
     /// Whether packets may consult the levels in reverse. The later half of the classes is then theirs.
-    #[doc(hidden)]
     pub fn has_both_orders(&self) -> bool {
         self.both_orders.is_some()
     }
@@ -217,14 +213,12 @@ impl Tables {
     }
 
     /// Whether entries have a [`guide`](Self::guide).
-    #[doc(hidden)]
     pub fn has_guides(&self) -> bool {
         !self.guides.is_empty()
     }
 
     /// The via of the shortest detour from `router` to the router `dest` that starts on another link
     /// than the minimal route; `dest` itself if there is none.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn guide(&self, router: RouterId, dest: usize) -> Option<RouterId> {
         Some(RouterId(self.guides.get(router.index())?[dest].into()))
@@ -237,7 +231,6 @@ impl Tables {
     }
 
     /// Whether some entry has more than one port.
-    #[doc(hidden)]
     pub fn has_choices(&self) -> bool {
         !self.shared.is_empty()
     }
@@ -248,7 +241,6 @@ impl Tables {
     }
 
     /// The layers of an entry's class, leaving any detours aside.
-    #[doc(hidden)]
     pub fn layers_of(&self, entry: Entry) -> Range<usize> {
         self.classes.classes[usize::from(entry.class)].clone()
     }
@@ -259,13 +251,11 @@ impl Tables {
     }
 
     /// The VCs of each class of each leg, on a port with `vcs`. Without detours there is one leg.
-    #[doc(hidden)]
     pub fn vc_ranges(&self, vcs: usize) -> Vec<Vec<Range<usize>>> {
         policy::vc_ranges(self.legs(), vcs)
     }
 
     /// All the entries of one level.
-    #[doc(hidden)]
     pub fn entries(&self, level: usize) -> impl ParallelIterator<Item = Entry> {
         self.cells[level]
             .par_iter()

@@ -2,10 +2,10 @@
 
 use crate::payload::{Part, Payload};
 use crc::{Algorithm, Crc};
-use flitsmith_hdl::{CRCS, FabricParams};
+use flitsmith_formats::{CRCS, FabricParams};
 
 const fn algorithm(index: usize) -> Algorithm<u32> {
-    let flitsmith_hdl::Crc { bits, polynomial } = CRCS[index].0;
+    let flitsmith_formats::Crc { bits, polynomial } = CRCS[index].0;
     let (width, poly) = (bits as u8, polynomial ^ 1 << bits);
     Algorithm { width, poly, init: 0, refin: false, refout: false, xorout: 0, check: 0, residue: 0 }
 }
@@ -95,7 +95,9 @@ impl Seal {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use flitsmith_gen::{Fabric, Silent, Spec};
+    use flitsmith_base::Silent;
+    use flitsmith_gen::Fabric;
+    use flitsmith_spec::Spec;
     use rustc_hash::FxHashSet;
 
     /// The fewest flipped bits, up to six, that a check of `bits` misses in a frame of `length`.
@@ -138,10 +140,10 @@ mod tests {
                 let fabric = Fabric::new(Spec::built_in(&keys).unwrap(), &Silent).unwrap();
                 let (params, link) =
                     (&fabric.hardware().fabric, fabric.hardware().kinds[0].links[0]);
-                let fields = flitsmith_hdl::format::frame(params, &link.layer(params).unwrap());
-                let length = fields.iter().map(|field| field.width).sum();
-                assert_eq!(hamming_distance(fields[0].width, length), 6, "{length} bits");
-                widths.insert(fields[0].width);
+                let retry = link.layer(params).unwrap();
+                let (length, crc_bits) = (retry.cable_bits(params), retry.crc(params).bits);
+                assert_eq!(hamming_distance(crc_bits, length), 6, "{length} bits");
+                widths.insert(crc_bits);
             }
         }
         assert_eq!(widths.len(), 4);

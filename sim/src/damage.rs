@@ -4,7 +4,7 @@
 //! make its beat, to the end-to-end `check`.
 
 use crate::payload::{Part, Payload};
-use flitsmith_hdl::{FabricParams, format};
+use flitsmith_formats::FabricParams;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
@@ -16,14 +16,6 @@ pub(crate) struct Damages {
     payload: Payload,
     patterns: Vec<BTreeSet<usize>>,
     known: FxHashMap<BTreeSet<usize>, Damage>,
-}
-
-/// For each bit of a payload, its place in a flit on a link.
-pub(crate) fn payload_places(params: &FabricParams) -> Vec<usize> {
-    let (fields, names) = (format::flit(params), Part::ALL.map(Part::name));
-    let in_order =
-        names.iter().chain(&["check"]).flat_map(|name| fields.iter().find(|it| it.name == *name));
-    in_order.flat_map(|field| field.low..field.low + field.width).collect()
 }
 
 impl Damages {

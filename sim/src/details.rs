@@ -32,7 +32,6 @@ pub struct Details {
 }
 
 impl Details {
-    #[doc(hidden)]
     pub const FILES: [&str; 3] = ["links.csv", "latency.csv", "sources.csv"];
 
     pub(crate) fn new(driver: &Driver, tally: &Tally, links: &[Counts]) -> Self {
@@ -52,7 +51,6 @@ impl Details {
     }
 
     /// The names and contents of three CSV files.
-    #[doc(hidden)]
     pub fn files(&self) -> Vec<(String, String)> {
         let table = |index: usize, header: &str, rows: Vec<String>| {
             (Self::FILES[index].to_string(), format!("{header}\n{}", rows.concat()))

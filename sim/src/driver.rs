@@ -10,7 +10,8 @@ use crate::report::{Packets, Report};
 use crate::tally::Tally;
 use crate::traffic::{Packet, Traffic};
 use crate::{Collective, Run};
-use flitsmith_gen::{Error, Fabric, Progress};
+use flitsmith_base::{Error, Progress};
+use flitsmith_gen::Fabric;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -63,7 +64,7 @@ impl<'a> Driver<'a> {
             schedule: run.faults.schedule(fabric, run.warmup + run.cycles)?,
             payload: Payload::of(&fabric.hardware().fabric),
             endpoint_count: fabric.network().endpoint_count(),
-            classes: fabric.hardware().fabric.message_classes,
+            classes: fabric.hardware().fabric.router.message_classes,
             port_rates: if rates.iter().any(|&rate| rate < 1.0) { rates } else { Vec::new() },
             measured: run.warmup..if has_whole_trace { u64::MAX / 2 } else { end },
             end,

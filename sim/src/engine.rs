@@ -3,7 +3,7 @@
 use crate::damage::Damage;
 use crate::faults::Injector;
 use crate::monitor::Monitor;
-use flitsmith_gen::Error;
+use flitsmith_base::Error;
 use std::ops::Range;
 
 /// One beat of an AXI4-Stream.

@@ -69,7 +69,7 @@ impl Evidence<'_> {
             );
             return Some((
                 problem,
-                "see what comes of it with `sim --engine rtl`, or lower `--ber` or `--error-burst`",
+                "see what comes of it on the RTL alone, or lower ‹ber› or ‹error_burst›",
             ));
         }
         let has_stopped = |stall: &&Stall| {
@@ -120,8 +120,9 @@ impl Evidence<'_> {
 
     fn remedy(&self) -> &'static str {
         let (faults, params) = (&self.driver.run.faults, &self.driver.fabric.hardware().fabric);
-        let is_bare =
-            |node: &flitsmith_hdl::NodeParams| node.links.iter().any(|link| link.retry.is_none());
+        let is_bare = |node: &flitsmith_formats::NodeParams| {
+            node.links.iter().any(|link| link.retry.is_none())
+        };
         if faults.ber > 0.0 && self.driver.fabric.hardware().kinds.iter().any(is_bare) {
             "set `link.retry = true` to have links correct their errors"
         } else if self.links.iter().any(|counts| counts.unseen > 0) {

@@ -51,7 +51,6 @@ pub use traffic::Trace;
 pub use verify::{Verdict, verify};
 
 /// For the other Flitsmith crates; no part of the supported interface.
-#[doc(hidden)]
 pub mod internal {
     pub use crate::jobs::{Jobs, run_task};
     pub use crate::regress::{Regression, Suite, regress};
@@ -65,7 +64,8 @@ pub mod internal {
 }
 
 use driver::Driver;
-use flitsmith_gen::{Error, Fabric, Progress};
+use flitsmith_base::{Error, Progress};
+use flitsmith_gen::Fabric;
 
 /// One run of the reference model.
 pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {

@@ -1,7 +1,7 @@
 //! Counts what crosses the links. Both engines show it what is on their wires.
 
+use flitsmith_formats::link_state;
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::link_state;
 use flitsmith_net::{EndpointId, Network, Port, RouterId};
 use std::ops::Range;
 

@@ -41,8 +41,8 @@ impl Part {
 }
 
 impl Payload {
-    pub fn of(params: &flitsmith_hdl::FabricParams) -> Self {
-        Self { data_bits: params.data_bits, user_bits: params.flit_user_bits() }
+    pub fn of(params: &flitsmith_formats::FabricParams) -> Self {
+        Self { data_bits: params.router.data_bits, user_bits: params.flit_user_bits() }
     }
 
     /// The word of one beat of the packet that has `key`. The first is the key's own low bits.

@@ -3,7 +3,7 @@
 use crate::judge::{Ending, Evidence};
 use crate::monitor::Counts;
 use crate::{Details, Recovery};
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::{Error, ErrorKind};
 use serde::Serialize;
 use std::fmt;
 

@@ -1,8 +1,8 @@
 //! The settings of one run.
 
 use crate::{Faults, Report, Trace};
-use flitsmith_gen::Error;
-use flitsmith_gen::internal::BookSimClass;
+use flitsmith_base::Error;
+use flitsmith_spec::BookSimClass;
 use serde::Serialize;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -37,7 +37,6 @@ pub struct Run {
     /// request's class until it has sent that reply.
     pub replies: bool,
     /// By message class: its traffic in a BookSim configuration.
-    #[doc(hidden)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub classes: Vec<BookSimClass>,
     /// Endpoints' clocks by name, each as a multiple of the fabric's. The others run at the fabric's rate.
@@ -96,23 +95,23 @@ impl Default for Run {
 impl Run {
     /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        within("--load", self.load, 0.0..=1.0)?;
+        within("load", self.load, 0.0..=1.0)?;
         self.faults.check()?;
-        self.class_loads.iter().try_for_each(|&load| within("--class-loads", load, 0.0..=1.0))?;
-        within("--burst", self.burst, 1.0..=1e6)?;
-        within("--ordered", self.ordered, 0.0..=1.0)?;
-        within("--stall", self.stall, 0.0..=0.9)?;
-        within("--warmup", self.warmup, 0..=MOST_CYCLES)?;
+        self.class_loads.iter().try_for_each(|&load| within("class_loads", load, 0.0..=1.0))?;
+        within("burst", self.burst, 1.0..=1e6)?;
+        within("ordered", self.ordered, 0.0..=1.0)?;
+        within("stall", self.stall, 0.0..=0.9)?;
+        within("warmup", self.warmup, 0..=MOST_CYCLES)?;
         within(
-            "--cycles",
+            "cycles",
             self.cycles,
             1..=if self.skips_idle_cycles() { MOST_TRACE_CYCLES } else { MOST_CYCLES },
         )?;
-        self.clocks.iter().try_for_each(|(_, ratio)| within("--clock", *ratio, 0.001..=1e3))?;
-        within("--threads", self.threads.unwrap_or(1), 1..=MOST_THREADS)?;
+        self.clocks.iter().try_for_each(|(_, ratio)| within("clock", *ratio, 0.001..=1e3))?;
+        within("threads", self.threads.unwrap_or(1), 1..=MOST_THREADS)?;
         let none = self.packet_flits.is_empty().then_some(&0);
         let mut lengths = self.packet_flits.iter().chain(none);
-        lengths.try_for_each(|&flits| within("--packet-flits", flits, 1..=MOST_PACKET_FLITS))
+        lengths.try_for_each(|&flits| within("packet_flits", flits, 1..=MOST_PACKET_FLITS))
     }
 
     pub(crate) fn skips_idle_cycles(&self) -> bool {
@@ -156,7 +155,7 @@ impl Run {
             given if given == classes => Ok(self.class_loads.clone()),
             given => Err(Error::input(
                 format!(
-                    "`--class-loads` has {given} loads, and `router.message_classes` is {classes}"
+                    "‹class_loads› has {given} loads, and `router.message_classes` is {classes}"
                 ),
                 "give one load for each class",
             )),
@@ -164,7 +163,6 @@ impl Run {
     }
 
     /// Does `work` with this run's number of threads.
-    #[doc(hidden)]
     pub fn on_threads<T: Send>(
         &self,
         work: impl FnOnce() -> Result<T, Error> + Send,
@@ -174,7 +172,7 @@ impl Run {
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
         let refuse =
-            |error| Error::input(format!("cannot start threads: {error}"), "lower `--threads`");
+            |error| Error::input(format!("cannot start threads: {error}"), "lower ‹threads›");
         pool.map_err(refuse)?.install(work)
     }
 }
@@ -188,5 +186,5 @@ pub(crate) fn within<T: PartialOrd + Display>(
         return Ok(());
     }
     let fix = format!("give a value from {} to {}", range.start(), range.end());
-    Err(Error::input(format!("`{flag}` cannot be {value}"), fix))
+    Err(Error::input(format!("‹{flag}› cannot be {value}"), fix))
 }

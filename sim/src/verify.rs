@@ -4,8 +4,7 @@ use crate::driver::{Driver, Finish};
 use crate::lockstep::{Lockstep, Mismatch, Recording};
 use crate::rtl::Build;
 use crate::{Collective, CollectiveReport, Report, Rtl, Run};
-use flitsmith_gen::internal::Scratch;
-use flitsmith_gen::{Error, ErrorKind, Progress};
+use flitsmith_base::{Error, ErrorKind, Progress, Scratch};
 use flitsmith_net::RouterId;
 use serde::Serialize;
 use std::fmt;
@@ -147,7 +146,11 @@ impl Verdict {
         let Some(mismatch) = &self.mismatch else {
             let failure = self.report.failure().or(self.stress_failure.clone())?;
             let same = "the model does the same, so the fault is in the design and not in an edit";
-            let fix = if failure.fix().contains("flitsmith verify") { same } else { failure.fix() };
+            let fix = if failure.fix().contains("flitsmith verify") {
+                same.into()
+            } else {
+                failure.fix()
+            };
             return Some(Error::new(ErrorKind::Design, failure.to_string(), fix));
         };
         let fix = match &self.waveform {

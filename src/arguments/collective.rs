@@ -2,7 +2,7 @@
 
 use super::{Engine, RunArgs, SpecArgs};
 use clap::Args;
-use flitsmith_gen::Error;
+use flitsmith_base::Error;
 use flitsmith_sim::Collective;
 
 #[derive(Args)]

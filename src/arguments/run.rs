@@ -1,8 +1,9 @@
 //! The flags of a run.
 
 use clap::{ArgAction, Args, ValueEnum};
-use flitsmith_gen::{Error, Spec};
+use flitsmith_base::Error;
 use flitsmith_sim::{Assembly, Run, Trace};
+use flitsmith_spec::Spec;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,10 +1,10 @@
 use super::{load, on_fabric};
 use crate::arguments::{BoardCommand, RigArgs, SynthArgs};
 use crate::console::{Console, Outcome};
+use flitsmith_base::Error;
 use flitsmith_fpga::{
     Answer, Boards, Options, Placement, Rig, Trial, Wiring, build, flash, router_cost,
 };
-use flitsmith_gen::Error;
 use serde_json::json;
 use std::time::Instant;
 

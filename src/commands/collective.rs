@@ -1,8 +1,9 @@
 use super::{introduce, on_fabric, read};
 use crate::arguments::{CollectiveArgs, Engine};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::{Error, Spec};
+use flitsmith_base::Error;
 use flitsmith_sim::{Collective, Rtl};
+use flitsmith_spec::Spec;
 use serde_json::json;
 
 pub fn collective(arguments: &CollectiveArgs, console: &Console) -> Result<Outcome, Error> {

@@ -1,7 +1,8 @@
 use super::{load, on_fabric};
 use crate::arguments::GenArgs;
 use crate::console::{Console, Outcome};
-use flitsmith_gen::{Error, Folder, Progress};
+use flitsmith_base::{Error, Progress};
+use flitsmith_gen::Folder;
 use serde_json::json;
 
 pub fn generate(arguments: &GenArgs, console: &Console) -> Result<Outcome, Error> {

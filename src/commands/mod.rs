@@ -12,9 +12,11 @@ mod sweep;
 
 use crate::arguments::{Command, SpecArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::Prices;
-use flitsmith_gen::{Error, Fabric, Spec, starter_spec};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
 use flitsmith_sim::Run;
+use flitsmith_spec::{Spec, starter_spec};
+use flitsmith_study::Prices;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,6 @@
 use crate::arguments::{ClusterArgs, ProveArgs, RegressArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::Error;
+use flitsmith_base::Error;
 use flitsmith_sim::internal::{Jobs, Suite};
 use std::path::Path;
 

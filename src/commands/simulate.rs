@@ -1,9 +1,11 @@
 use super::{load, on_fabric, warn_of_short_run};
 use crate::arguments::{DetailArgs, Engine, SimArgs, SpecArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::{StoredFolder, check_results_folder, write_results};
-use flitsmith_gen::{Error, Fabric, Spec};
+use flitsmith_base::{Error, check_results_folder, write_results};
+use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::StoredFolder;
 use flitsmith_sim::{Details, Report, Rtl, simulate, simulate_rtl};
+use flitsmith_spec::Spec;
 use serde_json::json;
 use std::path::Path;
 

@@ -1,11 +1,10 @@
 use super::{each, elaborate, introduce, label, load, read};
 use crate::arguments::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::{
-    self as study, Analysis, Candidate, Overlay, Prices, Wish, write_file, write_results,
-};
-use flitsmith_gen::{Error, Progress};
+use flitsmith_base::{Error, Progress, write_file, write_results};
 use flitsmith_sim::internal::demand;
+use flitsmith_study as study;
+use flitsmith_study::{Analysis, Candidate, Overlay, Prices, Wish};
 use serde_json::json;
 
 pub fn analyze(arguments: &AnalyzeArgs, console: &Console) -> Result<Outcome, Error> {

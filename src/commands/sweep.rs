@@ -1,8 +1,8 @@
 use super::{each, introduce, label, read, warn_of_short_run};
 use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_gen::internal::{check_results_folder, items, write_results};
-use flitsmith_gen::{Error, Fabric, Progress, Silent};
+use flitsmith_base::{Error, Progress, Silent, check_results_folder, items, write_results};
+use flitsmith_gen::Fabric;
 use flitsmith_sim::internal::{Sample, csv, equal_buffers, on_cluster, slots_per_port, svg};
 use flitsmith_sim::{Curve, Rtl, Run, Sweep, simulate, simulate_rtl};
 use rayon::prelude::*;

@@ -37,7 +37,7 @@ fn a_spec_whose_numbers_could_mean_either_is_asked_for_its_format() {
 fn a_stored_folder_is_the_network_that_it_was() {
     for name in ["from-one", "counts-first"] {
         let (user, folder) = (User::new(), format!("{REPOSITORY}/tests/format1/{name}"));
-        let stored = flitsmith_gen::internal::StoredFolder::open(folder.as_ref()).unwrap();
+        let stored = flitsmith_gen::emit::StoredFolder::open(folder.as_ref()).unwrap();
         let fabric =
             flitsmith_gen::Fabric::new(stored.spec(&[]).unwrap(), &flitsmith_gen::Silent).unwrap();
         flitsmith_gen::Folder::new(&fabric, None).unwrap().write(&user.path("out"), false).unwrap();

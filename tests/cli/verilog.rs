@@ -7,11 +7,35 @@ fn is_clean(arguments: &str) {
     let top = user.json(&format!("gen -o out {arguments}"))["top"].as_str().unwrap().to_string();
     let files = user.read("out/files.f");
     for file in files.lines() {
-        assert!(!user.read(&format!("out/{file}")).contains("lint_off"));
+        let text = user.read(&format!("out/{file}"));
+        assert!(!text.contains("lint_off"));
+        let is_port =
+            |line: &&str| ["    input ", "    output "].iter().any(|it| line.starts_with(it));
+        for port in text.lines().filter(is_port) {
+            assert!(
+                port.split_once("// ").is_some_and(|(_, comment)| comment.len() > 5),
+                "{file}: {port}"
+            );
+        }
+        let has_logic =
+            ["always", "?", "&", "|", "^", "+", "~", "==", " (\n        ."].iter().any(|it| {
+                text.lines()
+                    .filter(|line| !line.contains("//"))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .contains(it)
+            });
+        assert!(has_logic && !file.contains("_v2"), "{file}");
     }
     let lint = user.tool("out", "verilator --lint-only -Wall -f files.f");
     assert!(!lint.contains("%Warning"), "{lint}");
-    assert_eq!(user.tool("out", &format!("iverilog -g2005 -Wall -f files.f tb/{top}_tb.v")), "");
+    assert_eq!(
+        user.tool(
+            "out",
+            &format!("iverilog -g2005 -Wall -DFLITSMITH_ASSERTIONS -f files.f tb/{top}_tb.v")
+        ),
+        ""
+    );
     assert!(user.tool("out", "vvp a.out").starts_with("PASS"));
     let script = format!(
         "read_verilog {}; hierarchy -check -top {top}; proc; check -assert; \
@@ -39,6 +63,28 @@ fn every_example() {
     for example in files_in("examples") {
         is_clean(&example);
     }
+}
+
+#[test]
+fn a_mesh_of_sixteen_takes_at_most_forty_modules() {
+    let user = User::new();
+    for spec in ["examples/mesh.toml -o out", "topology.kind=mesh topology.dims=[4,4] -o out"] {
+        user.json(&format!("gen {spec}"));
+        assert!(user.read("out/files.f").lines().count() <= 40, "{}", user.read("out/files.f"));
+    }
+}
+
+#[test]
+fn an_assertion_names_the_module_and_the_rule_that_is_broken() {
+    let user = User::new();
+    user.json("gen -o out name=f topology.kind=crossbar topology.ports=3");
+    user.edit("out/rtl/f_egress.v", "rx_credit_valid = credit", "rx_credit_valid = 1'b1");
+    user.tool("out", "iverilog -g2005 -DFLITSMITH_ASSERTIONS -f files.f tb/f_tb.v");
+    let log = user.tool("out", "sh -c 'vvp -n a.out || true'");
+    assert!(
+        log.contains("router.outputs_") && log.contains("No more credits return than were spent."),
+        "{log}"
+    );
 }
 
 #[test]

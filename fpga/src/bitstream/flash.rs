@@ -2,8 +2,7 @@
 
 use super::INDEX;
 use crate::flow::tools::LOADER;
-use flitsmith_gen::internal::Source;
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::{Error, ErrorKind, Source};
 use serde_json::Value;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -40,7 +39,7 @@ pub fn flash(
         let names = parts.iter().map(name).collect::<Vec<_>>().join(", ");
         Error::input(
             "name the part for the board that is plugged in",
-            format!("give `--part` with one of: {names}"),
+            format!("give ‹part› with one of: {names}"),
         )
     })?;
     let file = chosen["file"]
@@ -55,7 +54,7 @@ pub fn flash(
         let board = chosen["board"].as_str().unwrap_or("this board");
         return Err(Error::input(
             format!("openFPGALoader loads {board} only by overwriting its flash"),
-            "add `--keep` to allow that",
+            "add ‹keep› to allow that",
         ));
     }
     let mut command = Command::new(LOADER.find()?);

@@ -10,10 +10,9 @@ use crate::flow::tools::{IVERILOG, YOSYS};
 use crate::flow::{Flow, back_end};
 use crate::report::{Figures, INDEX};
 use crate::{Answer, Options, Placement};
+use flitsmith_base::{Error, ErrorKind, Progress, write_results};
 use flitsmith_constraints::Family;
-use flitsmith_gen::internal::write_results;
-use flitsmith_gen::{Error, ErrorKind, Progress};
-use flitsmith_hdl::format;
+use flitsmith_formats::Stored;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -34,7 +33,7 @@ impl Placement<'_> {
         let (share, hardware) = (self.share(part), self.fabric.hardware());
         let node = |&router| {
             let node = hardware.node(router);
-            node.radix() * format::stored_flit(&share.params, node).coded
+            node.radix() * Stored::flit(&share.params, node).coded
         };
         let bits: usize = share.routers.iter().map(node).sum();
         let Some(excess) = Usage { luts: 2 * bits, ffs: bits, brams: 0 }.excess(&self.boards[part])
@@ -138,7 +137,7 @@ pub fn build(
         if options.check_netlist && board.fpga.family == Family::Gowin {
             return Err(Error::input(
                 "a Gowin netlist cannot be simulated",
-                "leave out `--check-netlist`",
+                "leave out ‹check_netlist›",
             ));
         }
         let tools = back_end(board).into_iter().filter(|_| !options.synth_only);

@@ -4,8 +4,8 @@ use crate::flow::Flow;
 use crate::flow::tools::{IVERILOG, YOSYS};
 use crate::self_test::Design;
 use askama::Template;
+use flitsmith_base::{Error, ErrorKind};
 use flitsmith_constraints::{Active, Board, Family};
-use flitsmith_gen::{Error, ErrorKind};
 
 #[derive(Template)]
 #[template(path = "netlist_tb.v")]

@@ -6,9 +6,8 @@ pub(crate) mod tools;
 
 use askama::Template;
 use cells::Cells;
+use flitsmith_base::{Error, ErrorKind, Scratch};
 use flitsmith_constraints::{Board, Family};
-use flitsmith_gen::internal::Scratch;
-use flitsmith_gen::{Error, ErrorKind};
 use serde_json::Value;
 use std::process::{Command, Stdio};
 use timing::Routed;

@@ -1,10 +1,10 @@
 //! Finds the programs of the flow.
 
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::tools::on_path;
+use flitsmith_base::{Error, ErrorKind};
 use rustix::fs::{FlockOperation, flock};
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
@@ -39,11 +39,6 @@ tools! {
     ABC "yosys-abc" ["berkeley-abc"] "" "`prove`"
     IVERILOG "iverilog" [] "" "test benches and `synth --check-netlist`"
     LOADER "openFPGALoader" [] "" "`board flash`"
-}
-
-fn on_path(name: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
 /// A YoWASP program compiles itself into a cache when it first runs, and crashes if another copy

@@ -1,11 +1,11 @@
 //! The counters of the endpoints' testers and of the links.
 
 use super::Boards;
-use flitsmith_gen::Error;
-use flitsmith_hdl::registers::{
+use flitsmith_base::Error;
+use flitsmith_formats::registers::{
     CRC_ERRORS, DEAD, DROPS, FLITS, LINK, MISMATCHED, OTHER_TABLES, RETRIES,
 };
-use flitsmith_hdl::self_test_map::{COUNTER_NAMES, COUNTERS, FRAME_COUNTERS, OWN};
+use flitsmith_formats::self_test_map::{COUNTER_NAMES, COUNTERS, FRAME_COUNTERS, OWN};
 use serde_json::{Map, Value};
 
 type Row = Map<String, Value>;

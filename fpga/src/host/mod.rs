@@ -9,8 +9,8 @@ pub use trial::Trial;
 
 use crate::Answer;
 use crate::description::{Description, HEAD_WORDS};
-use flitsmith_gen::{Error, ErrorKind};
-use flitsmith_hdl::self_test_map::{DESCRIPTION, MAGIC, MOST_ENDPOINTS, OWN, STATUS};
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::self_test_map::{DESCRIPTION, MAGIC, MOST_ENDPOINTS, OWN, STATUS};
 use port::Port;
 use serde_json::json;
 
@@ -74,7 +74,7 @@ impl Boards {
             format!("the fabric is on {parts} boards, and {given} of their ports are given");
         (given == parts)
             .then_some(())
-            .ok_or_else(|| Error::input(problem, "give `--port` once for each"))
+            .ok_or_else(|| Error::input(problem, "give ‹port› once for each"))
     }
 
     pub fn status(&mut self) -> Result<Answer, Error> {

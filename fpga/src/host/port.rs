@@ -1,8 +1,8 @@
 //! Requests and replies over a serial port.
 
 use crate::self_test::BAUD;
-use flitsmith_gen::{Error, ErrorKind};
-use flitsmith_hdl::self_test_map::{REPLY, START, check};
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::self_test_map::{REPLY, START, check};
 use serialport::{ClearBuffer, SerialPort};
 use std::time::{Duration, Instant};
 

@@ -3,8 +3,8 @@
 use super::Boards;
 use super::counters::Counters;
 use crate::Answer;
-use flitsmith_gen::{Error, ErrorKind, Progress};
-use flitsmith_hdl::self_test_map::*;
+use flitsmith_base::{Error, ErrorKind, Progress};
+use flitsmith_formats::self_test_map::*;
 use serde_json::json;
 use std::time::{Duration, Instant};
 
@@ -23,7 +23,7 @@ impl Trial {
     pub fn check(&self) -> Result<(), Error> {
         if !(0.01..=1.0).contains(&self.load) {
             return Err(Error::input(
-                format!("`--load` cannot be {}", self.load),
+                format!("‹load› cannot be {}", self.load),
                 "give a value from 0.01 to 1",
             ));
         }
@@ -31,7 +31,7 @@ impl Trial {
         (1_000..=MOST_CYCLES)
             .contains(&self.cycles)
             .then_some(())
-            .ok_or_else(|| Error::input(format!("`--cycles` cannot be {}", self.cycles), fix))
+            .ok_or_else(|| Error::input(format!("‹cycles› cannot be {}", self.cycles), fix))
     }
 }
 

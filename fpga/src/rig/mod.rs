@@ -4,7 +4,8 @@ mod uart;
 
 use crate::Placement;
 use crate::cabling::part_index;
-use flitsmith_gen::{Error, Fabric, Progress};
+use flitsmith_base::{Error, Progress};
+use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
 use flitsmith_sim::internal::Chip;
 use rand::{Rng, SeedableRng};
@@ -75,10 +76,10 @@ impl<'a> Rig<'a> {
                 "give up to {} rates in MHz, the fastest at most 5/3 of the slowest",
                 parts.len()
             );
-            return Err(Error::input(format!("`--clocks` cannot be {:?}", wiring.clocks), fix));
+            return Err(Error::input(format!("‹clocks› cannot be {:?}", wiring.clocks), fix));
         } else if !(0.0..=0.1).contains(&wiring.ber) {
             return Err(Error::input(
-                format!("`--ber` cannot be {}", wiring.ber),
+                format!("‹ber› cannot be {}", wiring.ber),
                 "give a value from 0 to 0.1",
             ));
         }

@@ -1,6 +1,6 @@
 //! A pseudo-terminal at the far end of a simulated board's UART.
 
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::{Error, ErrorKind};
 use serialport::{SerialPort, TTYPort};
 use std::collections::VecDeque;
 use std::io::{Read, Write};

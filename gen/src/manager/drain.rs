@@ -5,8 +5,10 @@
 //! starts from the highest class down, and moves a class that it finds held up to the front.
 
 use super::{Bus, Manager};
-use crate::{Error, ErrorKind};
-use flitsmith_hdl::registers::{BUSY, FIRST_CLASS_BIT, MID_FRAME, NAMED, PAUSE, STALLED, WAITING};
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::registers::{
+    BUSY, FIRST_CLASS_BIT, MID_FRAME, NAMED, PAUSE, STALLED, WAITING,
+};
 
 impl Manager<'_> {
     /// Ends with every router paused and quiet, unless one has been reset meanwhile.

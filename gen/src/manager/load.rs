@@ -6,10 +6,10 @@
 
 use super::plan::{Plan, plan};
 use super::{Bus, Manager, Reroute};
-use crate::{Error, ErrorKind};
-use flitsmith_hdl::registers::tables::{BUILT, LOADED, LOADING};
-use flitsmith_hdl::registers::{PAUSE, TABLES};
-use flitsmith_hdl::{format, link_state};
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::registers::tables::{BUILT, LOADED, LOADING};
+use flitsmith_formats::registers::{PAUSE, TABLES};
+use flitsmith_formats::{Entry, link_state};
 use flitsmith_net::RouterId;
 use std::collections::BTreeSet;
 
@@ -213,7 +213,6 @@ impl Manager<'_> {
     }
 
     /// Writes words of a router's table, by address and value, while the fabric runs.
-    #[doc(hidden)]
     pub async fn patch(
         &self,
         bus: &mut impl Bus,
@@ -231,10 +230,10 @@ impl Manager<'_> {
     }
 
     /// The address and the value of each word of a router's table.
-    #[doc(hidden)]
     pub fn words(&self, router: usize) -> Vec<(u32, u32)> {
         let hardware = self.fabric.hardware();
-        let stride = format::entry(&hardware.fabric, hardware.node(RouterId::at(router))).1;
+        let stride = Entry::shape(&hardware.fabric, hardware.node(RouterId::at(router)))
+            .stride(&hardware.fabric);
         let values = self.tables[router].0.iter_u32_digits().chain(std::iter::repeat(0));
         let address = |word| self.sizes.address(Some(router), self.sizes.first_table_word() + word);
         (0..(stride * hardware.fabric.digits[1]).div_ceil(32)).map(address).zip(values).collect()

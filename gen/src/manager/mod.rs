@@ -9,9 +9,10 @@ mod trees;
 
 pub use stalls::Stall;
 
-use crate::{Error, Fabric};
-use flitsmith_hdl::registers::{ALARM, DEAD, LINK, NAMED, OTHER_TABLES, Register, TABLES};
-use flitsmith_hdl::{ManagementParams, link_state};
+use crate::elaborate::Fabric;
+use flitsmith_base::Error;
+use flitsmith_formats::registers::{ALARM, DEAD, LINK, NAMED, OTHER_TABLES, Register, TABLES};
+use flitsmith_formats::{ManagementParams, link_state};
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{Port, RouterId};
 use num_bigint::BigUint;
@@ -19,12 +20,13 @@ use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// The way to a fabric's AXI4-Lite port. A simulator waits in its futures; a host can simply block.
-pub trait Bus {
+pub trait Bus: Send {
     /// Reads the word at a byte address.
-    fn read(&mut self, address: u32) -> impl Future<Output = Result<u32, Error>>;
+    fn read(&mut self, address: u32) -> impl Future<Output = Result<u32, Error>> + Send;
 
     /// Writes one. Accesses take effect in order.
-    fn write(&mut self, address: u32, value: u32) -> impl Future<Output = Result<(), Error>>;
+    fn write(&mut self, address: u32, value: u32)
+    -> impl Future<Output = Result<(), Error>> + Send;
 
     /// The fabric's clock cycles since some fixed time. Any other unit will do, if
     /// [`Manager::timeout`] is in it too.
@@ -103,7 +105,7 @@ impl<'a> Manager<'a> {
             is_built: true,
             claimed: BTreeSet::new(),
             is_loading: false,
-            pause_order: (0..params.message_classes).rev().collect(),
+            pause_order: (0..params.router.message_classes).rev().collect(),
         })
     }
 
@@ -193,7 +195,7 @@ impl<'a> Manager<'a> {
     async fn inspect(&mut self, bus: &mut impl Bus, router: RouterId) -> Result<(), Error> {
         bus.write(self.address(Some(router), ALARM), 0).await?;
         let Some((_, is_known)) = self.tables.get_mut(router.index()) else { return Ok(()) };
-        *is_known &= !self.fabric.hardware().fabric.ecc;
+        *is_known &= !self.fabric.hardware().fabric.router.ecc;
         for (port, link) in self.fabric.network().links(router) {
             let state = self.link_state(bus, router, port).await?;
             // A link that only waits for tables comes up as soon as they are loaded.

@@ -1,9 +1,11 @@
 //! New tables for what is left of a network, proven before they are used.
 
 use super::Ends;
-use crate::routing_params::class_index;
-use crate::{Error, ErrorKind, Fabric};
-use flitsmith_hdl::format::{self, Route};
+use crate::elaborate::Fabric;
+use crate::elaborate::routing_params::class_index;
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::table;
+use flitsmith_formats::table::Route;
 use flitsmith_net::{Island, Network, RouterId, Tables, prove};
 use num_bigint::BigUint;
 
@@ -38,7 +40,7 @@ pub(super) fn plan(fabric: &Fabric, dead: Ends) -> Result<Plan, Error> {
             };
             let routes = (0..hardware.fabric.digits[1]).map(route);
             plan.tables[router.index()] =
-                format::table(&hardware.fabric, hardware.node(router), routes);
+                table::pack(&hardware.fabric, hardware.node(router), routes);
         }
     }
     Ok(plan)
@@ -53,7 +55,7 @@ struct Routed<'a> {
 }
 
 fn route<'a>(fabric: &Fabric, network: &'a Network) -> Result<Routed<'a>, Error> {
-    let (routing, params) = (&fabric.spec().routing.algorithm, &fabric.hardware().fabric);
+    let (routing, params) = (&fabric.spec().routing().algorithm, &fabric.hardware().fabric);
     let fit = |tables: Tables, is_last_resort| {
         let legs = tables.vc_ranges(params.class_vcs());
         let class = |index: usize| {

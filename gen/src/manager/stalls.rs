@@ -1,8 +1,8 @@
 //! Finds the endpoints that hold up others, and cuts them off.
 
 use super::{Bus, Manager};
-use crate::Error;
-use flitsmith_hdl::registers::{ISOLATE, NAMED, SINK, STALLED, STALLED_CLASS_BIT};
+use flitsmith_base::Error;
+use flitsmith_formats::registers::{ISOLATE, NAMED, SINK, STALLED, STALLED_CLASS_BIT};
 use flitsmith_net::EndpointId;
 use serde::Serialize;
 use std::fmt;

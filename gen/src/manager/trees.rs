@@ -1,8 +1,9 @@
 //! Rewrites collective trees.
 
 use super::{Bus, Ends, Manager};
-use crate::{Error, ErrorKind, forest};
-use flitsmith_hdl::registers::{FLUSH, TREES_BUSY};
+use crate::elaborate::trees;
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::registers::{FLUSH, TREES_BUSY};
 use flitsmith_net::EndpointId;
 use flitsmith_net::trees::Tree;
 use std::collections::BTreeSet;
@@ -25,7 +26,7 @@ impl Manager<'_> {
                 format!("give a slot below {slots}, and one or more endpoints below {endpoints}");
             return Err(Error::input("that tree or its members do not exist", fix));
         }
-        let mut grower = forest::grower(network, self.fabric.hardware(), &self.avoided);
+        let mut grower = trees::grower(network, self.fabric.hardware(), &self.avoided);
         let tree = grower.grow(&Vec::from_iter(members), None).ok_or_else(|| {
             Error::new(
                 ErrorKind::Design,
@@ -33,7 +34,7 @@ impl Manager<'_> {
                 "leave out those cut off",
             )
         })?;
-        self.trees[slot] = (forest::proven(tree, network)?, false);
+        self.trees[slot] = (trees::proven(tree, network)?, false);
         self.reload(bus).await.map(drop)
     }
 
@@ -42,7 +43,7 @@ impl Manager<'_> {
     /// lacks a member.
     pub(super) fn regrow(&self, dead: &Ends) -> Result<Vec<Tree>, Error> {
         let network = self.fabric.network();
-        let mut grower = forest::grower(network, self.fabric.hardware(), dead);
+        let mut grower = trees::grower(network, self.fabric.hardware(), dead);
         let is_whole = |tree: &Tree| {
             dead.iter().all(|(router, port)| {
                 let branch = tree.branches[router.index()];
@@ -53,7 +54,7 @@ impl Manager<'_> {
             let old =
                 [built, tree].into_iter().find(|it| it.members == tree.members && is_whole(it));
             let new = old.cloned().or_else(|| grower.grow(&tree.members, None));
-            forest::proven(new.unwrap_or_else(|| tree.clone()), network)
+            trees::proven(new.unwrap_or_else(|| tree.clone()), network)
         };
         self.trees.iter().zip(self.fabric.trees()).map(choose).collect()
     }
@@ -92,7 +93,7 @@ impl Manager<'_> {
         }
         for (slot, tree) in changes {
             for router in routers.clone() {
-                let packed = forest::packed(self.fabric.hardware(), &tree, router);
+                let packed = trees::packed(self.fabric.hardware(), &tree, router);
                 let first = self.sizes.first_tree_word() + slot * words;
                 for (word, value) in
                     (first..first + words).zip(packed.iter_u32_digits().chain(std::iter::repeat(0)))

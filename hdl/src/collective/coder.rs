@@ -1,28 +1,39 @@
 //! Words climb in a code that leaves little to combine: integers are widened so that a sum cannot
 //! overflow, every `min` and `max` becomes an unsigned minimum, and `and` becomes `or`.
 
-use super::records::{Climb, Term};
-use crate::FabricParams;
+use super::records::UpTag;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, op, status};
+use flitsmith_formats::trees::{CollectiveParams, op, status};
+use flitsmith_formats::{FabricParams, Term};
 
-/// What a word's operation and type mean for its bits.
-#[derive(LogicBlock)]
-struct Meaning {
+/// Decodes what a word's operation and type mean for its bits.
+///
+/// It is combinational, and grows with the width of a word.
+#[derive(LogicBlock, Documented)]
+struct OpDecoder {
     about: About,
+    code: Ops,
+    /// The code of the operation.
     op: Wire<In>,
+    /// The code of the type.
     datatype: Wire<In>,
+    /// The word.
     data: Wire<In>,
-    /// The bits that the type has, and the highest of them.
+    /// The bits that the type has.
     ones: Wire<Out>,
+    /// The highest of them.
     top: Wire<Out>,
-    /// The word is an integer to be added, with these bits above its own if it is negative.
+    /// The word is an integer that is to be added.
     widens: Bit<Out>,
+    /// Its type is a signed integer.
     is_signed: Bit<Out>,
-    /// It is compared, and has a sign that is a two's complement one, or a float's.
+    /// It is compared, and has a sign.
     orders_signed: Bit<Out>,
+    /// It is compared, and is a float.
     orders_float: Bit<Out>,
+    /// Its bits are inverted, so that a maximum becomes a minimum and an AND an OR.
     inverts: Bit<Out>,
+    /// Its highest bit is set.
     is_negative: Bit<Out>,
     is_ordered: Bit<Local>,
     narrow: Const,
@@ -34,29 +45,31 @@ struct Meaning {
     has_inverses: Const<bool>,
 }
 
-// The bodies compare operations with literals.
-const _: () = assert!(
-    op::BROADCAST == 1
-        && op::SUM == 2
-        && op::MIN == 3
-        && op::MAX == 4
-        && op::MINLOC == 5
-        && op::MAXLOC == 6
-        && op::AND == 7
-        && op::XOR == 9
-        && status::FAULTS == 7
-);
+symbols! {
+    /// The codes of the operations that the bodies tell apart.
+    Ops {
+        broadcast = op::BROADCAST,
+        sum = op::SUM,
+        min = op::MIN,
+        max = op::MAX,
+        minloc = op::MINLOC,
+        maxloc = op::MAXLOC,
+        and = op::AND,
+        xor = op::XOR,
+    }
+}
+
+// The bodies take the faults as the lowest three bits of a status.
+const _: () = assert!(status::FAULTS == 7);
 
 pub(super) const COMPARISONS: [u8; 4] = [op::MIN, op::MAX, op::MINLOC, op::MAXLOC];
 
-impl Meaning {
+impl OpDecoder {
     fn new(sizes: &CollectiveParams) -> Self {
         let width = sizes.value_bits();
         Self {
-            about: About::new(
-                "collective_meaning",
-                "What an operation and a type mean for a word.",
-            ),
+            code: Ops::new(4),
+            about: About::of::<Self>("op_decoder").inline(),
             op: Wire::new(4),
             datatype: Wire::new(3),
             data: Wire::new(width),
@@ -80,33 +93,48 @@ impl Meaning {
     }
 }
 
-impl Logic for Meaning {
+impl Logic for OpDecoder {
     #[hdl_gen]
     fn update(&mut self) {
         self.ones.next = self.wide.val();
-        if self.has_narrow.val() && !self.datatype.val().get_bit(0) && self.op.val() != 1 {
+        if self.has_narrow.val()
+            && !self.datatype.val().get_bit(0)
+            && self.op.val() != self.code.broadcast.val()
+        {
             self.ones.next = self.narrow.val();
         }
         self.top.next = self.ones.val() ^ (self.ones.val() >> 1);
         self.is_negative.next = (self.data.val() & self.top.val()).any();
         self.is_signed.next = !self.datatype.val().get_bits::<2>(1).any();
-        self.widens.next = self.adds.val() && self.op.val() == 2 && !self.datatype.val().get_bit(2);
-        self.is_ordered.next = self.compares.val() && self.op.val() >= 3 && self.op.val() <= 6;
+        self.widens.next = self.adds.val()
+            && self.op.val() == self.code.sum.val()
+            && !self.datatype.val().get_bit(2);
+        self.is_ordered.next = self.compares.val()
+            && self.op.val() >= self.code.min.val()
+            && self.op.val() <= self.code.maxloc.val();
         self.orders_signed.next = self.is_ordered.val() && !self.datatype.val().get_bit(1);
         self.orders_float.next =
             self.compares_floats.val() && self.is_ordered.val() && self.datatype.val().get_bit(2);
         self.inverts.next = self.has_inverses.val()
-            && (self.op.val() == 4 || self.op.val() == 6 || self.op.val() == 7);
+            && (self.op.val() == self.code.max.val()
+                || self.op.val() == self.code.maxloc.val()
+                || self.op.val() == self.code.and.val());
     }
 }
 
-/// Puts an endpoint's word into the code.
-#[derive(LogicBlock)]
+/// Prepares an endpoint's word for combining: it widens an integer that is added, and turns every
+/// comparison into an unsigned minimum.
+///
+/// It is combinational, and grows with the width of a word.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Encoder {
     about: About,
+    code: Ops,
+    /// The word as the endpoint gave it.
     pub(super) plain: Wire<In, Term>,
+    /// The word as it is combined.
     pub(super) coded: Wire<Out, Term>,
-    meaning: Meaning,
+    kind: OpDecoder,
     value: Wire<Local>,
     key: Wire<Local>,
     /// Of a float: its exponent's bits, and its fraction's.
@@ -129,10 +157,11 @@ impl Encoder {
         let (term, width) = (Term::operand(fabric, sizes), sizes.value_bits());
         let built = (0..128).map(|pair| sizes.has(pair / 8, pair % 8).into());
         Self {
-            about: About::new("collective_encoder", "Prepares an endpoint's word for combining."),
+            code: Ops::new(4),
+            about: About::of::<Self>("collective_encoder"),
             plain: Wire::like(&term),
             coded: Wire::like(&term),
-            meaning: Meaning::new(sizes),
+            kind: OpDecoder::new(sizes),
             value: Wire::new(width),
             key: Wire::new(width),
             exponent: Wire::new(width),
@@ -153,28 +182,28 @@ impl Encoder {
 impl Logic for Encoder {
     #[hdl_gen]
     fn update(&mut self) {
-        self.meaning.op.next = self.plain.val().op;
-        self.meaning.datatype.next = self.plain.val().datatype;
-        self.meaning.data.next = self.plain.val().data;
-        self.value.next = self.plain.val().data & self.meaning.ones.val();
+        self.kind.op.next = self.plain.val().op;
+        self.kind.datatype.next = self.plain.val().datatype;
+        self.kind.data.next = self.plain.val().data;
+        self.value.next = self.plain.val().data & self.kind.ones.val();
         self.key.next = self.value.val();
-        if self.meaning.orders_float.val() && self.meaning.is_negative.val() {
-            self.key.next = self.value.val() ^ self.meaning.ones.val();
-        } else if self.meaning.orders_signed.val() {
-            self.key.next = self.value.val() ^ self.meaning.top.val();
+        if self.kind.orders_float.val() && self.kind.is_negative.val() {
+            self.key.next = self.value.val() ^ self.kind.ones.val();
+        } else if self.kind.orders_signed.val() {
+            self.key.next = self.value.val() ^ self.kind.top.val();
         }
 
         self.coded.next = self.plain.val();
         self.coded.next.status = self.was_damaged.val();
         self.was_damaged.next = self.plain.val().status & self.damaged.val();
         self.coded.next.data = self.key.val();
-        if self.meaning.inverts.val() {
-            self.coded.next.data = self.key.val() ^ self.meaning.ones.val();
+        if self.kind.inverts.val() {
+            self.coded.next.data = self.key.val() ^ self.kind.ones.val();
         }
-        if self.meaning.widens.val() {
+        if self.kind.widens.val() {
             self.coded.next.index = 0.into();
-            if self.meaning.is_signed.val() && self.meaning.is_negative.val() {
-                self.coded.next.data = self.value.val() | !self.meaning.ones.val();
+            if self.kind.is_signed.val() && self.kind.is_negative.val() {
+                self.coded.next.data = self.value.val() | !self.kind.ones.val();
                 self.coded.next.index = self.all_index.val();
             }
         }
@@ -184,8 +213,8 @@ impl Logic for Encoder {
         if self.plain.val().datatype.get_bit(0) {
             self.exponent.next = self.double.val();
         }
-        self.fraction.next = (self.meaning.ones.val() >> 1) ^ self.exponent.val();
-        if self.meaning.orders_float.val()
+        self.fraction.next = (self.kind.ones.val() >> 1) ^ self.exponent.val();
+        if self.kind.orders_float.val()
             && (self.value.val() & self.exponent.val()) == self.exponent.val()
             && (self.value.val() & self.fraction.val()).any()
         {
@@ -195,7 +224,7 @@ impl Logic for Encoder {
             }
         }
 
-        if self.plain.val().op <= 1 {
+        if self.plain.val().op <= self.code.broadcast.val() {
             self.coded.next.datatype = 0.into();
         }
         self.pair.next = (bits(self.plain.val().op, 7) << 3) | self.plain.val().datatype;
@@ -211,16 +240,25 @@ impl Logic for Encoder {
     }
 }
 
-/// Makes the word that leaves upwards, and at the root takes it out of the code.
-#[derive(LogicBlock)]
+/// Makes the word that leaves upwards: a combined one, or one that names a timeout. At the root it
+/// turns the result back into its type.
+///
+/// It is combinational, and grows with the width of a word.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Decoder {
     about: About,
+    code: Ops,
+    /// What the children's words have come to.
     pub(super) combined: Wire<In, Term>,
-    pub(super) climb: Wire<In, Climb>,
+    /// What has come with them.
+    pub(super) up_tag: Wire<In, UpTag>,
+    /// This router is the root, so the word is the result.
     pub(super) is_final: Bit<In>,
+    /// The router's number, for a timeout to name.
     pub(super) router: Wire<In>,
+    /// The word that leaves.
     pub(super) term: Wire<Out, Term>,
-    meaning: Meaning,
+    kind: OpDecoder,
     key: Wire<Local>,
     /// The bits above the type's in a sum that has not overflowed.
     fills: Bit<Local>,
@@ -235,16 +273,14 @@ impl Decoder {
     pub(super) fn new(fabric: &FabricParams, sizes: &CollectiveParams) -> Self {
         let term = Term::shape(fabric, sizes);
         Self {
-            about: About::new(
-                "collective_decoder",
-                "Finishes a combined word, or names a timeout.",
-            ),
+            code: Ops::new(4),
+            about: About::of::<Self>("collective_decoder"),
             combined: Wire::like(&Term::operand(fabric, sizes)),
-            climb: Wire::like(&Climb::shape(sizes.trees)),
+            up_tag: Wire::like(&UpTag::shape(sizes.trees)),
             is_final: Bit::default(),
             router: Wire::new(index_bits(sizes.routers + 1)),
             term: Wire::like(&term),
-            meaning: Meaning::new(sizes),
+            kind: OpDecoder::new(sizes),
             key: Wire::new(sizes.value_bits()),
             fills: Bit::default(),
             fits: Bit::default(),
@@ -259,24 +295,26 @@ impl Decoder {
 impl Logic for Decoder {
     #[hdl_gen]
     fn update(&mut self) {
-        self.meaning.op.next = self.combined.val().op;
-        self.meaning.datatype.next = self.combined.val().datatype;
-        self.meaning.data.next = self.key.val();
-        self.key.next = self.combined.val().data & self.meaning.ones.val();
-        if self.meaning.inverts.val() {
-            self.key.next = !self.combined.val().data & self.meaning.ones.val();
+        self.kind.op.next = self.combined.val().op;
+        self.kind.datatype.next = self.combined.val().datatype;
+        self.kind.data.next = self.key.val();
+        self.key.next = self.combined.val().data & self.kind.ones.val();
+        if self.kind.inverts.val() {
+            self.key.next = !self.combined.val().data & self.kind.ones.val();
         }
-        self.fills.next = self.meaning.is_signed.val() && self.meaning.is_negative.val();
-        self.fits.next = !(self.combined.val().data & !self.meaning.ones.val()).any()
+        self.fills.next = self.kind.is_signed.val() && self.kind.is_negative.val();
+        self.fits.next = !(self.combined.val().data & !self.kind.ones.val()).any()
             && !self.combined.val().index.any();
         if self.fills.val() {
-            self.fits.next = (self.combined.val().data | self.meaning.ones.val()).all()
+            self.fits.next = (self.combined.val().data | self.kind.ones.val()).all()
                 && self.combined.val().index == self.all_index.val();
         }
 
         self.term.next = bits_as(self.combined.val(), &self.term);
         if self.is_final.val() {
-            if self.combined.val().op != 5 && self.combined.val().op != 6 {
+            if self.combined.val().op != self.code.minloc.val()
+                && self.combined.val().op != self.code.maxloc.val()
+            {
                 self.term.next.index = 0.into();
             }
             if self.combined.val().status.get_bits::<3>(0).any() {
@@ -285,25 +323,25 @@ impl Logic for Decoder {
                 if !self.combined.val().status.get_bit(1) {
                     self.term.next.data = 0.into();
                 }
-            } else if self.meaning.orders_float.val() && !self.meaning.is_negative.val() {
-                self.term.next.data = self.key.val() ^ self.meaning.ones.val();
-            } else if self.meaning.orders_signed.val() {
-                self.term.next.data = self.key.val() ^ self.meaning.top.val();
+            } else if self.kind.orders_float.val() && !self.kind.is_negative.val() {
+                self.term.next.data = self.key.val() ^ self.kind.ones.val();
+            } else if self.kind.orders_signed.val() {
+                self.term.next.data = self.key.val() ^ self.kind.top.val();
             } else {
                 self.term.next.data = self.key.val();
-                if self.meaning.widens.val() && !self.fits.val() {
+                if self.kind.widens.val() && !self.fits.val() {
                     self.term.next.status = self.combined.val().status | self.overflow.val();
                 }
             }
         }
-        if self.climb.val().alarm {
+        if self.up_tag.val().alarm {
             self.term.next = bits_as(0, &self.term);
             self.term.next.status = self.timeout.val();
             self.term.next.data =
-                (bits(self.router.val(), self._width) << 8) | self.climb.val().missing;
+                (bits(self.router.val(), self._width) << 8) | self.up_tag.val().missing;
         }
         self.term.next.valid = true;
-        self.term.next.era = self.climb.val().era;
-        self.term.next.tree = self.climb.val().tree;
+        self.term.next.era = self.up_tag.val().era;
+        self.term.next.tree = self.up_tag.val().tree;
     }
 }

@@ -1,21 +1,25 @@
-use super::coder::COMPARISONS;
+use super::coder::{COMPARISONS, Ops};
 use super::float_adder::FloatAdder;
-use super::records::Term;
-use crate::FabricParams;
 use crate::parts::Delay;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, op, status};
+use flitsmith_formats::trees::{CollectiveParams, op, status};
+use flitsmith_formats::{FabricParams, Term};
 
-const ABOUT: &str = "Combines two coded words, or passes on the one that is there. The operation \
-    is the first word's. A timeout keeps its data.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Combines two coded words, or passes on the one that is there. The operation is the first word's.
+/// A timeout keeps its data.
+///
+/// It takes a pair in each cycle. The cost grows with the width and with the operations that are
+/// built.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Combiner {
     about: About,
+    code: Ops,
     pub(super) clock: Wire<In, Clock>,
+    /// The first word.
     pub(super) a: Wire<In, Term>,
+    /// The second word.
     pub(super) b: Wire<In, Term>,
+    /// The two combined.
     pub(super) result: Wire<Out, Term>,
     /// The data with the index above it, and with the index below it.
     total: Wire<Local>,
@@ -51,8 +55,10 @@ impl Combiner {
         let (total_bits, key_bits) = (width + term.index.bits(), width + place_bits);
         let cycles = sizes.level_cycles() - 1;
         Self {
-            about: About::new("collective_combiner", ABOUT),
+            about: About::of::<Self>("collective_combiner")
+                .noted(format!("Its latency in cycles is {}.", sizes.level_cycles())),
             clock: Wire::default(),
+            code: Ops::new(4),
             a: Wire::like(&term),
             b: Wire::like(&term),
             result: Wire::like(&term),
@@ -63,7 +69,7 @@ impl Combiner {
             takes_b: Bit::default(),
             computes: Bit::default(),
             early: Wire::like(&term),
-            waiting: Delay::new("term", &term, cycles),
+            waiting: Delay::of_flagged("term", &term, cycles),
             is_float: Delay::new("flag", &Word::zero(1), cycles),
             adder: floats().map(|datatype| FloatAdder::new(32 << (datatype - 4))).collect(),
             adder_type: floats().map(|datatype| Const::new(usize::from(datatype))).collect(),
@@ -120,15 +126,21 @@ impl Logic for Combiner {
                 self.early.next.status =
                     self.a.val().status | self.b.val().status | self.mismatch.val();
             }
-            if self.adds.val() && self.a.val().op == 2 && !self.a.val().datatype.get_bit(2) {
+            if self.adds.val()
+                && self.a.val().op == self.code.sum.val()
+                && !self.a.val().datatype.get_bit(2)
+            {
                 self.early.next.data = self.total.val().get_bits::<FIT>(0);
                 self.early.next.index = self.total.val().get_bits::<FIT>(self.width.val().index());
-            } else if self.compares.val() && self.a.val().op >= 3 && self.a.val().op <= 6 {
+            } else if self.compares.val()
+                && self.a.val().op >= self.code.min.val()
+                && self.a.val().op <= self.code.maxloc.val()
+            {
                 if self.b_key.val() < self.a_key.val() {
                     self.early.next.data = self.b.val().data;
                     self.early.next.index = self.b.val().index;
                 }
-            } else if self.has_xor.val() && self.a.val().op == 9 {
+            } else if self.has_xor.val() && self.a.val().op == self.code.xor.val() {
                 self.early.next.data = self.a.val().data ^ self.b.val().data;
             } else {
                 self.early.next.data = self.a.val().data | self.b.val().data;
@@ -136,7 +148,8 @@ impl Logic for Combiner {
         }
 
         self.waiting.far.next = self.early.val().into();
-        self.is_float.far.next = (self.computes.val() && self.a.val().op == 2).into();
+        self.is_float.far.next =
+            (self.computes.val() && self.a.val().op == self.code.sum.val()).into();
         self.late.d.next = self.waiting.near.val();
         for k in 0..self.adder.len() {
             clock!(self, clock, adder[k]);

@@ -1,55 +1,70 @@
+use super::link_mux::LinkMux;
 use super::member::{Contribution, Member, Outcome};
-use super::records::{Climb, Term};
+use super::records::UpTag;
 use super::reducer::Reducer;
 use super::scheduler::Scheduler;
 use super::slot::Slot;
-use super::tap::Tap;
-use crate::bundles::{Flit, Upsets};
+use crate::bundles::Upsets;
 use crate::parts::Delay;
-use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, FALL_CYCLES};
-use crate::{FabricParams, NodeParams};
+use flitsmith_formats::registers::UPSET_PLACE_BITS;
+use flitsmith_formats::trees::{CollectiveParams, FALL_CYCLES};
+use flitsmith_formats::{FabricParams, Flit, NodeParams, Term};
 
-const ABOUT: &str = "The collective engine of one router. Each tree has its own queues and streams. \
-    In each cycle one tree can combine its children's words and one can copy a result to them.";
-
-/// See [`ABOUT`]. Streams and members are by endpoint, then tree.
-#[derive(LogicBlock)]
+/// The collective engine of one router. Each tree has its own queues and streams. In each cycle one
+/// tree can combine its children's words, and one can copy a result to them.
+///
+/// The cost grows with the trees times the radix times the width.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Engine {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// The router's number. Tie it to a constant.
     pub(crate) number: Wire<In>,
+    /// The number of one of the router's endpoints.
     pub(crate) id: Vec<Wire<In>>,
-    /// By tree.
+    /// The router's children, parent and patience in one tree.
     pub(crate) branch: Vec<Wire<In>>,
+    /// By tree: its words are thrown away.
     pub(crate) flush: Wire<In>,
+    /// By tree: it has words on their way to a queue.
     pub(crate) busy: Vec<Bit<Out>>,
+    /// Endpoints begin no operation.
     pub(crate) paused: Bit<In>,
+    /// An endpoint's contributions to one tree.
     pub(crate) s_coll: Vec<Contribution>,
+    /// That tree's results for the endpoint.
     pub(crate) m_coll: Vec<Outcome>,
-    /// By link, as are all down to `heard`.
+    /// What arrives by one link.
     pub(crate) from_link: Vec<Wire<In, Flit>>,
+    /// The same, unless it is for the engine.
     pub(crate) to_router: Vec<Wire<Out, Flit>>,
+    /// What the router sends by one link.
     pub(crate) from_router: Vec<Wire<In, Flit>>,
+    /// The same, or the engine's own word.
     pub(crate) to_link: Vec<Wire<Out, Flit>>,
+    /// By link: it has failed.
     pub(crate) dead: Vec<Bit<In>>,
+    /// By link: it can take only the flits that are already granted.
     pub(crate) blocked: Vec<Bit<In>>,
-    /// The router may grant nothing for this link.
+    /// By link: the engine is about to send, so the router may grant nothing.
     pub(crate) reserved: Vec<Bit<Out>>,
-    /// The running totals of every tree, at this end and at the far one.
+    /// For one link: the running total of each tree's queue at this end.
     pub(crate) freed: Vec<Wire<Out>>,
+    /// The same from the far end.
     pub(crate) heard: Vec<Wire<In>>,
-    /// By port: a word is being stored, with these bits wrong.
+    /// By port: a word is stored at this edge.
     pub(crate) stores: Vec<Bit<Out>>,
+    /// Two places in the next word stored at one port, each plus one, to be written wrong.
     pub(crate) upset: Vec<Wire<In>>,
+    /// The ECC errors that were found in this cycle.
     pub(crate) upsets: Wire<Out, Upsets>,
     /// Those of the slots below each, and then of the members.
     found: Vec<Wire<Local>>,
     last_found: Const,
     slot: Vec<Slot>,
     member: Vec<Member>,
-    tap: Vec<Tap>,
+    link_mux: Vec<LinkMux>,
     scheduler: Scheduler,
     reducer: Reducer,
     falling: Delay<Term>,
@@ -57,7 +72,7 @@ pub(crate) struct Engine {
     is_dead: Vec<Bit<Local>>,
     is_blocked: Vec<Bit<Local>>,
     totals: Vec<Vec<Wire<Local>>>,
-    chosen_climb: Wire<Local, Climb>,
+    chosen_up_tag: Wire<Local, UpTag>,
     chosen_term: Wire<Local, Term>,
     leaving: Wire<Local, Term>,
     /// The words at the ends of the two pipelines, as queues take them.
@@ -75,7 +90,10 @@ impl Engine {
         let (flit, term, queued) =
             (Flit::shape(fabric), Term::shape(fabric, sizes), Term::queued(fabric, sizes));
         Self {
-            about: About::new(format!("collective_engine_{radix}"), ABOUT),
+            about: About::of::<Self>(format!("collective_engine_{radix}")).noted(format!(
+                "Words take {} cycles on the way up, and {FALL_CYCLES} on the way down.",
+                sizes.depth(radix)
+            )),
             clock: Wire::default(),
             number: Wire::new(index_bits(sizes.routers + 1)),
             id: many(node.endpoints, || Wire::new(fabric.id_bits())),
@@ -101,14 +119,14 @@ impl Engine {
             last_found: Const::new((node.endpoints + 1) * trees),
             slot: many(trees, || Slot::new(fabric, sizes, node)),
             member: many(node.endpoints * trees, || Member::new(fabric, sizes)),
-            tap: many(links, || Tap::new(fabric, sizes)),
+            link_mux: many(links, || LinkMux::new(fabric, sizes)),
             scheduler: Scheduler::new(sizes, radix),
             reducer: Reducer::new(fabric, sizes, node),
-            falling: Delay::new("term", &term, FALL_CYCLES),
+            falling: Delay::of_flagged("term", &term, FALL_CYCLES),
             is_dead: many(radix, Bit::default),
             is_blocked: many(radix, Bit::default),
             totals: many(links, || many(trees, || Wire::new(sizes.total_bits()))),
-            chosen_climb: Wire::like(&Climb::shape(1)),
+            chosen_up_tag: Wire::like(&UpTag::shape(1)),
             chosen_term: Wire::like(&queued),
             leaving: Wire::like(&term),
             risen: Wire::like(&queued),
@@ -128,9 +146,9 @@ impl Logic for Engine {
         self.scheduler.dead.next = self.is_dead.val();
         self.reducer.router.next = self.number.val();
         self.reducer.is_final.next = self.scheduler.nears_loop.val();
-        self.chosen_climb.next = self.slot[self.scheduler.up_tree.val().index()].climb.val();
-        self.reducer.climb.next = bits_as(self.chosen_climb.val(), &self.reducer.climb);
-        self.reducer.climb.next.tree = self.scheduler.up_tree.val();
+        self.chosen_up_tag.next = self.slot[self.scheduler.up_tree.val().index()].up_tag.val();
+        self.reducer.up_tag.next = bits_as(self.chosen_up_tag.val(), &self.reducer.up_tag);
+        self.reducer.up_tag.next.tree = self.scheduler.up_tree.val();
         for p in 0..self.is_dead.len() {
             self.is_dead[p].next = false;
             self.stores[p].next = false;
@@ -189,11 +207,11 @@ impl Logic for Engine {
                 self.member[e * self.trees.val().index() + t].accepts.next =
                     self.scheduler.falls_to.val().get_bit(e) && self.falling.near.val().tree == t;
             }
-            for l in 0..self.tap.len() {
+            for l in 0..self.link_mux.len() {
                 self.slot[t].arriving[l + self.first_link.val().index()].next =
-                    self.tap[l].received.val();
+                    self.link_mux[l].received.val();
                 self.slot[t].accepts[l + self.first_link.val().index()].next =
-                    self.tap[l].is_received.val() && self.tap[l].tree.val() == t;
+                    self.link_mux[l].is_received.val() && self.link_mux[l].tree.val() == t;
                 self.slot[t].heard[l + self.first_link.val().index()].next =
                     self.heard[l].val().get_bits::<FIT>(t * self.total_bits.val().index());
                 self.totals[l][t].next =
@@ -211,22 +229,22 @@ impl Logic for Engine {
             self.member[k].arriving.next = self.fallen.val();
         }
 
-        for l in 0..self.tap.len() {
+        for l in 0..self.link_mux.len() {
             self.is_dead[l + self.first_link.val().index()].next = self.dead[l].val();
             self.is_blocked[l + self.first_link.val().index()].next = self.blocked[l].val();
             self.reserved[l].next =
                 self.scheduler.reserved.val().get_bit(l + self.first_link.val().index());
             self.freed[l].next = self.totals[l].val();
-            self.tap[l].from_link.next = self.from_link[l].val();
-            self.tap[l].from_router.next = self.from_router[l].val();
-            self.to_router[l].next = self.tap[l].to_router.val();
-            self.to_link[l].next = self.tap[l].to_link.val();
-            self.tap[l].sent.next = self.falling.near.val();
-            self.tap[l].is_sent.next =
+            self.link_mux[l].from_link.next = self.from_link[l].val();
+            self.link_mux[l].from_router.next = self.from_router[l].val();
+            self.to_router[l].next = self.link_mux[l].to_router.val();
+            self.to_link[l].next = self.link_mux[l].to_link.val();
+            self.link_mux[l].sent.next = self.falling.near.val();
+            self.link_mux[l].is_sent.next =
                 self.scheduler.falls_to.val().get_bit(l + self.first_link.val().index());
             if self.scheduler.rises_to.val().get_bit(l + self.first_link.val().index()) {
-                self.tap[l].sent.next = self.reducer.term.val();
-                self.tap[l].is_sent.next = true;
+                self.link_mux[l].sent.next = self.reducer.term.val();
+                self.link_mux[l].is_sent.next = true;
             }
         }
     }

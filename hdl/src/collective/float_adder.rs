@@ -1,40 +1,51 @@
 use crate::rtl::prelude::*;
-use crate::trees::status;
-
-const ABOUT: &str = "IEEE 754 adder: round to nearest even, with subnormals, infinities and flags. \
-    Every NaN gives the positive quiet NaN. Two registers part it into align, add and normalise, \
-    and round.";
+use flitsmith_formats::trees::status;
 
 record! {
     /// A number in the interchange format.
     Float {
+        /// The significand without its leading bit.
         fraction: Word,
+        /// The biased exponent.
         exponent: Word,
+        /// The number is negative.
         sign: bool,
     }
 }
 
 record! {
     /// What is known of a sum before its significands are added.
-    Outlook {
+    SpecialCases {
+        /// The sum is not a number.
         nan: bool,
+        /// The addition is invalid.
         invalid: bool,
+        /// An operand is infinite, or not a number.
         infinite: bool,
-        /// That of the larger operand, and that of an exact zero.
+        /// The sign of the larger operand.
         sign: bool,
+        /// The sign that an exact zero would have.
         zero_sign: bool,
     }
 }
 
-/// See [`ABOUT`]. A significand here has three bits below it for rounding, and one above for a carry.
-#[derive(LogicBlock)]
+/// IEEE 754 adder: round to nearest even, with subnormals, infinities and flags. Every NaN gives
+/// the positive quiet NaN. A significand here has three bits below it for rounding, and one above
+/// for a carry.
+///
+/// It takes a pair in each cycle, and gives its sum two cycles later. For w bits its shifters grow
+/// with w log w.
+#[derive(LogicBlock, Documented)]
 pub(super) struct FloatAdder {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// The first operand.
     pub(super) a: Wire<In>,
+    /// The second operand.
     pub(super) b: Wire<In>,
+    /// The sum of the operands of two cycles ago.
     pub(super) sum: Wire<Out>,
-    /// As the bits of a status.
+    /// Its overflow, invalid and inexact flags, as the bits of a status.
     pub(super) flags: Wire<Out>,
     overflow: Bit<Local>,
     invalid: Bit<Local>,
@@ -49,7 +60,7 @@ pub(super) struct FloatAdder {
     larger_is_nan: Bit<Local>,
     smaller_is_nan: Bit<Local>,
     differ: Bit<Local>,
-    outlook: Reg<Outlook>,
+    special: Reg<SpecialCases>,
     subtracts: Reg<bool>,
     scale: Reg,
     augend: Reg,
@@ -57,7 +68,7 @@ pub(super) struct FloatAdder {
     /// In steps of falling size, shifted left as far as the leading zeros and the scale allow.
     shifted: Vec<Wire<Local>>,
     scales: Vec<Wire<Local>>,
-    verdict: Reg<Outlook>,
+    verdict: Reg<SpecialCases>,
     is_zero: Reg<bool>,
     final_scale: Reg,
     normal: Reg,
@@ -84,13 +95,18 @@ impl FloatAdder {
         let (exponent_bits, fraction_bits) = if width == 32 { (8, 23) } else { (11, 52) };
         let [fraction, exponent] = [fraction_bits, exponent_bits].map(Word::zero);
         let float = Float { fraction, exponent: exponent.clone(), sign: false };
-        let outlook =
-            Outlook { nan: false, invalid: false, infinite: false, sign: false, zero_sign: false };
+        let special = SpecialCases {
+            nan: false,
+            invalid: false,
+            infinite: false,
+            sign: false,
+            zero_sign: false,
+        };
         let wide = fraction_bits + 5;
         let steps = || (0..index_bits(wide)).rev().map(|step| 1usize << step);
         let infinity = bits(!exponent.clone(), width) << fraction_bits;
         Self {
-            about: About::new(format!("float_adder_{width}"), ABOUT),
+            about: About::of::<Self>(format!("float_adder_{width}")),
             clock: Wire::default(),
             a: Wire::new(width),
             b: Wire::new(width),
@@ -108,14 +124,14 @@ impl FloatAdder {
             larger_is_nan: Bit::default(),
             smaller_is_nan: Bit::default(),
             differ: Bit::default(),
-            outlook: Reg::data(&outlook),
+            special: Reg::data(&special),
             subtracts: Reg::data(&false),
             scale: Reg::data(&exponent),
             augend: Reg::data(&Word::zero(wide)),
             addend: Reg::data(&Word::zero(wide)),
             shifted: many(steps().len() + 1, || Wire::new(wide)),
             scales: many(steps().len() + 1, || Wire::like(&exponent)),
-            verdict: Reg::data(&outlook),
+            verdict: Reg::data(&special),
             is_zero: Reg::data(&false),
             final_scale: Reg::data(&exponent),
             normal: Reg::data(&Word::zero(wide)),
@@ -138,7 +154,7 @@ impl FloatAdder {
 impl Logic for FloatAdder {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, outlook, subtracts, scale, augend, addend);
+        clock!(self, clock, special, subtracts, scale, augend, addend);
         clock!(self, clock, verdict, is_zero, final_scale, normal);
         self.larger.next = bits_as(self.a.val(), &self.larger);
         self.smaller.next = bits_as(self.b.val(), &self.smaller);
@@ -152,14 +168,14 @@ impl Logic for FloatAdder {
             self.smaller.val().exponent.all() && self.smaller.val().fraction.any();
         self.differ.next = self.larger.val().sign != self.smaller.val().sign;
         self.subtracts.d.next = self.differ.val();
-        self.outlook.d.next.infinite = self.larger.val().exponent.all();
-        self.outlook.d.next.sign = self.larger.val().sign;
-        self.outlook.d.next.zero_sign = self.larger.val().sign && self.smaller.val().sign;
-        self.outlook.d.next.nan = self.smaller.val().exponent.all() && self.differ.val();
-        self.outlook.d.next.invalid = self.smaller.val().exponent.all() && self.differ.val();
+        self.special.d.next.infinite = self.larger.val().exponent.all();
+        self.special.d.next.sign = self.larger.val().sign;
+        self.special.d.next.zero_sign = self.larger.val().sign && self.smaller.val().sign;
+        self.special.d.next.nan = self.smaller.val().exponent.all() && self.differ.val();
+        self.special.d.next.invalid = self.smaller.val().exponent.all() && self.differ.val();
         if self.larger_is_nan.val() {
-            self.outlook.d.next.nan = true;
-            self.outlook.d.next.invalid = !self
+            self.special.d.next.nan = true;
+            self.special.d.next.invalid = !self
                 .larger
                 .val()
                 .fraction
@@ -202,7 +218,7 @@ impl Logic for FloatAdder {
                 self.scales[k + 1].next = self.scales[k].val() - self.step[k].val();
             }
         }
-        self.verdict.d.next = self.outlook.q.val();
+        self.verdict.d.next = self.special.q.val();
         self.is_zero.d.next = !self.shifted[0].val().any();
         self.normal.d.next = self.shifted[self.steps.val().index()].val();
         self.final_scale.d.next = self.scales[self.steps.val().index()].val();

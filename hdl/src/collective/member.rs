@@ -1,21 +1,29 @@
-use super::mailbox::Mailbox;
-use super::records::Term;
-use crate::FabricParams;
+use super::coder::Ops;
+use super::tree_queue::TreeQueue;
 use crate::bundles::Upsets;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, ERA_BITS, WINDOW, status};
+use flitsmith_formats::trees::{CollectiveParams, ERA_BITS, WINDOW, status};
+use flitsmith_formats::{FabricParams, Term};
 
-const ABOUT: &str = "One endpoint's streams on one tree. It counts the operations in flight, and \
-    after a fault ends each of them with one beat. Every output comes from registers.";
+flitsmith_formats::field_names! {
+    /// The signals of the two streams of a tree.
+    CollectiveSignal: tdata, tvalid, tready, tlast, op, datatype, passive, restarted, status, index
+}
 
 /// An AXI4-Stream of contributions: a frame is one operation, and a beat one word.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(crate) struct Contribution {
+    /// One word of the operation.
     tdata: Wire<In>,
+    /// A beat is offered. It must stay as it is until it is taken.
     tvalid: Bit<In>,
+    /// A beat that is offered is taken at this edge.
     tready: Bit<Out>,
+    /// The word ends its operation.
     tlast: Bit<In>,
+    /// The code of the operation.
     op: Wire<In>,
+    /// The code of the type.
     datatype: Wire<In>,
     /// In a broadcast it only listens; in any other operation it wants no result.
     passive: Bit<In>,
@@ -39,12 +47,17 @@ impl Contribution {
 }
 
 /// An AXI4-Stream of results.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(crate) struct Outcome {
+    /// One word of the result.
     tdata: Wire<Out>,
+    /// A beat is offered. It must stay as it is until it is taken.
     tvalid: Bit<Out>,
+    /// A beat that is offered is taken at this edge.
     tready: Bit<In>,
+    /// The word ends its result.
     tlast: Bit<Out>,
+    /// The faults and arithmetic flags of the result.
     status: Wire<Out>,
     /// The endpoint that `minloc` or `maxloc` found.
     index: Wire<Out>,
@@ -63,25 +76,41 @@ impl Outcome {
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The collective interface of one endpoint on one tree. It counts the operations in flight, and
+/// after a fault ends each of them with one beat.
+///
+/// A word enters the tree in the cycle that it is taken. A result is on offer three cycles after it
+/// arrives, from registers. The cost is a queue of results.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Member {
     about: About,
+    code: Ops,
     pub(super) clock: Wire<In, Clock>,
+    /// The endpoint's contributions.
     pub(super) s_coll: Contribution,
+    /// The tree's results.
     pub(super) m_coll: Outcome,
+    /// The endpoint's number. Tie it to a constant.
     pub(super) id: Wire<In>,
-    /// It is in the tree, and the router's queue can take a word.
+    /// The endpoint is in the tree, and the router's queue can take a word.
     pub(super) may_send: Bit<In>,
+    /// It begins no operation.
     pub(super) paused: Bit<In>,
+    /// The tree's words are thrown away, and its operations end with a timeout.
     pub(super) flush: Bit<In>,
+    /// The endpoint's word.
     pub(super) sent: Wire<Out, Term>,
+    /// That word goes to the router's queue at this edge.
     pub(super) sends: Bit<Out>,
+    /// A result of some tree.
     pub(super) arriving: Wire<In, Term>,
+    /// That result is for this member.
     pub(super) accepts: Bit<In>,
+    /// The running total of the results that have left its queue.
     pub(super) freed: Wire<Out>,
+    /// The ECC errors that were found in this cycle.
     pub(super) upsets: Wire<Out, Upsets>,
-    results: Mailbox,
+    results: TreeQueue,
     era: Reg,
     in_frame: Reg<bool>,
     /// The rest of a frame whose operation has failed is thrown away.
@@ -108,8 +137,9 @@ impl Member {
     pub(super) fn new(fabric: &FabricParams, sizes: &CollectiveParams) -> Self {
         let term = Term::queued(fabric, sizes);
         Self {
-            about: About::new("collective_member", ABOUT),
+            about: About::of::<Self>("collective_member"),
             clock: Wire::default(),
+            code: Ops::new(4),
             s_coll: Contribution::new(sizes),
             m_coll: Outcome::new(fabric, sizes),
             id: Wire::new(fabric.id_bits()),
@@ -122,7 +152,7 @@ impl Member {
             accepts: Bit::default(),
             freed: Wire::new(sizes.total_bits()),
             upsets: Wire::like(&Upsets::NONE),
-            results: Mailbox::new(fabric, sizes),
+            results: TreeQueue::new(fabric, sizes),
             era: Reg::new(ERA_BITS),
             in_frame: Reg::default(),
             swallowing: Reg::default(),
@@ -182,7 +212,7 @@ impl Logic for Member {
         self.sent.next.datatype = self.s_coll.datatype.val();
         self.sent.next.index = self.id.val().get_bits::<FIT>(0);
         self.sent.next.era = self.era.q.val();
-        if self.s_coll.op.val() != 1 || !self.s_coll.passive.val() {
+        if self.s_coll.op.val() != self.code.broadcast.val() || !self.s_coll.passive.val() {
             self.sent.next.data = self.s_coll.tdata.val();
         }
 
@@ -223,7 +253,10 @@ impl Logic for Member {
 
         self.in_flight.d.next = self.in_flight.q.val() + self.begins.val() - self.ends.val();
         self.with_new.next = self.muted.q.val();
-        if self.begins.val() && self.s_coll.passive.val() && self.s_coll.op.val() != 1 {
+        if self.begins.val()
+            && self.s_coll.passive.val()
+            && self.s_coll.op.val() != self.code.broadcast.val()
+        {
             self.with_new.next =
                 self.muted.q.val() | (bits(1, self._window) << self.in_flight.q.val());
         }

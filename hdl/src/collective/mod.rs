@@ -4,14 +4,14 @@ mod coder;
 mod combiner;
 mod engine;
 mod float_adder;
-mod mailbox;
+mod link_mux;
 mod member;
 mod records;
 mod reducer;
 mod scheduler;
 mod slot;
-mod tap;
+mod tree_queue;
 
 pub(crate) use engine::Engine;
+pub use member::CollectiveSignal;
 pub(crate) use member::{Contribution, Outcome};
-pub(crate) use records::Term;

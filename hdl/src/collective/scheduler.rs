@@ -1,35 +1,45 @@
 use crate::parts::Arbiter;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, FALL_CYCLES, REST_PERIOD};
+use flitsmith_formats::trees::{CollectiveParams, FALL_CYCLES, REST_PERIOD};
 
-const ABOUT: &str = "Picks a tree to send up and one to send down, each by round robin, and keeps \
-    the ports that their words are bound for. A result waits for a port that a climbing word has, and \
-    nothing starts up in the next cycle. It \
-    rests for two cycles in each period, which leaves ordinary traffic one.";
-
-/// See [`ABOUT`]. Masks have a bit for each port, and upward ones one more for the loop.
-#[derive(LogicBlock)]
+/// Picks a tree to send up and one to send down, each by round robin, and reserves the ports that
+/// their words are bound for. A result waits for a port that a rising word has, and nothing starts
+/// up in the next cycle. It rests for two cycles in each period, which leaves ordinary traffic one.
+///
+/// It picks in the same cycle. The cost grows with the trees and with the radix.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Scheduler {
     about: About,
     pub(super) clock: Wire<In, Clock>,
-    /// By tree, as are the next five.
+    /// By tree: it has words to send up.
     pub(super) wants_up: Vec<Bit<In>>,
+    /// By tree: it has a result to send down.
     pub(super) wants_down: Vec<Bit<In>>,
+    /// One-hot: the port by which one tree sends up, with the loop as the highest.
     pub(super) up_to: Vec<Wire<In>>,
+    /// A bit for each port by which one tree sends down.
     pub(super) down_to: Vec<Wire<In>>,
+    /// One-hot: the tree that sends up at this edge.
     pub(super) goes_up: Wire<Out>,
+    /// One-hot: the tree that sends down at this edge.
     pub(super) goes_down: Wire<Out>,
+    /// The number of the tree whose turn it is to send up.
     pub(super) up_tree: Wire<Out>,
+    /// The number of the tree whose turn it is to send down.
     pub(super) down_tree: Wire<Out>,
+    /// By port: its link has failed.
     pub(super) dead: Wire<In>,
-    /// A word will leave by these ports in two or three cycles.
+    /// By port: a word will leave in two or three cycles.
     pub(super) reserved: Wire<Out>,
-    /// One will enter the loop in the next cycle.
+    /// A word will enter the loop in the next cycle.
     pub(super) nears_loop: Bit<Out>,
-    /// The ports that words leave by now.
+    /// By port: a rising word leaves now.
     pub(super) rises_to: Wire<Out>,
+    /// By port: a result leaves now.
     pub(super) falls_to: Wire<Out>,
+    /// Pulses once in each timeout.
     pub(super) tick: Bit<Out>,
+    /// Pulses every 32 cycles.
     pub(super) quick_tick: Bit<Out>,
     up: Arbiter,
     down: Arbiter,
@@ -58,7 +68,7 @@ impl Scheduler {
     pub(super) fn new(sizes: &CollectiveParams, radix: usize) -> Self {
         let (trees, depth) = (sizes.trees, sizes.depth(radix));
         Self {
-            about: About::new(format!("collective_scheduler_{radix}"), ABOUT),
+            about: About::of::<Self>(format!("collective_scheduler_{radix}")),
             clock: Wire::default(),
             wants_up: many(trees, Bit::default),
             wants_down: many(trees, Bit::default),

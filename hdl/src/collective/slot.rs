@@ -1,55 +1,74 @@
-use super::mailbox::Mailbox;
-use super::records::{Branch, Climb, Term};
+use super::records::UpTag;
+use super::tree_queue::TreeQueue;
 use crate::bundles::Upsets;
 use crate::parts::OneHotMux;
-use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
-use crate::trees::{CollectiveParams, ERA_BITS};
-use crate::{FabricParams, NodeParams};
+use flitsmith_formats::registers::UPSET_PLACE_BITS;
+use flitsmith_formats::trees::{CollectiveParams, ERA_BITS};
+use flitsmith_formats::{Branch, FabricParams, NodeParams, Term};
 
-const ABOUT: &str = "One tree in one router: a queue for each port, and one more, the loop, by which \
-    the root's result turns downwards. It asks to send up when every child has a word or its patience \
-    has run out, and down when every child has room. A fault starts a new era as it passes down, and \
-    words of other eras are thrown away.";
-
-/// See [`ABOUT`]. Masks have a bit for each port, and some one more for the loop.
-#[derive(LogicBlock)]
+/// One tree in one router. It has a queue for each port, and one more, the loop, by which the
+/// root's result turns downwards. It asks to send up when every child has a word or its patience
+/// has run out, and down when every child has room. A fault starts a new era as it passes down, and
+/// words of other eras are thrown away.
+///
+/// A word can go on two cycles after it arrives. The cost grows with the radix times the depth of a
+/// queue.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Slot {
     about: About,
     pub(super) clock: Wire<In, Clock>,
-    /// Packed.
+    /// The router's children, parent and patience in this tree.
     pub(super) place: Wire<In>,
+    /// The tree's words are thrown away.
     pub(super) flush: Bit<In>,
+    /// By port: its link has failed.
     pub(super) dead: Wire<In>,
+    /// By port: its link can take nothing more.
     pub(super) blocked: Wire<In>,
-    /// The clock of timeouts, and a faster one for a tree that is broken.
+    /// The clock of timeouts.
     pub(super) tick: Bit<In>,
+    /// A faster one, for a tree that is broken.
     pub(super) quick_tick: Bit<In>,
+    /// A word at one port, or at the loop.
     pub(super) arriving: Vec<Wire<In, Term>>,
+    /// By port: that word is for this tree.
     pub(super) accepts: Vec<Bit<In>>,
-    /// The same, for whoever plants upsets.
+    /// By port: a word is stored at this edge.
     pub(super) stores: Vec<Bit<Out>>,
-    /// The running totals of the queues here, and of those that it sends to.
+    /// The running total of the queue at one port.
     pub(super) freed: Vec<Wire<Out>>,
+    /// The running total of the queue that one port sends to.
     pub(super) heard: Vec<Wire<In>>,
+    /// By endpoint: it is a member, and its queue has room.
     pub(super) may_send: Vec<Bit<Out>>,
+    /// It has words to send up.
     pub(super) wants_up: Bit<Out>,
+    /// One-hot: the port of its parent, or the loop.
     pub(super) up_to: Wire<Out>,
-    pub(super) climb: Wire<Out, Climb>,
+    /// What goes with those words.
+    pub(super) up_tag: Wire<Out, UpTag>,
+    /// The word from one port.
     pub(super) operand: Vec<Wire<Out, Term>>,
+    /// They go at this edge.
     pub(super) goes_up: Bit<In>,
+    /// It has a result to send down.
     pub(super) wants_down: Bit<Out>,
+    /// A bit for each port of a child.
     pub(super) down_to: Wire<Out>,
+    /// That result.
     pub(super) falling: Wire<Out, Term>,
+    /// It goes at this edge.
     pub(super) goes_down: Bit<In>,
     /// Words that it has sent are still on their way.
     pub(super) busy: Bit<Out>,
-    /// By port; see [`Mailbox::upset`].
+    /// Two places in the next word stored at one port, each plus one, to be written wrong.
     pub(super) upset: Vec<Wire<In>>,
+    /// The ECC errors that were found in this cycle.
     pub(super) upsets: Wire<Out, Upsets>,
     /// Those of the queues below each.
     found: Vec<Wire<Local>>,
-    mailbox: Vec<Mailbox>,
+    queue: Vec<TreeQueue>,
     sent: Vec<Reg>,
     era: Reg,
     /// A link of the tree has failed here, and no fault has passed down since.
@@ -92,7 +111,7 @@ impl Slot {
         let (radix, ports, term) = (node.radix(), node.radix() + 1, Term::queued(fabric, sizes));
         let (branch, total_bits) = (Branch::shape(sizes, node), sizes.total_bits());
         Self {
-            about: About::new(format!("collective_slot_{radix}"), ABOUT),
+            about: About::of::<Self>(format!("collective_slot_{radix}")),
             clock: Wire::default(),
             place: Wire::new(branch.bits()),
             flush: Bit::default(),
@@ -108,7 +127,7 @@ impl Slot {
             may_send: many(node.endpoints, Bit::default),
             wants_up: Bit::default(),
             up_to: Wire::new(ports),
-            climb: Wire::like(&Climb::shape(1)),
+            up_tag: Wire::like(&UpTag::shape(1)),
             operand: many(radix, || Wire::like(&Term::operand(fabric, sizes))),
             goes_up: Bit::default(),
             wants_down: Bit::default(),
@@ -119,7 +138,7 @@ impl Slot {
             upset: many(radix, || Wire::new(2 * UPSET_PLACE_BITS)),
             upsets: Wire::like(&Upsets::NONE),
             found: many(ports + 1, || Wire::new(Upsets::NONE.bits())),
-            mailbox: many(ports, || Mailbox::new(fabric, sizes)),
+            queue: many(ports, || TreeQueue::new(fabric, sizes)),
             sent: many(ports, || Reg::new(total_bits)),
             era: Reg::new(ERA_BITS),
             broken: Reg::default(),
@@ -128,7 +147,7 @@ impl Slot {
             branch: Wire::like(&branch),
             source: Wire::new(ports),
             is_root: Bit::default(),
-            heads: OneHotMux::new("term", &term, ports),
+            heads: OneHotMux::new(&term, ports),
             total: many(ports, || Wire::new(total_bits)),
             current: many(ports, Bit::default),
             faulty: many(ports, Bit::default),
@@ -169,24 +188,24 @@ impl Logic for Slot {
 
         self.found[0].next = 0.into();
         self.upsets.next = bits_as(self.found[self.the_loop.val().index() + 1].val(), &self.upsets);
-        for p in 0..self.mailbox.len() {
-            self.mailbox[p].upset.next = 0.into();
-            self.found[p + 1].next = self.found[p].val() | self.mailbox[p].upsets.val();
-            clock!(self, clock, mailbox[p]);
+        for p in 0..self.queue.len() {
+            self.queue[p].upset.next = 0.into();
+            self.found[p + 1].next = self.found[p].val() | self.queue[p].upsets.val();
+            clock!(self, clock, queue[p]);
             dff_setup!(self, clock, sent[p]);
-            self.mailbox[p].arriving.next = self.arriving[p].val();
-            self.mailbox[p].accepts.next = self.accepts[p].val();
+            self.queue[p].arriving.next = self.arriving[p].val();
+            self.queue[p].accepts.next = self.accepts[p].val();
             self.stores[p].next = self.accepts[p].val();
-            self.mailbox[p].era.next = self.era.q.val();
-            self.mailbox[p].pop.next =
+            self.queue[p].era.next = self.era.q.val();
+            self.queue[p].pop.next =
                 self.flush.val() || self.taken.val().get_bit(p) || !self.wanted.val().get_bit(p);
-            self.mailbox[p].clear.next = false;
-            self.mailbox[p].is_child.next = false;
-            self.freed[p].next = self.mailbox[p].freed.val();
-            self.current[p].next = self.mailbox[p].is_current.val();
-            self.faulty[p].next = self.mailbox[p].is_fault.val();
-            self.heads.option[p].next = self.mailbox[p].head.val();
-            self.total[p].next = self.mailbox[p].freed.val();
+            self.queue[p].clear.next = false;
+            self.queue[p].is_child.next = false;
+            self.freed[p].next = self.queue[p].freed.val();
+            self.current[p].next = self.queue[p].is_current.val();
+            self.faulty[p].next = self.queue[p].is_fault.val();
+            self.heads.option[p].next = self.queue[p].head.val();
+            self.total[p].next = self.queue[p].freed.val();
             self.full[p].next = (self.sent[p].q.val() ^ self.total[p].val()) == self.depth.val();
             self.unpaid[p].next = self.sent[p].q.val() != self.total[p].val();
             if self.targets.val().get_bit(p) {
@@ -195,15 +214,15 @@ impl Logic for Slot {
         }
         for p in 0..self.heard.len() {
             self.total[p].next = self.heard[p].val();
-            self.mailbox[p].upset.next = self.upset[p].val();
-            self.operand[p].next = self.mailbox[p].operand.val();
-            self.mailbox[p].is_child.next = self.branch.val().children.get_bit(p);
+            self.queue[p].upset.next = self.upset[p].val();
+            self.operand[p].next = self.queue[p].operand.val();
+            self.queue[p].is_child.next = self.branch.val().children.get_bit(p);
             // With a fixed tree, synthesis so removes what a port outside it would cost.
             if self.dead.val().get_bit(p)
                 || (self.is_fixed.val()
                     && !(self.branch.val().children | self.branch.val().parent).get_bit(p))
             {
-                self.mailbox[p].clear.next = true;
+                self.queue[p].clear.next = true;
                 self.sent[p].d.next = 0.into();
                 self.full[p].next = false;
                 self.unpaid[p].next = false;
@@ -211,7 +230,7 @@ impl Logic for Slot {
         }
         for e in 0..self.may_send.len() {
             self.may_send[e].next =
-                self.branch.val().children.get_bit(e) && self.mailbox[e].has_room.val();
+                self.branch.val().children.get_bit(e) && self.queue[e].has_room.val();
         }
         self.busy.next = self.unpaid.val().any();
 
@@ -227,18 +246,18 @@ impl Logic for Slot {
             && !(self.source.val() & self.blocked.val()).any()
             && !self.flush.val();
         self.up_to.next = self.source.val();
-        self.climb.next.alarm = !self.is_complete.val();
-        self.climb.next.era = self.era.q.val();
-        self.climb.next.tree = 0.into();
+        self.up_tag.next.alarm = !self.is_complete.val();
+        self.up_tag.next.era = self.era.q.val();
+        self.up_tag.next.tree = 0.into();
         self.suspects.next = self.present.val() ^ self.branch.val().children;
         if self.broken.q.val() {
             self.suspects.next = self.lost.val();
         }
         self.first_suspect.next = self.suspects.val() & !(self.suspects.val() - 1);
-        self.climb.next.missing = 255.into();
+        self.up_tag.next.missing = 255.into();
         for p in 0..self.heard.len() {
             if self.first_suspect.val().get_bit(p) {
-                self.climb.next.missing = p.into();
+                self.up_tag.next.missing = p.into();
             }
         }
         if !self.is_waiting.val() || self.goes_up.val() || self.restarts.val() {

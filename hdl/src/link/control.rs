@@ -1,34 +1,50 @@
-use crate::registers::tables;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, RetryParams};
+use flitsmith_formats::link_state;
+use flitsmith_formats::registers::tables;
+use flitsmith_formats::{FabricParams, RetryParams};
 
-const ABOUT: &str = "Brings a link up: down (0), hello (1), ready (2), up (3). It leaves hello only \
-    for a far end with the same signature and the same tables. It falls to down if the far end has, or after a timeout \
-    without progress, and then starts again by itself.";
+symbols! {
+    /// The states of a link.
+    LinkStates {
+        down = link_state::DOWN,
+        hello = link_state::HELLO,
+        ready = link_state::READY,
+        up = link_state::UP,
+    }
+}
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Brings a link up, through the states down, hello, ready and up. It leaves hello only for a far
+/// end with the same signature and the same tables. It falls to down if the far end has, or after a
+/// timeout without progress, and then starts again by itself.
+///
+/// It takes a step a cycle. Its size grows with the logarithm of the timeout.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Control {
     about: About,
     pub(super) clock: Wire<In, Clock>,
-    /// The arriving frame: its CRC holds, its state, and whether it has our signature.
+    /// A link word arrives whose CRC holds.
     pub(super) good: Bit<In>,
+    /// The state in that word.
     pub(super) far_state: Wire<In>,
+    /// That word has this end's signature.
     pub(super) agrees: Bit<In>,
     /// Something arrives whose CRC fails.
     pub(super) garbled: Bit<In>,
-    /// The state of the tables here, and at the far end.
+    /// The state of the tables here.
     pub(super) tables: Wire<In>,
+    /// The state of the tables at the far end.
     pub(super) far_tables: Wire<In>,
+    /// The far end has acknowledged a flit, or has all of them.
     pub(super) progress: Bit<In>,
-    /// Nothing is left of the time that it was up.
+    /// No flit or open frame is left from the time that the link was up.
     pub(super) clean: Bit<In>,
+    /// The state of this end.
     pub(super) state: Wire<Out>,
-    /// It has failed, or never came up in time. Until then, flits wait for it.
+    /// The link has failed, or never came up in time. Until then, flits wait for it.
     pub(super) dead: Bit<Out>,
-    /// The far end has another signature. If its words have another layout too, all that shows is
-    /// that none of them can be read.
+    /// The far end has another signature, or none of its words can be read.
     pub(super) mismatched: Bit<Out>,
+    /// The far end's tables are in another state.
     pub(super) other_tables: Bit<Out>,
     phase: Reg,
     timer: Reg,
@@ -41,12 +57,13 @@ pub(super) struct Control {
     has_heard: Reg<bool>,
     loading: Const,
     hold: Const,
+    link: LinkStates,
 }
 
 impl Control {
     pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         Self {
-            about: About::new("link_control", ABOUT),
+            about: About::of::<Self>("link_control"),
             clock: Wire::default(),
             good: Bit::default(),
             far_state: Wire::new(2),
@@ -69,6 +86,7 @@ impl Control {
             has_heard: Reg::default(),
             loading: Const::new(usize::from(tables::LOADING)),
             hold: Const::new(retry.hold_cycles),
+            link: LinkStates::new(2),
         }
     }
 }
@@ -101,52 +119,50 @@ impl Logic for Control {
         }
         if self.good.val() {
             self.unreadable.d.next = 0.into();
-        } else if self.garbled.val() && !self.phase.q.val().all() {
+        } else if self.garbled.val() && self.phase.q.val() != self.link.up.val() {
             self.unreadable.d.next = self.unreadable.q.val() + !self.unreadable.q.val().all();
         }
         self.timer.d.next = self.timer.q.val() + 1;
         if self.timer.q.val().all() {
             self.given_up.d.next = true;
         }
-        match self.phase.q.val().index() {
-            0 => {
-                if self.timer.q.val() >= self.hold.val() && self.clean.val() {
-                    self.phase.d.next = 1.into();
+        if self.phase.q.val() == self.link.down.val() {
+            if self.timer.q.val() >= self.hold.val() && self.clean.val() {
+                self.phase.d.next = self.link.hello.val();
+            }
+        } else if self.phase.q.val() == self.link.hello.val() {
+            if self.good.val()
+                && (self.far_state.val() == self.link.hello.val()
+                    || self.far_state.val() == self.link.ready.val())
+            {
+                self.differs.d.next = !self.agrees.val();
+                self.tables_differ.d.next =
+                    self.agrees.val() && self.far_tables.val() != self.tables.val();
+                if self.agrees.val()
+                    && self.far_tables.val() == self.tables.val()
+                    && self.tables.val() != self.loading.val()
+                {
+                    self.phase.d.next = self.link.ready.val();
                 }
             }
-            1 => {
-                if self.good.val() && self.far_state.val().xor() {
-                    self.differs.d.next = !self.agrees.val();
-                    self.tables_differ.d.next =
-                        self.agrees.val() && self.far_tables.val() != self.tables.val();
-                    if self.agrees.val()
-                        && self.far_tables.val() == self.tables.val()
-                        && self.tables.val() != self.loading.val()
-                    {
-                        self.phase.d.next = 2.into();
-                    }
-                }
+        } else if self.phase.q.val() == self.link.ready.val() {
+            if self.good.val() && self.far_state.val() >= self.link.ready.val() {
+                self.phase.d.next = self.link.up.val();
+                self.given_up.d.next = false;
+                self.timer.d.next = 0.into();
+            } else if self.good.val() && self.far_state.val() == self.link.down.val() {
+                self.phase.d.next = self.link.hello.val();
+            } else if self.timer.q.val().all() {
+                self.phase.d.next = self.link.down.val();
             }
-            2 => {
-                if self.good.val() && self.far_state.val() >= 2 {
-                    self.phase.d.next = 3.into();
-                    self.given_up.d.next = false;
-                    self.timer.d.next = 0.into();
-                } else if self.good.val() && self.far_state.val() == 0 {
-                    self.phase.d.next = 1.into();
-                } else if self.timer.q.val().all() {
-                    self.phase.d.next = 0.into();
-                }
-            }
-            _ => {
-                if self.timer.q.val().all() || (self.good.val() && self.far_state.val() < 2) {
-                    self.phase.d.next = 0.into();
-                    self.given_up.d.next = true;
-                    self.timer.d.next = 0.into();
-                } else if self.progress.val() {
-                    self.timer.d.next = 0.into();
-                }
-            }
+        } else if self.timer.q.val().all()
+            || (self.good.val() && self.far_state.val() < self.link.ready.val())
+        {
+            self.phase.d.next = self.link.down.val();
+            self.given_up.d.next = true;
+            self.timer.d.next = 0.into();
+        } else if self.progress.val() {
+            self.timer.d.next = 0.into();
         }
     }
 }

@@ -1,164 +1,234 @@
-use super::{LinkLayer, LinkStatus};
-use crate::bundles::{Credit, Flit, Rx, Tx, Upsets};
+//! What lies between a router and the wires of one link. Both variants carry the sideband whole, and
+//! fill in only its credits.
+
+use super::credit_recovery::CreditRecovery;
+use super::credit_totals::CreditTotals;
+use super::layer::{LinkLayer, LinkStatus};
+use crate::bundles::{Rx, Tx, Upsets};
 use crate::parts::Delay;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, LinkParams};
+use flitsmith_formats::{FabricParams, Flit, LinkParams, RetryParams, Sideband, field_names};
 
-const ABOUT: &str = "One end of a link: what lies between the router and the wires.";
+field_names! {
+    /// The wires of a link at a node.
+    CablePort: flit_in, sideband_in, word_in, flip, flit_out, sideband_out, word_out, up
+}
 
-/// A link's wires, with their records packed: frames if it has retry, and the rest if not.
-#[derive(LogicInterface)]
+/// A link's wires: link words if it has retry, and flits and a sideband if not.
+#[derive(LogicInterface, Documented)]
 pub(crate) struct Cable {
+    /// A packed flit from the far end; bit 0 says that there is one.
     flit_in: Wire<In>,
-    credit_in: Wire<In>,
-    hints_in: Wire<In>,
-    freed_in: Wire<In>,
-    frame_in: Wire<In>,
+    /// What the far end tells this one.
+    sideband_in: Wire<In, Sideband>,
+    /// A link word from the far end, above its CRC.
+    word_in: Wire<In>,
+    /// Spoils the CRC of the next link word, for the self-test.
     flip: Wire<In>,
+    /// A packed flit for the far end; bit 0 says that there is one.
     flit_out: Wire<Out>,
-    credit_out: Wire<Out>,
-    hints_out: Wire<Out>,
-    freed_out: Wire<Out>,
-    frame_out: Wire<Out>,
-    /// For the self-test, as is `flip`.
+    /// What this end tells the far one.
+    sideband_out: Wire<Out, Sideband>,
+    /// A link word for the far end, above its CRC.
+    word_out: Wire<Out>,
+    /// The link is up, for the self-test.
     up: Wire<Out>,
 }
 
 impl Cable {
     pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
-        let [flit, credit, hints, freed, frame] = match link.layer(fabric) {
-            Some(retry) => [0, 0, 0, 0, retry.cable_bits(fabric)],
-            None => [
-                Flit::shape(fabric).bits(),
-                Credit::shape(fabric.vcs).bits(),
-                fabric.hint_bits(),
-                fabric.freed_bits(),
-                0,
-            ],
-        };
+        let (mut flit, mut heard, mut word) =
+            (Flit::shape(fabric).bits(), Sideband::shape(fabric, None), 0);
+        if let Some(retry) = link.layer(fabric) {
+            (flit, heard, word) = (0, heard.without_bits(), retry.cable_bits(fabric));
+        }
+        let told = if link.reports { heard.clone() } else { heard.for_transit_router() };
+        let test_bits = usize::from(fabric.has_flips && word > 0);
         Self {
             flit_in: Wire::new(flit),
-            credit_in: Wire::new(credit),
-            hints_in: Wire::new(hints),
-            freed_in: Wire::new(freed),
-            frame_in: Wire::new(frame),
-            flip: Wire::new((fabric.has_flips && frame > 0).into()),
+            sideband_in: Wire::like(&heard),
+            word_in: Wire::new(word),
+            flip: Wire::new(test_bits),
             flit_out: Wire::new(flit),
-            credit_out: Wire::new(credit),
-            hints_out: Wire::new(if link.reports { hints } else { 0 }),
-            freed_out: Wire::new(freed),
-            frame_out: Wire::new(frame),
-            up: Wire::new((fabric.has_flips && frame > 0).into()),
+            sideband_out: Wire::like(&told),
+            word_out: Wire::new(word),
+            up: Wire::new(test_bits),
         }
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
-pub(crate) struct LinkEnd {
-    about: About,
+#[derive(SharedPorts, Documented)]
+pub(crate) struct LinkEndPorts {
     pub(crate) clock: Wire<In, Clock>,
+    /// The link's wires.
     pub(crate) cable: Cable,
-    /// From the router's output, and to its input.
+    /// From the router's output.
     pub(crate) rx: Rx,
+    /// To the router's input.
     pub(crate) tx: Tx,
-    pub(crate) own_hints: Wire<In>,
-    pub(crate) far_hints: Wire<Out>,
-    pub(crate) own_freed: Wire<In>,
-    pub(crate) far_freed: Wire<Out>,
+    /// What the node tells the far end, apart from credits.
+    pub(crate) own: Wire<In, Sideband>,
+    /// What the far end has last told it.
+    pub(crate) far: Wire<Out, Sideband>,
+    /// The state of the router's tables, which the far end must share for the link to come up.
     pub(crate) tables: Wire<In>,
+    /// The link can take only the flits that are already granted.
     pub(crate) blocked: Bit<Out>,
-    /// It is about to come up, or the far end has other tables.
+    /// The link is about to come up, or the far end has other tables.
     pub(crate) is_pending: Bit<Out>,
+    /// The link has failed, and discards what it is given.
     pub(crate) dead: Bit<Out>,
+    /// For the management registers.
     pub(crate) status: Wire<Out, LinkStatus>,
+    /// Of the replay buffer.
     pub(crate) upsets: Wire<Out, Upsets>,
-    flits: Delay<Flit>,
-    credits: Delay<Credit>,
-    hints: Delay<Word>,
-    freed: Delay<Word>,
-    frames: Delay<Word>,
-    layer: Vec<LinkLayer>,
 }
+
+pub(crate) type LinkEnd = Variant<LinkEndPorts>;
 
 impl LinkEnd {
     pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
-        let (flit, hints, cable) =
-            (Flit::shape(fabric), Word::zero(fabric.hint_bits()), Cable::new(fabric, link));
-        let stages = link.latency - 1;
-        Self {
-            about: About::new("link_end", ABOUT),
+        let (flit, retry) = (Flit::shape(fabric), link.layer(fabric));
+        let sideband = Sideband::shape(fabric, retry.as_ref());
+        let io = LinkEndPorts {
             clock: Wire::default(),
+            cable: Cable::new(fabric, link),
             rx: Rx::new(&flit),
             tx: Tx::new(&flit),
-            own_hints: Wire::like(&hints),
-            far_hints: Wire::like(&hints),
-            own_freed: Wire::new(fabric.freed_bits()),
-            far_freed: Wire::new(fabric.freed_bits()),
-            blocked: Bit::default(),
+            own: Wire::like(&sideband),
+            far: Wire::like(&sideband),
             tables: Wire::new(fabric.table_state_bits()),
+            blocked: Bit::default(),
             is_pending: Bit::default(),
             dead: Bit::default(),
             status: Wire::like(&LinkStatus::shape()),
             upsets: Wire::like(&Upsets::NONE),
-            flits: Delay::new("flit", &flit, stages),
-            credits: Delay::new("credit", &Credit::of(&flit), stages),
-            hints: Delay::new("hint", &hints, stages),
-            freed: Delay::new("freed", &Word::zero(fabric.freed_bits()), link.latency),
-            frames: Delay::new("frame", &cable.frame_in.val(), stages),
-            layer: link
-                .layer(fabric)
-                .iter()
-                .map(|retry| LinkLayer::new(fabric, link, retry))
-                .collect(),
-            cable,
+        };
+        match retry {
+            Some(retry) => Self::of(RetryEnd::new(io, fabric, link, &retry)),
+            None => Self::of(PlainEnd {
+                about: About::of::<PlainEnd>("link_end").inline(),
+                io,
+                flits: Delay::of_flagged("flit", &flit, link.latency - 1),
+                sideband: Delay::new("sideband", &sideband, link.latency - 1),
+            }),
         }
     }
 }
 
-impl Logic for LinkEnd {
+/// One end of a link without retry. It packs what leaves and unpacks what arrives. For a link of n cycles
+/// it has n - 1 registers for each arriving bit.
+#[derive(LogicBlock, Documented)]
+struct PlainEnd {
+    about: About,
+    io: LinkEndPorts,
+    flits: Delay<Flit>,
+    sideband: Delay<Sideband>,
+}
+
+impl Logic for PlainEnd {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, flits, credits, hints, freed, frames);
-        self.flits.far.next = self.cable.flit_in.val();
-        self.credits.far.next = self.cable.credit_in.val();
-        self.hints.far.next = self.cable.hints_in.val();
-        self.freed.far.next = self.cable.freed_in.val();
-        self.frames.far.next = self.cable.frame_in.val();
+        clock!(self, clock, flits, sideband);
         self.cable.flit_out.next = self.rx.flit.val().into();
-        self.cable.credit_out.next = self.tx.credit.val().into();
-        self.cable.hints_out.next = self.own_hints.val();
-        self.cable.freed_out.next = self.own_freed.val();
-        self.cable.frame_out.next = 0.into();
+        self.cable.sideband_out.next = self.own.val();
+        self.cable.sideband_out.next.credit = self.tx.credit.val().into();
 
+        self.flits.far.next = self.cable.flit_in.val();
+        self.sideband.far.next = self.cable.sideband_in.val().into();
         self.tx.flit.next = self.flits.near.val();
-        self.rx.credit.next = self.credits.near.val();
-        self.far_hints.next = self.hints.near.val();
-        self.far_freed.next = self.freed.near.val();
+        self.far.next = self.sideband.near.val();
+        self.rx.credit.next = bits_as(self.sideband.near.val().credit, &self.rx.credit);
+
         self.blocked.next = false;
         self.is_pending.next = false;
-        self.cable.up.next = 0.into();
-        self.dead.next = self.status.val().dead;
+        self.dead.next = false;
         self.status.next = bits_as(0, &self.status);
         self.upsets.next = bits_as(0, &self.upsets);
-        for _l in 0..self.layer.len() {
-            clock!(self, clock, layer[0]);
-            Rx::link(&mut self.rx, &mut self.layer[0].rx);
-            Tx::link(&mut self.tx, &mut self.layer[0].tx);
-            self.layer[0].own_hints.next = self.own_hints.val();
-            self.layer[0].flip.next = self.cable.flip.val();
-            self.layer[0].arriving.next = self.frames.near.val();
-            self.cable.frame_out.next = self.layer[0].leaving.val();
-            self.far_hints.next = self.layer[0].far_hints.val();
-            self.layer[0].own_freed.next = self.own_freed.val();
-            self.far_freed.next = self.layer[0].far_freed.val();
-            self.blocked.next = self.layer[0].blocked.val();
-            self.layer[0].tables.next = self.tables.val();
-            self.is_pending.next = self.status.val().other_tables
-                || !(self.status.val().state.all() || self.status.val().dead);
-            self.cable.up.next = self.status.val().state.all().into();
-            self.status.next = self.layer[0].status.val();
-            self.upsets.next = self.layer[0].upsets.val();
+    }
+}
+
+/// One end of a link with retry. Flits go through the link layer, and credits travel in the sideband as
+/// running totals.
+///
+/// A flit or a credit takes one cycle more to leave than without retry, and one more to arrive. Its cost
+/// grows with the width, the VCs and the link's round trip.
+#[derive(LogicBlock, Documented)]
+struct RetryEnd {
+    about: About,
+    io: LinkEndPorts,
+    words: Delay<Word>,
+    layer: LinkLayer,
+    totals: CreditTotals,
+    recovery: CreditRecovery,
+    told: Wire<Local, Sideband>,
+    heard: Wire<Local, Sideband>,
+    last_heard: Reg<Sideband>,
+    lasting: Const,
+}
+
+impl RetryEnd {
+    fn new(io: LinkEndPorts, fabric: &FabricParams, link: LinkParams, retry: &RetryParams) -> Self {
+        let sideband = io.own.val();
+        let name = if link.lanes > 0 { "serial_link_end" } else { "link_end" };
+        Self {
+            about: About::of::<Self>(name).qualified(format!("latency_{}", link.latency)),
+            words: Delay::new("link_word", &io.cable.word_in.val(), link.latency - 1),
+            io,
+            layer: LinkLayer::new(fabric, retry),
+            totals: CreditTotals::new(fabric, retry),
+            recovery: CreditRecovery::new(fabric, retry),
+            told: Wire::like(&sideband),
+            heard: Wire::like(&sideband),
+            last_heard: Reg::reset_to(&sideband),
+            lasting: Const::new(sideband.lasting_bits()),
         }
+    }
+}
+
+impl Logic for RetryEnd {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, words, layer, totals, recovery);
+        dff_setup!(self, clock, last_heard);
+        self.words.far.next = self.cable.word_in.val();
+        self.layer.arriving.next = self.words.near.val();
+        self.cable.word_out.next = self.layer.leaving.val();
+        self.layer.flip.next = self.cable.flip.val();
+        self.layer.tables.next = self.tables.val();
+        self.layer.flit.next = self.rx.flit.val();
+        Tx::link(&mut self.io.tx, &mut self.layer.tx);
+
+        self.totals.credit.next = self.tx.credit.val();
+        self.totals.is_down.next = self.layer.is_down.val();
+        self.totals.is_due.next = self.layer.is_due.val();
+        self.told.next = self.own.val();
+        self.told.next.credit = self.totals.report.val().into();
+        self.layer.own_sideband.next = self.told.val().into();
+
+        self.heard.next = bits_as(self.layer.far_sideband.val(), &self.heard);
+        if self.layer.live.val() {
+            self.last_heard.d.next = self.heard.val();
+        } else if self.layer.is_down.val() {
+            self.last_heard.d.next =
+                bits_as(self.last_heard.q.val().to_bits() & self.lasting.val(), &self.heard);
+        }
+        self.far.next = self.last_heard.q.val();
+
+        self.recovery.vc.next = self.rx.flit.val().vc;
+        self.recovery.sent.next = self.layer.sent.val();
+        self.recovery.discarded.next = self.layer.discarded.val();
+        self.recovery.is_down.next = self.layer.is_down.val();
+        self.recovery.live.next = self.layer.live.val();
+        self.recovery.report.next = bits_as(self.heard.val().credit, &self.recovery.report);
+        self.rx.credit.next = self.recovery.credit.val();
+
+        self.blocked.next = self.layer.blocked.val();
+        self.status.next = self.layer.status.val();
+        self.upsets.next = self.layer.upsets.val();
+        self.dead.next = self.status.val().dead;
+        self.is_pending.next = self.status.val().other_tables
+            || !(self.status.val().state.all() || self.status.val().dead);
+        self.cable.up.next = self.status.val().state.all().into();
     }
 }

@@ -1,37 +1,51 @@
-use crate::bundles::{Flit, Upsets};
+use crate::bundles::Upsets;
 use crate::parts::Store;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, Memory, RetryParams};
+use flitsmith_formats::{FabricParams, Flit, Memory, RetryParams};
 
-const ABOUT: &str = "Numbers flits and keeps them until they are acknowledged. When asked, it goes \
-    back to the first that is missing. A frame that meets a link which is not up is discarded to \
-    its end, even if the link returns meanwhile.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The sending half of link retry. It numbers flits and keeps them until they are acknowledged.
+/// When asked, it goes back to the first that is missing. A frame that meets a link which is not up
+/// is discarded to its end, even if the link returns meanwhile.
+///
+/// A flit passes in the same cycle unless others wait before it. The replay buffer grows with the
+/// width times the link's round trip.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Sender {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// From the router's output.
     pub(super) flit: Wire<In, Flit>,
     /// That flit is kept and not discarded.
     pub(super) accepts: Bit<Out>,
-    /// There is one, and it takes a VC.
+    /// There is a flit, and it takes a VC.
     pub(super) is_ordinary: Bit<Out>,
+    /// The replay buffer can take only the flits that are already granted.
     pub(super) blocked: Bit<Out>,
+    /// The link is up.
     pub(super) is_up: Bit<In>,
+    /// The link is down.
     pub(super) is_down: Bit<In>,
+    /// The link has been declared dead, so flits are discarded and not held up.
     pub(super) dead: Bit<In>,
-    /// From the far end.
+    /// A good link word arrives.
     pub(super) live: Bit<In>,
+    /// The sequence number that the far end expects next.
     pub(super) ack: Wire<In>,
+    /// The far end toggles this to ask for a replay.
     pub(super) nak: Bit<In>,
+    /// The far end has acknowledged a flit, or has all of them.
     pub(super) progress: Bit<Out>,
+    /// A replay begins.
     pub(super) rewinds: Bit<Out>,
-    /// For the next frame.
+    /// A link word is made in this cycle.
     pub(super) is_due: Bit<In>,
+    /// For that word: a packed flit, or zero.
     pub(super) payload: Wire<Out>,
+    /// Its sequence number.
     pub(super) seq: Wire<Out>,
+    /// The last `nak` that was acted on.
     pub(super) epoch: Bit<Out>,
+    /// The ECC errors that were found in this cycle.
     pub(super) upsets: Wire<Out, Upsets>,
     replay: Store,
     written: Reg,
@@ -50,6 +64,9 @@ pub(crate) struct Sender {
     replayed: Wire<Local, Flit>,
     next_cursor: Wire<Local>,
     most_kept: Const,
+    capacity: Const,
+    /// The replay buffer has room for each flit that is kept.
+    never_overflows: Assertion,
     block_ram: Const<bool>,
     ecc: Const<bool>,
     is_serial: Const<bool>,
@@ -58,10 +75,10 @@ pub(crate) struct Sender {
 impl Sender {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, seq_bits) = (Flit::shape(fabric), retry.seq_bits());
-        let payload = flit.span("check", "data");
-        let memory = fabric.memory.for_words(retry.replay_flits);
+        let payload = flit.payload();
+        let memory = fabric.router.memory.for_words(retry.replay_flits);
         Self {
-            about: About::new(format!("link_sender_{}", retry.replay_flits), ABOUT),
+            about: About::of::<Self>(format!("link_sender_{}", retry.replay_flits)),
             clock: Wire::default(),
             flit: Wire::like(&flit),
             accepts: Bit::default(),
@@ -85,7 +102,7 @@ impl Sender {
                 memory,
                 retry.replay_flits,
                 flit.bits() - 1,
-                fabric.ecc.then_some(payload.start - 1..payload.end - 1),
+                fabric.router.ecc.then_some(payload.start - 1..payload.end - 1),
             ),
             written: Reg::new(seq_bits),
             readable: Reg::new(seq_bits),
@@ -100,9 +117,11 @@ impl Sender {
             replays: Bit::default(),
             replayed: Wire::like(&flit),
             next_cursor: Wire::new(seq_bits),
+            capacity: Const::new(retry.replay_flits),
+            never_overflows: Assertion::default(),
             most_kept: Const::new(retry.replay_flits - retry.slack),
             block_ram: Const::new(memory == Memory::Block),
-            ecc: Const::new(fabric.ecc),
+            ecc: Const::new(fabric.router.ecc),
         }
     }
 }
@@ -112,10 +131,12 @@ impl Logic for Sender {
     fn update(&mut self) {
         dff_setup!(self, clock, written, readable, cursor, acked, last_nak, full);
         self.vc.next = self.flit.val().vc;
-        self.is_ordinary.next = self.flit.val().valid && !self.flit.val().collective.any();
+        self.is_ordinary.next =
+            self.flit.val().valid && !self.flit.val().reduction.collective.any();
         self.accepts.next = self.flit.val().valid
             && self.is_up.val()
-            && (self.flit.val().collective.any() || !self.dropping[self.vc.val().index()].q.val());
+            && (self.flit.val().reduction.collective.any()
+                || !self.dropping[self.vc.val().index()].q.val());
         for v in 0..self.in_frame.len() {
             clock!(self, clock, in_frame[v], dropping[v]);
             self.stays_open[v].next = self.in_frame[v].q.val();
@@ -126,6 +147,8 @@ impl Logic for Sender {
             self.dropping[v].d.next =
                 self.stays_open[v].val() && (self.dropping[v].q.val() || !self.is_up.val());
         }
+        self.never_overflows.holds.next =
+            !self.accepts.val() || self.written.q.val() - self.acked.q.val() != self.capacity.val();
         self.blocked.next = self.full.q.val();
         self.full.d.next = !self.dead.val()
             && (!self.is_up.val()
@@ -146,7 +169,7 @@ impl Logic for Sender {
         self.replayed.next =
             bits_as((bits_as(self.replay.read_data.val(), &self.payload) << 1) | 1, &self.replayed);
         if self.ecc.val() && self.upsets.val().failed {
-            self.replayed.next.error = 1.into();
+            self.replayed.next.header.error = 1.into();
         }
 
         self.replays.next = self.cursor.q.val() != self.written.q.val()

@@ -1,22 +1,31 @@
-use crate::SYMBOL_CYCLES;
 use crate::rtl::prelude::*;
+use flitsmith_formats::SYMBOL_CYCLES;
 
-const ABOUT: &str = "The physical layer of a link between boards. A frame leaves as symbols of \
-three cycles, on data wires beside a strobe that toggles once in each. The far end samples all \
-the wires with its own clock, which may be up to 5/3 as fast or as slow. A pause of the strobe \
-marks the end of a word. Nothing is passed on until three more words have had the right length \
-than the wrong one. A word of the wrong length is passed on as one whose CRC fails.";
+flitsmith_formats::field_names! {
+    /// The ports of a serialiser.
+    SerialPort: clock, leaving, arriving, tx, rx
+}
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The physical layer of a link between boards. A link word leaves as symbols of three cycles, on
+/// data wires beside a strobe that toggles once in each. The far end samples all the wires with its
+/// own clock, which may be up to 5/3 as fast or as slow. A pause of the strobe marks the end of a
+/// word.
+///
+/// Nothing is passed on until three more words have had the right length than the wrong one. A word
+/// of the wrong length is passed on as one whose CRC fails.
+///
+/// A word takes three cycles for each bit on a wire. It has two registers for each bit of a word.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Serial {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// From the link layer and to it; zero between frames.
+    /// From the link layer: a link word, or zero between two.
     leaving: Wire<In>,
+    /// To the link layer: the same.
     arriving: Wire<Out>,
-    /// The pins, with the strobe in bit 0.
+    /// To the pins, with the strobe in bit 0.
     tx: Wire<Out>,
+    /// From the pins, with the strobe in bit 0. It needs no relation to the clock.
     rx: Wire<In>,
     unsent: Reg,
     symbols_left: Reg,
@@ -43,7 +52,7 @@ impl Serial {
     pub(crate) fn new(cable_bits: usize, lanes: usize) -> Self {
         let symbols = cable_bits.div_ceil(lanes);
         Self {
-            about: About::new(format!("serial_{lanes}"), ABOUT),
+            about: About::of::<Self>(format!("serial_{lanes}")),
             clock: Wire::default(),
             leaving: Wire::new(cable_bits),
             arriving: Wire::new(cable_bits),

@@ -1,45 +1,70 @@
 use super::Message;
-use crate::ManagementParams;
-use crate::registers::response;
 use crate::rtl::prelude::*;
-
-const ABOUT: &str = "The AXI4-Lite port of the management chain. Writes are posted, one a cycle, and \
-    keep their order with reads. A read goes once round the chain, and fails if a router was reset \
-    meanwhile. Any access fails if its address is no whole word, or its router is not on the chain. Every output comes from registers.";
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::response;
 
 /// Write responses that may wait.
 const PENDING_BITS: usize = 2;
 
 /// An AXI4-Lite slave for whole words.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 struct Lite {
+    /// The byte address to write.
     awaddr: Wire<In>,
+    /// A write address is offered.
     awvalid: Bit<In>,
+    /// That address is taken at this edge.
     awready: Bit<Out>,
+    /// The word to write.
     wdata: Wire<In>,
+    /// A word is offered.
     wvalid: Bit<In>,
+    /// That word is taken at this edge.
     wready: Bit<Out>,
+    /// 0 if the write was made, 2 for an address that is no whole word, 3 for a missing router.
     bresp: Wire<Out>,
+    /// A write's response is offered.
     bvalid: Bit<Out>,
+    /// That response is taken at this edge.
     bready: Bit<In>,
+    /// The byte address to read.
     araddr: Wire<In>,
+    /// A read address is offered.
     arvalid: Bit<In>,
+    /// That address is taken at this edge.
     arready: Bit<Out>,
+    /// The word that was read.
     rdata: Wire<Out>,
+    /// As `bresp`; also 2 if a router's reset swallowed the read.
     rresp: Wire<Out>,
+    /// A read's result is offered.
     rvalid: Bit<Out>,
+    /// That result is taken at this edge.
     rready: Bit<In>,
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+flitsmith_formats::field_names! {
+    /// The ports of the bridge.
+    BridgePort: clock, s_axil, irq, chain_in, chain_out
+}
+
+/// The AXI4-Lite port of the management chain. Writes are posted, one a cycle, and keep their order
+/// with reads. A read goes once round the chain, and fails if a router was reset meanwhile. Any
+/// access fails if its address is no whole word, or its router is not on the chain.
+///
+/// A read takes a cycle for each router, and two more. Every output comes from registers. Its size
+/// hardly depends on the fabric.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Bridge {
     about: About,
     clock: Wire<In, Clock>,
+    /// The AXI4-Lite port of the management registers.
     s_axil: Lite,
     /// Some router has its alarm set.
     irq: Bit<Out>,
+    /// The management chain, from the stage before.
     chain_in: Wire<In>,
+    /// The management chain, to the next stage, a cycle later.
     chain_out: Wire<Out>,
     has_address: Reg<bool>,
     address: Reg,
@@ -103,7 +128,7 @@ impl Bridge {
             rready: Bit::default(),
         };
         Self {
-            about: About::new("bridge", ABOUT),
+            about: About::of::<Self>("bridge"),
             clock: Wire::default(),
             s_axil,
             irq: Bit::default(),

@@ -1,31 +1,41 @@
 use super::counter::Counter;
-use crate::FabricParams;
 use crate::bundles::StreamStatus;
-use crate::registers::{DROPS, ISOLATE, NAMED, PORT_WORDS, SINK, STALLED_CLASS_BIT};
 use crate::rtl::prelude::*;
+use flitsmith_formats::FabricParams;
+use flitsmith_formats::registers::{DROPS, ISOLATE, NAMED, PORT_WORDS, SINK, STALLED_CLASS_BIT};
 
-const ABOUT: &str = "The registers that only an endpoint's port has, and its stall timers. A stream \
-    is stalled once the fabric has waited for it in every cycle from one tick to the next. It raises \
-    the alarm at each tick until it moves or is isolated.";
-
-/// See [`ABOUT`]. Masks have a bit for each source by message class, and then one for each sink.
-#[derive(LogicBlock)]
+/// The registers that only an endpoint's port has, and its stall timers. A stream is stalled once
+/// the fabric has waited for it in every cycle from one tick to the next. It raises the alarm at
+/// each tick until it moves or is isolated.
+///
+/// A read is answered in its cycle. The cost grows with the message classes.
+#[derive(LogicBlock, Documented)]
 pub(super) struct EndpointRegisters {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// The endpoint's number. Tie it to a constant.
     pub(super) id: Wire<In>,
+    /// From the endpoint's interface.
     pub(super) streams: Wire<In, StreamStatus>,
+    /// Pulses once in each stall timeout.
     pub(super) tick: Bit<In>,
+    /// The word within this port that is accessed.
     pub(super) word: Wire<In>,
+    /// That word is written.
     pub(super) write: Bit<In>,
+    /// Bit 0 of the value.
     pub(super) data: Bit<In>,
+    /// What that word reads as.
     pub(super) value: Wire<Out>,
+    /// The endpoint is cut off.
     pub(super) isolated: Bit<Out>,
+    /// Pulses at a tick while a stream is stalled.
     pub(super) alarm: Bit<Out>,
     /// By class: its sink does not take its beat.
     pub(super) waiting: Wire<Out>,
-    /// The value of `STALLED` for the router's lower endpoints, and with this one.
+    /// The value of `STALLED` for the router's lower endpoints.
     pub(super) worst_before: Wire<In>,
+    /// The same with this endpoint.
     pub(super) worst: Wire<Out>,
     is_isolated: Reg<bool>,
     drops: Counter,
@@ -46,13 +56,13 @@ pub(super) struct EndpointRegisters {
 
 impl EndpointRegisters {
     pub(super) fn new(fabric: &FabricParams) -> Self {
-        let (classes, streams) = (fabric.message_classes, 2 * fabric.message_classes);
+        let (classes, streams) = (fabric.router.message_classes, 2 * fabric.router.message_classes);
         let name = |stream: usize| {
             let side = if stream < classes { NAMED } else { NAMED | SINK };
             Const::new(bits(side as usize | (stream % classes) << STALLED_CLASS_BIT, 32))
         };
         Self {
-            about: About::new("endpoint_registers", ABOUT),
+            about: About::of::<Self>("endpoint_registers"),
             clock: Wire::default(),
             id: Wire::new(fabric.id_bits()),
             streams: Wire::like(&StreamStatus::shape(fabric)),

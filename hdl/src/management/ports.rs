@@ -1,35 +1,49 @@
 use super::counter::Counter;
-use crate::ManagementParams;
 use crate::bundles::{InputEvents, Upsets};
 use crate::link::LinkStatus;
-use crate::registers::{
+use crate::rtl::prelude::*;
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::{
     CRC_ERRORS, DROPS, FLITS, FRAMES_IN, FRAMES_OUT, LINK, PORT_WORDS, RETRIES, STALLS,
 };
-use crate::rtl::prelude::*;
-
-const ABOUT: &str = "The registers of one port. All but the first two read 0 without a link layer.";
 
 /// A port's sources of upsets: the table, its buffer, and its replay buffer or egress queue.
 pub(super) const MEMORIES: usize = 3;
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The counters of one port.
+///
+/// With a link layer, it also has that layer's state and counters.
+///
+/// A read is answered in its cycle. The cost grows with the width of the counters.
+#[derive(LogicBlock, Documented)]
 pub(super) struct PortRegisters {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// A flit leaves by the port.
     pub(super) sent: Bit<In>,
+    /// One of its VCs has no credit.
     pub(super) stalled: Bit<In>,
+    /// From its link layer.
     pub(super) link: Wire<In, LinkStatus>,
+    /// The word within this port that is read.
     pub(super) word: Wire<In>,
+    /// What that word reads as.
     pub(super) value: Wire<Out>,
-    /// These are passed on to the registers that the router has once.
+    /// From its input.
     pub(super) events: Wire<In, InputEvents>,
+    /// From its replay buffer or its egress queue.
     pub(super) upsets: Wire<In, Upsets>,
+    /// A frame has begun its first detour here.
     pub(super) detoured: Bit<Out>,
+    /// A frame was discarded by its table entry.
     pub(super) discarded: Bit<Out>,
+    /// Its link is dead.
     pub(super) dead: Bit<Out>,
+    /// Its link layer still has flits in the router.
     pub(super) busy: Bit<Out>,
+    /// For each of its memories: a word had one wrong bit.
     pub(super) single: Vec<Bit<Out>>,
+    /// For each of its memories: a word had two.
     pub(super) double: Vec<Bit<Out>>,
     counter: Vec<Counter>,
     event: Vec<Wire<Local>>,
@@ -43,10 +57,12 @@ impl PortRegisters {
     pub(super) fn new(has_link_layer: bool, sizes: &ManagementParams) -> Self {
         let counted = [FLITS, STALLS, CRC_ERRORS, RETRIES, DROPS, FRAMES_OUT, FRAMES_IN];
         Self {
-            about: About::new(
-                if has_link_layer { "link_registers" } else { "port_registers" },
-                ABOUT,
-            ),
+            about: About::of::<Self>(if has_link_layer {
+                "link_registers"
+            } else {
+                "port_registers"
+            })
+            .with("a link layer", has_link_layer),
             clock: Wire::default(),
             sent: Bit::default(),
             stalled: Bit::default(),

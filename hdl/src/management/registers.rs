@@ -3,63 +3,84 @@ use super::counter::Counter;
 use super::endpoint::EndpointRegisters;
 use super::ports::{MEMORIES, PortRegisters};
 use super::table::Table;
-use crate::bundles::{Entry, InputEvents, StreamStatus, Upsets, route_tables};
+use crate::bundles::{InputEvents, StreamStatus, Upsets, route_tables};
 use crate::link::LinkStatus;
-use crate::registers::*;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
+use flitsmith_formats::registers::*;
+use flitsmith_formats::{Entry, FabricParams, NodeParams};
 
-const ABOUT: &str = "A router's management registers, and one stage of their chain. A message is \
-    answered in the cycle that it passes, and a write shows in the next. Tables and trees take no write \
-    from a reset until the router is paused or a manager has claimed it, so the rest of a load that a \
-    reset has cut short leaves them as built.";
-
-/// See [`ABOUT`]. The vectors are by port.
-#[derive(LogicBlock)]
+/// A router's management registers, and one stage of their chain.
+///
+/// With writable tables, those and the trees take no write from a reset until the router is paused
+/// or a manager has claimed it. So the rest of a load that a reset has cut short leaves them as
+/// built.
+///
+/// A message is answered in the cycle that it passes, and a write shows in the next. The cost grows
+/// with the radix times the width of the counters.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Registers {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// The router's number. Tie it to a constant.
     pub(crate) number: Wire<In>,
+    /// The management chain, from the stage before.
     pub(crate) chain_in: Wire<In>,
+    /// The management chain, to the next stage, a cycle later.
     pub(crate) chain_out: Wire<Out>,
+    /// By port: a flit leaves.
     pub(crate) sent: Vec<Bit<In>>,
+    /// By port: one of its VCs has no credit.
     pub(crate) stalled: Vec<Bit<In>>,
-    /// No credit is out and no flit is held, on the way in or out.
+    /// By port: no credit is out and no flit is held.
     pub(crate) settled: Vec<Bit<In>>,
+    /// What happened at one input.
     pub(crate) events: Vec<Wire<In, InputEvents>>,
+    /// From one port's link layer.
     pub(crate) link: Vec<Wire<In, LinkStatus>>,
-    /// Of a replay buffer or an egress queue.
+    /// From one port's replay buffer or egress queue.
     pub(crate) upsets: Vec<Wire<In, Upsets>>,
-    /// A flit is being stored, with these bits wrong.
+    /// By port: a flit is stored at this edge.
     pub(crate) arrives: Vec<Bit<In>>,
+    /// Two places in the next flit stored at one port, each plus one, to be written wrong.
     pub(crate) upset: Vec<Wire<Out>>,
-    /// By endpoint.
+    /// The number of one of the router's endpoints.
     pub(crate) id: Vec<Wire<In>>,
+    /// By endpoint: a frame from it is open in the fabric.
     pub(crate) mid_frame: Vec<Bit<In>>,
+    /// From one endpoint's interface.
     pub(crate) streams: Vec<Wire<In, StreamStatus>>,
+    /// By endpoint: it is cut off.
     pub(crate) isolated: Vec<Bit<Out>>,
-    /// By message class; and for the trees.
+    /// By message class: endpoints begin no frame.
     pub(crate) paused_classes: Vec<Bit<Out>>,
+    /// Endpoints begin no collective operation.
     pub(crate) paused: Bit<Out>,
-    /// The state of the tables and trees.
+    /// The state of the tables and trees: 0 as built, 1 loading, 2 loaded.
     pub(crate) tables: Wire<Out>,
+    /// What a detour must save, in flits times hops.
     pub(crate) bias: Wire<Out>,
-    /// The one table, if it is writable.
+    /// The routing table that reset loads.
     pub(crate) built: Wire<In>,
+    /// The routing table as it is now.
     pub(crate) routes: Wire<Out>,
-    /// By tree.
+    /// The router's part of one tree, as reset loads it.
     pub(crate) built_branch: Vec<Wire<In>>,
+    /// The same as it is now.
     pub(crate) branch: Vec<Wire<Out>>,
+    /// By tree: its words are thrown away.
     pub(crate) flush: Wire<Out>,
+    /// By tree: it has words on their way to a queue.
     pub(crate) trees_busy: Wire<In>,
-    /// As `arrives`, `upset` and `upsets`, for the collective queues.
+    /// By port: a collective word is stored at this edge.
     pub(crate) term_arrives: Vec<Bit<In>>,
+    /// As `upset`, for the next collective word.
     pub(crate) term_upset: Vec<Wire<Out>>,
+    /// From the collective queues.
     pub(crate) term_upsets: Wire<In, Upsets>,
     tree: Vec<Table>,
     flushing: Reg,
     port: Vec<PortRegisters>,
-    table: Vec<Table>,
+    table: Optional<Table>,
     detours: Counter,
     unroutable: Counter,
     corrected: Counter,
@@ -97,6 +118,7 @@ pub(crate) struct Registers {
     quiet: Vec<Bit<Local>>,
     single: Vec<Wire<Local>>,
     double: Vec<Wire<Local>>,
+    word: Words,
     named: Const,
     first_port: Const,
     upset_trees: Const,
@@ -107,27 +129,30 @@ pub(crate) struct Registers {
     ecc: Const<bool>,
 }
 
-// The body's `match` takes only literals.
-const _: () = assert!(
-    ID.index == 0
-        && PAUSE.index == 1
-        && BUSY.index == 2
-        && ALARM.index == 3
-        && MID_FRAME.index == 4
-        && BIAS.index == 5
-        && UPSET.index == 6
-        && DETOURS.index == 7
-        && UNROUTABLE.index == 8
-        && CORRECTED.index == 9
-        && UNCORRECTED.index == 10
-        && FLUSH.index == 11
-        && TREES_BUSY.index == 12
-        && TABLES.index == 13
-        && STALLED.index == 14
-        && WAITING.index == 15
-        && MARK == 1 << 30
-        && PORT_WORDS == 8
-);
+symbols! {
+    /// The words of the registers that a router has once.
+    Words {
+        id = ID.index,
+        pause = PAUSE.index,
+        busy = BUSY.index,
+        alarm = ALARM.index,
+        mid_frame = MID_FRAME.index,
+        bias = BIAS.index,
+        upset = UPSET.index,
+        detours = DETOURS.index,
+        unroutable = UNROUTABLE.index,
+        corrected = CORRECTED.index,
+        uncorrected = UNCORRECTED.index,
+        flush = FLUSH.index,
+        trees_busy = TREES_BUSY.index,
+        tables = TABLES.index,
+        stalled = STALLED.index,
+        waiting = WAITING.index,
+    }
+}
+
+// The body shifts by literals.
+const _: () = assert!(MARK == 1 << 30 && PORT_WORDS == 8);
 
 impl Registers {
     pub(crate) fn new(
@@ -160,7 +185,7 @@ impl Registers {
         let memories = || many(radix, || MEMORIES).into_iter().chain([tree_ports.min(1)]);
         let bias = fabric.routing.weighing().map_or(0, |weighing| weighing.bias);
         Self {
-            about: About::new(format!("registers_{radix}"), ABOUT),
+            about: About::of::<Self>(format!("registers_{radix}")).with("writable", is_writable),
             clock: Wire::default(),
             number: Wire::new(management.router_bits()),
             chain_in: Wire::new(message.bits()),
@@ -178,17 +203,17 @@ impl Registers {
             paused: Bit::default(),
             streams: many(node.endpoints, || Wire::like(&StreamStatus::shape(fabric))),
             isolated: many(node.endpoints, Bit::default),
-            paused_classes: many(fabric.message_classes, Bit::default),
+            paused_classes: many(fabric.router.message_classes, Bit::default),
             tables: Wire::new(fabric.table_state_bits()),
             endpoint: many(node.endpoints, || EndpointRegisters::new(fabric)),
             timer: Reg::new(index_bits(management.stall_timeout)),
             last_cycle: Const::new(management.stall_timeout - 1),
             stall: many(node.endpoints + 1, || Wire::new(32)),
-            waiting: many(node.endpoints + 1, || Wire::new(fabric.message_classes)),
+            waiting: many(node.endpoints + 1, || Wire::new(fabric.router.message_classes)),
             mark: Reg::default(),
             state: Reg::new(fabric.table_state_bits()),
             loads: Bit::default(),
-            class_pause: Reg::new(fabric.message_classes),
+            class_pause: Reg::new(fabric.router.message_classes),
             first_class_bit: Const::new(FIRST_CLASS_BIT),
             loaded: Const::new(usize::from(tables::LOADED)),
             has_tables: Const::new(fabric.table_state_bits() > 0),
@@ -231,17 +256,17 @@ impl Registers {
             quiet: many(radix, Bit::default),
             single: memories().map(Wire::new).collect(),
             double: memories().map(Wire::new).collect(),
+            word: Words::new(management.word_bits()),
             named: Const::new(bits(NAMED as usize, 32)),
             first_port: Const::new(FIRST_PORT / PORT_WORDS),
             endpoints: Const::new(node.endpoints),
             has_detours: Const::new(fabric.routing.detours.is_some()),
             is_writable: Const::new(is_writable),
-            ecc: Const::new(fabric.ecc),
+            ecc: Const::new(fabric.router.ecc),
         }
     }
 }
 
-#[allow(clippy::collapsible_match, reason = "a hardware body has no match guards")]
 impl Logic for Registers {
     #[hdl_gen]
     fn update(&mut self) {
@@ -327,97 +352,74 @@ impl Logic for Registers {
         self.uncorrected.events.next = self.double.val();
         self.was_busy.d.next = self.was_busy.q.val() || self.is_busy.val();
 
-        match self.asked.val().word.index() {
-            0 => {
-                self.value.next =
-                    self.named.val() | (bits(self.mark.q.val(), 32) << 30) | self.number.val();
-                if self.writes.val() {
-                    self.mark.d.next = self.asked.val().data.get_bit(30);
+        if self.asked.val().word == self.word.id.val() {
+            self.value.next =
+                self.named.val() | (bits(self.mark.q.val(), 32) << 30) | self.number.val();
+            if self.writes.val() {
+                self.mark.d.next = self.asked.val().data.get_bit(30);
+            }
+        } else if self.asked.val().word == self.word.pause.val() {
+            self.value.next = (bits(self.class_pause.q.val(), 32) << self.first_class_bit.val())
+                | self.pause.q.val();
+            if self.writes.val() {
+                self.pause.d.next = self.asked.val().data.get_bit(0);
+                self.class_pause.d.next =
+                    self.asked.val().data.get_bits::<FIT>(self.first_class_bit.val().index());
+            }
+        } else if self.asked.val().word == self.word.busy.val() {
+            self.value.next = (self.was_busy.q.val() || self.is_busy.val()).into();
+            if self.is_mine.val() && !self.asked.val().writes {
+                self.was_busy.d.next = false;
+            }
+        } else if self.asked.val().word == self.word.alarm.val() {
+            if self.alarm.q.val() {
+                self.value.next = self.named.val() | self.number.val();
+            }
+            if self.writes.val() {
+                self.alarm.d.next = false;
+            }
+        } else if self.asked.val().word == self.word.mid_frame.val() {
+            for e in 0..self.id.len() {
+                if self.mid_frame[e].val() {
+                    self.value.next = self.named.val() | self.id[e].val();
                 }
             }
-            1 => {
-                self.value.next = (bits(self.class_pause.q.val(), 32)
-                    << self.first_class_bit.val())
-                    | self.pause.q.val();
-                if self.writes.val() {
-                    self.pause.d.next = self.asked.val().data.get_bit(0);
-                    self.class_pause.d.next =
-                        self.asked.val().data.get_bits::<FIT>(self.first_class_bit.val().index());
-                }
+        } else if self.asked.val().word == self.word.bias.val() {
+            self.value.next = self.threshold.q.val();
+            if self.writes.val() {
+                self.threshold.d.next = self.asked.val().data.get_bits::<FIT>(0);
             }
-            2 => {
-                self.value.next = (self.was_busy.q.val() || self.is_busy.val()).into();
-                if self.is_mine.val() && !self.asked.val().writes {
-                    self.was_busy.d.next = false;
-                }
+        } else if self.writes.val() && self.asked.val().word == self.word.upset.val() {
+            self.planted.d.next = self.asked.val().data;
+        } else if self.has_detours.val() && self.asked.val().word == self.word.detours.val() {
+            self.value.next = self.detours.value.val();
+        } else if self.is_writable.val() && self.asked.val().word == self.word.unroutable.val() {
+            self.value.next = self.unroutable.value.val();
+        } else if self.ecc.val() && self.asked.val().word == self.word.corrected.val() {
+            self.value.next = self.corrected.value.val();
+        } else if self.ecc.val() && self.asked.val().word == self.word.uncorrected.val() {
+            self.value.next = self.uncorrected.value.val();
+        } else if self.asked.val().word == self.word.flush.val() {
+            self.value.next = self.flushing.q.val();
+            if self.writes.val() {
+                self.flushing.d.next = self.asked.val().data.get_bits::<FIT>(0);
             }
-            3 => {
-                if self.alarm.q.val() {
-                    self.value.next = self.named.val() | self.number.val();
-                }
-                if self.writes.val() {
-                    self.alarm.d.next = false;
-                }
+        } else if self.asked.val().word == self.word.trees_busy.val() {
+            self.value.next = self.trees_busy.val();
+        } else if self.asked.val().word == self.word.tables.val() {
+            if self.has_tables.val() && !self.state.q.val().any() {
+                self.value.next = self.named.val() | self.number.val();
             }
-            4 => {
-                for e in 0..self.id.len() {
-                    if self.mid_frame[e].val() {
-                        self.value.next = self.named.val() | self.id[e].val();
-                    }
-                }
+            if self.writes.val()
+                && (self.state.q.val().any()
+                    || self.asked.val().data.get_bits::<2>(0) != self.loaded.val())
+            {
+                self.state.d.next = self.asked.val().data.get_bits::<FIT>(0);
             }
-            5 => {
-                self.value.next = self.threshold.q.val();
-                if self.writes.val() {
-                    self.threshold.d.next = self.asked.val().data.get_bits::<FIT>(0);
-                }
-            }
-            6 => {
-                if self.writes.val() {
-                    self.planted.d.next = self.asked.val().data;
-                }
-            }
-            7 => {
-                if self.has_detours.val() {
-                    self.value.next = self.detours.value.val();
-                }
-            }
-            8 => {
-                if self.is_writable.val() {
-                    self.value.next = self.unroutable.value.val();
-                }
-            }
-            9 => {
-                if self.ecc.val() {
-                    self.value.next = self.corrected.value.val();
-                }
-            }
-            10 => {
-                if self.ecc.val() {
-                    self.value.next = self.uncorrected.value.val();
-                }
-            }
-            11 => {
-                self.value.next = self.flushing.q.val();
-                if self.writes.val() {
-                    self.flushing.d.next = self.asked.val().data.get_bits::<FIT>(0);
-                }
-            }
-            12 => self.value.next = self.trees_busy.val(),
-            13 => {
-                if self.has_tables.val() && !self.state.q.val().any() {
-                    self.value.next = self.named.val() | self.number.val();
-                }
-                if self.writes.val()
-                    && (self.state.q.val().any()
-                        || self.asked.val().data.get_bits::<2>(0) != self.loaded.val())
-                {
-                    self.state.d.next = self.asked.val().data.get_bits::<FIT>(0);
-                }
-            }
-            14 => self.value.next = self.stall[self.endpoints.val().index()].val(),
-            15 => self.value.next = self.waiting[self.endpoints.val().index()].val(),
-            _ => {}
+        } else if self.asked.val().word == self.word.stalled.val() {
+            self.value.next = self.stall[self.endpoints.val().index()].val();
+        } else if self.asked.val().word == self.word.waiting.val() {
+            self.value.next = self.waiting[self.endpoints.val().index()].val();
         }
         self.were_dead.d.next = self.dead.val();
         if self.dead.val() != self.were_dead.q.val() || (self.ecc.val() && self.double.val().any())
@@ -431,13 +433,13 @@ impl Logic for Registers {
             }
         }
         self.routes.next = 0.into();
-        for _t in 0..self.table.len() {
-            clock!(self, clock, table[0]);
-            self.table[0].built.next = self.built.val();
-            self.table[0].write.next = self.loads.val();
-            self.table[0].word.next = self.asked.val().word;
-            self.table[0].data.next = self.asked.val().data;
-            self.routes.next = self.table[0].routes.val();
+        if self.table.present.val() {
+            clock!(self, clock, table);
+            self.table.built.next = self.built.val();
+            self.table.write.next = self.loads.val();
+            self.table.word.next = self.asked.val().word;
+            self.table.data.next = self.asked.val().data;
+            self.routes.next = self.table.routes.val();
         }
 
         self.flush.next = self.flushing.q.val();

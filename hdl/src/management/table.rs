@@ -1,17 +1,22 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "A routing table or a tree in registers, written a word at a time. Reset loads \
-    what the fabric was built with.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// A routing table or a tree in registers, written a word at a time. Reset loads what the fabric
+/// was built with.
+///
+/// A write shows in the next cycle. It has a register for each bit in its name.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Table {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// What reset loads.
     pub(super) built: Wire<In>,
+    /// A word of the router's registers is written.
     pub(super) write: Bit<In>,
+    /// Which one.
     pub(super) word: Wire<In>,
+    /// Its value.
     pub(super) data: Wire<In>,
+    /// The contents.
     pub(super) routes: Wire<Out>,
     stored: Vec<Reg>,
     words: Vec<Wire<Local>>,
@@ -21,14 +26,15 @@ pub(super) struct Table {
 impl Table {
     /// Of the `width` bits that routing can address, the lowest `used` hold entries.
     pub(super) fn new(
-        management: &crate::ManagementParams,
+        management: &flitsmith_formats::ManagementParams,
         first_word: usize,
         width: usize,
         used: usize,
     ) -> Self {
         let widths = || (0..used).step_by(32).map(|low| (used - low).min(32));
         Self {
-            about: About::new(format!("table_{used}"), ABOUT),
+            about: About::of::<Self>(format!("table_{used}"))
+                .qualified(format!("from_word_{first_word}")),
             clock: Wire::default(),
             built: Wire::new(width),
             write: Bit::default(),

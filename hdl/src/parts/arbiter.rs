@@ -1,25 +1,77 @@
-use crate::rtl::prelude::*;
+//! Round-robin arbiters. Once a grant is served, the requesters above it come first, so a steady
+//! request waits for each other one at most once.
 
-const ABOUT: &str = "Round-robin arbiter. Grants one request in the same cycle. Once a grant is \
-    served, the requesters above it come first, so a steady request waits for each other one at \
-    most once.";
+use crate::rtl::prelude::*;
 
 /// Above this many requesters, a carry chain is smaller than a tree of ORs, and as quick.
 const MOST_WITHOUT_CARRY: usize = 10;
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
-pub(crate) struct Arbiter {
-    about: About,
+#[derive(SharedPorts, Documented)]
+pub(crate) struct ArbiterPorts {
     pub(crate) clock: Wire<In, Clock>,
+    /// A bit for each requester that asks.
     pub(crate) request: Wire<In>,
-    /// One-hot, or zero without a request.
+    /// One-hot: the winner; zero without a request.
     pub(crate) grant: Wire<Out>,
-    /// This cycle's grant was used.
+    /// This cycle's grant is used, so its winner goes last from the next cycle.
     pub(crate) served: Bit<In>,
-    /// One-hot: the turns go on from that requester in the next cycle. Absent unless asked for.
+    /// One-hot: the requester that goes first from the next cycle; zero to leave the order alone.
     pub(crate) favour: Wire<In>,
-    /// The requesters that come first or, with a carry chain, the lowest of them.
+}
+
+/// The smallest of the arbiters for a number of requesters.
+pub(crate) type Arbiter = Variant<ArbiterPorts>;
+
+impl Arbiter {
+    pub(crate) fn new(requesters: usize) -> Self {
+        Self::named(format!("arbiter_{requesters}"), requesters, 0)
+    }
+
+    /// One that has the port `favour`.
+    pub(crate) fn with_favour(requesters: usize) -> Self {
+        Self::named(format!("arbiter_{requesters}_with_favour"), requesters, requesters)
+    }
+
+    fn named(name: String, requesters: usize, favour_bits: usize) -> Self {
+        let io = ArbiterPorts {
+            clock: Wire::default(),
+            request: Wire::new(requesters),
+            grant: Wire::new(requesters),
+            served: Bit::default(),
+            favour: Wire::new(favour_bits),
+        };
+        match requesters {
+            0 | 1 => Self::of(Uncontested { about: About::of::<Uncontested>(name).inline(), io }),
+            2..=MOST_WITHOUT_CARRY => Self::of(PrefixArbiter::new(name, io, requesters)),
+            _ => Self::of(CarryArbiter::new(name, io, requesters)),
+        }
+    }
+}
+
+/// Grants the only requester whenever it asks. It is only a wire.
+#[derive(LogicBlock, Documented)]
+struct Uncontested {
+    about: About,
+    io: ArbiterPorts,
+}
+
+impl Logic for Uncontested {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.grant.next = self.request.val();
+    }
+}
+
+/// Round-robin arbiter, made of parallel-prefix ORs. A steady request waits for each other one at most
+/// once.
+///
+/// It grants in the cycle of the request. For n requesters its size grows with n log n, and its depth
+/// with log n.
+#[derive(LogicBlock, Documented)]
+struct PrefixArbiter {
+    about: About,
+    io: ArbiterPorts,
+    /// The requesters that come first.
     ahead: Reg,
     /// In steps, each request spread over all the bits above it: those ahead, and all of them.
     spread_ahead: Vec<Wire<Local>>,
@@ -27,53 +79,27 @@ pub(crate) struct Arbiter {
     /// The winner and everything above it.
     from_winner: Wire<Local>,
     steps: Const,
-    has_carry: Const<bool>,
-    /// The requests twice over. Subtracting `ahead` clears the first from there on, and no other.
-    twice: Vec<Wire<Local>>,
-    difference: Wire<Local>,
-    lower: Wire<Local>,
-    upper: Wire<Local>,
-    count: Const,
-    top: Const,
+    /// Only a requester that asks is granted.
+    grants_a_request: Assertion,
 }
 
-impl Arbiter {
-    pub(crate) fn new(requesters: usize) -> Self {
-        let has_carry = requesters > MOST_WITHOUT_CARRY;
-        let steps = if has_carry { 0 } else { index_bits(requesters) };
-        let pointer_bits = if requesters > 1 { requesters } else { 0 };
+impl PrefixArbiter {
+    fn new(name: String, io: ArbiterPorts, requesters: usize) -> Self {
+        let steps = index_bits(requesters);
         Self {
-            about: About::new(format!("arbiter_{requesters}"), ABOUT),
-            clock: Wire::default(),
-            request: Wire::new(requesters),
-            grant: Wire::new(requesters),
-            served: Bit::default(),
-            favour: Wire::new(0),
-            ahead: Reg::reset_to(&bits(has_carry, pointer_bits)),
+            about: About::of::<Self>(name),
+            io,
+            ahead: Reg::new(requesters),
             spread_ahead: many(steps + 1, || Wire::new(requesters)),
             spread_all: many(steps + 1, || Wire::new(requesters)),
             from_winner: Wire::new(requesters),
             steps: Const::new(steps),
-            has_carry: Const::new(has_carry),
-            twice: many(2, || Wire::new(requesters)),
-            difference: Wire::new(2 * requesters),
-            lower: Wire::new(requesters),
-            upper: Wire::new(requesters),
-            count: Const::new(requesters),
-            top: Const::new(requesters.saturating_sub(1)),
-        }
-    }
-
-    pub(crate) fn with_favour(requesters: usize) -> Self {
-        Self {
-            about: About::new(format!("arbiter_{requesters}_with_favour"), ABOUT),
-            favour: Wire::new(requesters),
-            ..Self::new(requesters)
+            grants_a_request: Assertion::default(),
         }
     }
 }
 
-impl Logic for Arbiter {
+impl Logic for PrefixArbiter {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, ahead);
@@ -89,25 +115,68 @@ impl Logic for Arbiter {
         if self.spread_ahead[0].val().any() {
             self.from_winner.next = self.spread_ahead[self.steps.val().index()].val();
         }
+        self.grant.next = self.from_winner.val() & !(self.from_winner.val() << 1);
+        if self.favour.val().any() {
+            self.ahead.d.next = !(self.favour.val() - 1);
+        } else if self.served.val() {
+            self.ahead.d.next = self.from_winner.val() << 1;
+        }
+        self.grants_a_request.holds.next = !(self.grant.val() & !self.request.val()).any();
+    }
+}
+
+/// Round-robin arbiter, made of a carry chain. A steady request waits for each other one at most once.
+///
+/// It grants in the cycle of the request. Its size and its depth grow with the number of requesters.
+#[derive(LogicBlock, Documented)]
+struct CarryArbiter {
+    about: About,
+    io: ArbiterPorts,
+    /// One-hot: the requester that comes first.
+    ahead: Reg,
+    /// The requests twice over. Subtracting `ahead` clears the first from there on, and no other.
+    twice: Vec<Wire<Local>>,
+    difference: Wire<Local>,
+    lower: Wire<Local>,
+    upper: Wire<Local>,
+    count: Const,
+    top: Const,
+    /// At most one requester is granted.
+    grants_one: Assertion,
+}
+
+impl CarryArbiter {
+    fn new(name: String, io: ArbiterPorts, requesters: usize) -> Self {
+        Self {
+            about: About::of::<Self>(name),
+            io,
+            ahead: Reg::reset_to(&bits(1, requesters)),
+            twice: many(2, || Wire::new(requesters)),
+            difference: Wire::new(2 * requesters),
+            lower: Wire::new(requesters),
+            upper: Wire::new(requesters),
+            count: Const::new(requesters),
+            top: Const::new(requesters - 1),
+            grants_one: Assertion::default(),
+        }
+    }
+}
+
+impl Logic for CarryArbiter {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, ahead);
         self.twice[0].next = self.request.val();
         self.twice[1].next = self.request.val();
         self.difference.next = self.twice.val() - self.ahead.q.val();
         self.lower.next = self.difference.val().get_bits::<FIT>(0);
         self.upper.next = self.difference.val().get_bits::<FIT>(self.count.val().index());
-        if self.has_carry.val() {
-            self.grant.next = self.request.val() & !(self.lower.val() & self.upper.val());
-            if self.favour.val().any() {
-                self.ahead.d.next = self.favour.val();
-            } else if self.served.val() && self.request.val().any() {
-                self.ahead.d.next = (self.grant.val() << 1) | (self.grant.val() >> self.top.val());
-            }
-        } else {
-            self.grant.next = self.from_winner.val() & !(self.from_winner.val() << 1);
-            if self.favour.val().any() {
-                self.ahead.d.next = !(self.favour.val() - 1);
-            } else if self.served.val() {
-                self.ahead.d.next = self.from_winner.val() << 1;
-            }
+        self.grant.next = self.request.val() & !(self.lower.val() & self.upper.val());
+        if self.favour.val().any() {
+            self.ahead.d.next = self.favour.val();
+        } else if self.served.val() && self.request.val().any() {
+            self.ahead.d.next = (self.grant.val() << 1) | (self.grant.val() >> self.top.val());
         }
+        self.grants_one.holds.next = !(self.grant.val() & (self.grant.val() - 1)).any();
     }
 }

@@ -1,18 +1,20 @@
 use super::Parities;
 use crate::bundles::Upsets;
 use crate::rtl::prelude::*;
-use crate::{secded_bits, secded_columns};
+use flitsmith_formats::{secded_bits, secded_columns};
 
-const ABOUT: &str = "Puts one wrong bit of a word right, and tells when two are wrong; the word is \
-    then passed on as it is. Combinational.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Puts one wrong bit of a word right. If two are wrong, it says so and passes the word on as it
+/// is.
+///
+/// It is combinational. For w bits its size grows with w log w.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Corrector {
     about: About,
     /// The word, with its check bits above it.
     pub(crate) stored: Wire<In>,
+    /// The word, corrected.
     pub(crate) word: Wire<Out>,
+    /// What was wrong with it.
     pub(crate) upsets: Wire<Out, Upsets>,
     parities: Parities,
     raw: Wire<Local>,
@@ -26,7 +28,7 @@ pub(crate) struct Corrector {
 impl Corrector {
     pub(crate) fn new(width: usize) -> Self {
         Self {
-            about: About::new(format!("corrector_{width}"), ABOUT),
+            about: About::of::<Self>(format!("corrector_{width}")),
             stored: Wire::new(width + secded_bits(width)),
             word: Wire::new(width),
             upsets: Wire::like(&Upsets::NONE),
@@ -63,15 +65,17 @@ mod tests {
     use crate::rtl::tests::in_icarus;
     use num_bigint::BigUint;
 
-    /// The widths are those of a step, a table entry, and the built-in fabric's cargo.
+    /// The widths are those of a step, a table entry, and the built-in fabric's contents.
     #[test]
     fn every_single_error_is_corrected_and_every_double_one_flagged() {
         for width in [2usize, 6, 26, 87] {
             let data =
                 BigUint::from(0x5a5a_1234_dead_beef_0f0f_c3c3u128) % (BigUint::from(1u8) << width);
             let total = width + secded_bits(width);
-            let good =
-                bits(BigUint::from(crate::secded_check(&data, width)) << width | &data, total);
+            let good = bits(
+                BigUint::from(flitsmith_formats::secded_check(&data, width)) << width | &data,
+                total,
+            );
             let flip = |bit: usize| bits(1, total) << bit;
             let pairs: Vec<_> =
                 (0..=total).flat_map(|a| (a..=total).map(move |b| (a, b))).collect();

@@ -1,25 +1,30 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Counts the free slots of a buffer at the far end of a channel. A \
-    credit that is spent or returned shows in the next cycle.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Counts the free slots of a buffer at the far end of a channel.
+///
+/// A credit that is spent or returned shows in the next cycle. Its size grows with the logarithm of
+/// the slots.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct CreditCounter {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// Only while `available`.
+    /// A flit is sent. Raise it only while `available` is high.
     pub(crate) spent: Bit<In>,
+    /// A credit comes back.
     pub(crate) returned: Bit<In>,
     /// There is a credit.
     pub(crate) available: Bit<Out>,
-    /// There are at least two.
+    /// There are at least two credits.
     pub(crate) several: Bit<Out>,
-    /// None is out.
+    /// No credit is out.
     pub(crate) full: Bit<Out>,
     /// One less than the credits, so that its sign says that none is left.
     spare: Reg,
     sign: Const,
+    /// No flit is sent without a credit.
+    never_overdrawn: Assertion,
+    /// No more credits return than were spent.
+    never_overpaid: Assertion,
     most_spare: Const,
 }
 
@@ -27,7 +32,7 @@ impl CreditCounter {
     pub(crate) fn new(slots: usize) -> Self {
         let sign = index_bits(slots);
         Self {
-            about: About::new(format!("credit_counter_{slots}"), ABOUT),
+            about: About::of::<Self>(format!("credit_counter_{slots}")).inline(),
             clock: Wire::default(),
             spent: Bit::default(),
             returned: Bit::default(),
@@ -37,6 +42,8 @@ impl CreditCounter {
             most_spare: Const::new(slots - 1),
             spare: Reg::reset_to(&bits(slots - 1, sign + 1)),
             sign: Const::new(sign),
+            never_overdrawn: Assertion::default(),
+            never_overpaid: Assertion::default(),
         }
     }
 }
@@ -48,6 +55,9 @@ impl Logic for CreditCounter {
         self.available.next = !self.spare.q.val().get_bit(self.sign.val().index());
         self.several.next = self.available.val() && self.spare.q.val().any();
         self.full.next = self.spare.q.val() == self.most_spare.val();
+        self.never_overdrawn.holds.next = self.available.val() || !self.spent.val();
+        self.never_overpaid.holds.next =
+            self.spare.q.val() != self.most_spare.val() || self.spent.val() || !self.returned.val();
         // `spent` comes late, so it only enables the register.
         if self.spent.val() != self.returned.val() {
             if self.returned.val() {

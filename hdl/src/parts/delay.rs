@@ -1,15 +1,16 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Unpacks what arrives on a link, and adds any pipeline stages. Reset clears \
-    only the valid bits of a record.";
-
-/// See [`ABOUT`]. A record's first field is its valid bit.
-#[derive(LogicBlock)]
+/// A pipeline of registers, which unpacks what enters it. Its name gives its latency in cycles, and it
+/// has that many registers for each bit.
+///
+/// With a valid bit, reset clears only that.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Delay<T: Value> {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// What leaves the pipeline.
     pub(crate) near: Wire<Out, T>,
-    /// Packed.
+    /// What enters it, packed.
     pub(crate) far: Wire<In>,
     stage: Vec<Reg<T>>,
     tap: Vec<Wire<Local, T>>,
@@ -18,18 +19,23 @@ pub(crate) struct Delay<T: Value> {
 
 impl<T: Value> Delay<T> {
     pub(crate) fn new(name: &str, shape: &T, cycles: usize) -> Self {
-        let is_record = !shape.fields().is_empty();
         Self {
-            about: About::new(format!("{name}_delay_{cycles}"), ABOUT),
+            about: About::of::<Self>(format!("{name}_delay_{cycles}")).inline_if(cycles == 0),
             clock: Wire::default(),
             near: Wire::like(shape),
             far: Wire::new(shape.bits()),
-            stage: many(cycles, || {
-                if is_record { Reg::qualified(shape) } else { Reg::reset_to(shape) }
-            }),
+            stage: many(cycles, || Reg::reset_to(shape)),
             tap: many(cycles + 1, || Wire::like(shape)),
             cycles: Const::new(cycles),
         }
+    }
+
+    /// For a record whose first field says whether the others mean anything.
+    pub(crate) fn of_flagged(name: &str, shape: &T, cycles: usize) -> Self {
+        let plain = Self::new(name, shape, cycles);
+        let (about, stage) =
+            (plain.about.with("a valid bit", true), many(cycles, || Reg::qualified(shape)));
+        Self { about, stage, ..plain }
     }
 }
 

@@ -1,15 +1,18 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Chooses an option by its number. Each sixteen options of a bit fill one ECP5 \
-    tile and take no wiring between its LUTs, which Yosys does not find by itself.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
-pub(crate) struct MuxTree {
+/// Chooses an option by its number. Each sixteen options of a bit fill one ECP5 tile and take no
+/// wiring between its LUTs, which Yosys does not find by itself.
+///
+/// It is combinational, and grows with the options times the width.
+#[derive(LogicBlock, Documented)]
+pub(crate) struct MuxTree<T: Value> {
     about: About,
+    /// The number of the option.
     pub(crate) select: Wire<In>,
-    pub(crate) option: Vec<Wire<In>>,
-    pub(crate) chosen: Wire<Out>,
+    /// One of the options.
+    pub(crate) option: Vec<Wire<In, T>>,
+    /// The option that is selected.
+    pub(crate) chosen: Wire<Out, T>,
     mux: Vec<Ecp5Mux>,
     /// The options, then what each multiplexer gives.
     node: Vec<Wire<Local>>,
@@ -18,21 +21,24 @@ pub(crate) struct MuxTree {
     high: Vec<Const>,
     level: Vec<Const>,
     options: Const,
+    root: Const,
 }
 
-impl MuxTree {
-    pub(crate) fn new(options: usize, width: usize) -> Self {
+impl<T: Value> MuxTree<T> {
+    pub(crate) fn new(shape: &T, options: usize) -> Self {
+        let width = shape.bits();
         let mut tree = Self {
-            about: About::new(format!("mux_tree_{options}x{width}"), ABOUT),
+            about: About::of::<Self>(format!("mux_tree_{options}x{width}")),
             select: Wire::new(index_bits(options)),
-            option: many(options, || Wire::new(width)),
-            chosen: Wire::new(width),
+            option: many(options, || Wire::like(shape)),
+            chosen: Wire::like(shape),
             mux: Vec::new(),
             node: many(2 * options - 1, || Wire::new(width)),
             low: Vec::new(),
             high: Vec::new(),
             level: Vec::new(),
             options: Const::new(options),
+            root: Const::new(2 * options - 2),
         };
         tree.grow(0, options, width);
         tree
@@ -53,19 +59,18 @@ impl MuxTree {
     }
 }
 
-impl Logic for MuxTree {
+impl<T: Value> Logic for MuxTree<T> {
     #[hdl_gen]
     fn update(&mut self) {
         for i in 0..self.option.len() {
-            self.node[i].next = self.option[i].val();
+            self.node[i].next = self.option[i].val().into();
         }
-        self.chosen.next = self.option[0].val();
+        self.chosen.next = bits_as(self.node[self.root.val().index()].val(), &self.chosen);
         for k in 0..self.mux.len() {
             self.mux[k].select.next = self.select.val().get_bit(self.level[k].val().index());
             self.mux[k].low.next = self.node[self.low[k].val().index()].val();
             self.mux[k].high.next = self.node[self.high[k].val().index()].val();
             self.node[k + self.options.val().index()].next = self.mux[k].chosen.val();
-            self.chosen.next = self.mux[k].chosen.val();
         }
     }
 }

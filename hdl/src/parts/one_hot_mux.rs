@@ -1,13 +1,15 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "One-hot multiplexer: a tree of ORs over the selected option. An option whose \
-    select is constant zero costs nothing.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// One-hot multiplexer: a tree of ORs over the selected option.
+///
+/// It is combinational, and grows with the options times the width. An option whose select is
+/// constant zero costs nothing.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct OneHotMux<T: Value> {
     about: About,
+    /// One-hot: the option to pass.
     pub(crate) select: Wire<In>,
+    /// One of the options.
     pub(crate) option: Vec<Wire<In, T>>,
     /// Zero if nothing is selected.
     pub(crate) chosen: Wire<Out, T>,
@@ -17,9 +19,9 @@ pub(crate) struct OneHotMux<T: Value> {
 }
 
 impl<T: Value> OneHotMux<T> {
-    pub(crate) fn new(name: &str, shape: &T, options: usize) -> Self {
+    pub(crate) fn new(shape: &T, options: usize) -> Self {
         Self {
-            about: About::new(format!("{name}_mux_{options}"), ABOUT),
+            about: About::of::<Self>("one_hot_mux").inline(),
             select: Wire::new(options),
             option: many(options, || Wire::like(shape)),
             chosen: Wire::like(shape),

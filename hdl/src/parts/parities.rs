@@ -1,13 +1,15 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "The check bits of a linear code: each is the parity of some bits of a word. \
-    Combinational; its depth grows with the logarithm of the width.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The check bits of a CRC or an error-correcting code: each is the parity of some bits of a word.
+///
+/// It is combinational. Its size grows with the width times the checks, and its depth with the
+/// logarithm of the width.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Parities {
     about: About,
+    /// The bits that are covered.
     pub(crate) word: Wire<In>,
+    /// Their check bits.
     pub(crate) check: Vec<Bit<Out>>,
     covered: Vec<Const>,
 }
@@ -18,19 +20,23 @@ impl Parities {
         let row =
             |check| Word::concat(columns.iter().map(|column| (column >> check & 1 == 1).into()));
         Self {
-            about: About::new(format!("{name}_of_{}", columns.len()), ABOUT),
+            about: About::of::<Self>(format!("{name}_of_{}", columns.len())),
             word: Wire::new(columns.len()),
             check: many(checks, Bit::default),
             covered: (0..checks).map(|check: usize| Const::new(row(check))).collect(),
         }
     }
 
-    pub(crate) fn crc(crc: crate::Crc, message_bits: usize) -> Self {
+    pub(crate) fn crc(crc: flitsmith_formats::Crc, message_bits: usize) -> Self {
         Self::new(&format!("crc{}", crc.bits), &crc.columns(message_bits), crc.bits)
     }
 
     pub(crate) fn secded(bits: usize) -> Self {
-        Self::new("secded", &crate::secded_columns(bits), crate::secded_bits(bits))
+        Self::new(
+            "secded",
+            &flitsmith_formats::secded_columns(bits),
+            flitsmith_formats::secded_bits(bits),
+        )
     }
 }
 

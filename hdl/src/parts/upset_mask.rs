@@ -1,15 +1,16 @@
 use super::Store;
-use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
+use flitsmith_formats::registers::UPSET_PLACE_BITS;
 
-const ABOUT: &str = "The bits of a stored word that a test has asked to be wrong. Combinational.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Decodes the bits of a stored word that a test has asked to be wrong.
+///
+/// It is combinational, and grows with the width.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct UpsetMask {
     about: About,
     /// Two places in the word, each plus one, or 0.
     pub(crate) places: Wire<In>,
+    /// A bit for each place of the stored word that is to be wrong.
     pub(crate) flips: Wire<Out>,
     place: Vec<Wire<Local>>,
     place_bits: Const,
@@ -20,7 +21,7 @@ impl UpsetMask {
     pub(crate) fn new(store: &Store) -> Self {
         let width = store.flips.val().bits();
         Self {
-            about: About::new(format!("upset_mask_{width}"), ABOUT),
+            about: About::of::<Self>(format!("upset_mask_{width}")),
             places: Wire::new(2 * UPSET_PLACE_BITS),
             flips: Wire::new(width),
             place: many(2, || Wire::new(UPSET_PLACE_BITS)),

@@ -1,21 +1,27 @@
-use crate::FabricParams;
 use crate::rtl::prelude::*;
+use flitsmith_formats::FabricParams;
 use std::ops::Range;
 
-const ABOUT: &str = "Chooses a VC within a class from a hash of source and destination, so that \
-    the frames of one flow share a queue and stay in order. A frame that needs no order \
-    gets one at random. Combinational.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Chooses a VC within a class from a hash of source and destination, so that the frames of one
+/// flow share a queue and stay in order. A frame that needs no order gets one at random.
+///
+/// It is combinational, and grows with the width of an address and with the classes.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct VcHash {
     about: About,
+    /// The source's endpoint number.
     pub(crate) src: Wire<In>,
+    /// The destination's address.
     pub(crate) dest: Wire<In>,
+    /// The frame needs no order.
     pub(crate) takes_any: Bit<In>,
+    /// Random bits for such a frame.
     pub(crate) random: Wire<In>,
+    /// The leg that the frame will be on.
     pub(crate) leg: Wire<In>,
+    /// The VC class that its table entry gives.
     pub(crate) vc_class: Wire<In>,
+    /// The VC.
     pub(crate) vc: Wire<Out>,
     hash: Wire<Local>,
     parity: Vec<Bit<Local>>,
@@ -29,14 +35,14 @@ pub(crate) struct VcHash {
 }
 
 impl VcHash {
-    pub(crate) fn new(name: &str, fabric: &FabricParams, legs: &[Vec<Range<usize>>]) -> Self {
+    pub(crate) fn new(fabric: &FabricParams, legs: &[Vec<Range<usize>>]) -> Self {
         let (masks, hash_bits) = (fabric.hash_masks(), fabric.hash_bits());
         let spread = |class: &Range<usize>| {
             let vc = |hash: usize| class.start + ((hash * class.len()) >> hash_bits);
             (0..1 << hash_bits).map(|hash| Const::new(bits(vc(hash), fabric.vc_bits()))).collect()
         };
         Self {
-            about: About::new(format!("{name}_vc_hash"), ABOUT),
+            about: About::of::<Self>("vc_hash").inline(),
             src: Wire::new(fabric.id_bits()),
             dest: Wire::new(fabric.address_bits()),
             takes_any: Bit::default(),

@@ -1,112 +1,122 @@
 use super::crossbar::LARGEST_ONE_HOT;
-use super::records::{Cargo, Step};
+use super::records::Descriptor;
 use crate::bundles::Upsets;
 use crate::parts::{Store, UpsetMask};
-use crate::registers::UPSET_PLACE_BITS;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, Memory};
-
-const ABOUT: &str = "The RAM that all the queues of one input share: a narrow one for routes, read \
-    one flit ahead, and a wide one for the rest. Cargo comes out one cycle after its address, in \
-    both forms of RAM, or at once if the switch has no stage of its own.";
+use flitsmith_formats::registers::UPSET_PLACE_BITS;
+use flitsmith_formats::{Contents, FabricParams, Memory};
 
 record! {
     /// A place in a [`Buffer`].
     Address {
+        /// The slot within its VC's ring, or within the pool.
         slot: Word,
+        /// The VC whose ring it is in.
         vc: Word,
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The RAM that all the queues of one input share: a narrow one for descriptors, which is read one
+/// flit ahead, and a wide one for the flits' contents.
+///
+/// Contents come out one cycle after their address, or at once if the switch has no stage of its
+/// own. Its cost grows with the slots times the width.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Buffer {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    pub(crate) write_step: Bit<In>,
+    /// Stores a descriptor at this edge.
+    pub(crate) write_descriptor: Bit<In>,
+    /// Stores a flit's contents at this edge.
     pub(crate) write: Bit<In>,
-    pub(crate) step_to: Wire<In, Address>,
-    pub(crate) step_in: Wire<In, Step>,
-    pub(crate) cargo_to: Wire<In, Address>,
-    pub(crate) cargo_in: Wire<In, Cargo>,
+    /// Where the descriptor goes.
+    pub(crate) descriptor_to: Wire<In, Address>,
+    /// The descriptor to store.
+    pub(crate) descriptor_in: Wire<In, Descriptor>,
+    /// Where the contents go.
+    pub(crate) contents_to: Wire<In, Address>,
+    /// The contents to store.
+    pub(crate) contents_in: Wire<In, Contents>,
+    /// The place of the flit that the input offers.
     pub(crate) read_from: Wire<In, Address>,
-    /// In the same cycle from LUT RAM, in the next from block RAM.
-    pub(crate) step: Wire<Out, Step>,
-    /// `cargo` is the one that is being written.
+    /// The descriptor there: in the same cycle from LUT RAM, in the next from block RAM.
+    pub(crate) descriptor: Wire<Out, Descriptor>,
+    /// The flit that is offered is the one that is being written.
     pub(crate) bypass: Bit<In>,
     has_bypass: Const<bool>,
-    /// With `error` set if it is beyond repair.
-    pub(crate) cargo: Wire<Out>,
-    /// The flit at `read_from` is taken, and so is the step of the one behind it.
+    /// The contents there, with `error` set if they are beyond repair.
+    pub(crate) contents: Wire<Out, Contents>,
+    /// The flit at `read_from` is taken.
     pub(crate) take: Bit<In>,
-    pub(crate) take_step: Bit<In>,
+    /// The descriptor of the flit behind it is taken too.
+    pub(crate) take_descriptor: Bit<In>,
+    /// The ECC errors that were found in this cycle.
     pub(crate) upsets: Wire<Out, Upsets>,
-    /// Two places in the arriving cargo, each plus one, at which it is to be written wrong.
+    /// Two places in the arriving contents, each plus one, at which it is to be written wrong.
     pub(crate) upset: Wire<In>,
-    steps: Store,
-    cargoes: Store,
+    descriptor_ram: Store,
+    contents_ram: Store,
     /// What was taken a cycle ago.
-    took_step: Reg<bool>,
-    took_cargo: Reg<bool>,
-    read_cargo: Wire<Local, Cargo>,
+    took_descriptor: Reg<bool>,
+    took_contents: Reg<bool>,
+    read_contents: Wire<Local, Contents>,
     mask: UpsetMask,
     ecc: Const<bool>,
     was_read: Reg<Address>,
     block_ram: Const<bool>,
     is_prompt: Const<bool>,
-    /// The register is behind the cargo's RAM, not before its address.
+    /// The register is behind the contents's RAM, not before its address.
     reads_early: Const<bool>,
 }
 
 impl Buffer {
     /// Each VC takes a power of two of slots, so that an address needs no adder. The way through a
-    /// switch of a large `radix` takes a whole cycle, so its cargo comes from a register.
+    /// switch of a large `radix` takes a whole cycle, so its contents comes from a register.
     pub(crate) fn new(
-        step: &Step,
-        cargo: &Cargo,
+        descriptor: &Descriptor,
+        contents: &Contents,
         (vcs, slot_bits): (usize, usize),
         radix: usize,
         memory: Memory,
         fabric: &FabricParams,
     ) -> Self {
-        let (ecc, words) = (fabric.ecc, vcs << slot_bits);
+        let (ecc, words) = (fabric.router.ecc, vcs << slot_bits);
         let is_registered =
-            memory == Memory::Lut && fabric.pipeline.is_staged && radix > LARGEST_ONE_HOT;
-        let cargoes =
-            Store::new(memory, words, cargo.bits(), ecc.then(|| cargo.span("data", "check")));
+            memory == Memory::Lut && fabric.router.pipeline.is_staged && radix > LARGEST_ONE_HOT;
+        let ram = |bits| {
+            if is_registered { Ram::registered(words, bits) } else { Ram::new(memory, words, bits) }
+        };
+        let contents_ram =
+            Store::in_ram(words, contents.bits(), ecc.then(|| contents.payload()), ram);
         let address = Address { slot: Word::zero(slot_bits), vc: Word::zero(index_bits(vcs)) };
         Self {
-            about: About::new(format!("buffer_{vcs}x{}", 1 << slot_bits), ABOUT),
+            about: About::of::<Self>(format!("buffer_{vcs}x{}", 1 << slot_bits)).inline(),
             clock: Wire::default(),
-            write_step: Bit::default(),
+            write_descriptor: Bit::default(),
             write: Bit::default(),
-            step_to: Wire::like(&address),
-            step_in: Wire::like(step),
-            cargo_to: Wire::like(&address),
-            cargo_in: Wire::like(cargo),
+            descriptor_to: Wire::like(&address),
+            descriptor_in: Wire::like(descriptor),
+            contents_to: Wire::like(&address),
+            contents_in: Wire::like(contents),
             read_from: Wire::like(&address),
-            step: Wire::like(step),
-            cargo: Wire::new(cargo.bits()),
-            steps: Store::new(memory, words, step.bits(), ecc.then_some(0..0)),
-            mask: UpsetMask::new(&cargoes),
-            cargoes: if is_registered {
-                cargoes.in_ram(|bits| Ram::registered(words, bits))
-            } else {
-                cargoes
-            },
+            descriptor: Wire::like(descriptor),
+            contents: Wire::like(contents),
+            descriptor_ram: Store::new(memory, words, descriptor.bits(), ecc.then_some(0..0)),
+            mask: UpsetMask::new(&contents_ram),
+            contents_ram,
             reads_early: Const::new(is_registered || memory == Memory::Block),
             take: Bit::default(),
             bypass: Bit::default(),
-            has_bypass: Const::new(fabric.pipeline.has_bypass),
-            take_step: Bit::default(),
+            has_bypass: Const::new(fabric.router.pipeline.has_bypass),
+            take_descriptor: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
             upset: Wire::new(2 * UPSET_PLACE_BITS),
-            took_step: Reg::default(),
-            took_cargo: Reg::default(),
-            read_cargo: Wire::like(cargo),
+            took_descriptor: Reg::default(),
+            took_contents: Reg::default(),
+            read_contents: Wire::like(contents),
             ecc: Const::new(ecc),
             was_read: Reg::data(&address),
-            is_prompt: Const::new(!fabric.pipeline.has_switch_stage),
+            is_prompt: Const::new(!fabric.router.pipeline.has_switch_stage),
             block_ram: Const::new(memory == Memory::Block),
         }
     }
@@ -115,49 +125,51 @@ impl Buffer {
 impl Logic for Buffer {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, was_read, took_step, took_cargo);
-        self.steps.clk.next = self.clock.val().clk;
-        self.steps.write.next = self.write_step.val();
-        self.steps.write_address.next = self.step_to.val().into();
-        self.steps.write_data.next = self.step_in.val().into();
-        self.steps.read.next = true;
-        self.steps.read_address.next = self.read_from.val().into();
-        self.step.next = bits_as(self.steps.read_data.val(), &self.step);
+        clock!(self, clock, was_read, took_descriptor, took_contents);
+        self.descriptor_ram.clk.next = self.clock.val().clk;
+        self.descriptor_ram.write.next = self.write_descriptor.val();
+        self.descriptor_ram.write_address.next = self.descriptor_to.val().into();
+        self.descriptor_ram.write_data.next = self.descriptor_in.val().into();
+        self.descriptor_ram.read.next = true;
+        self.descriptor_ram.read_address.next = self.read_from.val().into();
+        self.descriptor.next = bits_as(self.descriptor_ram.read_data.val(), &self.descriptor);
 
         self.was_read.d.next = self.read_from.val();
-        self.cargoes.clk.next = self.clock.val().clk;
-        self.cargoes.write.next = self.write.val();
-        self.cargoes.write_address.next = self.cargo_to.val().into();
-        self.cargoes.write_data.next = self.cargo_in.val().into();
-        self.cargoes.read.next = true;
-        self.cargoes.read_address.next = self.was_read.q.val().into();
+        self.contents_ram.clk.next = self.clock.val().clk;
+        self.contents_ram.write.next = self.write.val();
+        self.contents_ram.write_address.next = self.contents_to.val().into();
+        self.contents_ram.write_data.next = self.contents_in.val().into();
+        self.contents_ram.read.next = true;
+        self.contents_ram.read_address.next = self.was_read.q.val().into();
         if self.reads_early.val() || self.is_prompt.val() {
-            self.cargoes.read_address.next = self.read_from.val().into();
+            self.contents_ram.read_address.next = self.read_from.val().into();
         }
-        self.read_cargo.next = bits_as(self.cargoes.read_data.val(), &self.read_cargo);
-        self.cargo.next = self.read_cargo.val().into();
+        self.read_contents.next = bits_as(self.contents_ram.read_data.val(), &self.read_contents);
+        self.contents.next = self.read_contents.val();
         if self.has_bypass.val() && self.bypass.val() {
-            self.cargo.next = self.cargo_in.val().into();
+            self.contents.next = self.contents_in.val();
         }
 
-        self.took_step.d.next = self.take_step.val();
-        self.took_cargo.d.next = self.take.val();
-        self.cargoes.used.next = self.took_cargo.q.val();
+        self.took_descriptor.d.next = self.take_descriptor.val();
+        self.took_contents.d.next = self.take.val();
+        self.contents_ram.used.next = self.took_contents.q.val();
         if self.is_prompt.val() {
-            self.cargoes.used.next = self.take.val();
+            self.contents_ram.used.next = self.take.val();
         }
-        self.steps.used.next = self.take_step.val();
+        self.descriptor_ram.used.next = self.take_descriptor.val();
         if self.block_ram.val() {
-            self.steps.used.next = self.took_step.q.val();
+            self.descriptor_ram.used.next = self.took_descriptor.q.val();
         }
-        self.upsets.next =
-            bits_as(self.steps.upsets.val().to_bits() | self.cargoes.upsets.val(), &self.upsets);
-        if self.ecc.val() && self.cargoes.upsets.val().failed {
-            self.read_cargo.next.error = 1.into();
+        self.upsets.next = bits_as(
+            self.descriptor_ram.upsets.val().to_bits() | self.contents_ram.upsets.val(),
+            &self.upsets,
+        );
+        if self.ecc.val() && self.contents_ram.upsets.val().failed {
+            self.read_contents.next.header.error = 1.into();
         }
 
         self.mask.places.next = self.upset.val();
-        self.cargoes.flips.next = self.mask.flips.val();
-        self.steps.flips.next = 0.into();
+        self.contents_ram.flips.next = self.mask.flips.val();
+        self.descriptor_ram.flips.next = 0.into();
     }
 }

@@ -1,30 +1,32 @@
-use crate::Slots;
-use crate::bundles::Credit;
 use crate::parts::CreditCounter;
 use crate::rtl::prelude::*;
+use flitsmith_formats::{Credit, Slots};
 
-const ABOUT: &str = "The credits of one output. Each VC has slots of its own, and spends those \
-    first; a pooled buffer also has slots that any VC may take. A credit refills its VC's own \
-    slots first, so a frame that is under way always has one coming.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The credits of one output. Each VC has slots of its own, and spends those first. A pooled buffer
+/// also has slots that any VC may take. A credit refills its VC's own slots first, so a frame that
+/// is under way always has one coming.
+///
+/// A change shows in the next cycle. It has a counter for each VC.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Credits {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// By VC, as are the outputs. At most one, and only while it is `available`.
+    /// One-hot: the VC that sends a flit, which must be `available`.
     pub(crate) spent: Vec<Bit<In>>,
+    /// A credit that comes back.
     pub(crate) returned: Wire<In, Credit>,
     /// A bit for each VC, in place of `returned`, where several can come at once.
     pub(crate) freed: Wire<In>,
     comes: Vec<Bit<Local>>,
+    /// By VC: it has a credit.
     pub(crate) available: Vec<Bit<Out>>,
+    /// By VC: it has at least two.
     pub(crate) several: Vec<Bit<Out>>,
     /// No credit is out.
     pub(crate) settled: Bit<Out>,
     full: Vec<Bit<Local>>,
     own: Vec<CreditCounter>,
-    shared: Vec<CreditCounter>,
+    shared: Optional<CreditCounter>,
     borrows: Vec<Bit<Local>>,
     overflows: Vec<Bit<Local>>,
     has_freed: Const<bool>,
@@ -34,10 +36,10 @@ impl Credits {
     pub(crate) fn new(Slots { vcs, own, shared }: Slots, has_freed: bool) -> Self {
         let each = || many(vcs, Bit::default);
         Self {
-            about: About::new(
+            about: About::of::<Self>(
                 format!("credits_{vcs}x{own}_and_{shared}").replace("_and_0", ""),
-                ABOUT,
-            ),
+            )
+            .inline(),
             clock: Wire::default(),
             spent: many(vcs, Bit::default),
             returned: Wire::like(&Credit::shape(vcs)),
@@ -73,24 +75,23 @@ impl Logic for Credits {
             self.borrows[v].next = self.spent[v].val() && !self.own[v].available.val();
             self.overflows[v].next =
                 self.comes[v].val() && self.own[v].full.val() && !self.spent[v].val();
-            for _s in 0..self.shared.len() {
+            if self.shared.present.val() {
                 self.own[v].spent.next = self.spent[v].val() && !self.borrows[v].val();
                 if self.overflows[v].val() {
                     self.own[v].returned.next = false;
                 }
-                self.available[v].next =
-                    self.own[v].available.val() || self.shared[0].available.val();
+                self.available[v].next = self.own[v].available.val() || self.shared.available.val();
                 self.several[v].next = self.own[v].several.val()
-                    || self.shared[0].several.val()
-                    || (self.own[v].available.val() && self.shared[0].available.val());
+                    || self.shared.several.val()
+                    || (self.own[v].available.val() && self.shared.available.val());
             }
         }
         self.settled.next = self.full.val().all();
-        for _s in 0..self.shared.len() {
-            self.settled.next = self.full.val().all() && self.shared[0].full.val();
-            clock!(self, clock, shared[0]);
-            self.shared[0].spent.next = self.borrows.val().any();
-            self.shared[0].returned.next = self.overflows.val().any();
+        if self.shared.present.val() {
+            self.settled.next = self.full.val().all() && self.shared.full.val();
+            clock!(self, clock, shared);
+            self.shared.spent.next = self.borrows.val().any();
+            self.shared.returned.next = self.overflows.val().any();
         }
     }
 }

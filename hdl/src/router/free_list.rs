@@ -1,20 +1,25 @@
-use crate::Memory;
 use crate::bundles::Upsets;
 use crate::parts::Store;
 use crate::rtl::prelude::*;
+use flitsmith_formats::Memory;
 
-const ABOUT: &str = "The free slots of a pooled buffer, as a queue. On its first lap a slot is its \
-    own place in the queue, so the RAM needs no reset. A freed slot can be taken two cycles later.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The free slots of a pooled buffer, as a queue. On its first lap a slot is its own place in the
+/// queue, so the RAM needs no reset.
+///
+/// A freed slot can be taken two cycles later. For n slots it has a RAM of n log n bits.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct FreeList {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// A free slot.
     pub(crate) slot: Wire<Out>,
+    /// That slot is taken at this edge. Credits see to it that there is one.
     pub(crate) take: Bit<In>,
+    /// A slot is given back at this edge.
     pub(crate) free: Bit<In>,
+    /// Which one.
     pub(crate) freed_slot: Wire<In>,
+    /// The ECC errors that were found in this cycle.
     pub(crate) upsets: Wire<Out, Upsets>,
     ram: Store,
     taken: Reg,
@@ -26,7 +31,7 @@ pub(crate) struct FreeList {
 impl FreeList {
     pub(crate) fn new(slot_bits: usize, memory: Memory, ecc: bool) -> Self {
         Self {
-            about: About::new(format!("free_list_{}", 1 << slot_bits), ABOUT),
+            about: About::of::<Self>(format!("free_list_{}", 1 << slot_bits)),
             clock: Wire::default(),
             slot: Wire::new(slot_bits),
             take: Bit::default(),

@@ -1,87 +1,100 @@
 use super::credits::Credits;
 use super::crossbar::inputs_by_bit;
-use super::records::Cargo;
+use super::grant::Grant;
 use super::transit_first::TransitFirst;
-use crate::bundles::{Flit, Tx};
-use crate::parts::Precedence;
+use crate::bundles::Tx;
+use crate::parts::ClassPriority;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
-
-const ABOUT: &str = "One output of a router: the second half of switch allocation, the state of \
-    its VCs, and its register. A frame's first flit takes its VC by winning the switch, and its \
-    last frees it. A flit is on the link two cycles after its grant. The switch is held only if \
-    the frame's next flit and a credit are at hand, so a hold never wastes a cycle.";
+use flitsmith_formats::{Contents, FabricParams, Flit, NodeParams};
 
 record! {
     /// The flit that is crossing the switch.
-    Crossing {
+    InSwitch {
+        /// There is a flit.
         valid: bool,
+        /// It ends its frame.
         last: bool,
+        /// Its output VC.
         vc: Word,
-        /// Its input, if the cargo does not tell its source.
+        /// Its input, if the contents does not tell its source.
         src: Word,
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// One output of a router: its half of switch allocation, the state and the credits of its VCs, and
+/// its register. A frame's first flit takes its VC by winning the switch, and its last frees it.
+/// The switch is held only if the frame's next flit and a credit are at hand, so a hold never
+/// wastes a cycle.
+///
+/// With a switch stage, a flit is on the link two cycles after it leaves its queue.
+///
+/// With no switch stage, a flit is on the link in the cycle after it leaves its queue.
+///
+/// The cost grows with the radix and with the VCs.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Output {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// To the link or the endpoint at this port.
     pub(crate) tx: Tx,
-    /// By input, as are the next three. An input asks only for what `may_*` allow.
+    /// By input: it asks for this output, within what `may_start` and `may_continue` allow.
     pub(crate) request: Vec<Bit<In>>,
+    /// By input: its flit ends a frame.
     pub(crate) last: Wire<In>,
+    /// By input: the next flit of that frame is there too.
     pub(crate) continues: Wire<In>,
-    /// Each bit of the VC number.
+    /// By input: one bit of the VC that it asks for.
     pub(crate) vc_bit: Vec<Wire<In>>,
-    /// By message class: the inputs that ask in it.
+    /// By input: it asks in this message class.
     pub(crate) of_class: Vec<Wire<In>>,
+    /// One-hot: the message class that goes first in this cycle.
     pub(crate) turn: Wire<In>,
-    /// The credits of an endpoint that has several message classes.
+    /// A bit for each message class of the endpoint that returns a credit.
     pub(crate) freed: Wire<In>,
+    /// One-hot: the input whose flit leaves its queue at this edge.
     pub(crate) grant: Wire<Out>,
-    /// By VC: a new frame may take it; the frame that has it may send.
+    /// By VC: a new frame may take it.
     pub(crate) may_start: Wire<Out>,
+    /// By VC: the frame that has it may send a flit.
     pub(crate) may_continue: Wire<Out>,
+    /// The switch stays with the input that was granted last.
     pub(crate) held: Bit<Out>,
     /// The watchdog claims a VC here: no frame may start on it, and the switch is not held.
     pub(crate) claimed: Bit<In>,
+    /// The VC that the watchdog claims.
     pub(crate) claimed_vc: Wire<In>,
     /// No frame has the claimed VC.
     pub(crate) claim_is_free: Bit<Out>,
-    /// From the crossbar, one cycle after the grant.
-    pub(crate) switched: Wire<In>,
-    /// From registers: a link layer can take only a few more flits, or collectives need the link.
+    /// From the switch.
+    pub(crate) switched: Wire<In, Contents>,
+    /// The link can take only the flits that are already granted.
     pub(crate) blocked: Wire<In>,
-    /// Some VC has no credit; none is out.
+    /// Some VC has no credit.
     pub(crate) stalled: Bit<Out>,
+    /// No credit is out.
     pub(crate) settled: Bit<Out>,
-    cargo: Wire<Local, Cargo>,
+
     arbiter: TransitFirst,
-    precedence: Vec<Precedence>,
+    class_priority: Optional<ClassPriority>,
     credits: Credits,
     /// By VC: a frame has it.
     busy: Vec<Reg<bool>>,
     hold: Reg<bool>,
-    /// With staged allocation: the input whose flit leaves in this cycle, and whether there is one.
-    connected: Reg,
-    moving: Reg<bool>,
+    timing: Grant,
+    is_busy: Vec<Bit<Local>>,
     /// The switch stays with this frame for the next cycle.
     keeps: Bit<Local>,
-    /// With staged allocation: the switch is free from the next cycle.
-    frees: Bit<Local>,
-    is_staged: Const<bool>,
-    crossing: Reg<Crossing>,
+
+    crossing: Reg<InSwitch>,
     winner_src_bit: Vec<Bit<Local>>,
     has_src_bit: Vec<Const>,
     flit: Reg<Flit>,
     startable: Vec<Bit<Local>>,
     usable: Vec<Bit<Local>>,
-    winner: Wire<Local, Crossing>,
+    winner: Wire<Local, InSwitch>,
     taken_vc: Wire<Local>,
     winner_vc_bit: Vec<Bit<Local>>,
-    passing: Wire<Local, Crossing>,
+    passing: Wire<Local, InSwitch>,
     may_hold: Const<bool>,
     has_switch_stage: Const<bool>,
 }
@@ -95,11 +108,14 @@ impl Output {
         };
         let slots = fabric.output_slots(node, port);
         let vcs = slots.vcs;
-        let src = Word::zero(if node.links.is_empty() { flit.src.bits() } else { 0 });
+        let src = Word::zero(if node.links.is_empty() { flit.header.src.bits() } else { 0 });
         let src_bits = src.bits();
-        let crossing = Crossing { valid: false, last: false, vc: flit.vc.clone(), src };
+        let crossing = InSwitch { valid: false, last: false, vc: flit.vc.clone(), src };
         Self {
-            about: About::new(format!("{name}_{radix}"), ABOUT),
+            about: About::of::<Self>(format!("{name}_{radix}"))
+                .with("a switch", fabric.router.pipeline.has_switch_stage)
+                .with("no switch", !fabric.router.pipeline.has_switch_stage)
+                .qualified(format!("of_{}_flits", slots.total())),
             clock: Wire::default(),
             tx: Tx::new(&flit),
             request: many(radix, Bit::default),
@@ -113,7 +129,7 @@ impl Output {
             claimed: Bit::default(),
             claimed_vc: Wire::like(&flit.vc),
             claim_is_free: Bit::default(),
-            switched: Wire::new(Cargo::shape(fabric, node, is_link).bits()),
+            switched: Wire::like(&Contents::shape(fabric, node, is_link)),
             blocked: Wire::new(
                 (is_link
                     && (node.links[port - node.endpoints].retry.is_some() || fabric.trees() > 0))
@@ -121,20 +137,26 @@ impl Output {
             ),
             stalled: Bit::default(),
             settled: Bit::default(),
-            cargo: Wire::like(&Cargo::shape(fabric, node, is_link)),
+
             arbiter: TransitFirst::new(node),
             credits: Credits::new(slots, !is_link && vcs > 1),
             freed: Wire::new(if is_link { 0 } else { fabric.rival_classes() }),
             of_class: many(fabric.rival_classes(), || Wire::new(radix)),
-            turn: Wire::new(fabric.class_weights.len()),
-            precedence: optional(fabric.message_classes > 1, || Precedence::new(fabric, radix)),
+            turn: Wire::new(fabric.router.class_weights.len()),
+            class_priority: optional(fabric.router.message_classes > 1, || {
+                ClassPriority::new(fabric, radix)
+            }),
             busy: many(vcs, Reg::default),
             hold: Reg::default(),
-            connected: Reg::new(radix),
-            moving: Reg::default(),
+            timing: Grant::new(
+                radix,
+                vcs,
+                fabric.router.pipeline.is_staged,
+                fabric.queues(node) > 1,
+            ),
+            is_busy: many(vcs, Bit::default),
             keeps: Bit::default(),
-            frees: Bit::default(),
-            is_staged: Const::new(fabric.pipeline.is_staged),
+
             crossing: Reg::qualified(&crossing),
             startable: many(vcs, Bit::default),
             usable: many(vcs, Bit::default),
@@ -145,7 +167,7 @@ impl Output {
             has_src_bit: inputs_by_bit(radix, src_bits),
             flit: Reg::qualified(&flit),
             passing: Wire::like(&crossing),
-            has_switch_stage: Const::new(fabric.pipeline.has_switch_stage),
+            has_switch_stage: Const::new(fabric.router.pipeline.has_switch_stage),
             may_hold: Const::new(fabric.queues(node) > 1),
         }
     }
@@ -154,34 +176,31 @@ impl Output {
 impl Logic for Output {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, arbiter, credits, hold, connected, moving, crossing, flit);
+        clock!(self, clock, arbiter, credits, hold, timing, crossing, flit);
         self.arbiter.request.next = self.request.val();
-        for _c in 0..self.precedence.len() {
-            self.precedence[0].request.next = self.request.val();
-            self.precedence[0].turn.next = self.turn.val();
-            self.arbiter.request.next = self.precedence[0].kept.val();
+        if self.class_priority.present.val() {
+            self.class_priority.request.next = self.request.val();
+            self.class_priority.turn.next = self.turn.val();
+            self.arbiter.request.next = self.class_priority.kept.val();
             for c in 0..self.of_class.len() {
-                self.precedence[0].of_class[c].next = self.of_class[c].val();
+                self.class_priority.of_class[c].next = self.of_class[c].val();
             }
         }
         self.credits.freed.next = self.freed.val();
         self.credits.returned.next = self.tx.credit.val();
-        self.grant.next = self.arbiter.grant.val();
-        self.winner.next.valid = self.request.val().any();
-        self.arbiter.served.next = true;
-        self.frees.next = !self.moving.q.val() || self.winner.val().last;
-        self.moving.d.next = self.keeps.val() || (self.frees.val() && self.request.val().any());
-        self.connected.d.next = 0.into();
-        if self.keeps.val() {
-            self.connected.d.next = self.connected.q.val();
-        } else if self.frees.val() {
-            self.connected.d.next = self.arbiter.grant.val();
-        }
-        if self.is_staged.val() {
-            self.grant.next = self.connected.q.val();
-            self.winner.next.valid = self.moving.q.val();
-            self.arbiter.served.next = self.frees.val();
-        }
+        self.timing.is_asked.next = self.request.val().any();
+        self.timing.chosen.next = self.arbiter.grant.val();
+        self.timing.last.next = self.winner.val().last;
+        self.timing.keeps.next = self.keeps.val();
+        self.timing.is_held.next = self.hold.q.val();
+        self.timing.held_vc.next = self.crossing.q.val().vc.get_bits::<FIT>(0);
+        self.timing.available.next = self.credits.available.val();
+        self.timing.several.next = self.credits.several.val();
+        self.timing.busy.next = self.is_busy.val();
+        self.arbiter.served.next = self.timing.served.val();
+        self.grant.next = self.timing.grant.val();
+
+        self.winner.next.valid = self.timing.valid.val();
         self.winner.next.last = (self.grant.val() & self.last.val()).any();
         self.winner.next.vc = 0.into();
         for k in 0..self.winner_vc_bit.len() {
@@ -200,20 +219,9 @@ impl Logic for Output {
             if self.winner.val().valid && self.winner.val().vc == v {
                 self.busy[v].d.next = !self.winner.val().last;
             }
-            self.usable[v].next = self.credits.available[v].val();
-            self.startable[v].next = self.usable[v].val() && !self.busy[v].q.val();
-            if self.is_staged.val() {
-                // The flit that is leaving may take a credit of this VC. If it is held and nothing can be
-                // granted unless it is its frame's last, that frame's VC counts as free.
-                if self.moving.q.val() {
-                    self.usable[v].next = self.credits.several[v].val();
-                }
-                self.startable[v].next = self.usable[v].val()
-                    && (!self.busy[v].q.val()
-                        || (self.hold.q.val() && self.crossing.q.val().vc == v));
-            } else if self.may_hold.val() {
-                self.usable[v].next = self.credits.available[v].val() && !self.hold.q.val();
-            }
+            self.is_busy[v].next = self.busy[v].q.val();
+            self.usable[v].next = self.timing.has_credit.val().get_bit(v);
+            self.startable[v].next = self.usable[v].val() && self.timing.is_free[v].val();
             if self.may_hold.val() && self.claimed.val() && self.claimed_vc.val() == v {
                 self.startable[v].next = false;
             }
@@ -235,7 +243,6 @@ impl Logic for Output {
         self.settled.next = self.credits.settled.val();
         self.held.next = self.hold.q.val();
 
-        self.cargo.next = bits_as(self.switched.val(), &self.cargo);
         self.crossing.d.next = self.winner.val();
         self.passing.next = self.winner.val();
         if self.has_switch_stage.val() {
@@ -245,16 +252,12 @@ impl Logic for Output {
         self.flit.d.next.valid = self.passing.val().valid;
         self.flit.d.next.vc = self.passing.val().vc;
         self.flit.d.next.last = self.passing.val().last;
-        self.flit.d.next.dest = self.cargo.val().dest;
-        self.flit.d.next.ordered = self.cargo.val().ordered;
-        self.flit.d.next.leg = self.cargo.val().leg;
-        self.flit.d.next.via = self.cargo.val().via;
-        self.flit.d.next.src = self.cargo.val().src | self.passing.val().src;
-        self.flit.d.next.check = self.cargo.val().check;
-        self.flit.d.next.error = self.cargo.val().error;
-        self.flit.d.next.user = self.cargo.val().user;
-        self.flit.d.next.keep = self.cargo.val().keep;
-        self.flit.d.next.data = self.cargo.val().data;
+        self.flit.d.next.header = self.switched.val().header;
+        self.flit.d.next.header.src = self.switched.val().header.src | self.passing.val().src;
+        self.flit.d.next.check = self.switched.val().check;
+        self.flit.d.next.user = self.switched.val().user;
+        self.flit.d.next.keep = self.switched.val().keep;
+        self.flit.d.next.data = self.switched.val().data;
         self.tx.flit.next = self.flit.q.val();
     }
 }

@@ -1,72 +1,50 @@
 //! The records that pass between the parts of a router.
 
-use crate::bundles::Flit;
 use crate::routing::Exit;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
+use flitsmith_formats::{FabricParams, NodeParams};
 
 record! {
-    /// What a queue keeps of a flit beside its cargo. It is worked out as the flit arrives.
-    Step {
+    /// What a queue keeps of a flit beside its contents. It is worked out as the flit arrives.
+    Descriptor {
+        /// The flit ends its frame.
         last: bool,
-        /// The output VC.
+        /// Its output VC.
         vc: Word,
-        /// The output, unless the queue is for one output.
+        /// Its output.
         port: Word,
-        /// Where its cargo is, if the buffer is pooled.
+        /// Where its contents are in the pool.
         slot: Word,
+        /// It is discarded, and needs no output.
         discards: Word,
     }
 }
 
-impl Step {
+impl Descriptor {
     pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams, slot_bits: usize) -> Self {
         let Exit { vc, port, discards } = Exit::shape(fabric, node);
         let [port, slot] =
-            if fabric.voq { [0, slot_bits] } else { [port.bits(), 0] }.map(Word::zero);
+            if fabric.router.voq { [0, slot_bits] } else { [port.bits(), 0] }.map(Word::zero);
         Self { last: false, vc, port, slot, discards }
-    }
-}
-
-record! {
-    /// The rest of a flit, which waits in RAM. An ejection port takes the fields below `dest`.
-    Cargo {
-        data: Word,
-        keep: Word,
-        user: Word,
-        check: Word,
-        src: Word,
-        error: Word,
-        dest: Word,
-        ordered: Word,
-        leg: Word,
-        via: Word,
-    }
-}
-
-impl Cargo {
-    /// For an output, or for all inputs if `travels_on` says that the router has links. Without
-    /// links a flit's source is the input that it came by, and is not stored.
-    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams, travels_on: bool) -> Self {
-        let flit = if travels_on { Flit::shape(fabric) } else { Flit::ejected(fabric) };
-        let Flit { data, keep, user, src, check, error, dest, ordered, leg, via, .. } = flit;
-        let src = if node.links.is_empty() { Word::zero(0) } else { src };
-        Self { data, keep, user, src, check, error, dest, ordered, leg, via }
     }
 }
 
 record! {
     /// The flit at the head of a queue, as its input offers it to the switch.
     Offer {
+        /// The flit ends its frame.
         last: bool,
         /// The frame's next flit is here too.
         continues: bool,
+        /// Its output VC.
         vc: Word,
+        /// Its output.
         port: Word,
-        /// The VC that it came by, and its place in the RAM.
+        /// The VC that it came by.
         input_vc: Word,
+        /// Its place in the RAM.
         slot: Word,
-        /// It needs no output.
+        /// It is discarded, and needs no output.
         discards: Word,
         /// It is arriving, and so not in the RAM.
         bypasses: Word,
@@ -85,11 +63,13 @@ impl Offer {
 record! {
     /// What the watchdog sees of a queue.
     Report {
-        /// It has a head flit, and the same one as a cycle ago if it had one then.
+        /// The queue has a head flit, and the same one as a cycle ago if it had one then.
         waiting: bool,
         /// That flit could go now.
         eligible: bool,
+        /// The output VC that it wants.
         vc: Word,
+        /// The output that it wants.
         port: Word,
     }
 }
@@ -103,8 +83,11 @@ impl Report {
 record! {
     /// The watchdog's claim on an output VC.
     Claim {
+        /// There is a claim.
         valid: bool,
+        /// The VC that is claimed.
         vc: Word,
+        /// The output that has it.
         port: Word,
     }
 }

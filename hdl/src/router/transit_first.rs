@@ -1,19 +1,20 @@
 use crate::parts::Arbiter;
 use crate::rtl::prelude::*;
-use crate::{NodeParams, TRANSIT_PASSES};
+use flitsmith_formats::{NodeParams, TRANSIT_PASSES};
 
-const ABOUT: &str = "The arbiter of one output. Links take turns, and so do endpoints. Links go \
-    first, which keeps an overloaded network moving, but pass a waiting endpoint only seven times.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The arbiter of one output. Links take turns, and so do endpoints. Links go first, which keeps an
+/// overloaded network moving, but pass a waiting endpoint only seven times.
+///
+/// It grants in the same cycle, and grows with the radix.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct TransitFirst {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
     /// The grant is used.
     pub(crate) served: Bit<In>,
-    /// By input.
+    /// By input: it asks.
     pub(crate) request: Wire<In>,
+    /// One-hot: the winner.
     pub(crate) grant: Wire<Out>,
     endpoints: Arbiter,
     links: Arbiter,
@@ -31,7 +32,7 @@ impl TransitFirst {
     pub(crate) fn new(node: &NodeParams) -> Self {
         let (endpoints, links) = (node.endpoints, node.links.len());
         Self {
-            about: About::new(format!("transit_first_{endpoints}_{links}"), ABOUT),
+            about: About::of::<Self>(format!("transit_first_{endpoints}_{links}")).inline(),
             clock: Wire::default(),
             served: Bit::default(),
             request: Wire::new(node.radix()),

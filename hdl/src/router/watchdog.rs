@@ -1,25 +1,27 @@
 use super::records::{Claim, Report};
 use crate::routing::Exit;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, NodeParams};
+use flitsmith_formats::{FabricParams, NodeParams};
 
-const ABOUT: &str = "Keeps any flit from starving. Round robin alone does not: an input can be \
-    busy on another queue each time that its output comes free. The watchdog visits every queue \
-    in turn and stays until its head flit has left. If that flit is passed over too often, it \
-    claims the flit's output VC, and hands it over once it is free.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Keeps any flit from starving. Round robin alone does not, as an input can be busy on another
+/// queue each time that its output comes free. The watchdog visits every queue in turn and stays
+/// until its head flit has left. If that flit is passed over too often, it claims the flit's output
+/// VC, and hands it over once it is free.
+///
+/// It visits a queue a cycle, and grows with the radix.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Watchdog {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
-    /// The queue that it is visiting.
+    /// The input that it is visiting.
     pub(crate) port: Wire<Out>,
+    /// The queue that it is visiting.
     pub(crate) queue: Wire<Out>,
-    /// By input: that queue's report.
+    /// What one input reports of that queue.
     pub(crate) report: Vec<Wire<In, Report>>,
+    /// To the outputs.
     pub(crate) claim: Wire<Out, Claim>,
-    /// By output.
+    /// By output: no frame has the claimed VC.
     pub(crate) claim_is_free: Vec<Bit<In>>,
     /// The visited queue now has the claimed VC.
     pub(crate) admit: Bit<Out>,
@@ -42,7 +44,7 @@ impl Watchdog {
         let (exit, queues) = (Exit::shape(fabric, node), fabric.queues(node));
         let (report, claim) = (Report::shape(&exit.vc, &exit.port), Claim::shape(&exit));
         Self {
-            about: About::new(format!("watchdog_{}", node.radix()), ABOUT),
+            about: About::of::<Self>(format!("watchdog_{}", node.radix())),
             clock: Wire::default(),
             port: Wire::new(node.port_bits()),
             queue: Wire::new(index_bits(queues)),
@@ -56,7 +58,7 @@ impl Watchdog {
             claimed: Reg::qualified(&claim),
             was_claimed: Reg::default(),
             was_free: Reg::default(),
-            is_staged: Const::new(fabric.pipeline.is_staged),
+            is_staged: Const::new(fabric.router.pipeline.is_staged),
             seen: Wire::like(&report),
             last_port: Const::new(node.radix() - 1),
             last_queue: Const::new(queues - 1),

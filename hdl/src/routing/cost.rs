@@ -1,15 +1,18 @@
 use super::hop::Way;
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "The load of a way times its hops, and a bias. It shifts and adds, as a \
-multiplier block is slower for so few bits. Combinational.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The cost of a route: its load times its hops, plus a bias. It shifts and adds, as a multiplier
+/// block is slower for so few bits.
+///
+/// It is combinational, and grows with the width of a load times that of a hop count.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Cost {
     about: About,
+    /// The route.
     pub(super) way: Wire<In, Way>,
+    /// What is added.
     pub(super) bias: Wire<In>,
+    /// The cost.
     pub(super) total: Wire<Out>,
     hops: Wire<Local>,
     load: Wire<Local>,
@@ -23,7 +26,11 @@ impl Cost {
     pub(super) fn new(way: &Way, more_hops: usize, width: usize) -> Self {
         let hop_bits = index_bits((1 << way.hops.bits()) + more_hops);
         Self {
-            about: About::new("cost", ABOUT),
+            about: About::of::<Self>("cost").qualified(if more_hops > 0 {
+                "of_detour"
+            } else {
+                "of_minimal_route"
+            }),
             way: Wire::like(way),
             bias: Wire::new(width),
             total: Wire::new(width),

@@ -1,46 +1,67 @@
 use super::cost::Cost;
 use super::draw::DrawVia;
 use super::hop::{Hop, Way};
-use crate::bundles::{Congestion, Entry, route_tables};
+use crate::bundles::{Congestion, route_tables};
 use crate::rtl::prelude::*;
-use crate::{DRAW_BITS, DetourParams, FabricParams, NodeParams, Scope, leg};
-
-const ABOUT: &str = "Decides whether a frame goes towards a via. Where a detour may begin, it \
-    draws a via and weighs the two routes by load times hops. Elsewhere it follows the via that \
-    the frame carries. With a cut, the weighing has a cycle of its own.";
+use flitsmith_formats::{DRAW_BITS, DetourParams, Entry, FabricParams, NodeParams, Scope, leg};
 
 record! {
     /// What the weighing needs, beside the three ways.
     Facts {
+        /// A detour may begin here.
         decides: bool,
+        /// The minimal route leaves by a link.
         leaves: bool,
+        /// The frame is on its way to a via.
         is_outbound: bool,
+        /// The via that was drawn, or that the frame carries.
         drawn_via: Word,
+        /// The second via.
         rival_via: Word,
+        /// What a detour must save.
         bias: Word,
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Decides whether a frame goes towards a via. Where a detour may begin, it draws a via. Elsewhere
+/// it follows the via that the frame carries.
+///
+/// With loads, it weighs the two routes by load times hops, as UGAL does.
+///
+/// With a cut, the decision comes a cycle after the frame's first flit.
+///
+/// With no cut, the decision comes in the cycle of the frame's first flit.
+///
+/// It looks each via up, so it grows with the tables and with the radix.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Detour {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// A routing table, with an entry for each value of one digit of an address.
     pub(super) routes: Vec<Wire<In>>,
+    /// What the router knows of congestion.
     pub(super) congestion: Congestion,
-    /// From the frame's first flit.
+    /// The frame must keep to the minimal route.
     pub(super) ordered: Bit<In>,
+    /// The leg that it arrives on.
     pub(super) leg: Wire<In>,
+    /// The via that it carries.
     pub(super) carried_via: Wire<In>,
-    /// From the hop towards its destination.
+    /// The next hop towards its destination.
     pub(super) minimal: Wire<In, Way>,
+    /// The via that the destination's entry suggests.
     pub(super) guide: Wire<In>,
+    /// By table: the destination's entry leaves by a link.
     pub(super) leaving: Wire<In>,
-    /// A draw among ports, and the two fractions of the next cycle.
+    /// A random fraction that chooses among an entry's ports.
     pub(super) draw: Wire<In>,
+    /// Two random fractions, from which the next cycle's vias are drawn.
     pub(super) fractions: Wire<In>,
+    /// The frame goes towards a via.
     pub(super) taken: Bit<Out>,
+    /// The next hop towards that via.
     pub(super) way: Wire<Out, Way>,
+    /// That via.
     pub(super) via: Wire<Out>,
     /// The two vias, of which the second is tried only by UGAL that looks ahead.
     draw_via: Vec<DrawVia>,
@@ -50,7 +71,7 @@ pub(super) struct Detour {
     found: Vec<Wire<Local, Way>>,
     early: Wire<Local, Facts>,
     cut: Vec<Reg<Way>>,
-    cut_facts: Vec<Reg<Facts>>,
+    cut_facts: Optional<Reg<Facts>>,
     ways: Vec<Wire<Local, Way>>,
     facts: Wire<Local, Facts>,
     cost: Vec<Cost>,
@@ -93,19 +114,23 @@ impl Detour {
             rival_via: via.clone(),
             bias,
         };
-        let cuts = usize::from(fabric.pipeline.route_cuts > 1);
+        let cuts = usize::from(fabric.router.pipeline.route_cuts > 1);
         Self {
             clock: Wire::default(),
             drawn_via: many(2, || Reg::data(&via)),
             found: many(3, || Wire::like(&way)),
             early: Wire::like(&facts),
             cut: many(3 * cuts, || Reg::data(&way)),
-            cut_facts: many(cuts, || Reg::data(&facts)),
+            cut_facts: optional(cuts > 0, || Reg::data(&facts)),
             ways: many(3, || Wire::like(&way)),
             facts: Wire::like(&facts),
             cost: [0, after, after].map(|more| Cost::new(&way, more, cost_bits)).into(),
             direct: Wire::like(&way),
-            about: About::new(format!("detour_{}", node.radix()), ABOUT),
+            about: About::of::<Self>(format!("detour_{}", node.radix()))
+                .with("loads", weighing.is_some())
+                .with("a cut", cuts > 0)
+                .with("no cut", cuts == 0)
+                .qualified(if is_link { "from_link" } else { "from_endpoint" }),
             routes: route_tables(fabric, node),
             congestion: Congestion::new(fabric, node),
             ordered: Bit::default(),
@@ -120,7 +145,7 @@ impl Detour {
             via: Wire::new(fabric.via_bits()),
             draw_via: many(2, || DrawVia::new(fabric)),
             vias: many(2, || Wire::new(fabric.via_bits())),
-            hop: many(2, || Hop::new("via", fabric, node, &fields)),
+            hop: many(2, || Hop::new(fabric, node, &fields)),
             drawn: Wire::like(&way),
             rival: Wire::like(&way),
             way: Wire::like(&way),
@@ -190,10 +215,10 @@ impl Logic for Detour {
             self.cost[k].bias.next = self.facts.val().bias;
         }
         self.cost[0].bias.next = 0.into();
-        for _c in 0..self.cut_facts.len() {
-            clock!(self, clock, cut_facts[0]);
-            self.cut_facts[0].d.next = self.early.val();
-            self.facts.next = self.cut_facts[0].q.val();
+        if self.cut_facts.present.val() {
+            clock!(self, clock, cut_facts);
+            self.cut_facts.d.next = self.early.val();
+            self.facts.next = self.cut_facts.q.val();
         }
         for k in 0..self.cut.len() {
             clock!(self, clock, cut[k]);

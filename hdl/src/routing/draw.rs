@@ -1,15 +1,16 @@
-use crate::FabricParams;
 use crate::rtl::prelude::*;
+use flitsmith_formats::FabricParams;
 
-const ABOUT: &str = "Turns a random fraction into the digits of a via, with even odds for each \
-    place. Combinational: a multiplication by a constant for each digit, as shifts and sums, \
-    since a multiplier block lies too far away.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Turns a random fraction into the digits of a via, with even odds for each place. It multiplies
+/// by a constant for each digit, with shifts and sums, since a multiplier block lies too far away.
+///
+/// It is combinational, and grows with the width of a via.
+#[derive(LogicBlock, Documented)]
 pub(super) struct DrawVia {
     about: About,
+    /// The random fraction.
     pub(super) fraction: Wire<In>,
+    /// The via.
     pub(super) via: Wire<Out>,
     /// By digit: the fraction that is left for it, and that times its radix.
     rest: Vec<Wire<Local>>,
@@ -30,7 +31,7 @@ impl DrawVia {
             |(radix, field): &(usize, std::ops::Range<usize>)| bits(*radix, width + field.len());
         let radix_bits = digits.iter().map(|(_, field)| field.len() + 1).max().unwrap_or(0);
         Self {
-            about: About::new("draw_via", ABOUT),
+            about: About::of::<Self>("draw_via").inline(),
             fraction: Wire::new(width),
             sums: digits
                 .iter()

@@ -1,23 +1,23 @@
 use super::lookup::Lookup;
 use super::select::Select;
-use crate::bundles::{Congestion, Entry, Upsets, route_tables};
+use crate::bundles::{Congestion, Upsets, route_tables};
 use crate::rtl::prelude::*;
-use crate::{DRAW_BITS, FabricParams, HINT_BITS, NodeParams, Selection};
-
-const ABOUT: &str = "Finds the next hop towards one place. Each table is indexed by one digit, \
-    and the first whose entry leaves by a link decides. Combinational.";
+use flitsmith_formats::{DRAW_BITS, Entry, FabricParams, HINT_BITS, NodeParams, Selection};
 
 record! {
     /// A way to go.
     Way {
         /// False if no table leaves: this is the place.
         leaves: bool,
+        /// The output.
         port: Word,
         /// Its link is dead.
         dead: Word,
+        /// The VC class there.
         class: Word,
+        /// About how many hops are left.
         hops: Word,
-        /// Of the output, and of the one that the route takes at the next router.
+        /// The load of the output, plus that of the one which the route takes at the next router.
         load: Word,
     }
 }
@@ -40,27 +40,36 @@ impl Way {
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Finds the next hop towards one place. Each table is indexed by one digit, and the first whose
+/// entry leaves by a link decides.
+///
+/// It is combinational, and grows with the tables and with the radix.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Hop {
     about: About,
+    /// A routing table, with an entry for each value of one digit of an address.
     pub(super) routes: Vec<Wire<In>>,
+    /// What the router knows of congestion.
     pub(super) congestion: Congestion,
-    /// The place's digits, and the tables that count.
+    /// The digits of the place.
     pub(super) place: Wire<In>,
+    /// A bit for each table that counts.
     pub(super) consulted: Wire<In>,
     /// The last table that leaves decides instead.
     pub(super) reversed: Wire<In>,
-    /// Chooses among an entry's ports; with `weighs`, among those alive, and the next one wins if its
-    /// load is lower.
+    /// A fraction that chooses among an entry's ports.
     pub(super) draw: Wire<In>,
+    /// Dead links are avoided, and the port after the drawn one wins if its load is lower.
     pub(super) weighs: Bit<In>,
+    /// The next hop.
     pub(super) way: Wire<Out, Way>,
+    /// The via that the entry suggests.
     pub(super) guide: Wire<Out>,
     /// By table: its entry leaves.
     pub(super) leaving: Vec<Bit<Out>>,
-    /// Of the one table that a fabric has if they are writable.
+    /// The entry says to discard the frame, or is beyond repair.
     pub(super) discards: Bit<Out>,
+    /// The ECC errors that were found in this cycle.
     pub(super) upsets: Wire<Out, Upsets>,
     lookup: Vec<Lookup>,
     /// By port.
@@ -71,7 +80,7 @@ pub(super) struct Hop {
     /// The decision of the tables from each one on.
     from: Vec<Wire<Local, Entry>>,
     entry: Wire<Local, Entry>,
-    select: Vec<Select>,
+    select: Optional<Select>,
     /// By port; zero for an endpoint's.
     loads: Vec<Wire<Local>>,
     heard: Vec<Wire<Local>>,
@@ -97,7 +106,6 @@ pub(super) struct Hop {
 impl Hop {
     /// `fields` are the bits of a place that index each table, from the first on.
     pub(super) fn new(
-        name: &str,
         fabric: &FabricParams,
         node: &NodeParams,
         fields: &[std::ops::Range<usize>],
@@ -107,7 +115,7 @@ impl Hop {
         let hint_shift = routing.weighing().map_or(0, |weighing| weighing.hint_shift);
         let port = || Wire::new(node.port_bits());
         Self {
-            about: About::new(format!("hop_to_{name}_{}", node.radix()), ABOUT),
+            about: About::of::<Self>("hop").inline(),
             routes: route_tables(fabric, node),
             congestion: Congestion::new(fabric, node),
             place: Wire::new(fields.iter().map(|field| field.end).max().unwrap_or(0)),
@@ -188,14 +196,14 @@ impl Logic for Hop {
         self.second.next = 0.into();
         self.dead.next = bits(self.congestion.dead.val(), self._radix) << self.endpoints.val();
         self.living.next = self.entry.val().ports & !self.dead.val();
-        for _s in 0..self.select.len() {
-            self.select[0].ports.next = self.entry.val().ports;
+        if self.select.present.val() {
+            self.select.ports.next = self.entry.val().ports;
             if self.avoids_dead.val() && self.weighs.val() && self.living.val().any() {
-                self.select[0].ports.next = self.living.val();
+                self.select.ports.next = self.living.val();
             }
-            self.select[0].draw.next = self.draw.val();
-            self.first.next = self.select[0].first.val();
-            self.second.next = self.select[0].second.val();
+            self.select.draw.next = self.draw.val();
+            self.first.next = self.select.first.val();
+            self.second.next = self.select.second.val();
         }
         self.port.next = self.first.val();
         if self.least_loaded.val()

@@ -1,26 +1,28 @@
-use crate::parts::Population;
+use crate::parts::PopCount;
 use crate::rtl::prelude::*;
-use crate::{FabricParams, HINT_BITS, LinkParams, NodeParams};
+use flitsmith_formats::{FabricParams, HINT_BITS, LinkParams, NodeParams};
 
-const ABOUT: &str = "The load of one link: the flits that wait for it in this router or have not \
-    yet left the next, less those that its round trip holds anyway. A flit or a credit shows three \
-    cycles later. Its cost grows with the radix.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The load of one link: the flits that wait for it in this router or have not yet left the next,
+/// less those that its round trip holds anyway.
+///
+/// A flit or a credit shows three cycles later. Its cost grows with the radix.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Load {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
     /// By input: it stored a flit for this link a cycle ago.
     pub(crate) stored: Vec<Bit<In>>,
+    /// A credit comes back from the link.
     pub(crate) returned: Bit<In>,
-    /// A dead link has the highest load.
+    /// The link has failed, which counts as the highest load.
     pub(crate) dead: Wire<In>,
+    /// The load, in flits.
     pub(crate) load: Wire<Out>,
-    /// Takes the load's order of magnitude to `level`, for the neighbours.
+    /// Takes the load's order of magnitude to `level` at this edge.
     pub(crate) sample: Bit<In>,
+    /// That order of magnitude, for the neighbours.
     pub(crate) level: Wire<Out>,
-    arrivals: Population,
+    arrivals: PopCount,
     was_returned: Reg<bool>,
     /// In two's complement.
     count: Reg,
@@ -40,7 +42,8 @@ impl Load {
         let shift = fabric.routing.weighing().map_or(0, |weighing| weighing.hint_shift);
         let thresholds = (0..(1 << HINT_BITS) - 1).map(|level| 1usize << (shift + level));
         Self {
-            about: About::new(format!("load_{radix}"), ABOUT),
+            about: About::of::<Self>(format!("load_{radix}"))
+                .qualified(format!("latency_{}", link.latency)),
             clock: Wire::default(),
             stored: many(radix, Bit::default),
             returned: Bit::default(),
@@ -48,7 +51,7 @@ impl Load {
             load: Wire::new(load_bits),
             sample: Bit::default(),
             level: Wire::new(HINT_BITS),
-            arrivals: Population::new(radix),
+            arrivals: PopCount::new(radix),
             was_returned: Reg::default(),
             count: Reg::reset_to(&(Word::zero(sign + 1) - link.in_flight())),
             clamped: Reg::new(load_bits),

@@ -1,28 +1,33 @@
-use crate::FabricParams;
-use crate::bundles::{Entry, Upsets};
+use crate::bundles::Upsets;
 use crate::parts::Corrector;
 use crate::rtl::prelude::*;
+use flitsmith_formats::{Entry, FabricParams};
 
-const ABOUT: &str = "One routing table. An entry that does not leave defers to the next table. \
-    Combinational; a constant table folds to a little logic.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// One routing table. An entry that does not leave by a link defers to the next table.
+///
+/// It is combinational, and grows with the entries. A constant table folds to a little logic.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Lookup {
     about: About,
+    /// A routing table, with an entry for each value of one digit of an address.
     pub(super) routes: Wire<In>,
+    /// The digit that indexes it.
     pub(super) digit: Wire<In>,
-    /// Without this the table is passed over.
+    /// The table counts; otherwise it is passed over.
     pub(super) consulted: Bit<In>,
+    /// What the next tables decide.
     pub(super) otherwise: Wire<In, Entry>,
+    /// What this table and those decide.
     pub(super) decision: Wire<Out, Entry>,
+    /// This table's entry decides.
     pub(super) leaves: Bit<Out>,
     /// The entry says so, or is beyond repair.
     pub(super) discards: Bit<Out>,
+    /// The ECC errors that were found in this cycle.
     pub(super) upsets: Wire<Out, Upsets>,
     stored: Wire<Local>,
     repaired: Wire<Local>,
-    corrector: Vec<Corrector>,
+    corrector: Optional<Corrector>,
     entry: Wire<Local, Entry>,
     stride_bits: Const,
     _offset_bits: usize,
@@ -32,7 +37,8 @@ impl Lookup {
     pub(super) fn new(fabric: &FabricParams, entry: &Entry, digit_bits: usize) -> Self {
         let stride_bits = index_bits(entry.stride(fabric));
         Self {
-            about: About::new(format!("lookup_{}x{}", 1 << digit_bits, entry.bits()), ABOUT),
+            about: About::of::<Self>(format!("lookup_{}x{}", 1 << digit_bits, entry.bits()))
+                .inline(),
             routes: Wire::new(entry.stride(fabric) << digit_bits),
             digit: Wire::new(digit_bits),
             consulted: Bit::default(),
@@ -62,10 +68,10 @@ impl Logic for Lookup {
         self.upsets.next = bits_as(0, &self.upsets);
         self.leaves.next = self.consulted.val() && self.entry.val().leaves;
         self.discards.next = self.entry.val().discards.any();
-        for _c in 0..self.corrector.len() {
-            self.corrector[0].stored.next = self.stored.val();
-            self.repaired.next = self.corrector[0].word.val();
-            self.upsets.next = self.corrector[0].upsets.val();
+        if self.corrector.present.val() {
+            self.corrector.stored.next = self.stored.val();
+            self.repaired.next = self.corrector.word.val();
+            self.upsets.next = self.corrector.upsets.val();
             if self.upsets.val().failed {
                 self.leaves.next = false;
                 self.discards.next = true;

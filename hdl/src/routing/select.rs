@@ -1,17 +1,19 @@
 use crate::rtl::prelude::*;
-use crate::{DRAW_BITS, NodeParams};
+use flitsmith_formats::{DRAW_BITS, NodeParams};
 
-const ABOUT: &str = "Draws one of a set of ports with even odds, and gives the one after it too. \
-    Combinational; its depth grows with the ports that a set can have.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Draws one of a set of ports with even odds, and gives the one after it too.
+///
+/// It is combinational. Its size and its depth grow with the ports that a set can have.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Select {
     about: About,
+    /// A bit for each port of the set.
     pub(super) ports: Wire<In>,
-    /// A fraction.
+    /// A random fraction.
     pub(super) draw: Wire<In>,
+    /// The port that is drawn.
     pub(super) first: Wire<Out>,
+    /// The next port of the set.
     pub(super) second: Wire<Out>,
     /// By port: how many of the set lie below it.
     below: Vec<Wire<Local>>,
@@ -28,7 +30,7 @@ impl Select {
     pub(super) fn new(node: &NodeParams) -> Self {
         let count_bits = index_bits(node.radix() + 1);
         Self {
-            about: About::new(format!("select_{}", node.radix()), ABOUT),
+            about: About::of::<Self>(format!("select_{}", node.radix())),
             ports: Wire::new(node.radix()),
             draw: Wire::new(DRAW_BITS),
             first: Wire::new(node.port_bits()),

@@ -1,19 +1,21 @@
 //! The primitive for the two-way multiplexers of an ECP5 tile.
 
-use super::prelude::*;
-
-const ABOUT: &str = "A two-way multiplexer for each bit. Synthesis gets the ECP5's own cell.";
+use super::basics::*;
 
 /// The level of a tree from which on a tile has no multiplexer of its own.
 pub(crate) const ECP5_MUX_LEVELS: usize = 4;
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// A two-way multiplexer for each bit. Synthesis gets the ECP5's own cell. It is combinational.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Ecp5Mux {
     about: About,
+    /// Chooses `high`.
     pub(crate) select: Bit<In>,
+    /// The option for 0.
     pub(crate) low: Wire<In>,
+    /// The option for 1.
     pub(crate) high: Wire<In>,
+    /// The option that is selected.
     pub(crate) chosen: Wire<Out>,
     _cell: [&'static str; 2],
 }
@@ -27,7 +29,7 @@ impl Ecp5Mux {
             _ => ("tile", ["L6MUX21", ".D0(low), .D1(high), .SD"]),
         };
         Self {
-            about: About::new(format!("ecp5_{name}_mux_{width}"), ABOUT),
+            about: About::of::<Self>(format!("ecp5_{name}_mux_{width}")),
             select: Bit::default(),
             low: Wire::new(width),
             high: Wire::new(width),

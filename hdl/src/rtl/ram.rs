@@ -1,22 +1,35 @@
 //! The RAM primitive, in the two forms that FPGAs have.
 
-use super::prelude::*;
-use crate::Memory;
+use super::basics::*;
+use flitsmith_formats::Memory;
 
-/// One write port and one read port.
+/// A RAM with one write port and one read port. Its name gives its words and their width.
 ///
-/// As LUT RAM it reads in the same cycle. As block RAM it reads on the edge at which `read` is high,
-/// and the result is undefined if that edge writes the same word.
-#[derive(LogicBlock)]
+/// With LUTs as its cells, it reads in the same cycle.
+///
+/// With a block RAM as its cells, it reads on the edge at which `read` is high. The result is
+/// undefined if that edge writes the same word.
+///
+/// With a register behind its LUT RAM, it reads on the edge at which `read` is high.
+///
+/// With two clocks, it reads in the same cycle, into a register of the other one. Tools choose its
+/// form.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Ram {
     about: About,
+    /// The clock of the write port.
     pub(crate) clk: Bit<In>,
+    /// Stores `write_data` at this edge.
     pub(crate) write: Bit<In>,
+    /// Where it goes.
     pub(crate) write_address: Wire<In>,
+    /// The word to store.
     pub(crate) write_data: Wire<In>,
-    /// Absent from LUT RAM.
+    /// Fetches a word at this edge.
     pub(crate) read: Wire<In>,
+    /// Where it comes from.
     pub(crate) read_address: Wire<In>,
+    /// That word.
     pub(crate) read_data: Wire<Out>,
     _memory: Memory,
     _words: usize,
@@ -29,16 +42,14 @@ pub(crate) struct Ram {
 impl Ram {
     /// At least two `words` of `width` bits.
     pub(crate) fn new(memory: Memory, words: usize, width: usize) -> Self {
-        let (name, style, text) = match memory {
-            Memory::Lut => {
-                ("lut_ram", "distributed", "RAM that reads in the same cycle (LUT RAM).")
-            }
-            Memory::Block => {
-                ("block_ram", "block", "RAM that reads on the clock edge (block RAM).")
-            }
+        let (name, style) = match memory {
+            Memory::Lut => ("lut_ram", "distributed"),
+            Memory::Block => ("block_ram", "block"),
         };
         Self {
-            about: About::new(format!("{name}_{words}x{width}"), text),
+            about: About::of::<Self>(format!("{name}_{words}x{width}"))
+                .with("LUTs", memory == Memory::Lut)
+                .with("a block", memory == Memory::Block),
             clk: Bit::default(),
             write: Bit::default(),
             write_address: Wire::new(index_bits(words)),
@@ -56,17 +67,15 @@ impl Ram {
 
     /// LUT RAM with a register behind it, so that it reads as block RAM does.
     pub(crate) fn registered(words: usize, width: usize) -> Self {
-        let about = About::new(
-            format!("registered_ram_{words}x{width}"),
-            "LUT RAM that reads on the clock edge.",
-        );
+        let about =
+            About::of::<Self>(format!("registered_ram_{words}x{width}")).with("a register", true);
         Self { about, _style: Some("distributed"), ..Self::new(Memory::Block, words, width) }
     }
 
     /// One that reads in the same cycle, into a register of another clock. Tools choose its form.
     pub(crate) fn between_clocks(words: usize, width: usize) -> Self {
         let about =
-            About::new(format!("crossing_ram_{words}x{width}"), "RAM that another clock reads.");
+            About::of::<Self>(format!("crossing_ram_{words}x{width}")).with("two clocks", true);
         Self { about, _style: None, ..Self::new(Memory::Lut, words, width) }
     }
 }

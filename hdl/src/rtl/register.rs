@@ -1,6 +1,6 @@
 //! The register primitive, which the emitter writes inline, and the clock that drives it.
 
-use super::prelude::*;
+use super::basics::*;
 
 /// The module name by which the emitter knows a register.
 pub(super) const REGISTER: &str = "register";
@@ -8,9 +8,16 @@ pub(super) const REGISTER: &str = "register";
 record! {
     /// A clock and its synchronous, active-high reset.
     Clock {
+        /// The clock.
         clk: bool,
+        /// Synchronous reset, active high.
         rst: bool,
     }
+}
+
+flitsmith_formats::field_names! {
+    /// The two signals of a clock port.
+    ClockField: clk, rst
 }
 
 impl<D> Default for Wire<D, Clock> {
@@ -32,10 +39,15 @@ pub(crate) struct Reg<T: Value = Word> {
     _was_high: bool,
 }
 
+impl<T: Value> Described for Reg<T> {
+    const TEXT: &'static str = "";
+    const FIELDS: &'static [Doc] = &[];
+}
+
 impl<T: Value> Reg<T> {
     fn with_reset(shape: &T, reset: Word) -> Self {
         Self {
-            about: About::new(REGISTER, ""),
+            about: About::of::<Self>(REGISTER),
             clock: Wire::default(),
             d: Wire::like(shape),
             q: Wire::like(shape),

@@ -1,16 +1,17 @@
 //! The primitive through which a signal enters a clock's domain.
 
-use super::prelude::*;
+use super::basics::*;
 
-const ABOUT: &str = "Two registers in a row for each bit, which bring it from another clock or from a \
-pin. Bits that change together may arrive a cycle apart. They hold zero at power-on.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Two registers in a row for each bit, which bring it from another clock or from a pin. Bits that
+/// change together may arrive a cycle apart. They hold zero at power-on.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Synchroniser {
     about: About,
+    /// The clock that the bits are brought to.
     pub(crate) clk: Bit<In>,
+    /// The bits, from anywhere.
     pub(crate) foreign: Wire<In>,
+    /// The same, two cycles later.
     pub(crate) safe: Wire<Out>,
     _caught: Word,
     _was_high: bool,
@@ -19,7 +20,7 @@ pub(crate) struct Synchroniser {
 impl Synchroniser {
     pub(crate) fn new(width: usize) -> Self {
         Self {
-            about: About::new(format!("synchroniser_{width}"), ABOUT),
+            about: About::of::<Self>(format!("synchroniser_{width}")),
             clk: Bit::default(),
             foreign: Wire::new(width),
             safe: Wire::new(width),

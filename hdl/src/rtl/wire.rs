@@ -1,7 +1,9 @@
 //! Signals and constants whose widths are chosen at run time.
 
-use super::value::Value;
-use super::word::Word;
+use super::about::Documented;
+use flitsmith_formats::Value;
+use flitsmith_formats::word::Word;
+use flitsmith_formats::{Doc, Field};
 use rust_hdl_core::ast::{VerilogLink, VerilogLinkDetails, VerilogLiteral};
 use rust_hdl_core::atom::{Atom, AtomKind};
 use rust_hdl_core::block::Block;
@@ -16,8 +18,6 @@ use std::marker::PhantomData;
 /// Type names by which the emitter tells atoms apart.
 pub(super) const BIT: &str = "bit";
 pub(super) const NUMBER: &str = "number";
-/// Starts the name of the empty namespace that an [`About`] reports itself as.
-pub(super) const ABOUT: char = '#';
 
 /// A signal. One of width 0 reads as 0, ignores what it is given, and is absent from the Verilog.
 pub(crate) struct Wire<D, T = Word> {
@@ -88,14 +88,8 @@ impl<T: Value> Const<T> {
     }
 }
 
-/// Gives the block that holds it a Verilog module name and a header comment.
-pub(crate) struct About(String);
-
-impl About {
-    /// `text` says what the module does, for a reader of the Verilog.
-    pub(crate) fn new(name: impl AsRef<str>, text: &str) -> Self {
-        Self(format!("{ABOUT}{}\n{text}", name.as_ref()))
-    }
+impl<D, T: Value> Documented for Wire<D, T> {
+    const MEMBERS: &'static [Doc] = T::DOCS;
 }
 
 /// The parts of `Atom` that follow from a value. Pins, ids, literals and VCD belong to the stock tools.
@@ -122,16 +116,16 @@ macro_rules! atom_methods {
     };
 }
 
-fn describe(value: &impl Value) -> TypeDescriptor {
+fn describe<T: Value>(value: &T) -> TypeDescriptor {
     let plain =
         |name: &str, width| TypeDescriptor { name: name.into(), kind: TypeKind::Bits(width) };
-    let field = |(name, width): (&str, usize)| {
-        Box::new(TypeField { fieldname: name.into(), kind: plain("", width) })
+    let field = |Field { path, width, .. }| {
+        Box::new(TypeField { fieldname: path.join("$"), kind: plain("", width) })
     };
     match value.fields() {
         _ if value.is_bit() => plain(BIT, 1),
         _ if !value.word().is_sized() => plain(NUMBER, 0),
-        fields if fields.is_empty() => plain("", value.bits()),
+        _ if T::DOCS.is_empty() => plain("", value.bits()),
         fields => TypeDescriptor {
             name: String::new(),
             kind: TypeKind::Composite(fields.into_iter().map(field).collect()),
@@ -186,30 +180,23 @@ impl<D: Direction, T: Value> Block for Wire<D, T> {
     }
 }
 
-/// Makes a block of something that never changes.
-macro_rules! fixed_block {
-    ([$($generics:tt)*] $type:ty, |$this:ident, $name:ident, $probe:ident| $accept:expr) => {
-        impl<$($generics)*> Logic for $type {
-            fn update(&mut self) {}
-        }
-        impl<$($generics)*> Block for $type {
-            fn connect_all(&mut self) {}
-            fn update_all(&mut self) {}
-            fn has_changed(&self) -> bool {
-                false
-            }
-            fn accept(&self, $name: &str, $probe: &mut dyn Probe) {
-                let $this = self;
-                $accept
-            }
-        }
-    };
+impl<T> Logic for Const<T> {
+    fn update(&mut self) {}
 }
-fixed_block!([T: Value] Const<T>, |this, name, probe| probe.visit_atom(name, this));
-fixed_block!([] About, |this, _name, probe| {
-    probe.visit_start_namespace(&this.0, this);
-    probe.visit_end_namespace(&this.0, this);
-});
+
+impl<T: Value> Block for Const<T> {
+    fn connect_all(&mut self) {}
+
+    fn update_all(&mut self) {}
+
+    fn has_changed(&self) -> bool {
+        false
+    }
+
+    fn accept(&self, name: &str, probe: &mut dyn Probe) {
+        probe.visit_atom(name, self);
+    }
+}
 
 fn details(field: &str, this: &str, that: &str) -> VerilogLinkDetails {
     VerilogLinkDetails { my_name: field.into(), owner_name: this.into(), other_name: that.into() }

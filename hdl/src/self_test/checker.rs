@@ -1,63 +1,88 @@
 use super::pattern::{Pattern, stamp_bits};
 use super::sequence::{SEQUENCE_BITS, Sequences};
-use crate::FabricParams;
 use crate::rtl::prelude::*;
-
-const ABOUT: &str = "Takes every beat that arrives, and checks the contents, the length, the \
-order and both ends of its frame. Its verdict on a frame comes two cycles after the last beat.";
+use flitsmith_formats::FabricParams;
 
 record! {
     /// A beat as it has arrived.
     Beat {
+        /// There is a beat.
         valid: bool,
+        /// It ends its frame.
         last: bool,
+        /// The fabric has flagged it.
         error: bool,
+        /// Its source.
         tid: Word,
+        /// Its `tkeep`.
         keep: Word,
+        /// Its `tdata`.
         data: Word,
     }
 }
 
 /// The user's side of a stream out of the fabric.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(super) struct Sink {
+    /// The beat's bytes, the first in the lowest bits.
     tdata: Wire<In>,
+    /// A bit for each byte of `tdata` that counts.
     tkeep: Wire<In>,
+    /// A beat is offered. It must stay as it is until it is taken.
     tvalid: Bit<In>,
+    /// A beat that is offered is taken at this edge.
     tready: Bit<Out>,
+    /// The beat ends its frame.
     tlast: Bit<In>,
+    /// The number of the source.
     tid: Wire<In>,
+    /// The frame is damaged from this beat on.
     error: Wire<In>,
 }
 
 impl Sink {
     pub(super) fn new(fabric: &FabricParams) -> Self {
-        let widths =
-            [fabric.data_bits, fabric.keep_bits(), fabric.id_bits(), fabric.flags_errors().into()];
+        let widths = [
+            fabric.router.data_bits,
+            fabric.keep_bits(),
+            fabric.id_bits(),
+            fabric.flags_errors().into(),
+        ];
         let ([tdata, tkeep, tid, error], (tvalid, tready, tlast)) =
             (widths.map(Wire::new), Default::default());
         Self { tdata, tkeep, tvalid, tready, tlast, tid, error }
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Takes every beat that arrives, and checks the contents, the length, the order and both ends of
+/// its frame.
+///
+/// Its verdict on a frame comes two cycles after the last beat. The cost grows with the width.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Checker {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// The endpoint's number. Tie it to a constant.
     pub(super) id: Wire<In>,
+    /// A count of cycles, which wraps.
     pub(super) now: Wire<In>,
+    /// Sets the counters and the verdict back to zero.
     pub(super) clear: Bit<In>,
+    /// From the fabric.
     pub(super) sink: Sink,
-    /// Pulses: a beat; a frame that is right, is wrong, or has the error output high.
+    /// Pulses for each beat.
     pub(super) moved: Bit<Out>,
+    /// Pulses for a frame that is right.
     pub(super) good: Bit<Out>,
+    /// Pulses for a frame that is wrong, and not flagged.
     pub(super) damaged: Bit<Out>,
+    /// Pulses for a frame that the fabric has flagged.
     pub(super) flagged: Bit<Out>,
     /// It is right, but neither it nor the one before it in its flow came in its turn.
     pub(super) misordered: Bit<Out>,
-    /// That frame came from this board's clock, and took this long.
+    /// That frame came from this board, so its latency is known.
     pub(super) timed: Bit<Out>,
+    /// Its latency in cycles.
     pub(super) latency: Wire<Out>,
     pattern: Pattern,
     sequences: Sequences,
@@ -88,9 +113,10 @@ pub(super) struct Checker {
 impl Checker {
     pub(super) fn new(fabric: &FabricParams, local: &[usize]) -> Self {
         let (width, id_bits) = (stamp_bits(fabric), fabric.id_bits());
-        let [tid, keep, data] = [id_bits, fabric.keep_bits(), fabric.data_bits].map(Word::zero);
+        let [tid, keep, data] =
+            [id_bits, fabric.keep_bits(), fabric.router.data_bits].map(Word::zero);
         Self {
-            about: About::new("frame_checker", ABOUT),
+            about: About::of::<Self>("frame_checker"),
             clock: Wire::default(),
             id: Wire::new(id_bits),
             now: Wire::new(width),
@@ -108,7 +134,7 @@ impl Checker {
             is_second: Reg::default(),
             flow: Reg::data(&Word::zero(id_bits)),
             number: Reg::data(&Word::zero(SEQUENCE_BITS)),
-            excess: Wire::new(fabric.data_bits),
+            excess: Wire::new(fabric.router.data_bits),
             mark: Wire::new(SEQUENCE_BITS),
             is_adaptive: Const::new(fabric.routing.is_adaptive),
             beat: Reg::qualified(&Beat {

@@ -1,24 +1,33 @@
 use super::uart::{DIVISOR_BITS, Uart};
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Takes requests from a UART, and answers each that has a good check. A first \
-byte always begins a new request.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Takes requests from a UART, and answers each that has a good check. A first byte always begins a
+/// new request.
+///
+/// A request takes 11 bytes on the line, and its answer 7. Its size is fixed.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Console {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// The cycles of one bit on the UART, less one; at least 3.
     pub(super) bit_cycles: Wire<In>,
+    /// From the host.
     pub(super) rx: Bit<In>,
+    /// To the host.
     pub(super) tx: Bit<Out>,
-    /// A request, which stays until it is `done`.
+    /// There is a request. It stays until it is `done`.
     pub(super) pending: Bit<Out>,
+    /// It is a write.
     pub(super) writes: Bit<Out>,
+    /// Its address.
     pub(super) address: Wire<Out>,
+    /// The word to write.
     pub(super) data: Wire<Out>,
+    /// The request has been carried out.
     pub(super) done: Bit<In>,
+    /// It succeeded.
     pub(super) okay: Bit<In>,
+    /// The word that was read.
     pub(super) result: Wire<In>,
     uart: Uart,
     word: Reg,
@@ -35,7 +44,7 @@ pub(super) struct Console {
 impl Console {
     pub(super) fn new() -> Self {
         Self {
-            about: About::new("console", ABOUT),
+            about: About::of::<Self>("console"),
             clock: Wire::default(),
             bit_cycles: Wire::new(DIVISOR_BITS),
             rx: Bit::default(),

@@ -1,27 +1,31 @@
 use super::pattern::{Pattern, stamp_bits};
 use super::sequence::{SEQUENCE_BITS, Sequences};
-use crate::FabricParams;
 use crate::rtl::prelude::*;
-
-const ABOUT: &str = "Sends frames of 2 to 5 beats to every endpoint, at random times. The second \
-beat of a frame that must arrive in order carries its sequence number, twice.";
+use flitsmith_formats::FabricParams;
 
 /// The user's side of a stream into the fabric.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(super) struct Source {
+    /// The beat's bytes, the first in the lowest bits.
     tdata: Wire<Out>,
+    /// A bit for each byte of `tdata` that counts.
     tkeep: Wire<Out>,
+    /// A beat is offered. It must stay as it is until it is taken.
     tvalid: Bit<Out>,
+    /// A beat that is offered is taken at this edge.
     tready: Bit<In>,
+    /// The beat ends its frame.
     tlast: Bit<Out>,
+    /// The number of the destination. It is read with a frame's first beat.
     tdest: Wire<Out>,
+    /// With a frame's first beat: keep it in order with its flow.
     ordered: Wire<Out>,
 }
 
 impl Source {
     pub(super) fn new(fabric: &FabricParams) -> Self {
         let widths = [
-            fabric.data_bits,
+            fabric.router.data_bits,
             fabric.keep_bits(),
             fabric.id_bits(),
             fabric.routing.is_adaptive.into(),
@@ -32,19 +36,27 @@ impl Source {
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Sends frames of 2 to 5 beats to every endpoint, at random times. The second beat of a frame that
+/// must arrive in order carries its sequence number, twice.
+///
+/// It can send a beat in every cycle. The cost grows with the width.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Generator {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// The endpoint's number. Tie it to a constant.
     pub(super) id: Wire<In>,
+    /// A count of cycles, which wraps.
     pub(super) now: Wire<In>,
     /// The chance of beginning a frame, in 256ths.
     pub(super) rate: Wire<In>,
     /// One bit of the next first beat is to be wrong.
     pub(super) plant: Bit<In>,
+    /// To the fabric.
     pub(super) source: Source,
+    /// Pulses when a frame begins.
     pub(super) began: Bit<Out>,
+    /// Random bits, which are new in each cycle.
     pub(super) random: Wire<Out>,
     pattern: Pattern,
     sequences: Sequences,
@@ -55,7 +67,7 @@ pub(super) struct Generator {
     /// What the next beat differs by from the pattern.
     mark: Reg,
     is_adaptive: Const<bool>,
-    dice: Reg,
+    lfsr: Reg,
     mixed: Vec<Wire<Local>>,
     wants: Reg<bool>,
     /// Counts through the endpoints, at a random pace.
@@ -74,7 +86,7 @@ impl Generator {
     pub(super) fn new(fabric: &FabricParams) -> Self {
         let (width, id_bits) = (stamp_bits(fabric), fabric.id_bits());
         Self {
-            about: About::new("generator", ABOUT),
+            about: About::of::<Self>("generator"),
             clock: Wire::default(),
             id: Wire::new(id_bits),
             now: Wire::new(width),
@@ -90,7 +102,7 @@ impl Generator {
             is_numbered: Bit::default(),
             mark: Reg::new(SEQUENCE_BITS),
             is_adaptive: Const::new(fabric.routing.is_adaptive),
-            dice: Reg::data(&Word::zero(16)),
+            lfsr: Reg::data(&Word::zero(16)),
             mixed: many(2, || Wire::new(16)),
             wants: Reg::default(),
             wheel: Reg::data(&Word::zero(id_bits)),
@@ -109,16 +121,16 @@ impl Generator {
 impl Logic for Generator {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, dice, wants, wheel, dest, state, left, valid, fresh, armed, wrong);
-        self.mixed[0].next = self.dice.q.val() ^ (self.dice.q.val() << 7);
+        dff_setup!(self, clock, lfsr, wants, wheel, dest, state, left, valid, fresh, armed, wrong);
+        self.mixed[0].next = self.lfsr.q.val() ^ (self.lfsr.q.val() << 7);
         self.mixed[1].next = self.mixed[0].val() ^ (self.mixed[0].val() >> 9);
-        self.dice.d.next = self.mixed[1].val() ^ (self.mixed[1].val() << 8);
-        self.random.next = self.dice.q.val();
-        self.wants.d.next = bits(self.dice.q.val(), 8) < self.rate.val();
+        self.lfsr.d.next = self.mixed[1].val() ^ (self.mixed[1].val() << 8);
+        self.random.next = self.lfsr.q.val();
+        self.wants.d.next = bits(self.lfsr.q.val(), 8) < self.rate.val();
         if self.clock.val().rst {
-            self.dice.d.next = (bits(self.id.val(), 16) << 3) | 5;
+            self.lfsr.d.next = (bits(self.id.val(), 16) << 3) | 5;
             self.wheel.d.next = self.id.val();
-        } else if self.dice.q.val().get_bit(12) {
+        } else if self.lfsr.q.val().get_bit(12) {
             self.wheel.d.next = self.wheel.q.val() + 1;
             if self.wheel.q.val() == self.last_id.val() {
                 self.wheel.d.next = 0.into();

@@ -1,11 +1,10 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Drives a pin that the board needs at one level.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Drives a pin that the board needs at one level. It is a constant.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct Held {
     about: About,
+    /// To that pin.
     pin: Bit<Out>,
     is_high: Const<bool>,
 }
@@ -13,7 +12,7 @@ pub(crate) struct Held {
 impl Held {
     pub(crate) fn new(is_high: bool) -> Self {
         Self {
-            about: About::new(if is_high { "held_high" } else { "held_low" }, ABOUT),
+            about: About::of::<Self>(if is_high { "held_high" } else { "held_low" }),
             pin: Bit::default(),
             is_high: Const::new(is_high),
         }

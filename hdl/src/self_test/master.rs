@@ -1,23 +1,32 @@
-use crate::ManagementParams;
 use crate::rtl::prelude::*;
-
-const ABOUT: &str = "Makes one access at a time on the AXI4-Lite port of the management \
-registers.";
+use flitsmith_formats::ManagementParams;
 
 /// The master's side of the port.
-#[derive(LogicInterface)]
+#[derive(LogicInterface, Documented)]
 pub(super) struct Lite {
+    /// The byte address to write.
     awaddr: Wire<Out>,
+    /// A write address is offered.
     awvalid: Bit<Out>,
+    /// The word to write.
     wdata: Wire<Out>,
+    /// A word is offered.
     wvalid: Bit<Out>,
+    /// A write's response is offered.
     bvalid: Bit<In>,
+    /// That response is taken at this edge.
     bready: Bit<Out>,
+    /// The byte address to read.
     araddr: Wire<Out>,
+    /// A read address is offered.
     arvalid: Bit<Out>,
+    /// The word that was read.
     rdata: Wire<In>,
+    /// As `bresp`; also 2 if a router's reset swallowed the read.
     rresp: Wire<In>,
+    /// A read's result is offered.
     rvalid: Bit<In>,
+    /// That result is taken at this edge.
     rready: Bit<Out>,
 }
 
@@ -44,18 +53,28 @@ impl Lite {
     }
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Makes one access at a time on the AXI4-Lite port of the management registers.
+///
+/// It adds no cycle to an access, and has one register.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Master {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// To the fabric.
     pub(super) lite: Lite,
+    /// There is a request. It stays until it is `done`.
     pub(super) pending: Bit<In>,
+    /// It is a write.
     pub(super) writes: Bit<In>,
+    /// Its byte address.
     pub(super) address: Wire<In>,
+    /// The word to write.
     pub(super) data: Wire<In>,
+    /// The response arrives.
     pub(super) done: Bit<Out>,
+    /// The access succeeded.
     pub(super) okay: Bit<Out>,
+    /// The word that was read.
     pub(super) result: Wire<Out>,
     asked: Reg<bool>,
     asks: Bit<Local>,
@@ -64,7 +83,7 @@ pub(super) struct Master {
 impl Master {
     pub(super) fn new(sizes: &ManagementParams) -> Self {
         Self {
-            about: About::new("lite_master", ABOUT),
+            about: About::of::<Self>("lite_master"),
             clock: Wire::default(),
             lite: Lite::new(sizes),
             pending: Bit::default(),

@@ -3,6 +3,7 @@
 mod checker;
 mod console;
 mod contributor;
+mod event_counter;
 mod generator;
 mod held;
 mod master;
@@ -10,11 +11,12 @@ mod pattern;
 mod power_on;
 mod rounds;
 mod sequence;
-mod tally;
 mod tester;
 mod top;
 mod uart;
 
 pub(crate) use held::Held;
 pub(crate) use power_on::PowerOn;
+pub use power_on::PowerOnPort;
 pub(crate) use top::SelfTest;
+pub use top::SelfTestPort;

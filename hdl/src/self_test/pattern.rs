@@ -1,24 +1,28 @@
-use crate::FabricParams;
 use crate::rtl::prelude::*;
-
-const ABOUT: &str = "The beats of a test frame. All follow from its source, its destination and \
-a stamp, which is the time at which it began, so a checker keeps no record of what was sent. \
-Combinational.";
+use flitsmith_formats::FabricParams;
 
 pub(super) fn stamp_bits(fabric: &FabricParams) -> usize {
-    fabric.data_bits.min(16)
+    fabric.router.data_bits.min(16)
 }
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The beats of a test frame. All follow from its source, its destination and a stamp, which is the
+/// time at which it began, so a checker keeps no record of what was sent.
+///
+/// It is combinational, and grows with the width.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Pattern {
     about: About,
     /// The stamp in a first beat, and `following` in each after it.
     pub(super) state: Wire<In>,
+    /// The number of the source.
     pub(super) src: Wire<In>,
+    /// The number of the destination.
     pub(super) dest: Wire<In>,
+    /// The beat's `tdata`.
     pub(super) data: Wire<Out>,
+    /// The beat's `tkeep`.
     pub(super) keep: Wire<Out>,
+    /// The state of the next beat.
     pub(super) following: Wire<Out>,
     /// What turns the lowest bits of the data back into the state.
     pub(super) key: Wire<Out>,
@@ -31,15 +35,15 @@ impl Pattern {
     pub(super) fn new(fabric: &FabricParams) -> Self {
         let width = stamp_bits(fabric);
         Self {
-            about: About::new("test_pattern", ABOUT),
+            about: About::of::<Self>("test_pattern"),
             state: Wire::new(width),
             src: Wire::new(fabric.id_bits()),
             dest: Wire::new(fabric.id_bits()),
-            data: Wire::new(fabric.data_bits),
+            data: Wire::new(fabric.router.data_bits),
             keep: Wire::new(fabric.keep_bits()),
             following: Wire::new(width),
             key: Wire::new(width),
-            lane: many(fabric.data_bits.div_ceil(width), || Wire::new(width)),
+            lane: many(fabric.router.data_bits.div_ceil(width), || Wire::new(width)),
             top: Const::new(width - 1),
             _width: width,
         }

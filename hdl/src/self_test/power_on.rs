@@ -1,15 +1,23 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "Holds reset from power-on, while the clock is not locked, and while a \
-button is down.";
+flitsmith_formats::field_names! {
+    /// The ports of the source of reset.
+    PowerOnPort: clk, locked, button, rst
+}
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Holds reset from power-on, while the clock is not locked, and while a button is down.
+///
+/// Reset ends four cycles after its cause. It has four registers.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct PowerOn {
     about: About,
+    /// The clock.
     clk: Bit<In>,
+    /// The PLL is locked.
     locked: Bit<In>,
+    /// From the reset button's pin.
     button: Bit<In>,
+    /// The reset, active high.
     rst: Bit<Out>,
     /// In a row, so that reset lasts some cycles.
     first: Synchroniser,
@@ -20,7 +28,7 @@ pub(crate) struct PowerOn {
 impl PowerOn {
     pub(crate) fn new(button_rests_high: bool) -> Self {
         Self {
-            about: About::new("power_on", ABOUT),
+            about: About::of::<Self>("power_on"),
             clk: Bit::default(),
             locked: Bit::default(),
             button: Bit::default(),

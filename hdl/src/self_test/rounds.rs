@@ -1,35 +1,45 @@
-use crate::FabricParams;
-use crate::parts::Population;
+use crate::parts::PopCount;
 use crate::rtl::prelude::*;
-use crate::self_test_map::{COUNT_BITS, SelfTestParams};
-
-const ABOUT: &str = "Runs rounds of traffic until a host takes over, and judges each once the \
-fabric is quiet. On one board of several it cannot count lost frames, and does not wait for \
-silence.";
+use flitsmith_formats::FabricParams;
+use flitsmith_formats::self_test_map::{COUNT_BITS, SelfTestParams};
 
 const ROUND_CYCLES: usize = 1_000;
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// Runs rounds of traffic until a host takes over, and checks each once the fabric is quiet.
+///
+/// With a part of a fabric, it cannot count lost frames, and does not wait for silence.
+///
+/// A round lasts 1,000 cycles and the silence after them. The cost grows with the endpoints.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Rounds {
     about: About,
     pub(super) clock: Wire<In, Clock>,
-    /// By endpoint.
+    /// By endpoint: a frame begins.
     pub(super) began: Vec<Bit<In>>,
+    /// By endpoint: a good frame has arrived.
     pub(super) arrived: Vec<Bit<In>>,
+    /// By endpoint: a right result has arrived.
     pub(super) reduced: Vec<Bit<In>>,
+    /// By endpoint: something wrong has arrived.
     pub(super) erred: Vec<Bit<In>>,
+    /// Sets the counters and the verdict back to zero.
     pub(super) clear: Bit<In>,
     /// The host asks for a run.
     pub(super) start: Bit<In>,
+    /// The length of that run.
     pub(super) cycles: Wire<In>,
+    /// The cycles that are left of the run.
     pub(super) remaining: Wire<Out>,
+    /// The generators are to send.
     pub(super) running: Bit<Out>,
+    /// Nothing has arrived for longer than a working fabric can be silent.
     pub(super) quiet: Bit<Out>,
+    /// A round has passed, and nothing has failed.
     pub(super) passed: Bit<Out>,
+    /// Something was wrong or lost.
     pub(super) failed: Bit<Out>,
-    beginnings: Population,
-    arrivals: Population,
+    beginnings: PopCount,
+    arrivals: PopCount,
     change: Reg,
     in_flight: Reg,
     left: Reg,
@@ -50,7 +60,7 @@ impl Rounds {
     pub(super) fn new(fabric: &FabricParams, sizes: &SelfTestParams) -> Self {
         let count = sizes.endpoints.len().max(1);
         Self {
-            about: About::new("rounds", ABOUT),
+            about: About::of::<Self>("rounds").with("a part", count != fabric.endpoints),
             clock: Wire::default(),
             began: many(count, Bit::default),
             arrived: many(count, Bit::default),
@@ -64,8 +74,8 @@ impl Rounds {
             quiet: Bit::default(),
             passed: Bit::default(),
             failed: Bit::default(),
-            beginnings: Population::new(count),
-            arrivals: Population::new(count),
+            beginnings: PopCount::new(count),
+            arrivals: PopCount::new(count),
             change: Reg::new(16),
             in_flight: Reg::new(16),
             left: Reg::reset_to(&bits(ROUND_CYCLES, COUNT_BITS)),

@@ -1,24 +1,27 @@
-use crate::FabricParams;
 use crate::rtl::prelude::*;
-
-const ABOUT: &str = "The next sequence number of each flow at one endpoint. A flow's index is the \
-XOR of its two ends, and only the first 16 have numbers. A lost frame makes one jump in them, and a \
-frame that is overtaken makes two in a row.";
+use flitsmith_formats::FabricParams;
 
 pub(super) const SEQUENCE_BITS: usize = 3;
 const MOST_FLOWS: usize = 16;
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// The next sequence number of each flow at one endpoint. A flow's index is the XOR of its two
+/// ends, and only the first 16 have numbers. A lost frame makes one jump in them, and a frame that
+/// is overtaken makes two in a row.
+///
+/// A number moves on in the next cycle. It has a counter for each flow.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Sequences {
     about: About,
     pub(super) clock: Wire<In, Clock>,
     /// Forgets the jumps so far.
     pub(super) clear: Bit<In>,
+    /// The index of a flow.
     pub(super) flow: Wire<In>,
+    /// The number that its next frame should have.
     pub(super) expected: Wire<Out>,
-    /// A frame of that flow has the number `seen`.
+    /// A frame of that flow passes.
     pub(super) counts: Bit<In>,
+    /// That frame's number.
     pub(super) seen: Wire<In>,
     /// A cycle later: that was the flow's second jump in a row.
     pub(super) misordered: Bit<Out>,
@@ -33,7 +36,7 @@ impl Sequences {
     pub(super) fn new(fabric: &FabricParams, checks: bool) -> Self {
         let flows = (1 << fabric.id_bits()).min(MOST_FLOWS);
         Self {
-            about: About::new(if checks { "sequence_checker" } else { "sequence_counter" }, ABOUT),
+            about: About::of::<Self>(if checks { "sequence_checker" } else { "sequence_counter" }),
             clock: Wire::default(),
             flow: Wire::new(fabric.id_bits()),
             expected: Wire::new(SEQUENCE_BITS),

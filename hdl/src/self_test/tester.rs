@@ -1,40 +1,55 @@
 use super::checker::{Checker, Sink};
-use super::contributor::{Contributor, Member};
+use super::contributor::{Contributing, Contributor, Listening};
+use super::event_counter::EventCounter;
 use super::generator::{Generator, Source};
 use super::pattern::stamp_bits;
-use super::tally::Tally;
-use crate::FabricParams;
 use crate::rtl::prelude::*;
-use crate::self_test_map::{COUNT_BITS, COUNTER_NAMES, FRAME_COUNTERS, SelfTestParams};
+use flitsmith_formats::FabricParams;
+use flitsmith_formats::self_test_map::{COUNT_BITS, COUNTER_NAMES, FRAME_COUNTERS, SelfTestParams};
 
-const ABOUT: &str = "All that tests one endpoint, and its counters.";
-
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// All that tests one endpoint: a generator, a checker, and their counters.
+///
+/// A counter can be read in each cycle. The cost grows with the width and with the trees.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Tester {
     about: About,
     pub(super) clock: Wire<In, Clock>,
+    /// The endpoint's number. Tie it to a constant.
     pub(super) id: Wire<In>,
+    /// A count of cycles, which wraps.
     pub(super) now: Wire<In>,
+    /// The chance of beginning a frame, in 256ths.
     pub(super) rate: Wire<In>,
+    /// One bit of the next first beat is to be wrong.
     pub(super) plant: Bit<In>,
+    /// Sets the counters and the verdict back to zero.
     pub(super) clear: Bit<In>,
+    /// To the fabric.
     pub(super) source: Source,
+    /// From the fabric.
     pub(super) sink: Sink,
-    pub(super) member: Vec<Member>,
-    /// A counter, a cycle after its number.
+    /// To one tree.
+    pub(super) s_coll: Vec<Contributing>,
+    /// From one tree.
+    pub(super) m_coll: Vec<Listening>,
+    /// The number of a counter.
     pub(super) counter: Wire<In>,
+    /// That counter, a cycle later.
     pub(super) value: Wire<Out>,
+    /// Random bits, which are new in each cycle.
     pub(super) random: Wire<Out>,
-    /// Pulses.
+    /// Pulses when a frame begins.
     pub(super) began: Bit<Out>,
+    /// Pulses when a good frame has arrived.
     pub(super) arrived: Bit<Out>,
+    /// Pulses when a right result has arrived.
     pub(super) reduced: Bit<Out>,
+    /// Pulses when something wrong has arrived.
     pub(super) erred: Bit<Out>,
     generator: Generator,
     frames: Checker,
     contributor: Vec<Contributor>,
-    tally: Vec<Tally>,
+    event_counter: Vec<EventCounter>,
     /// By counter.
     counts: Vec<Bit<Local>>,
     shown: Reg,
@@ -45,13 +60,13 @@ impl Tester {
         let trees = || {
             fabric.collective.iter().flat_map(|it| sizes.trees.iter().map(move |tree| (it, tree)))
         };
-        let tally = |name: &&str| match *name {
-            "latency" => Tally::new(stamp_bits(fabric), 32),
-            "damaged" | "flagged" | "misordered" | "wrong" | "faults" => Tally::new(1, 8),
-            _ => Tally::new(1, COUNT_BITS),
+        let event_counter = |name: &&str| match *name {
+            "latency" => EventCounter::new(stamp_bits(fabric), 32),
+            "damaged" | "flagged" | "misordered" | "wrong" | "faults" => EventCounter::new(1, 8),
+            _ => EventCounter::new(1, COUNT_BITS),
         };
         Self {
-            about: About::new("tester", ABOUT),
+            about: About::of::<Self>("tester"),
             clock: Wire::default(),
             id: Wire::new(fabric.id_bits()),
             now: Wire::new(stamp_bits(fabric)),
@@ -60,7 +75,8 @@ impl Tester {
             clear: Bit::default(),
             source: Source::new(fabric),
             sink: Sink::new(fabric),
-            member: trees().map(|(sizes, _)| Member::new(sizes)).collect(),
+            s_coll: trees().map(|(sizes, _)| Contributing::new(sizes)).collect(),
+            m_coll: trees().map(|(sizes, _)| Listening::new(sizes)).collect(),
             counter: Wire::new(4),
             value: Wire::new(32),
             random: Wire::new(16),
@@ -71,10 +87,10 @@ impl Tester {
             generator: Generator::new(fabric),
             frames: Checker::new(fabric, &sizes.endpoints),
             contributor: trees().map(|(sizes, tree)| Contributor::new(sizes, tree)).collect(),
-            tally: COUNTER_NAMES
+            event_counter: COUNTER_NAMES
                 [..if sizes.trees.is_empty() { FRAME_COUNTERS } else { COUNTER_NAMES.len() }]
                 .iter()
-                .map(tally)
+                .map(event_counter)
                 .collect(),
             counts: many(COUNTER_NAMES.len(), Bit::default),
             shown: Reg::data(&Word::zero(32)),
@@ -110,7 +126,8 @@ impl Logic for Tester {
         self.counts[10].next = false;
         for t in 0..self.contributor.len() {
             clock!(self, clock, contributor[t]);
-            Member::link(&mut self.member[t], &mut self.contributor[t].member);
+            Contributing::link(&mut self.s_coll[t], &mut self.contributor[t].s_coll);
+            Listening::link(&mut self.m_coll[t], &mut self.contributor[t].m_coll);
             self.contributor[t].id.next = bits(self.id.val(), 16);
             self.contributor[t].random.next = self.generator.random.val();
             if self.contributor[t].right.val() {
@@ -129,16 +146,16 @@ impl Logic for Tester {
         self.erred.next = self.counts[3].val() || self.counts[7].val() || self.counts[9].val();
 
         self.shown.d.next = 0.into();
-        for k in 0..self.tally.len() {
-            clock!(self, clock, tally[k]);
-            self.tally[k].clear.next = self.clear.val();
-            self.tally[k].counts.next = self.counts[k].val();
-            self.tally[k].step.next = 1.into();
+        for k in 0..self.event_counter.len() {
+            clock!(self, clock, event_counter[k]);
+            self.event_counter[k].clear.next = self.clear.val();
+            self.event_counter[k].counts.next = self.counts[k].val();
+            self.event_counter[k].step.next = 1.into();
             if self.counter.val() == k {
-                self.shown.d.next = self.tally[k].value.val();
+                self.shown.d.next = self.event_counter[k].value.val();
             }
         }
-        self.tally[5].step.next = self.frames.latency.val();
+        self.event_counter[5].step.next = self.frames.latency.val();
         self.value.next = self.shown.q.val();
     }
 }

@@ -1,54 +1,74 @@
 use super::checker::Sink;
 use super::console::Console;
-use super::contributor::Member;
+use super::contributor::{Contributing, Listening};
 use super::generator::Source;
 use super::master::{Lite, Master};
 use super::pattern::stamp_bits;
 use super::rounds::Rounds;
 use super::tester::Tester;
 use super::uart::DIVISOR_BITS;
-use crate::FabricParams;
 use crate::rtl::prelude::*;
-use crate::self_test_map::*;
+use flitsmith_formats::FabricParams;
+use flitsmith_formats::self_test_map::*;
 
-const ABOUT: &str = "Tests a fabric from its ports. LED 0 is lit once it has passed and flashes \
-if it has failed or a link is not up; LED 1 says so too, LED 2 is a heartbeat, and LED 3 shows traffic. A host \
-reaches its registers and the fabric's through the UART.";
+symbols! {
+    /// The self-test's own registers.
+    Words {
+        run = RUN,
+        rate = RATE,
+        clear = CLEAR,
+        status = STATUS,
+        spoil = SPOIL,
+        plant = PLANT,
+    }
+}
 
-// The body names the words by their numbers.
-const _: () = assert!(
-    RUN == 0
-        && RATE == 1
-        && CLEAR == 2
-        && STATUS == 3
-        && SPOIL == 4
-        && PLANT == 5
-        && DESCRIPTION == 1 << 12
-        && COUNTERS == 512 << 4
-        && OWN == 1 << 30
-        && NOISE == 1 << 16
-);
+// The body takes bits of an address by their numbers.
+const _: () =
+    assert!(DESCRIPTION == 1 << 12 && COUNTERS == 512 << 4 && OWN == 1 << 30 && NOISE == 1 << 16);
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+flitsmith_formats::field_names! {
+    /// The ports of the self-test.
+    SelfTestPort: clock, bit_cycles, uart_rx, uart_tx, dark, leds, s_axis, m_axis, s_coll, m_coll,
+        s_axil, flip, up
+}
+
+/// Tests a fabric from its ports. LED 0 is lit once it has passed, and flashes if it has failed or
+/// a link is not up. LED 1 says so too, LED 2 is a heartbeat, and LED 3 shows traffic. A host
+/// reaches its registers and the fabric's through the UART.
+///
+/// One of its own registers answers in four cycles. The cost grows with the endpoints times the
+/// width.
+#[derive(LogicBlock, Documented)]
 pub(crate) struct SelfTest {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
+    /// The cycles of one bit on the UART, less one; at least 3.
     bit_cycles: Wire<In>,
+    /// From the host.
     uart_rx: Bit<In>,
+    /// To the host.
     uart_tx: Bit<Out>,
-    /// What an LED's pin is when it is dark.
+    /// The level of each LED's pin when it is dark. A constant.
     dark: Wire<In>,
+    /// To the LEDs' pins.
     leds: Wire<Out>,
+    /// An AXI4-Stream into the fabric.
     s_axis: Vec<Source>,
+    /// An AXI4-Stream out of the fabric.
     m_axis: Vec<Sink>,
-    /// By endpoint, then tree.
-    coll: Vec<Member>,
-    s_axil: Vec<Lite>,
+    /// An endpoint's contributions to one tree.
+    s_coll: Vec<Contributing>,
+    /// That tree's results for the endpoint.
+    m_coll: Vec<Listening>,
+    /// To the management registers.
+    s_axil: Optional<Lite>,
+    /// Spoils the CRC of one link's next word.
     flip: Vec<Wire<Out>>,
+    /// One link is up.
     up: Vec<Wire<In>>,
     console: Console,
-    master: Vec<Master>,
+    master: Optional<Master>,
     tester: Vec<Tester>,
     rounds: Rounds,
     now: Reg,
@@ -71,17 +91,19 @@ pub(crate) struct SelfTest {
     id: Vec<Const>,
     description: Vec<Const>,
     trees: Const,
+    register: Words,
     _stamp_bits: usize,
 }
 
 impl SelfTest {
     pub(crate) fn new(fabric: &FabricParams, sizes: &SelfTestParams) -> Self {
         let count = sizes.endpoints.len();
+        let members = || fabric.collective.iter().cycle().take(count * fabric.trees());
         let words = sizes.description.len().next_power_of_two();
         let word =
             |index: usize| bits(sizes.description.get(index).map_or(0, |&word| word as usize), 32);
         Self {
-            about: About::new("self_test", ABOUT),
+            about: About::of::<Self>("self_test"),
             clock: Wire::default(),
             bit_cycles: Wire::new(DIVISOR_BITS),
             uart_rx: Bit::default(),
@@ -90,15 +112,13 @@ impl SelfTest {
             leds: Wire::new(4),
             s_axis: many(count, || Source::new(fabric)),
             m_axis: many(count, || Sink::new(fabric)),
-            coll: fabric
-                .collective
-                .iter()
-                .flat_map(|it| many(count * it.trees, || Member::new(it)))
-                .collect(),
-            s_axil: fabric.management.iter().map(Lite::new).collect(),
+            s_coll: members().map(Contributing::new).collect(),
+            m_coll: members().map(Listening::new).collect(),
+            register: Words::new(14),
+            s_axil: fabric.management.as_ref().map(Lite::new).into(),
             flip: many(sizes.links, || Wire::new(1)),
             console: Console::new(),
-            master: fabric.management.iter().map(Master::new).collect(),
+            master: fabric.management.as_ref().map(Master::new).into(),
             tester: many(count, || Tester::new(fabric, sizes)),
             rounds: Rounds::new(fabric, sizes),
             now: Reg::new(25),
@@ -144,31 +164,31 @@ impl Logic for SelfTest {
         self.console.done.next = self.waited.q.val().all();
         self.console.okay.next = self.is_own.val();
         self.console.result.next = self.value.q.val();
-        for _m in 0..self.master.len() {
-            clock!(self, clock, master[0]);
-            Lite::link(&mut self.s_axil[0], &mut self.master[0].lite);
-            self.master[0].pending.next = self.console.pending.val() && !self.is_own.val();
-            self.master[0].writes.next = self.console.writes.val();
-            self.master[0].address.next = self.console.address.val().get_bits::<FIT>(0);
-            self.master[0].data.next = self.console.data.val();
+        if self.master.present.val() {
+            clock!(self, clock, master);
+            Lite::link(&mut *self.s_axil, &mut self.master.lite);
+            self.master.pending.next = self.console.pending.val() && !self.is_own.val();
+            self.master.writes.next = self.console.writes.val();
+            self.master.address.next = self.console.address.val().get_bits::<FIT>(0);
+            self.master.data.next = self.console.data.val();
             if !self.is_own.val() {
-                self.console.done.next = self.master[0].done.val();
-                self.console.okay.next = self.master[0].okay.val();
-                self.console.result.next = self.master[0].result.val();
+                self.console.done.next = self.master.done.val();
+                self.console.okay.next = self.master.okay.val();
+                self.console.result.next = self.master.result.val();
             }
         }
 
         self.sets.next =
             self.waited.q.val().all() && self.is_own.val() && self.console.writes.val();
-        self.rounds.start.next = self.sets.val() && self.word.val() == 0;
+        self.rounds.start.next = self.sets.val() && self.word.val() == self.register.run.val();
         self.rounds.cycles.next = self.console.data.val().get_bits::<FIT>(0);
         self.rounds.clear.next = self.clearing.q.val();
-        self.clearing.d.next = self.sets.val() && self.word.val() == 2;
-        self.planting.d.next = self.sets.val() && self.word.val() == 5;
-        if self.sets.val() && self.word.val() == 1 {
+        self.clearing.d.next = self.sets.val() && self.word.val() == self.register.clear.val();
+        self.planting.d.next = self.sets.val() && self.word.val() == self.register.plant.val();
+        if self.sets.val() && self.word.val() == self.register.rate.val() {
             self.rate.d.next = self.console.data.val().get_bits::<FIT>(0);
         }
-        if self.sets.val() && self.word.val() == 4 {
+        if self.sets.val() && self.word.val() == self.register.spoil.val() {
             self.spoil.d.next = self.console.data.val().get_bits::<FIT>(0);
         }
 
@@ -176,11 +196,11 @@ impl Logic for SelfTest {
         self.value.d.next = 0.into();
         if self.word.val().get_bit(12) {
             self.value.d.next = self.description[self.place.val().index()].val();
-        } else if self.word.val() == 0 {
+        } else if self.word.val() == self.register.run.val() {
             self.value.d.next = self.rounds.remaining.val();
-        } else if self.word.val() == 4 {
+        } else if self.word.val() == self.register.spoil.val() {
             self.value.d.next = self.spoil.q.val();
-        } else if self.word.val() == 3 {
+        } else if self.word.val() == self.register.status.val() {
             self.value.d.next = (bits(self.is_cut.q.val(), 4) << 3)
                 | (bits(self.rounds.quiet.val(), 3) << 2)
                 | (bits(self.rounds.failed.val(), 2) << 1)
@@ -197,9 +217,13 @@ impl Logic for SelfTest {
             Source::link(&mut self.s_axis[e], &mut self.tester[e].source);
             Sink::link(&mut self.m_axis[e], &mut self.tester[e].sink);
             for t in 0..self.trees.val().index() {
-                Member::link(
-                    &mut self.coll[e * self.trees.val().index() + t],
-                    &mut self.tester[e].member[t],
+                Contributing::link(
+                    &mut self.s_coll[e * self.trees.val().index() + t],
+                    &mut self.tester[e].s_coll[t],
+                );
+                Listening::link(
+                    &mut self.m_coll[e * self.trees.val().index() + t],
+                    &mut self.tester[e].m_coll[t],
                 );
             }
             self.tester[e].id.next = self.id[e].val();

@@ -1,24 +1,29 @@
 use crate::rtl::prelude::*;
 
-const ABOUT: &str = "A UART with 8 data bits, no parity and one stop bit.";
-
 pub(super) const DIVISOR_BITS: usize = 12;
 
-/// See [`ABOUT`].
-#[derive(LogicBlock)]
+/// A UART with 8 data bits, no parity and one stop bit.
+///
+/// A byte takes ten bit times. Its size is fixed.
+#[derive(LogicBlock, Documented)]
 pub(super) struct Uart {
     about: About,
     pub(super) clock: Wire<In, Clock>,
     /// The cycles of one bit, less one; at least 3.
     pub(super) bit_cycles: Wire<In>,
+    /// The line from the host. It needs no relation to the clock.
     pub(super) rx: Bit<In>,
+    /// The line to the host.
     pub(super) tx: Bit<Out>,
-    /// High for one cycle, with the byte.
+    /// Pulses when a byte has arrived.
     pub(super) received: Bit<Out>,
+    /// That byte.
     pub(super) byte_in: Wire<Out>,
-    /// The byte is taken while it is idle.
+    /// Sends `byte_out`, if the UART is idle.
     pub(super) send: Bit<In>,
+    /// The byte to send.
     pub(super) byte_out: Wire<In>,
+    /// No byte is being sent.
     pub(super) idle: Bit<Out>,
     sampler: Synchroniser,
     rx_timer: Reg,
@@ -34,7 +39,7 @@ pub(super) struct Uart {
 impl Uart {
     pub(super) fn new() -> Self {
         Self {
-            about: About::new("uart", ABOUT),
+            about: About::of::<Self>("uart"),
             clock: Wire::default(),
             bit_cycles: Wire::new(DIVISOR_BITS),
             rx: Bit::default(),

@@ -19,7 +19,7 @@ pub(super) fn check_count(
     }
     let problem = format!("this line counts {stated} {what}, and the file has {found}");
     Err(line
-        .error(problem, "check that the file is whole; if this line is a link, add `--from edges`"))
+        .error(problem, "check that the file is whole; if this line is a link, add ‹from edges›"))
 }
 
 /// The draft of links between `nodes` numbered nodes, some of which are hosts.
@@ -145,8 +145,7 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
     // The last link of a path that is listed downwards has those very numbers.
     let may_be_a_link = counts.are_nodes.is_some_and(|ends| ends[1])
         && counts.stated_links < Some(counts.stated_nodes);
-    let fix =
-        "add `--from counted-edges` if it counts the nodes and the links, or else `--from edges`";
+    let fix = "add ‹from counted-edges› if it counts the nodes and the links, or else ‹from edges›";
     draft.doubt = may_be_a_link.then(|| line.error("this line may be counts, or a link", fix));
     Ok(draft)
 }

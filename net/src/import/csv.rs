@@ -6,7 +6,8 @@ use super::edge_list::FIRST_COLUMNS;
 use super::graph::{Edges, Graph};
 use super::lines::{SAMPLE_LINES, Token};
 use crate::NetError;
-use crate::sheet::{self, DELIMITERS};
+use flitsmith_base::rows as sheet;
+use flitsmith_base::rows::DELIMITERS;
 
 const SECOND_COLUMNS: [&str; 6] = ["target", "dst", "dest", "destination", "to", "node2"];
 /// What spreadsheets and data frames write for a value that they lack.

@@ -54,7 +54,7 @@ pub(super) fn read_rows(text: &str, rows: Vec<Row>) -> Result<Draft, NetError> {
     let mut draft = header.apply(&links)?;
     place_endpoints(text, &mut draft)?;
     if !is_indexed && may_be_indexed(rows) {
-        let fix = "put the header `index,source,target` above it if so; if the third column is a weight, add `--from edges`";
+        let fix = "put the header `index,source,target` above it if so; if the third column is a weight, add ‹from edges›";
         draft.doubt =
             Some(rows[0].words[0].error("the first column may only number the rows", fix));
     }

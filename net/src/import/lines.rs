@@ -1,7 +1,8 @@
 //! Cuts a file into lines of words that remember where they were.
 
-use crate::sheet::{self, DELIMITERS};
 use crate::{NetError, Place};
+use flitsmith_base::rows as sheet;
+use flitsmith_base::rows::DELIMITERS;
 use std::ops::Range;
 
 /// The lines by which a file's form is judged.

@@ -131,7 +131,7 @@ pub(super) fn read(text: &str) -> Result<Draft, NetError> {
             draft.leave_out("entry on the diagonal");
             continue;
         } else if cables > 1.0 {
-            let fix = "add `--from matrix` if entries count parallel cables; otherwise write 1 for each link";
+            let fix = "add ‹from matrix› if entries count parallel cables; otherwise write 1 for each link";
             draft
                 .doubt
                 .get_or_insert(place.error("this entry may count cables, or be a weight", fix));

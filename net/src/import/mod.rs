@@ -24,7 +24,6 @@ use draft::Draft;
 pub(crate) use edge_list::ENDPOINTS_MARK;
 
 /// A kind of topology file.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Format {
     /// What a user calls it.
@@ -42,7 +41,6 @@ macro_rules! formats {
 }
 
 /// In the order in which they are tried.
-#[doc(hidden)]
 pub const FORMATS: &[Format] = formats! {
     "graphml" "GraphML" graphml::is_one, graphml::read;
     "dot" "DOT" dot::is_one, dot::read;
@@ -64,7 +62,6 @@ pub const FORMATS: &[Format] = formats! {
 const MARKED: usize = 7;
 
 /// A network, and what was understood of its file.
-#[doc(hidden)]
 pub struct Imported {
     /// See [`Network`].
     pub network: Network,
@@ -75,7 +72,6 @@ pub struct Imported {
 }
 
 /// Whether `text` is surely a topology file, however much it looks like a spec.
-#[doc(hidden)]
 pub fn is_marked(text: &str) -> bool {
     FORMATS[..MARKED].iter().any(|format| (format.is_one)(text))
 }
@@ -89,7 +85,6 @@ pub fn import(text: &str, endpoints_per_router: Option<usize>) -> Result<Network
 }
 
 /// The same in a given format, if there is one.
-#[doc(hidden)]
 pub fn import_as(
     text: &str,
     named: Option<Format>,

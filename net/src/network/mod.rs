@@ -140,13 +140,11 @@ impl Network {
     }
 
     /// The routers that have endpoints.
-    #[doc(hidden)]
     pub fn edge_routers(&self) -> Vec<RouterId> {
         self.routers().filter(|&router| !self.endpoints(router).is_empty()).collect()
     }
 
     /// Each cable once, from its lower router.
-    #[doc(hidden)]
     pub fn cables(&self) -> impl Iterator<Item = (RouterId, Port, &Link)> {
         let from = move |router| {
             self.links(router)
@@ -157,7 +155,6 @@ impl Network {
     }
 
     /// The same routers and links, with so many endpoints on each.
-    #[doc(hidden)]
     pub fn with_endpoints(&self, counts: Vec<usize>) -> Result<Self, NetError> {
         let mut builder = NetworkBuilder::new(counts);
         builder.names.routers = self.names.routers.clone();
@@ -186,13 +183,11 @@ impl Network {
     }
 
     /// The latencies that a link has of its own: onwards, and back.
-    #[doc(hidden)]
     pub fn latencies(&self, link: &Link) -> [Option<u16>; 2] {
         [link.latency, self.link(link.peer, link.peer_port).and_then(|back| back.latency)]
     }
 
     /// The same network, whose shortest paths are those of least total `delay`, which is at least 1.
-    #[doc(hidden)]
     pub fn with_delays(self, delay: impl Fn(&Link) -> u32) -> Self {
         Self { delays: self.links.iter().map(|link| delay(link).max(1)).collect(), ..self }
     }

@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 
 /// Finds routers by their names. Where the file numbers its routers, a number is the file's. Otherwise
 /// it is a position: routers count from 0, in the order of the file or the family.
-#[doc(hidden)]
 pub struct RouterNames<'a> {
     count: usize,
     /// By router: its label or id, from whichever of the two has numbers.
@@ -21,7 +20,6 @@ fn is_number(text: &str) -> bool {
 
 impl Network {
     /// See [`RouterNames`].
-    #[doc(hidden)]
     pub fn router_names(&self) -> RouterNames<'_> {
         let lists = [&self.names.routers[..], &self.names.ids];
         let tells_apart =

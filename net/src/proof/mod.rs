@@ -97,7 +97,6 @@ impl Proof<'_> {
     }
 
     /// For each input of a router, the outputs that some route takes from it.
-    #[doc(hidden)]
     pub fn turns(&self, router: RouterId) -> Vec<PortSet> {
         let Waits { network, tables, routes, .. } = &self.waits;
         let endpoints = network.endpoints(router).len();

@@ -116,7 +116,6 @@ impl Dragonfly {
     }
 
     /// The most groups that can all be joined.
-    #[doc(hidden)]
     pub fn most_groups(routers_per_group: usize, global_links: usize) -> usize {
         routers_per_group.saturating_mul(global_links).saturating_add(1)
     }

@@ -22,7 +22,6 @@ impl HyperX {
     }
 
     /// The most endpoints a router can have with a relative bisection of one half.
-    #[doc(hidden)]
     pub fn balanced_endpoints(dims: &[usize], trunks: &[usize]) -> usize {
         let shape = Self::new(dims.into(), trunks.into(), 0);
         shape.rows().map(|(dim, trunk)| dim.saturating_mul(trunk)).min().unwrap_or(2)

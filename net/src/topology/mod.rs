@@ -15,24 +15,17 @@ mod random;
 mod skywalk;
 mod slimfly;
 
-#[doc(hidden)]
 pub use bcube::BCube;
-#[doc(hidden)]
 pub use butterfly::Butterfly;
-#[doc(hidden)]
 pub use clos::Clos;
 pub use crossbar::Crossbar;
-#[doc(hidden)]
 pub use dcell::DCell;
 pub use dragonfly::{Arrangement, Dragonfly};
 pub use fat_tree::FatTree;
 pub use grid::Grid;
 pub use hyperx::HyperX;
-#[doc(hidden)]
 pub use megafly::Megafly;
-#[doc(hidden)]
 pub use random::{RandomGraph, Recipe};
-#[doc(hidden)]
 pub use skywalk::Skywalk;
 pub use slimfly::SlimFly;
 
@@ -50,7 +43,7 @@ pub trait Topology: Sync {
         None
     }
 
-    #[doc(hidden)]
+    /// How it is drawn, and put into cabinets.
     fn layout(&self) -> Layout {
         Layout::default()
     }

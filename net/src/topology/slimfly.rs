@@ -19,13 +19,11 @@ impl SlimFly {
     }
 
     /// Whether there is a Slim Fly for `q`.
-    #[doc(hidden)]
     pub fn exists(q: usize) -> bool {
         q > 2 && Field::new(q).is_some()
     }
 
     /// A router's links to other routers.
-    #[doc(hidden)]
     pub fn degree(q: usize) -> usize {
         q.saturating_add((q + usize::from(q % 4 == 3)) / 2)
     }

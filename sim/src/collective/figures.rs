@@ -3,8 +3,8 @@
 use crate::Report;
 use crate::engine::Answer;
 use crate::payload::mix;
-use flitsmith_gen::{Error, ErrorKind};
-use flitsmith_hdl::trees::{STATUSES, status};
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_formats::trees::{STATUSES, status};
 use serde::Serialize;
 use std::fmt;
 
@@ -146,7 +146,7 @@ impl CollectiveReport {
         } else if self.faults.iter().any(|fault| fault.status.contains(&"timeout")) {
             "raise `collective.timeout` above the delay between members"
         } else {
-            "with bit errors, set `link.retry = true`; else add `--lockstep` to find the first wrong cycle"
+            "with bit errors, set `link.retry = true`; else add ‹lockstep› to find the first wrong cycle"
         };
         Some(Error::new(ErrorKind::Design, problem, fix))
     }

@@ -17,10 +17,10 @@ use crate::lockstep::Lockstep;
 use crate::model::Model;
 use crate::run::{MOST_CYCLES, within};
 use crate::{Rtl, Run};
-use flitsmith_gen::internal::one_of;
-use flitsmith_gen::{Error, Fabric, Progress};
-use flitsmith_hdl::CollectiveParams;
-use flitsmith_hdl::trees::{OPS, TYPES, is_defined, op};
+use flitsmith_base::{Error, Progress, one_of};
+use flitsmith_formats::CollectiveParams;
+use flitsmith_formats::trees::{OPS, TYPES, is_defined, op};
+use flitsmith_gen::Fabric;
 use serde::Serialize;
 
 /// The operations that every tree runs. Start from [`Collective::default`].
@@ -80,7 +80,7 @@ fn code(flag: &str, name: &str, names: &[&str]) -> Result<Option<u8>, Error> {
     let found = names.iter().position(|known| *known == name);
     let fix = format!("give {}, all", one_of(&name, names.iter().copied()));
     match found {
-        None if name != "all" => Err(Error::input(format!("`{flag}` cannot be {name:?}"), fix)),
+        None if name != "all" => Err(Error::input(format!("‹{flag}› cannot be {name:?}"), fix)),
         _ => Ok(found.map(|code| code as u8)),
     }
 }
@@ -102,15 +102,15 @@ impl Collective {
 
     /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        let codes = code("--op", &self.op, &OPS)?.zip(code("--type", &self.datatype, &TYPES)?);
+        let codes = code("op", &self.op, &OPS)?.zip(code("type", &self.datatype, &TYPES)?);
         if codes.is_some_and(|(op, datatype)| !is_defined(op, datatype)) {
             let problem = format!("there is no `{}` on `{}`", self.op, self.datatype);
             return Err(Error::input(problem, "floats have `sum`, `min` and `max`"));
         }
-        within("--words", self.words, 1..=MOST_CYCLES)?;
-        within("--count", self.count, 1..=1_000_000)?;
-        within("--in-flight", self.in_flight, 1..=1_000_000)?;
-        within("--skew", self.skew, 0..=1_000_000)
+        within("words", self.words, 1..=MOST_CYCLES)?;
+        within("count", self.count, 1..=1_000_000)?;
+        within("in_flight", self.in_flight, 1..=1_000_000)?;
+        within("skew", self.skew, 0..=1_000_000)
     }
 
     /// The codes of the operations and types that are asked for and built.
@@ -148,11 +148,11 @@ impl Collective {
         let is_member =
             |id| fabric.trees().iter().any(|tree| tree.members.iter().any(|it| it.0 == id));
         for (flag, id) in
-            [("--root", self.root), ("--missing", self.missing), ("--disagree", self.disagree)]
+            [("root", self.root), ("missing", self.missing), ("disagree", self.disagree)]
         {
             if let Some(id) = id.filter(|&id| !is_member(id)) {
                 return Err(Error::input(
-                    format!("`{flag}` cannot be {id}"),
+                    format!("‹{flag}› cannot be {id}"),
                     "give an endpoint that is in a tree",
                 ));
             }

@@ -2,8 +2,8 @@
 
 use crate::engine::Answer;
 use crate::payload::{low_bits, mix};
-use flitsmith_hdl::trees::op::*;
-use flitsmith_hdl::trees::status::{INEXACT, INVALID, OVERFLOW};
+use flitsmith_formats::trees::op::*;
+use flitsmith_formats::trees::status::{INEXACT, INVALID, OVERFLOW};
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{Network, Port, RouterId};
 

@@ -2,8 +2,10 @@
 
 use crate::model::Piece;
 use crate::payload::low_bits;
-use flitsmith_gen::internal::Placed;
-use flitsmith_hdl::{BeatShape, Stage};
+use flitsmith_formats::{BeatShape, Stage};
+use flitsmith_gen::emit::Placed;
+use flitsmith_gen::emit::{StagePin, Tie};
+use flitsmith_hdl::BeatField;
 use rand::Rng;
 use std::collections::VecDeque;
 
@@ -77,9 +79,10 @@ impl Frames {
         Self {
             shape: BeatShape {
                 error: chain[0].shape.error
-                    * usize::from(
-                        chain[0].nets.get("from_error").is_some_and(|net| !net.contains('\'')),
-                    ),
+                    * usize::from(matches!(
+                        chain[0].ties.get(&StagePin::Beat(0, BeatField::Error)),
+                        Some(Tie::Port(..))
+                    )),
                 ..chain[0].shape
             },
             sent: 0,

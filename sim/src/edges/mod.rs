@@ -7,13 +7,17 @@ mod sides;
 use crate::Mismatch;
 use crate::model::{Edge, StageModel};
 use crate::rtl::chip::Chip;
-use flitsmith_gen::internal::{Edges, Placed, reset_of};
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::Domain;
+use flitsmith_gen::emit::Edges;
+use flitsmith_hdl::BeatField::Valid;
+use flitsmith_hdl::ClockField;
 use flitsmith_net::EndpointId;
 use frames::Frames;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use sides::{compare, sides};
+use sides::{Signal, compare, sides};
 use std::collections::BTreeMap;
 
 /// Each round has other clocks, and other chances of a pause.
@@ -37,7 +41,7 @@ struct Bench<'a> {
     /// That a source goes on, and that a sink is ready.
     chances: [f64; 2],
     /// By clock: the edges for which its reset stays high.
-    resets: BTreeMap<&'a str, usize>,
+    resets: BTreeMap<&'a Domain, usize>,
     has_resets: bool,
     beats: u64,
 }
@@ -49,7 +53,7 @@ pub(crate) fn verify(
     chip: &mut Chip,
     seed: u64,
 ) -> Result<(u64, Option<Mismatch>), Error> {
-    let names = edges.stages.iter().flat_map(|stage| &stage.clocks).map(String::as_str);
+    let (names, own) = (edges.stages.iter().flat_map(|stage| &stage.clocks), Domain::default());
     let mut bench = Bench {
         edges,
         chip,
@@ -61,16 +65,18 @@ pub(crate) fn verify(
             .collect(),
         random: ChaCha8Rng::seed_from_u64(seed),
         chances: [1.0; 2],
-        resets: names.chain(["clk"]).map(|clock| (clock, 0)).collect(),
+        resets: names.chain([&own]).map(|clock| (clock, 0)).collect(),
         has_resets: false,
         beats: 0,
     };
     bench.power_on()?;
     for round in 0..ROUNDS {
         // By clock: its period and its next edge. The fabric's has the period 1,000.
-        let mut times = |clock| match clock {
-            "clk" => [1_000, 0],
-            _ => [bench.random.random_range(300..3_000u64), bench.random.random_range(0..1_000)],
+        let mut times = |clock: &Domain| match clock.name {
+            None => [1_000, 0],
+            Some(_) => {
+                [bench.random.random_range(300..3_000u64), bench.random.random_range(0..1_000)]
+            }
         };
         let mut clocks: Vec<_> = bench.resets.keys().map(|&clock| (clock, times(clock))).collect();
         bench.chances =
@@ -115,21 +121,18 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn set_reset(&mut self, clock: &str, edges: usize) {
+    fn set_reset(&mut self, clock: &Domain, edges: usize) {
         self.resets.get_mut(clock).into_iter().for_each(|left| *left = edges);
         self.chip
-            .find(&reset_of(clock))
+            .find(&clock.port(ClockField::Rst))
             .into_iter()
             .for_each(|pin| self.chip.set(pin, (edges > 0).into()));
     }
 
-    /// Whether a stage's input is one of the module's.
-    fn is_source(&self, stage: &Placed) -> bool {
-        sides(stage)[0].net("valid").is_some_and(|net| !net.starts_with("stage"))
-    }
-
-    fn pulse(&mut self, clock: &str, reset: bool) -> Result<(), Error> {
-        let Some(pin) = self.chip.find(clock) else { return self.chip.tick(reset) };
+    fn pulse(&mut self, clock: &Domain, reset: bool) -> Result<(), Error> {
+        let Some(pin) = self.chip.find(&clock.port(ClockField::Clk)) else {
+            return self.chip.tick(reset);
+        };
         [0, 1].into_iter().try_for_each(|level| {
             self.chip.set(pin, level);
             self.chip.settle()
@@ -137,17 +140,17 @@ impl Bench<'_> {
     }
 
     /// One rising edge of `clock`, and what its sources and sinks do next.
-    fn edge(&mut self, clock: &str) -> Result<Result<(), Difference>, Error> {
+    fn edge(&mut self, clock: &Domain) -> Result<Result<(), Difference>, Error> {
         self.chip.settle()?;
         let (stages, mut moved) = (&self.edges.stages, Vec::new());
         for (index, stage) in stages.iter().enumerate() {
             let edges = stage
                 .clocks
                 .each_ref()
-                .map(|own| Edge { ticks: own == clock, reset: self.resets[own.as_str()] > 0 });
+                .map(|own| Edge { ticks: own == clock, reset: self.resets[own] > 0 });
             let ticks = edges.map(|edge| edge.ticks);
             let ([from, to], model) = (sides(stage), &mut self.models[index]);
-            let is_taken = to.get(self.chip, "ready") == 1;
+            let is_taken = to.get(self.chip, Signal::Ready) == 1;
             let arriving = ticks[0].then(|| from.piece(self.chip)).flatten();
             model.settle(&arriving);
             moved.push([
@@ -165,7 +168,7 @@ impl Bench<'_> {
                 self.beats += 1;
                 if let Err((what, sent, received)) = self.frames[chain].receive(piece) {
                     return Ok(Err((
-                        format!("the {what} of a frame at {}", to.net("valid").unwrap_or_default()),
+                        format!("the {what} of a frame at {}", to.net(Valid).unwrap_or_default()),
                         sent,
                         received,
                         index,
@@ -183,32 +186,32 @@ impl Bench<'_> {
 
         for (chain, frames) in self.edges.chains.iter().zip(&mut self.frames) {
             let (first, last) = (&stages[chain.start], &stages[chain.end - 1]);
-            let ends = [first.clocks[0].as_str(), last.clocks[1].as_str()];
+            let ends = [&first.clocks[0], &last.clocks[1]];
             frames.reset(ends.map(|own| own == clock && was_reset));
-            if first.clocks[0] == clock && was_reset {
+            if first.clocks[0] == *clock && was_reset {
                 sides(first)[0].offer(self.chip, None);
-            } else if first.clocks[0] == clock
-                && (moved[chain.start][0] || sides(first)[0].get(self.chip, "valid") == 0)
+            } else if first.clocks[0] == *clock
+                && (moved[chain.start][0] || sides(first)[0].get(self.chip, Valid) == 0)
             {
                 let piece =
                     self.random.random_bool(self.chances[0]).then(|| frames.send(&mut self.random));
                 sides(first)[0].offer(self.chip, piece.as_ref());
             }
-            if last.clocks[1] == clock {
+            if last.clocks[1] == *clock {
                 sides(last)[1].set(
                     self.chip,
-                    "ready",
+                    Signal::Ready,
                     self.random.random_bool(self.chances[1]).into(),
                 );
             }
         }
         for stage in
-            stages.iter().filter(|stage| stage.shape.bytes == 0 && stage.clocks[0] == clock)
+            stages.iter().filter(|stage| stage.shape.bytes == 0 && stage.clocks[0] == *clock)
         {
-            if self.is_source(stage) {
+            if sides(stage)[0].is_port() {
                 sides(stage)[0].set(
                     self.chip,
-                    "valid",
+                    Valid,
                     self.random.random_bool(self.chances[1]).into(),
                 );
             }

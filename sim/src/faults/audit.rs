@@ -3,9 +3,10 @@
 use super::bus::Port;
 use super::{Ends, Recovery};
 use crate::driver::Driver;
-use flitsmith_gen::{Bus, Error};
-use flitsmith_hdl::ManagementParams;
-use flitsmith_hdl::registers::*;
+use flitsmith_base::Error;
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::*;
+use flitsmith_gen::Bus;
 use flitsmith_net::{EndpointId, RouterId};
 use std::collections::{BTreeMap, BTreeSet};
 

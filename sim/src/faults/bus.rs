@@ -1,10 +1,11 @@
 //! The host's end of the AXI4-Lite port, one cycle at a time.
 
 use crate::engine::BusPins;
-use flitsmith_gen::{Bus, Error};
-use flitsmith_hdl::registers::response::OKAY;
-use std::cell::Cell;
-use std::rc::Rc;
+use flitsmith_base::Error;
+use flitsmith_formats::registers::response::OKAY;
+use flitsmith_gen::Bus;
+use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll};
 
 /// When the manager may have kept the endpoints waiting.
@@ -23,6 +24,20 @@ impl Activity {
     }
 }
 
+/// A value that two futures take turns at.
+#[derive(Default)]
+pub(super) struct Cell<T>(Mutex<T>);
+
+impl<T: Copy> Cell<T> {
+    pub fn get(&self) -> T {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn set(&self, value: T) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = value;
+    }
+}
+
 /// What the host's program and the loop of the run both see.
 #[derive(Default)]
 pub(super) struct Shared {
@@ -32,7 +47,7 @@ pub(super) struct Shared {
     pub must_finish: Cell<bool>,
 }
 
-pub(super) struct Port(pub Rc<Shared>);
+pub(super) struct Port(pub Arc<Shared>);
 
 impl Port {
     /// Offers these for one cycle, and gives what the fabric showed in it.

@@ -4,16 +4,17 @@ use super::audit::Audit;
 use super::bus::{Activity, Port, Shared};
 use crate::driver::Driver;
 use crate::engine::BusPins;
-use flitsmith_gen::{Bus, Error, Manager, Reroute, Stall};
-use flitsmith_hdl::registers::*;
-use flitsmith_hdl::{ManagementParams, format};
+use flitsmith_base::Error;
+use flitsmith_formats::registers::*;
+use flitsmith_formats::{ManagementParams, Stored};
+use flitsmith_gen::{Bus, Manager, Reroute, Stall};
 use flitsmith_net::{EndpointId, RouterId};
 use rand::seq::index::sample;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use std::pin::Pin;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 /// The share of upsets that hit a writable table and not a buffer.
@@ -47,7 +48,7 @@ type Program<'a> = Pin<Box<dyn Future<Output = Result<Recovery, Error>> + 'a>>;
 
 /// Runs its program one cycle at a time.
 pub(crate) struct Host<'a> {
-    shared: Rc<Shared>,
+    shared: Arc<Shared>,
     program: Program<'a>,
     pub result: Option<Result<Recovery, Error>>,
 }
@@ -56,7 +57,7 @@ impl<'a> Host<'a> {
     /// There is one only if the fabric has registers and the run has a use for them.
     pub fn new(driver: &'a Driver) -> Option<Self> {
         let sizes = driver.fabric.hardware().fabric.management?;
-        let (faults, shared) = (&driver.run.faults, Rc::<Shared>::default());
+        let (faults, shared) = (&driver.run.faults, Arc::<Shared>::default());
         let random = ChaCha8Rng::seed_from_u64(driver.run.seed.rotate_left(32));
         let processor = Processor { driver, sizes, bus: Port(shared.clone()), random };
         let is_needed =
@@ -195,7 +196,7 @@ impl Processor<'_> {
                     .patch(&mut self.bus, RouterId::at(router), &[manager.words(router)[index]])
                     .await?;
             }
-            let entry_bits = format::entry(params, node).1.min(32);
+            let entry_bits = flitsmith_formats::Entry::shape(params, node).stride(params).min(32);
             let low = self.random.random_range(0..32 / entry_bits) * entry_bits;
             let mask: u32 = sample(&mut self.random, entry_bits, flips)
                 .iter()
@@ -207,10 +208,8 @@ impl Processor<'_> {
                 .await;
         }
         let trees = params.collective.filter(|_| self.random.random_bool(TREE_SHARE));
-        let word = trees.map_or_else(
-            || format::stored_flit(params, node),
-            |sizes| format::stored_term(params, &sizes),
-        );
+        let word =
+            trees.map_or_else(|| Stored::flit(params, node), |sizes| Stored::term(params, &sizes));
         let bits = (word.coded + word.copied).min((1 << UPSET_PLACE_BITS) - 1);
         let places = sample(&mut self.random, bits, flips).into_iter().enumerate();
         let places: usize =

@@ -3,12 +3,11 @@
 
 use super::{Faults, Schedule};
 use crate::checksum::misses;
-use crate::damage::payload_places;
+
 use crate::monitor::ports;
 use crate::payload::mix;
-use crate::rtl::links::named;
+use crate::rtl::layout::{FlitLayout, WordLayout};
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::format;
 use flitsmith_net::RouterId;
 use std::ops::Range;
 
@@ -53,20 +52,19 @@ pub(crate) struct Injector {
 impl Injector {
     pub fn new(fabric: &Fabric, faults: &Faults, schedule: &Schedule, seed: u64) -> Self {
         let (params, log_good) = (&fabric.hardware().fabric, (-faults.ber).ln_1p());
-        let payload = payload_places(params);
+        let payload = FlitLayout::new(params).payload_places();
         let channel = |(index, (router, port)): (usize, (RouterId, flitsmith_net::Port))| {
             let node = fabric.hardware().node(router);
             let link = port.index().checked_sub(node.endpoints).map(|link| node.links[link]);
-            let fields =
-                link.and_then(|link| link.layer(params)).map(|it| format::frame(params, &it));
-            let bits =
-                fields.as_ref().map_or(payload.len(), |all| all.iter().map(|f| f.width).sum());
+            let word =
+                link.and_then(|link| link.layer(params)).map(|it| WordLayout::new(params, &it));
+            let bits = word.as_ref().map_or(payload.len(), |word| word.payload.end);
             let cuts = schedule.cuts.iter().filter(|(ends, _)| ends.contains(&(router, port)));
             let key = mix(mix(seed) ^ index as u64);
             Channel {
                 bits: bits as u64,
-                flit_low: fields.as_ref().map_or(0, |fields| named(fields, "payload").low),
-                crc_bits: fields.map_or(0, |fields| fields[0].width),
+                flit_low: word.as_ref().map_or(0, |word| word.payload.start),
+                crc_bits: word.map_or(0, |word| word.crc.len()),
                 next_error: good_bits(mix(!key), log_good),
                 key,
                 cuts: cuts.map(|(_, cycles)| cycles.clone()).collect(),

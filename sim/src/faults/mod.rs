@@ -11,7 +11,8 @@ pub use host::Recovery;
 pub(crate) use injector::{Injector, Strike};
 
 use crate::run::within;
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -79,11 +80,11 @@ pub(crate) struct Stop {
 
 impl Faults {
     pub(crate) fn check(&self) -> Result<(), Error> {
-        within("--ber", self.ber, 0.0..=0.1)?;
-        within("--error-burst", self.error_burst, 1..=4_096)?;
-        within("--drop-rate", self.drop_rate, 0.0..=0.5)?;
-        within("--upsets", self.upsets, 0.0..=1.0)?;
-        within("--double-upsets", self.double_upsets, 0.0..=1.0)
+        within("ber", self.ber, 0.0..=0.1)?;
+        within("error_burst", self.error_burst, 1..=4_096)?;
+        within("drop_rate", self.drop_rate, 0.0..=0.5)?;
+        within("upsets", self.upsets, 0.0..=1.0)?;
+        within("double_upsets", self.double_upsets, 0.0..=1.0)
     }
 
     pub(crate) fn has_upsets(&self) -> bool {
@@ -103,7 +104,6 @@ impl Faults {
     }
 
     /// Whether any comes in a given cycle.
-    #[doc(hidden)]
     pub fn are_timed(&self) -> bool {
         let timed = [&self.fail_links, &self.reset_routers, &self.stop_sources, &self.stop_sinks];
         timed.iter().any(|faults| !faults.is_empty())
@@ -114,28 +114,26 @@ impl Faults {
         let (network, hardware) = (fabric.network(), fabric.hardware());
         let needs = |flag: &str, key: &str, has: bool| match has {
             true => Ok(()),
-            false => Err(Error::input(
-                format!("`{flag}` needs `{key}`"),
-                format!("add `--set {key}=true`"),
-            )),
+            false => {
+                Err(Error::input(format!("‹{flag}› needs `{key}`"), format!("set `{key} = true`")))
+            }
         };
         let has_retry = |(router, port)| hardware.link(router, port).retry.is_some();
-        needs("--upsets", "router.ecc", hardware.fabric.ecc || !self.has_upsets())?;
-        needs("--drop-rate", "link.retry", hardware.fabric.has_retry || self.drop_rate == 0.0)?;
+        needs("upsets", "router.ecc", hardware.fabric.router.ecc || !self.has_upsets())?;
+        needs("drop_rate", "link.retry", hardware.fabric.has_retry || self.drop_rate == 0.0)?;
         let mut schedule = Schedule::default();
         for text in &self.fail_links {
-            let refuse =
-                |fix: String| Error::input(format!("`--fail-link` cannot be {text:?}"), fix);
+            let refuse = |fix: String| Error::input(format!("‹fail_link› cannot be {text:?}"), fix);
             let (name, cycles) =
                 timed(text, end, "`0:1@2000`, or `0:1@2000-3000`").map_err(refuse)?;
             let ends =
                 fabric.cable(name).map_err(|fault| refuse(format!("{fault}; {}", fault.fix())))?;
-            needs("--fail-link", "link.retry", has_retry(ends[0]))?;
+            needs("fail_link", "link.retry", has_retry(ends[0]))?;
             schedule.cuts.push((ends, cycles));
         }
         for text in &self.reset_routers {
             let refuse =
-                |fix: String| Error::input(format!("`--reset-router` cannot be {text:?}"), fix);
+                |fix: String| Error::input(format!("‹reset_router› cannot be {text:?}"), fix);
             let (number, cycles) = timed(text, end, "`3@2000`").map_err(refuse)?;
             let router = fabric
                 .router(number)
@@ -144,18 +142,18 @@ impl Faults {
                 return Err(refuse("give one cycle, as in `0@2000`".into()));
             }
             needs(
-                "--reset-router",
+                "reset_router",
                 "link.retry",
                 network.links(router).all(|(port, _)| has_retry((router, port))),
             )?;
             schedule.resets.push((cycles.start, router));
         }
         for (flag, texts, is_sink) in
-            [("--stop-source", &self.stop_sources, false), ("--stop-sink", &self.stop_sinks, true)]
+            [("stop_source", &self.stop_sources, false), ("stop_sink", &self.stop_sinks, true)]
         {
             for text in texts {
                 let refuse =
-                    |fix: String| Error::input(format!("`{flag}` cannot be {text:?}"), fix);
+                    |fix: String| Error::input(format!("‹{flag}› cannot be {text:?}"), fix);
                 let (number, cycles) =
                     timed(text, end, "`3@2000`, or `3@2000-3000`").map_err(refuse)?;
                 let last = network.endpoint_count() as u32 - 1;
@@ -182,7 +180,7 @@ fn timed<'a>(text: &'a str, end: u64, form: &str) -> Result<(&'a str, Range<u64>
     match cycles.start < end && (cycles.end < end || cycles.end == u64::MAX) {
         true => Ok((what, cycles)),
         false => {
-            Err(format!("the run has only {end} cycles; give an earlier one, or raise `--cycles`"))
+            Err(format!("the run has only {end} cycles; give an earlier one, or raise ‹cycles›"))
         }
     }
 }

@@ -3,8 +3,7 @@
 
 mod slurm;
 
-use flitsmith_gen::internal::{digest, write_file};
-use flitsmith_gen::{Error, ErrorKind, Progress};
+use flitsmith_base::{Error, ErrorKind, Progress, digest, write_file};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -132,7 +131,7 @@ pub fn run_task(batch: &Path, index: usize) -> Result<(), Error> {
     let missing = || {
         Error::input(
             format!("{} has no task {index}", batch.display()),
-            "leave this command to `--slurm`",
+            "leave this command to ‹slurm›",
         )
     };
     let (job, path) = tasks.get(index).ok_or_else(missing)?;

@@ -1,8 +1,7 @@
 //! Jobs as Slurm job arrays: submit, wait, and submit again those that left no result.
 
 use super::{Job, Jobs, command_line};
-use flitsmith_gen::internal::{digest, write_file};
-use flitsmith_gen::{Error, ErrorKind, Progress};
+use flitsmith_base::{Error, ErrorKind, Progress, digest, write_file};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -140,6 +139,6 @@ fn submit(jobs: &Jobs, tasks: &[Task], arguments: &[String]) -> Result<Array, Er
 }
 
 fn output(command: &mut Command) -> Result<String, Error> {
-    let fix = "run this where `sbatch` and `squeue` work, or leave out `--slurm`";
-    crate::rtl::tools::output(command).map_err(|log| Error::new(ErrorKind::Tool, log, fix))
+    let fix = "run this where `sbatch` and `squeue` work, or leave out ‹slurm›";
+    flitsmith_base::tools::output(command).map_err(|log| Error::new(ErrorKind::Tool, log, fix))
 }

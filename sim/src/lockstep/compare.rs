@@ -5,9 +5,10 @@ use crate::damage::{Damage, Damages};
 use crate::engine::{BusPins, MemberPins, Pins};
 use crate::model::{Flit, Frame, Term, Totals};
 use crate::payload::{Part, Payload, low_bits};
+use crate::rtl::layout::{Bits, FlitLayout, WordLayout};
 use crate::rtl::{Circuit, EndpointNets, Net, bits};
-use flitsmith_hdl::format::{self, Field};
-use flitsmith_hdl::{FabricParams, HINT_BITS, RetryParams, link_state};
+use flitsmith_formats::{Credit, HeaderValues, Value};
+use flitsmith_formats::{FabricParams, HINT_BITS, RetryParams, link_state};
 use std::fmt::Display;
 
 /// A field's name, and its value in the model and in the RTL.
@@ -15,8 +16,8 @@ pub(super) type Difference = (String, u64, u64);
 type Compared = Result<(), Difference>;
 
 pub(super) struct Formats {
-    flit: Vec<Field>,
-    credit: Vec<Field>,
+    flit: FlitLayout,
+    credit_vc: Bits,
     payload: Payload,
     id_bits: usize,
     /// The trees, and the width of each one's total.
@@ -27,8 +28,8 @@ impl Formats {
     pub fn new(params: &FabricParams) -> Self {
         let payload = Payload::of(params);
         Self {
-            flit: format::flit(params),
-            credit: format::credit(params),
+            flit: FlitLayout::new(params),
+            credit_vc: Credit::shape(params.vcs).place(|it| &mut it.vc),
             payload,
             id_bits: params.id_bits(),
             totals: params.collective.map_or((0, 0), |sizes| (sizes.trees, sizes.total_bits())),
@@ -83,43 +84,51 @@ impl Compare<'_> {
 
     pub fn flit(&self, net: Net, base: usize, flit: Option<Flit>) -> Compared {
         let Some(flit) = flit else { return self.same("flit.valid", net, (base, 1), 0) };
-        let term = if flit.collective { Term::of(&flit) } else { Term::default() };
-        self.formats.flit.iter().try_for_each(|&Field { name, low, width }| {
-            let part = |part| self.part("flit.", part, (net, base + low), flit.word, flit.damage);
-            let value = match name {
-                "valid" => 1,
-                "collective" => flit.collective.into(),
-                "tree" => term.tree.into(),
-                "op" => term.op.into(),
-                "datatype" => term.datatype.into(),
-                "status" => term.status.into(),
-                "era" => term.era.into(),
-                "data" if flit.collective => term.data,
-                "via" | "dest" | "keep" | "user" if flit.collective => 0,
-                "vc" => flit.vc.into(),
-                "last" => flit.last.into(),
-                "error" => flit.error.into(),
-                "ordered" => flit.ordered.into(),
-                "leg" => flit.leg.into(),
-                "via" => flit.via.into(),
-                "dest" => flit.dest.into(),
-                "src" => flit.src.into(),
-                "check" => flit.check.into(),
-                "keep" => return part(Part::Keep),
-                "user" => return part(Part::User),
-                "data" => return part(Part::Data),
-                _ => unreachable!("the model has every field of a flit"),
-            };
-            self.same(format_args!("flit.{name}"), net, (base + low, width), value)
-        })
+        let (layout, term) =
+            (&self.formats.flit, if flit.collective { Term::of(&flit) } else { Term::default() });
+        let same = |name: &str, bits: &Bits, value| {
+            self.same(format_args!("flit.{name}"), net, (base + bits.start, bits.len()), value)
+        };
+        same("valid", &(0..1), 1)?;
+        same("vc", &layout.vc, flit.vc.into())?;
+        same("last", &layout.last, flit.last.into())?;
+        // The model keeps a collective word's own fields where a frame has its route.
+        let header = if flit.collective {
+            HeaderValues { via: 0, dest: 0, ..flit.header }
+        } else {
+            flit.header
+        };
+        for (field, value) in layout.header.iter().zip(header.numbers()) {
+            same(field.name(), &(field.low..field.low + field.width), value)?;
+        }
+        same("check", &layout.check, flit.check.into())?;
+        for (part, bits) in Part::ALL.into_iter().zip(&layout.beat).rev() {
+            match flit.collective {
+                true => {
+                    same(part.name(), bits, if matches!(part, Part::Data) { term.data } else { 0 })?
+                }
+                false => {
+                    self.part("flit.", part, (net, base + bits.start), flit.word, flit.damage)?
+                }
+            }
+        }
+        same("collective", &layout.collective, flit.collective.into())?;
+        let own = [
+            ("tree", term.tree),
+            ("op", term.op),
+            ("datatype", term.datatype),
+            ("status", term.status),
+            ("era", term.era),
+        ];
+        own.into_iter()
+            .zip(&layout.reduction)
+            .try_for_each(|((name, value), bits)| same(name, bits, value.into()))
     }
 
     pub fn credit(&self, net: Net, vc: Option<u8>) -> Compared {
-        let Some(vc) = vc else { return self.same("credit.valid", net, (0, 1), 0) };
-        let mut fields = self.formats.credit.iter().zip([1, vc.into()]);
-        fields.try_for_each(|(&Field { name, low, width }, value)| {
-            self.same(format_args!("credit.{name}"), net, (low, width), value)
-        })
+        let bits = &self.formats.credit_vc;
+        self.same("credit.valid", net, (0, 1), vc.is_some().into())?;
+        vc.map_or(Ok(()), |vc| self.same("credit.vc", net, (bits.start, bits.len()), vc.into()))
     }
 
     pub fn hints(&self, net: Net, base: usize, levels: impl Iterator<Item = u8>) -> Compared {
@@ -150,35 +159,36 @@ impl Compare<'_> {
         &self,
         net: Net,
         sizes: &RetryParams,
-        fields: &[Field],
+        layout: &WordLayout,
         frame: Option<&Frame>,
     ) -> Compared {
-        let (length, crc_bits) = (fields.iter().map(|field| field.width).sum(), fields[0].width);
+        let (length, crc_bits) = (layout.payload.end, layout.crc.len());
         let Some(frame) = frame else { return self.same("frame", net, (0, length), 0) };
-        fields[1..].iter().try_for_each(|&Field { name, low, width }| {
-            let value = match name {
-                "state" => frame.state.into(),
-                "seq" => frame.seq.into(),
-                "epoch" => frame.epoch.into(),
-                "ack" => frame.ack.into(),
-                "nak" => frame.nak.into(),
-                "credit_vc" => frame.credit_vc.into(),
-                "credit_total" => frame.credit_total.into(),
-                "hints" => {
-                    return self.hints(
-                        net,
-                        low,
-                        frame.hints.iter().flat_map(|all| all.iter().copied()),
-                    );
-                }
-                "freed" => return self.freed(net, low, &frame.freed),
-                "payload" if frame.flit.is_some() => return self.flit(net, low, frame.flit),
-                "payload" if frame.state == link_state::UP => 0,
-                "payload" => low_bits(sizes.hello(frame.tables) as u64, width),
-                _ => unreachable!("the model has every field of a frame"),
-            };
-            self.same(format_args!("frame.{name}"), net, (low, width), value)
-        })?;
+        let same = |name: &str, bits: &Bits, value| {
+            self.same(format_args!("frame.{name}"), net, (bits.start, bits.len()), value)
+        };
+        same("state", &layout.state, frame.state.into())?;
+        same("seq", &layout.seq, frame.seq.into())?;
+        same("epoch", &layout.epoch, frame.epoch.into())?;
+        same("ack", &layout.ack, frame.ack.into())?;
+        same("nak", &layout.nak, frame.nak.into())?;
+        same("credit_vc", &layout.credit_vc, frame.credit_vc.into())?;
+        same("credit_total", &layout.credit_total, frame.credit_total.into())?;
+        self.hints(
+            net,
+            layout.hints.start,
+            frame.hints.iter().flat_map(|all| all.iter().copied()),
+        )?;
+        self.freed(net, layout.freed.start, &frame.freed)?;
+        match frame.flit {
+            Some(_) => self.flit(net, layout.payload.start, frame.flit)?,
+            None if frame.state == link_state::UP => same("payload", &layout.payload, 0)?,
+            None => same(
+                "payload",
+                &layout.payload,
+                low_bits(sizes.hello(frame.tables) as u64, layout.payload.len()),
+            )?,
+        }
         let byte = |low: usize| bits::get(self.circuit.read(net), low, (length - low).min(8)) as u8;
         let message: Vec<_> = (crc_bits..length).step_by(8).rev().map(byte).collect();
         self.same(

@@ -9,9 +9,10 @@ use crate::monitor::Monitor;
 use crate::rtl::RtlEngine;
 use crate::rtl::links::LinkKind;
 use compare::{Compare, Difference, Formats};
-use flitsmith_gen::internal::stream_name;
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
 use flitsmith_net::{EndpointId, Port, RouterId};
+use flitsmith_spec::stream_name;
 use serde::Serialize;
 use std::fmt;
 use std::ops::Range;
@@ -93,8 +94,8 @@ impl<'a> Lockstep<'a> {
             let frame = self.model.frame(link.router, link.port);
             self.flits_compared += u64::from(frame.map_or(wire.flit, |frame| frame.flit).is_some());
             let compared = match &link.kind {
-                LinkKind::Framed { sizes, fields } => {
-                    compare.frame(link.main, sizes, fields, frame)
+                LinkKind::Framed { sizes, layout } => {
+                    compare.frame(link.main, sizes, layout, frame)
                 }
                 &LinkKind::Plain { credit, hints, freed } => (compare
                     .flit(link.main, 0, wire.flit))
@@ -129,7 +130,7 @@ impl<'a> Lockstep<'a> {
         for (id, pins) in self.model_pins.iter().enumerate() {
             self.flits_compared += u64::from(pins.shown.is_some() && pins.sink_ready);
             compare.streams(&self.rtl.endpoints[id], pins).map_err(|(signal, model, rtl)| {
-                let classes = self.fabric.hardware().fabric.message_classes;
+                let classes = self.fabric.hardware().fabric.router.message_classes;
                 let prefix = format!("axis_{}_", stream_name(id / classes, id % classes));
                 at_endpoint(id / classes, (signal.replacen("axis_", &prefix, 1), model, rtl))
             })?;

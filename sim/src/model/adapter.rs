@@ -5,7 +5,7 @@ use super::routing::Routing;
 use crate::checksum::Seal;
 use crate::damage::Damages;
 use crate::engine::{Beat, Pins};
-use flitsmith_hdl::{FabricParams, Slots};
+use flitsmith_formats::{FabricParams, HeaderValues, Slots};
 use smallvec::{SmallVec, smallvec};
 use std::collections::VecDeque;
 
@@ -105,7 +105,13 @@ impl Ingress {
         if let Frame::Sending(header, dest) = self.frame {
             let check =
                 self.seal.as_mut().map_or(0, |it| it.next([self.id, dest], word, |_, _| 0, last));
-            self.waiting = Some(Flit { word, last, error, check, ..header });
+            self.waiting = Some(Flit {
+                word,
+                last,
+                check,
+                header: HeaderValues { error, ..header.header },
+                ..header
+            });
         }
     }
 }
@@ -147,12 +153,13 @@ impl Egress {
 
     #[inline(always)]
     pub fn store(&mut self, from_cycle: u64, flit: Flit, damages: &Damages) {
-        let Flit { word, damage, last, src, .. } = flit;
+        let Flit { word, damage, last, header: HeaderValues { src, .. }, .. } = flit;
         let check = self.seal.as_mut().map(|it| {
             it.next([src, self.id], word, |low, width| damages.mask(damage, low, width), last)
         });
         let (peer, was_damaged) = self.open.map_or((src, false), |beat| (beat.peer, beat.error));
-        let error = was_damaged || flit.error || check.is_some_and(|check| check != flit.check);
+        let error =
+            was_damaged || flit.header.error || check.is_some_and(|check| check != flit.check);
         let beat = Beat { word, peer, last, is_altered: damage.is_some(), damage, error };
         self.open = (!last).then_some(beat);
         self.queue.push_back((from_cycle, beat));

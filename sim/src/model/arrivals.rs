@@ -6,8 +6,8 @@ use super::routing::Arrival;
 use super::wiring::{FarEnd, Place};
 use super::{Model, Site, Term};
 use crate::payload::low_bits;
-use flitsmith_hdl::registers::{DETOURS, UNROUTABLE};
-use flitsmith_hdl::{HINT_PERIOD, leg};
+use flitsmith_formats::registers::{DETOURS, UNROUTABLE};
+use flitsmith_formats::{HINT_PERIOD, leg};
 use flitsmith_net::RouterId;
 
 impl Model<'_> {
@@ -52,7 +52,7 @@ impl Model<'_> {
     #[inline(never)]
     pub(super) fn receive(&mut self, now: u64) {
         let (counts_loads, vcs, cuts) =
-            (self.counts_loads, self.params.vcs, self.params.pipeline.route_cuts);
+            (self.counts_loads, self.params.vcs, self.params.router.pipeline.route_cuts);
         let mut flits = std::mem::take(self.flits.day(now));
         for &mut (place, ref mut flit) in &mut flits {
             if flit.collective {
@@ -108,7 +108,8 @@ impl Model<'_> {
     #[inline(never)]
     fn route(&mut self, now: u64, Place { router, port }: Place, flit: &mut Flit) -> Step {
         let site = &self.sites[router as usize];
-        let (is_link, was_direct) = (port.index() >= site.adapters.len(), flit.leg == leg::DIRECT);
+        let (is_link, was_direct) =
+            (port.index() >= site.adapters.len(), flit.header.leg == leg::DIRECT);
         let random = &mut self.randoms[site.ports.start + port.index()];
         let at = Arrival {
             router: RouterId::at(self.first_router + router as usize),
@@ -125,20 +126,21 @@ impl Model<'_> {
             first_port: site.ports.start,
         };
         let mut step = self.routing.step(&at, flit);
-        if self.params.message_classes > 1 {
-            let class =
-                flit.vc / (self.params.input_vcs(is_link) / self.params.message_classes) as u8;
+        if self.params.router.message_classes > 1 {
+            let class = flit.vc
+                / (self.params.input_vcs(is_link) / self.params.router.message_classes) as u8;
             let leaves = step.port.index() >= site.adapters.len() && !step.discards;
             step.vc += class * if leaves { self.params.class_vcs() as u8 } else { 1 };
         }
         if self.params.management.is_some() {
             let upsets =
                 at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);
-            let shown = now + 1 + self.params.pipeline.route_cuts as u64;
+            let shown = now + 1 + self.params.router.pipeline.route_cuts as u64;
             self.count_upsets(shown, router, upsets);
-            for (register, happened) in
-                [(DETOURS, was_direct && flit.leg != leg::DIRECT), (UNROUTABLE, step.discards)]
-            {
+            for (register, happened) in [
+                (DETOURS, was_direct && flit.header.leg != leg::DIRECT),
+                (UNROUTABLE, step.discards),
+            ] {
                 if happened {
                     self.count(shown, router, register.index);
                 }

@@ -2,8 +2,8 @@
 
 use super::management::{Message, Stage};
 use crate::engine::BusPins;
-use flitsmith_hdl::ManagementParams;
-use flitsmith_hdl::registers::response::{DECERR, OKAY, SLVERR};
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::response::{DECERR, OKAY, SLVERR};
 
 #[derive(Default)]
 pub(super) struct Bridge {

@@ -8,13 +8,13 @@ use super::management::Registers;
 use super::router::Router;
 use super::routing::Routing;
 use super::table::Table;
-use super::wiring::{self, FarEnd, Place};
-use super::{Model, Site, Totals, collective};
+use super::wiring::{FarEnd, Place};
+use super::{Model, Site, Totals, collective, wiring};
 use crate::damage::Damages;
 use crate::monitor::{Monitor, ports};
+use flitsmith_formats::input_salt;
 use flitsmith_gen::Fabric;
-use flitsmith_gen::internal::Hardware;
-use flitsmith_hdl::input_salt;
+use flitsmith_gen::elaborate::Hardware;
 use flitsmith_net::{Port, RouterId};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -69,7 +69,7 @@ impl<'a> Model<'a> {
             routers.clone().flat_map(|id| wiring::far_ends(fabric, shards, first_endpoint, id));
         let far_ends = with_layers(fabric, routers.clone(), far_ends);
         let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
-        let reach = latencies.max().unwrap_or(1) + params.pipeline.router_cycles().max(2);
+        let reach = latencies.max().unwrap_or(1) + params.router.pipeline.router_cycles().max(2);
         let mut model = Self {
             fabric,
             params,
@@ -166,7 +166,7 @@ impl<'a> Model<'a> {
             table: params.has_writable_tables().then(|| Box::new(Table::new(fabric, id))),
             registers: params
                 .management
-                .map(|sizes| Registers::new(&sizes, node.endpoints * params.message_classes))
+                .map(|sizes| Registers::new(&sizes, node.endpoints * params.router.message_classes))
                 .unwrap_or_default(),
             hints: (params.hint_bits() > 0).then(|| vec![0; node.radix()].into()),
         };

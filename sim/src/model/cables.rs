@@ -4,9 +4,9 @@ use super::link::{Arrival, Delivery, Frame, Link, Notices};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::faults::Strike;
-use flitsmith_hdl::link_state::UP;
-use flitsmith_hdl::registers::{ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, RETRIES};
-use flitsmith_hdl::{LinkParams, RetryParams};
+use flitsmith_formats::link_state::UP;
+use flitsmith_formats::registers::{ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, RETRIES};
+use flitsmith_formats::{LinkParams, RetryParams};
 use std::collections::VecDeque;
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! The order of the message classes in each cycle.
 
-use flitsmith_hdl::{FabricParams, WEIGHT_CYCLES};
+use flitsmith_formats::{FabricParams, WEIGHT_CYCLES};
 
 #[derive(Clone)]
 pub(super) struct Classes {
@@ -13,11 +13,12 @@ impl Classes {
     /// `None` with one class.
     pub fn new(params: &FabricParams, first_cycle: u64) -> Option<Self> {
         let turns = params
+            .router
             .class_weights
             .iter()
             .enumerate()
             .flat_map(|(class, &weight)| vec![class; weight]);
-        (params.message_classes > 1).then(|| Self { turns: turns.collect(), first_cycle })
+        (params.router.message_classes > 1).then(|| Self { turns: turns.collect(), first_cycle })
     }
 
     /// A lower rank goes first.

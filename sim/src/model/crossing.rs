@@ -1,7 +1,7 @@
 //! The queue between two clocks, and what a reset of either does to it.
 
 use super::Piece;
-use flitsmith_hdl::{BeatShape, CROSSING_BEATS};
+use flitsmith_formats::{BeatShape, CROSSING_BEATS};
 use std::collections::VecDeque;
 
 enum Word {

@@ -1,7 +1,7 @@
 //! The stages between a user's stream and the fabric's.
 
 use super::crossing::Crossing;
-use flitsmith_hdl::{BeatShape, Stage, buffered_beats, stored_beats};
+use flitsmith_formats::{BeatShape, Stage, buffered_beats, stored_beats};
 use std::collections::VecDeque;
 
 /// A beat of any width.

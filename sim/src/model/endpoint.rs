@@ -7,7 +7,7 @@ use super::routing::Routing;
 use super::wiring::Place;
 use crate::damage::Damages;
 use crate::engine::Pins;
-use flitsmith_hdl::{FabricParams, Slots};
+use flitsmith_formats::{FabricParams, Slots};
 use smallvec::SmallVec;
 
 pub(super) struct Endpoint {
@@ -30,7 +30,7 @@ impl Endpoint {
         first_cycle: u64,
     ) -> Self {
         let slots = Slots { vcs: params.ingress_vcs(), ..params.slots(buffer_flits, false) };
-        let streams = (0..params.message_classes)
+        let streams = (0..params.router.message_classes)
             .map(|_| (Ingress::new(params, id, slots), Egress::new(params, id)));
         Self {
             place,

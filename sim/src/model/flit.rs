@@ -2,23 +2,18 @@
 
 use crate::damage::{Damage, Damages};
 use crate::monitor::Glimpse;
+use flitsmith_formats::HeaderValues;
 use flitsmith_net::Port;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Flit {
     /// See [`Payload`](crate::payload::Payload).
     pub word: u64,
-    /// The destination's address.
-    pub dest: u32,
-    pub src: u32,
-    /// Zero unless `leg` is outbound.
-    pub via: u32,
-    /// Zero in all but a frame's first flit.
-    pub leg: u8,
-    pub ordered: bool,
+    /// Its `via` is zero unless `leg` is outbound, and its `leg` is zero in all but a frame's first flit.
+    pub header: HeaderValues,
     pub vc: u8,
     pub last: bool,
-    pub error: bool,
+
     /// It holds a [`Term`](super::Term).
     pub collective: bool,
     pub check: u32,
@@ -41,7 +36,11 @@ impl Flit {
     }
 
     pub fn glimpse(&self) -> Glimpse {
-        Glimpse { last: self.last && !self.collective, leg: self.leg, dest: self.dest }
+        Glimpse {
+            last: self.last && !self.collective,
+            leg: self.header.leg,
+            dest: self.header.dest,
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! One end of a link with retry.
 
 use super::{Flit, Totals};
-use flitsmith_hdl::link_state::{DOWN, HELLO, READY, UP};
-use flitsmith_hdl::registers::tables::LOADING;
-use flitsmith_hdl::registers::{DEAD, MISMATCHED, OTHER_TABLES};
-use flitsmith_hdl::{REFRESH_PERIOD, RetryParams};
+use flitsmith_formats::link_state::{DOWN, HELLO, READY, UP};
+use flitsmith_formats::registers::tables::LOADING;
+use flitsmith_formats::registers::{DEAD, MISMATCHED, OTHER_TABLES};
+use flitsmith_formats::{HeaderValues, REFRESH_PERIOD, RetryParams};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -242,7 +242,12 @@ impl Link {
     fn receive(&mut self, live: Option<&Frame>) -> Option<Flit> {
         let flit = if self.state == DOWN {
             let vc = self.vcs.iter().rposition(|vc| vc.open && vc.held == 0)?;
-            Flit { vc: vc as u8, last: true, error: true, ..Flit::default() }
+            Flit {
+                vc: vc as u8,
+                last: true,
+                header: HeaderValues { error: true, ..HeaderValues::default() },
+                ..Flit::default()
+            }
         } else {
             let far = live?;
             self.nak ^= far.seq != self.expected && far.epoch == self.nak;

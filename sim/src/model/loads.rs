@@ -1,6 +1,6 @@
 //! What routers know of congestion: the load of each output, and their neighbours' reports.
 
-use flitsmith_hdl::{HINT_BITS, RoutingParams};
+use flitsmith_formats::{HINT_BITS, RoutingParams};
 
 /// Cycles from when a flit or credit is seen until routing feels it.
 const LAG: u64 = 3;

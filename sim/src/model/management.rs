@@ -6,8 +6,8 @@ use super::upsets::Planted;
 use super::wiring::FarEnd;
 use crate::engine::Pins;
 use crate::payload::low_bits;
-use flitsmith_hdl::ManagementParams;
-use flitsmith_hdl::registers::*;
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::*;
 use flitsmith_net::RouterId;
 
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl Model<'_> {
             );
         }
         if word == PAUSE.index {
-            let classes = (data >> FIRST_CLASS_BIT) % (1 << self.params.message_classes);
+            let classes = (data >> FIRST_CLASS_BIT) % (1 << self.params.router.message_classes);
             site.registers.pause = classes << FIRST_CLASS_BIT | data & 1;
             endpoints
                 .iter_mut()
@@ -103,7 +103,7 @@ impl Model<'_> {
             endpoints[port].isolate(data & 1 == 1);
         } else if word == BIAS.index {
             site.bias = data % (1 << self.params.bias_bits());
-        } else if word == UPSET.index && self.params.ecc {
+        } else if word == UPSET.index && self.params.router.ecc {
             site.registers.planted = Planted(data);
         } else if let Some((table, word)) = site
             .table

@@ -43,9 +43,10 @@ use calendar::Calendar;
 pub(crate) use edge::{Edge, Piece, StageModel};
 use endpoint::Endpoint;
 use flit::Step;
-use flitsmith_gen::{Error, Fabric};
-use flitsmith_hdl::FabricParams;
-use flitsmith_hdl::registers::FLITS;
+use flitsmith_base::Error;
+use flitsmith_formats::FabricParams;
+use flitsmith_formats::registers::FLITS;
+use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
 use loads::Loads;
 use management::Registers;
@@ -134,7 +135,7 @@ impl Model<'_> {
     #[inline(never)]
     fn step_adapters(&mut self, now: u64, pins: &mut [Pins]) {
         for (endpoint, pins) in
-            self.adapters.iter_mut().zip(pins.chunks_exact_mut(self.params.message_classes))
+            self.adapters.iter_mut().zip(pins.chunks_exact_mut(self.params.router.message_classes))
         {
             let place = endpoint.place;
             endpoint.step(
@@ -171,8 +172,10 @@ impl Model<'_> {
         step: Step,
     ) {
         let (input_vc, upsets) = (flit.vc, step.upsets);
-        let (flit_cycle, credit_cycle) =
-            (now + 1 + u64::from(self.params.pipeline.has_switch_stage), now + GRANT_TO_CREDIT);
+        let (flit_cycle, credit_cycle) = (
+            now + 1 + u64::from(self.params.router.pipeline.has_switch_stage),
+            now + GRANT_TO_CREDIT,
+        );
         match self.far_ends[first + input.index()] {
             FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, input_vc)),
             FarEnd::Layer { cable, .. } => {
@@ -225,8 +228,8 @@ impl Model<'_> {
                 {
                     flit.flip(&bits, &mut self.damages);
                 }
-                let seen =
-                    flit_cycle + u64::from(latency) - u64::from(self.params.pipeline.has_bypass);
+                let seen = flit_cycle + u64::from(latency)
+                    - u64::from(self.params.router.pipeline.has_bypass);
                 self.flits.post(shard, seen, (place, flit));
             }
         }
@@ -301,7 +304,7 @@ impl Engine for Model<'_> {
             FarEnd::Router { latency, shard, .. } if *shard != self.shard => Some(*latency),
             _ => None,
         });
-        let soonest = GRANT_TO_CREDIT - u64::from(self.params.pipeline.has_bypass);
+        let soonest = GRANT_TO_CREDIT - u64::from(self.params.router.pipeline.has_bypass);
         crossing.min().map_or(u64::MAX, |latency| u64::from(latency) + soonest)
     }
 

@@ -3,8 +3,10 @@
 use super::flit::{Flit, Step};
 use super::loads::Loads;
 use super::table::Table;
+use flitsmith_formats::{
+    DRAW_BITS, DetourParams, FabricParams, HeaderValues, Scope, Selection, leg,
+};
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::{DRAW_BITS, DetourParams, FabricParams, Scope, Selection, leg};
 use flitsmith_net::{EndpointId, Entry, Port, PortSet, RouterId, Tables};
 use std::array::from_fn;
 use std::ops::Range;
@@ -104,44 +106,53 @@ impl<'a> Routing<'a> {
             *self.addresses.get(dest as usize).filter(|_| self.params.receives(dest as usize))?;
         let vc = self.hashed_vc(self.vc_hash(src, dest), &(0..self.params.ingress_vcs()));
         let ordered = ordered && self.params.routing.is_adaptive;
-        Some(Flit { dest, src, vc, ordered, ..Flit::default() })
+        Some(Flit {
+            vc,
+            header: HeaderValues { dest, src, ordered, ..HeaderValues::default() },
+            ..Flit::default()
+        })
     }
 
     /// Routes a frame by its first flit, whose leg and via it may change.
     #[inline(always)]
     pub fn step(&self, at: &Arrival, flit: &mut Flit) -> Step {
         let mut levels = self.level_fields.iter().enumerate();
-        let entry = |(level, bits)| Some((level, self.entry(at, level, field(flit.dest, bits))?));
+        let entry =
+            |(level, bits)| Some((level, self.entry(at, level, field(flit.header.dest, bits))?));
         let is_reversed = self.params.routing.has_both_orders
             && match at.is_from_endpoint {
-                true => !flit.ordered && at.random & 1 == 1,
-                false => flit.leg == leg::REVERSED,
+                true => !flit.header.ordered && at.random & 1 == 1,
+                false => flit.header.leg == leg::REVERSED,
             };
         let found = if is_reversed { levels.rev().find_map(entry) } else { levels.find_map(entry) };
         if is_reversed {
-            flit.leg = leg::REVERSED;
+            flit.header.leg = leg::REVERSED;
         }
         let Some((level, entry)) = found else {
             let discards =
                 at.table.is_some_and(|table| table.cells[self.router_digit(flit)].discards);
-            let port = Port::at(if discards { 0 } else { field(flit.dest, &self.port_field) });
+            let port =
+                Port::at(if discards { 0 } else { field(flit.header.dest, &self.port_field) });
             return Step { port, discards, ..Step::default() };
         };
         let mut hop = (self.select(at, flit, entry), entry);
         if let Some(detours) = &self.params.routing.detours {
             match self.detour(at, flit, detours, level, hop) {
-                Some(instead) => (hop, flit.leg) = (instead, leg::OUTBOUND),
-                None if flit.leg == leg::OUTBOUND => (flit.leg, flit.via) = (leg::ONWARD, 0),
+                Some(instead) => (hop, flit.header.leg) = (instead, leg::OUTBOUND),
+                None if flit.header.leg == leg::OUTBOUND => {
+                    (flit.header.leg, flit.header.via) = (leg::ONWARD, 0)
+                }
                 None => {}
             }
         }
         let drawn = (at.random >> DRAW_BITS) as u8 & ((1 << self.hash_bits) - 1);
-        let hash = if self.is_adaptive() && !flit.ordered {
+        let hash = if self.is_adaptive() && !flit.header.ordered {
             drawn
         } else {
-            self.vc_hash(flit.src, flit.dest)
+            self.vc_hash(flit.header.src, flit.header.dest)
         };
-        let class = &self.params.routing.classes[usize::from(flit.leg)][usize::from(hop.1.class)];
+        let class =
+            &self.params.routing.classes[usize::from(flit.header.leg)][usize::from(hop.1.class)];
         Step { port: hop.0, vc: self.hashed_vc(hash, class), ..Step::default() }
     }
 
@@ -157,11 +168,13 @@ impl<'a> Routing<'a> {
     ) -> Option<(Port, Entry)> {
         let is_open = match detours.scope {
             Scope::Source => at.is_from_endpoint,
-            Scope::SourceGroup => flit.leg == leg::DIRECT,
-            Scope::EachLevel => flit.leg != leg::OUTBOUND,
+            Scope::SourceGroup => flit.header.leg == leg::DIRECT,
+            Scope::EachLevel => flit.header.leg != leg::OUTBOUND,
         };
-        let (decides, by_level) = (is_open && !flit.ordered, detours.scope == Scope::EachLevel);
-        if level >= detours.levels || !(decides || (flit.leg == leg::OUTBOUND && !by_level)) {
+        let (decides, by_level) =
+            (is_open && !flit.header.ordered, detours.scope == Scope::EachLevel);
+        if level >= detours.levels || !(decides || (flit.header.leg == leg::OUTBOUND && !by_level))
+        {
             return None;
         }
         let levels = if by_level { level..level + 1 } else { 0..detours.levels };
@@ -171,7 +184,7 @@ impl<'a> Routing<'a> {
             let port = self.select(at, flit, entry);
             (!at.is_dead(port)).then_some((via, (port, entry)))
         };
-        let mut best = towards(if decides { self.draw_via(at.random, 0) } else { flit.via });
+        let mut best = towards(if decides { self.draw_via(at.random, 0) } else { flit.header.via });
         if let Some(weighing) = detours.weighing.as_ref().filter(|_| decides) {
             let load = |(port, entry): (Port, Entry)| {
                 let port = at.first_port + port.index();
@@ -195,7 +208,7 @@ impl<'a> Routing<'a> {
             best = best.filter(|&(_, hop)| saves(hop) || at.is_dead(minimal.0));
         }
         let (via, hop) = best?;
-        flit.via = if by_level { 0 } else { via };
+        flit.header.via = if by_level { 0 } else { via };
         Some(hop)
     }
 
@@ -220,7 +233,7 @@ impl<'a> Routing<'a> {
 
     fn choose(&self, at: &Arrival, flit: &Flit, entry: Entry) -> Port {
         let mut entry = entry;
-        if self.params.has_retry && self.is_adaptive() && !flit.ordered {
+        if self.params.has_retry && self.is_adaptive() && !flit.header.ordered {
             let living: PortSet = entry.ports.iter().filter(|&port| !at.is_dead(port)).collect();
             entry.ports = if living.is_empty() { entry.ports } else { living };
         }
@@ -229,9 +242,9 @@ impl<'a> Routing<'a> {
             Some(selection) if entry.ports.0 & entry.ports.0.wrapping_sub(1) != 0 => selection,
             _ => return lowest,
         };
-        let by_flow = selection == Selection::Flow || flit.ordered;
+        let by_flow = selection == Selection::Flow || flit.header.ordered;
         let draw = match by_flow {
-            _ if selection == Selection::Destination => sobol(flit.dest),
+            _ if selection == Selection::Destination => sobol(flit.header.dest),
             true => self.flow_hash(at.seed, flit),
             false => at.random as usize % (1 << DRAW_BITS),
         };
@@ -244,13 +257,13 @@ impl<'a> Routing<'a> {
 
     /// A Toeplitz hash, keyed by the router, so that successive routers choose independently.
     fn flow_hash(&self, seed: u64, flit: &Flit) -> usize {
-        let flow = u64::from(flit.src) << self.address_bits | u64::from(flit.dest);
+        let flow = u64::from(flit.header.src) << self.address_bits | u64::from(flit.header.dest);
         (0..DRAW_BITS).map(|bit| ((flow & seed >> bit).count_ones() as usize & 1) << bit).sum()
     }
 
     /// The index of a flit's entry in a flat table.
     pub fn router_digit(&self, flit: &Flit) -> usize {
-        field(flit.dest, &self.level_fields[0])
+        field(flit.header.dest, &self.level_fields[0])
     }
 
     #[inline(always)]

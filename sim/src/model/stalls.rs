@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::engine::Pins;
-use flitsmith_hdl::registers::{ALARM, DROPS, NAMED, SINK, STALLED_CLASS_BIT};
+use flitsmith_formats::registers::{ALARM, DROPS, NAMED, SINK, STALLED_CLASS_BIT};
 
 /// A stream is stalled once the fabric has waited for it over this many ticks.
 const TICKS: usize = 2;
@@ -11,7 +11,7 @@ impl Model<'_> {
     /// Takes the streams as they were in this cycle: times their waits, and counts their drops.
     pub(super) fn watch_streams(&mut self, now: u64, pins: &[Pins]) {
         let Some(sizes) = self.params.management else { return };
-        let classes = self.params.message_classes;
+        let classes = self.params.router.message_classes;
         for (router, site) in (0..).zip(&mut self.sites) {
             let ticks = (now + 1 - site.first_cycle).is_multiple_of(sizes.stall_timeout as u64);
             let streams = self.adapters[site.adapters.clone()].iter().flat_map(|it| it.streams());
@@ -37,7 +37,7 @@ impl Model<'_> {
 
     /// The value of a router's `STALLED`.
     pub(super) fn worst_stall(&self, router: usize) -> u32 {
-        let (site, classes) = (&self.sites[router], self.params.message_classes);
+        let (site, classes) = (&self.sites[router], self.params.router.message_classes);
         let names = site.registers.waits.iter().enumerate().flat_map(|(stream, waits)| {
             let endpoint = site.adapters.start + stream / classes;
             let name = NAMED | ((stream % classes) << STALLED_CLASS_BIT | endpoint) as u32;
@@ -48,7 +48,7 @@ impl Model<'_> {
 
     /// The value of its `WAITING`.
     pub(super) fn waiting_classes(&self, router: usize, pins: &[Pins]) -> u32 {
-        let classes = self.params.message_classes;
+        let classes = self.params.router.message_classes;
         let endpoints = self.sites[router].adapters.clone();
         let streams = endpoints.flat_map(|at| {
             self.adapters[at].streams().iter().zip(&pins[at * classes..]).enumerate()

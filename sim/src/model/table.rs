@@ -1,8 +1,8 @@
 //! A writable routing table: its words, and what each entry reads as.
 
+use flitsmith_formats::word::Word;
+use flitsmith_formats::{Entry as Stored, Value, secded_bits, secded_columns};
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::format::{self, Field};
-use flitsmith_hdl::{secded_bits, secded_columns};
 use flitsmith_net::{Entry, Port, PortSet, RouterId};
 
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,7 @@ pub(super) struct Cell {
 pub(super) struct Table {
     words: Vec<u32>,
     pub cells: Vec<Cell>,
-    fields: Vec<Field>,
+    shape: Stored,
     stride: usize,
     /// With ECC, for each bit of an entry: the checks that it is in.
     columns: Vec<u32>,
@@ -28,13 +28,13 @@ impl Table {
     /// As it is after a reset.
     pub fn new(fabric: &Fabric, router: RouterId) -> Self {
         let params = &fabric.hardware().fabric;
-        let (fields, stride) = format::entry(params, fabric.hardware().node(router));
-        let bits = fields.iter().map(|field| field.width).sum();
+        let shape = Stored::shape(params, fabric.hardware().node(router));
+        let (bits, stride) = (shape.bits(), shape.stride(params));
         let mut words = fabric.table(router, 0).to_u32_digits();
         words.resize((stride * params.digits[1]).div_ceil(32), 0);
-        let columns = if params.ecc { secded_columns(bits) } else { Vec::new() };
+        let columns = if params.router.ecc { secded_columns(bits) } else { Vec::new() };
         let has_masks = params.routing.selection.is_some();
-        let mut table = Self { words, cells: Vec::new(), fields, stride, columns, has_masks };
+        let mut table = Self { words, cells: Vec::new(), shape, stride, columns, has_masks };
         table.cells = (0..params.digits[1]).map(|index| table.decode(index)).collect();
         table
     }
@@ -53,25 +53,21 @@ impl Table {
         let bit = |at: usize| self.words[at / 32] >> (at % 32) & 1 == 1;
         let mut bits: Vec<_> = (index * self.stride..(index + 1) * self.stride).map(bit).collect();
         let upsets = self.correct(&mut bits);
-        let field = |name| {
-            let Field { low, width, .. } =
-                *self.fields.iter().find(|f| f.name == name).expect("it is one");
-            bits[low..low + width]
-                .iter()
-                .rev()
-                .fold(0u128, |value, &bit| value << 1 | u128::from(bit))
-        };
-        let entry = (field("leaves") == 1 && upsets < 2).then(|| {
-            let ports = if self.has_masks { field("ports") } else { 1 << field("ports") };
-            let mut entry = Entry::new(PortSet(ports), field("class") as u8);
-            entry.hops = field("hops") as u8;
-            entry.onward = (field("has_onward") == 1).then(|| Port(field("onward") as u8));
+        let stored = self.shape.unpack(Word::concat(bits.into_iter().map(Word::from)));
+        let entry = (stored.leaves && upsets < 2).then(|| {
+            let ports = u128::try_from(stored.ports.value()).unwrap_or(0);
+            let mut entry = Entry::new(
+                PortSet(if self.has_masks { ports } else { 1 << ports }),
+                stored.class.index() as u8,
+            );
+            entry.hops = stored.hops.index() as u8;
+            entry.onward = stored.has_onward.any().then(|| Port(stored.onward.index() as u8));
             entry
         });
         Cell {
             entry,
-            guide: field("guide") as u32,
-            discards: field("discards") == 1 || upsets == 2,
+            guide: stored.guide.index() as u32,
+            discards: stored.discards.any() || upsets == 2,
             upsets,
         }
     }

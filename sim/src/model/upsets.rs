@@ -3,8 +3,8 @@
 
 use super::{Flit, Model};
 use crate::payload::low_bits;
-use flitsmith_hdl::format;
-use flitsmith_hdl::registers::{ALARM, CORRECTED, UNCORRECTED, UPSET_PLACE_BITS};
+use flitsmith_formats::Stored;
+use flitsmith_formats::registers::{ALARM, CORRECTED, UNCORRECTED, UPSET_PLACE_BITS};
 use flitsmith_net::RouterId;
 
 /// The places of up to two bits.
@@ -42,13 +42,13 @@ impl Model<'_> {
     /// Does to a flit what its buffer will, and gives the wrong bits that will be found.
     #[inline(never)]
     pub(super) fn upset(&mut self, router: u32, flips: Flips, flit: &mut Flit) -> u8 {
-        let word = format::stored_flit(self.params, self.fabric.hardware().node(RouterId(router)));
+        let word = Stored::flit(self.params, self.fabric.hardware().node(RouterId(router)));
         let upsets = wrong_bits(Some(flips), word.coded);
         if upsets == 2 {
             let payload = self.params.beat_bits() + self.params.check_bits();
             let bits: Vec<_> = flips.into_iter().flatten().filter(|&bit| bit < payload).collect();
             flit.flip(&bits, &mut self.damages);
-            flit.error = true;
+            flit.header.error = true;
         }
         upsets
     }

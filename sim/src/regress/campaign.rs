@@ -1,11 +1,14 @@
 //! The fault campaign: short runs in which cuts, repairs, resets, upsets and stopped endpoints come
 //! close together, under requests with replies and collectives.
 
-use super::draw::{self, Choice};
+use super::draw;
+use super::draw::Choice;
 use super::suite::Case;
 use crate::Run;
 use crate::driver::Driver;
-use flitsmith_gen::{Fabric, Silent, Spec};
+use flitsmith_base::Silent;
+use flitsmith_gen::Fabric;
+use flitsmith_spec::Spec;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -128,8 +131,8 @@ fn flags(fabric: &Fabric, random: &mut impl Rng) -> Vec<String> {
     ];
     let rates = [
         ("--ber", "1e-4", true),
-        ("--upsets", "0.05", params.ecc),
-        ("--double-upsets", "0.01", params.ecc),
+        ("--upsets", "0.05", params.router.ecc),
+        ("--double-upsets", "0.01", params.router.ecc),
     ];
     for (flag, rate, is_survived) in rates {
         flags.extend((is_survived && random.random_bool(0.4)).then(|| (flag, rate.into())));
@@ -165,6 +168,6 @@ fn flags(fabric: &Fabric, random: &mut impl Rng) -> Vec<String> {
         });
     }
     let replies =
-        (params.message_classes > 1 && random.random_bool(0.7)).then(|| "--replies".into());
+        (params.router.message_classes > 1 && random.random_bool(0.7)).then(|| "--replies".into());
     flags.into_iter().flat_map(|(flag, value)| [flag.into(), value]).chain(replies).collect()
 }

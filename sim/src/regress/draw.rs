@@ -3,7 +3,9 @@
 
 use crate::Run;
 use crate::driver::Driver;
-use flitsmith_gen::{Fabric, Silent, Spec};
+use flitsmith_base::Silent;
+use flitsmith_gen::Fabric;
+use flitsmith_spec::Spec;
 
 /// A key, and its values. An empty one leaves the key out; repeats make a value likelier.
 pub(super) type Choice = (&'static str, &'static [&'static str]);

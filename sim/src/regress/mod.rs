@@ -10,8 +10,9 @@ use crate::jobs::{Job, Jobs, command_line};
 use crate::rtl::coverage::Coverage;
 use askama::Template;
 use campaign::Trial;
-use flitsmith_gen::internal::{check_results_folder, digest, write_file, write_results};
-use flitsmith_gen::{Error, ErrorKind, Progress};
+use flitsmith_base::{
+    Error, ErrorKind, Progress, check_results_folder, digest, write_file, write_results,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

@@ -1,9 +1,9 @@
 //! The configurations of a regression: random ones, or a user's.
 
-use super::campaign::{self, Trial};
-use super::draw;
-use flitsmith_gen::internal::{Source, digest};
-use flitsmith_gen::{Error, Spec};
+use super::campaign::Trial;
+use super::{campaign, draw};
+use flitsmith_base::{Error, Source, digest};
+use flitsmith_spec::Spec;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::path::{Path, PathBuf};

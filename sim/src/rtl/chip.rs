@@ -4,8 +4,8 @@ use super::bits::{get, put};
 use super::compile::{Build, Toolchain};
 use super::instance::{Instance, Library};
 use super::netlist::{Pin, Role, Unit};
-use flitsmith_gen::internal::Net;
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::{Error, ErrorKind};
+use flitsmith_gen::emit::Net;
 use flitsmith_hdl::Module;
 use rustc_hash::FxHashMap;
 

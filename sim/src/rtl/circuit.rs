@@ -4,7 +4,7 @@
 
 use super::instance::{Instance, Library};
 use super::netlist::{Netlist, Tie};
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::{Error, ErrorKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;

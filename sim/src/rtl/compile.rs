@@ -4,11 +4,11 @@
 //! share the cache, and one that is interrupted leaves nothing that another would use.
 
 use super::netlist::{Role, Unit};
-use super::tools::{self, cache_directory, output};
+use super::tools;
+use super::tools::cache_directory;
 use askama::Template;
-use flitsmith_gen::internal::Scratch;
-use flitsmith_gen::internal::digest;
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::tools::output;
+use flitsmith_base::{Error, ErrorKind, Scratch, digest};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,7 @@
 //! Verilator's line and toggle coverage, bit by bit and size by size.
 
 use super::instance::Instance;
-use flitsmith_gen::Error;
+use flitsmith_base::Error;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 
@@ -60,7 +60,7 @@ impl Coverage {
         files: &[(String, String)],
         prefix: &str,
     ) -> Result<(), Error> {
-        let folder = flitsmith_gen::internal::Scratch::new()?;
+        let folder = flitsmith_base::Scratch::new()?;
         let path = folder.path().join("coverage.dat");
         instance.cover(&path);
         let text =

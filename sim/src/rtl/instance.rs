@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::netlist::Unit;
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::{Error, ErrorKind};
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::Path;
 use std::sync::Arc;

@@ -2,14 +2,12 @@
 
 use super::bits::get;
 use super::circuit::{Circuit, Net};
-use crate::damage::payload_places;
+use super::layout::{Bits, FlitLayout, WordLayout};
 use crate::faults::{Injector, Strike};
 use crate::monitor::{Glimpse, Monitor, ports};
+use flitsmith_formats::RetryParams;
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::RetryParams;
-use flitsmith_hdl::format::{self, Field};
 use flitsmith_net::{Port, RouterId};
-use std::sync::Arc;
 
 /// The nets that leave a router by one port.
 pub(crate) struct LinkNets {
@@ -26,7 +24,7 @@ pub(crate) struct LinkNets {
 
 pub(crate) enum LinkKind {
     Plain { credit: Net, hints: Option<Net>, freed: Option<Net> },
-    Framed { sizes: RetryParams, fields: Arc<[Field]> },
+    Framed { sizes: RetryParams, layout: Box<WordLayout> },
 }
 
 impl LinkNets {
@@ -37,15 +35,9 @@ impl LinkNets {
     }
 }
 
-/// The field of that name.
-pub(crate) fn named<'a>(fields: &'a [Field], name: &str) -> &'a Field {
-    fields.iter().find(|field| field.name == name).expect("the format has it")
-}
-
 pub(crate) struct Links {
     pub all: Vec<LinkNets>,
-    /// A flit's `last`, `leg`, `dest` and `collective`.
-    fields: [Field; 4],
+    flit: FlitLayout,
     payload: Vec<usize>,
 }
 
@@ -60,7 +52,7 @@ impl Links {
             let (main, kind) = match link.layer(params) {
                 Some(sizes) => (
                     net("frame")?,
-                    LinkKind::Framed { sizes, fields: format::frame(params, &sizes).into() },
+                    LinkKind::Framed { sizes, layout: WordLayout::new(params, &sizes).into() },
                 ),
                 None => (
                     net("flit")?,
@@ -73,11 +65,11 @@ impl Links {
             };
             Some(LinkNets { router, port, main, kind, reader: readers.get(&main).copied(), index })
         };
-        let flit = format::flit(params);
+        let flit = FlitLayout::new(params);
         Self {
             all: ports(network, network.routers()).enumerate().filter_map(link).collect(),
-            payload: payload_places(params),
-            fields: ["last", "leg", "dest", "collective"].map(|name| named(&flit, name).clone()),
+            payload: flit.payload_places(),
+            flit,
         }
     }
 
@@ -85,13 +77,11 @@ impl Links {
         for link in self.all.iter().filter(|link| !link.rests(circuit)) {
             let bytes = circuit.read(link.main);
             let flit = |base: usize| {
-                let field = |index: usize| {
-                    get(bytes, base + self.fields[index].low, self.fields[index].width)
-                };
+                let field = |bits: &Bits| get(bytes, base + bits.start, bits.len());
                 let glimpse = || Glimpse {
-                    last: field(0) > field(3),
-                    leg: field(1) as u8,
-                    dest: field(2) as u32,
+                    last: field(&self.flit.last) > field(&self.flit.collective),
+                    leg: field(&self.flit.leg) as u8,
+                    dest: field(&self.flit.dest) as u32,
                 };
                 (get(bytes, base, 1) == 1).then(glimpse)
             };
@@ -99,17 +89,16 @@ impl Links {
                 LinkKind::Plain { .. } => {
                     flit(0).into_iter().for_each(|flit| monitor.flit(link.index, cycle, flit))
                 }
-                LinkKind::Framed { sizes, fields } => {
-                    let [state, seq, epoch] = ["state", "seq", "epoch"]
-                        .map(|name| named(fields, name))
-                        .map(|f| get(bytes, f.low, f.width));
+                LinkKind::Framed { sizes, layout } => {
+                    let [state, seq, epoch] = [&layout.state, &layout.seq, &layout.epoch]
+                        .map(|it| get(bytes, it.start, it.len()));
                     let header = (state as u8, seq as u16, epoch == 1);
                     monitor.frame(
                         link.index,
                         cycle,
                         header,
                         sizes.seq_bits(),
-                        flit(named(fields, "payload").low),
+                        flit(layout.payload.start),
                     );
                 }
             }

@@ -3,7 +3,7 @@
 use super::bits::{get, put};
 use super::circuit::{Circuit, Net};
 use crate::engine::{Answer, MemberPins};
-use flitsmith_hdl::FabricParams;
+use flitsmith_formats::FabricParams;
 
 /// One endpoint's on one tree.
 pub(super) struct MemberNets {

@@ -7,6 +7,7 @@ mod circuit;
 mod compile;
 pub(crate) mod coverage;
 mod instance;
+pub(crate) mod layout;
 pub(crate) mod links;
 mod members;
 mod netlist;
@@ -20,8 +21,9 @@ use crate::Run;
 pub(crate) use compile::Build;
 use compile::Toolchain;
 use coverage::Coverage;
-use flitsmith_gen::internal::Edges;
-use flitsmith_gen::{Error, Fabric, Folder, Progress};
+use flitsmith_base::{Error, Progress};
+use flitsmith_gen::emit::Edges;
+use flitsmith_gen::{Fabric, Folder};
 use flitsmith_net::RouterId;
 use instance::Library;
 use netlist::Netlist;
@@ -72,7 +74,6 @@ impl<'a> Rtl<'a> {
     }
 
     /// With `files`, which are paths and texts, in place of the generated ones.
-    #[doc(hidden)]
     pub fn with_files(
         fabric: &'a Fabric,
         files: Option<Vec<(String, String)>>,
@@ -87,7 +88,9 @@ impl<'a> Rtl<'a> {
             [folder.core(), folder.top(), &format!("{}_edges", folder.top())]
                 .map(|name| format!("rtl/{name}.v"));
         let is_top = |(path, _): &(String, String)| *path == top_path;
-        let read = |files: &[(String, String)]| Netlist::read(&files.iter().find(|f| is_top(f))?.1);
+        let read = |files: &[(String, String)]| {
+            Netlist::read(&files.iter().find(|f| is_top(f))?.1, folder.modules())
+        };
         let reference = read(&generated).expect("the top level is of the generated form");
         let words = |files: &[(String, String)]| {
             Some(
@@ -112,6 +115,7 @@ impl<'a> Rtl<'a> {
         let mut files = files.unwrap_or(generated);
         let shell =
             files.extract_if(.., |(path, _)| *path == shell_path && *path != top_path).collect();
+        let nodes = read(&files).filter(|given| given.is_like(&reference));
         let edges = folder.into_edges().map(|edges| {
             (edges, files.iter().filter(|(path, _)| *path != top_path).cloned().collect())
         });
@@ -121,7 +125,7 @@ impl<'a> Rtl<'a> {
         let is_small = network.endpoint_count() + 2 * network.link_count() <= SMALL_FABRIC_PORTS;
         let prefers_nodes =
             assembly == Assembly::Nodes || (assembly == Assembly::Auto && !is_small);
-        let nodes = read(&files).filter(|given| given.is_like(&reference));
+
         Ok(Self {
             fabric,
             toolchain,
@@ -137,13 +141,11 @@ impl<'a> Rtl<'a> {
     }
 
     /// Fills the cache for runs like `run` now, so that several in parallel do not each compile.
-    #[doc(hidden)]
     pub fn compiled(self, run: &Run, progress: &dyn Progress) -> Result<Self, Error> {
         self.start(run, None, Build::Fast, progress).map(|_| self)
     }
 
     /// Fails on any warning from `verilator --lint-only -Wall`.
-    #[doc(hidden)]
     pub fn lint(&self) -> Result<(), Error> {
         let edges = self
             .edges
@@ -156,12 +158,10 @@ impl<'a> Rtl<'a> {
     }
 
     /// The same, measuring what `verify` covers.
-    #[doc(hidden)]
     pub fn covered(self) -> Self {
         Self { coverage: Some(Mutex::default()), ..self }
     }
 
-    #[doc(hidden)]
     pub fn into_coverage(self) -> Option<Coverage> {
         self.coverage?.into_inner().ok()
     }

@@ -2,8 +2,9 @@
 //!
 //! It takes only the form that `gen` writes, so anything that it reads holds no logic.
 
+use flitsmith_hdl::Module;
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a pin of a compiled module is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +57,8 @@ pub(super) struct Netlist {
 }
 
 impl Netlist {
-    /// The nodes of the top level in `text`, or `None` if it is not of the generated form.
-    pub fn read(text: &str) -> Option<Self> {
+    /// The instances of `modules` in the top level `text`, or `None` if it is not of the generated form.
+    pub fn read(text: &str, modules: &[Module]) -> Option<Self> {
         let is_setting = |line: &str| {
             ["`timescale ", "`default_nettype ", "(* X_INTERFACE"]
                 .iter()
@@ -76,7 +77,7 @@ impl Netlist {
         let nets: FxHashMap<_, _> = pins.iter().map(|pin| (pin.name.as_str(), pin)).collect();
         let (mut units, mut cells) = (Vec::new(), Vec::new());
         for statement in statements {
-            let (unit, ties) = instance(statement, &nets)?;
+            let (unit, ties) = instance(statement, &nets, modules)?;
             let known = units.iter().position(|known| *known == unit);
             cells.push(Cell { unit: known.unwrap_or(units.len()), ties });
             units.extend(known.is_none().then_some(unit));
@@ -86,10 +87,18 @@ impl Netlist {
 
     /// Whether it differs from `other` at most in its constants and in the wires that inputs read.
     pub fn is_like(&self, other: &Self) -> bool {
+        let wires = self.top.pins.iter().filter(|pin| pin.role == Role::Probe);
+        let wires: FxHashSet<_> = wires.map(|pin| pin.name.as_str()).collect();
         let same_cell = |(a, b): (&Cell, &Cell)| {
             let mut ties = self.units[a.unit].pins.iter().zip(a.ties.iter().zip(&b.ties));
-            let may_differ = |pin: &Pin| pin.role == Role::Constant || pin.name.ends_with("_in");
-            a.unit == b.unit && ties.all(|(pin, (a, b))| a == b || may_differ(pin))
+            let is_wire =
+                |tie: &Tie| matches!(tie, Tie::Net(name) if wires.contains(name.as_str()));
+            a.unit == b.unit
+                && ties.all(|(pin, (a, b))| {
+                    a == b
+                        || pin.role == Role::Constant
+                        || (pin.role == Role::Input && is_wire(a) && is_wire(b))
+                })
         };
         (&self.top, &self.units, self.cells.len()) == (&other.top, &other.units, other.cells.len())
             && self.cells.iter().zip(&other.cells).all(same_cell)
@@ -128,9 +137,16 @@ fn declaration(text: &str) -> Option<Pin> {
     Some(Pin { name: name.to_string(), width: usize::from(top) + 1, role })
 }
 
-fn instance(statement: &str, nets: &FxHashMap<&str, &Pin>) -> Option<(Unit, Vec<Tie>)> {
+fn instance(
+    statement: &str,
+    nets: &FxHashMap<&str, &Pin>,
+    modules: &[Module],
+) -> Option<(Unit, Vec<Tie>)> {
     let (head, connections) = call(statement)?;
     let [module, _name] = head.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let ports = modules.iter().find(|it| it.name == module)?.ports.iter();
+    let outputs: FxHashSet<_> =
+        ports.filter(|port| !port.is_input).map(|port| port.name.as_str()).collect();
     let (mut pins, mut ties, mut clocks) = (Vec::new(), Vec::new(), 0);
     for connection in connections.strip_prefix('.')?.split('.') {
         let (name, value) = call(connection.trim().trim_end_matches(','))?;
@@ -139,7 +155,7 @@ fn instance(statement: &str, nets: &FxHashMap<&str, &Pin>) -> Option<(Unit, Vec<
                 clocks += 1;
                 continue;
             }
-            Some(net) if net.role == Role::Output || name.ends_with("_out") => {
+            Some(net) if outputs.contains(name) => {
                 (net.width, Role::Output, Tie::Net(value.into()))
             }
             Some(net) => (net.width, Role::Input, Tie::Net(value.into())),

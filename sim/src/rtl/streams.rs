@@ -9,8 +9,9 @@ use crate::engine::{Beat, BusPins, Engine, MemberPins, Pins};
 use crate::faults::Injector;
 use crate::monitor::Monitor;
 use crate::payload::{Part, Payload};
-use flitsmith_gen::internal::stream_name;
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
+use flitsmith_spec::stream_name;
 use std::ops::Range;
 
 /// The nets of one AXI4-Stream.
@@ -63,7 +64,7 @@ impl RtlEngine {
             );
             Stream { parts, valid, ready, last, peer, error }
         };
-        let classes = params.message_classes;
+        let classes = params.router.message_classes;
         let names = (0..network.endpoint_count() * classes)
             .map(|stream| stream_name(stream / classes, stream % classes));
         let endpoints = names.map(|id| EndpointNets {

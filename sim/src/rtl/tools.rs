@@ -1,15 +1,14 @@
 //! Finds Verilator, the C++ compiler and the build cache, and runs the first two.
 
-use flitsmith_gen::{Error, ErrorKind};
+use flitsmith_base::tools::output;
+use flitsmith_base::{Error, ErrorKind};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 const GET_VERILATOR: &str = "install Verilator 5.006 or later: `sudo apt install verilator g++` on \
     Debian or Ubuntu, `brew install verilator` on macOS; or set VERILATOR to its path";
 const GET_COMPILER: &str = "install one: `sudo apt install g++` on Debian or Ubuntu, \
     `xcode-select --install` on macOS; or set CXX to its path";
-/// How much of a failed tool's output is shown.
-const SHOWN_LINES: usize = 20;
 
 pub(super) fn verilator() -> Command {
     let named = std::env::var_os("VERILATOR").filter(|path| !path.is_empty());
@@ -29,18 +28,6 @@ pub(super) fn compiler() -> Result<Command, Error> {
 
 fn missing(tool: &str, why: &dyn std::fmt::Display, fix: &str) -> Error {
     Error::new(ErrorKind::Tool, format!("cannot run {tool}: {why}"), fix)
-}
-
-/// Runs `command` and gives its standard output, or else what went wrong.
-pub(crate) fn output(command: &mut Command) -> Result<String, String> {
-    let name = command.get_program().to_string_lossy().into_owned();
-    let output = command.stdin(Stdio::null()).output().map_err(|e| format!("`{name}`: {e}"))?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).trim().into());
-    }
-    let log = String::from_utf8_lossy(&output.stderr);
-    let lines: Vec<_> = log.lines().take(SHOWN_LINES).collect();
-    Err(format!("`{name}` failed ({}):\n{}", output.status, lines.join("\n")))
 }
 
 /// What Verilator calls itself, if it is there and new enough.

@@ -15,7 +15,9 @@ pub fn equal_buffers(fabrics: &[Fabric]) -> Option<Vec<String>> {
     let slots: Vec<_> = fabrics.iter().map(slots_per_port).collect();
     let vcs = fabrics.iter().map(|fabric| fabric.hardware().fabric.vcs).max()?;
     let suits = |vcs: &usize| {
-        fabrics.iter().all(|fabric| vcs.is_multiple_of(fabric.hardware().fabric.message_classes))
+        fabrics
+            .iter()
+            .all(|fabric| vcs.is_multiple_of(fabric.hardware().fabric.router.message_classes))
     };
     let vcs = (vcs..).find(suits)?;
     let depth = |(class, table)| {

@@ -3,7 +3,8 @@
 use super::{Curve, Sample, Sweep};
 use crate::Run;
 use crate::jobs::{Job, Jobs};
-use flitsmith_gen::{Error, ErrorKind, Fabric, Progress};
+use flitsmith_base::{Error, ErrorKind, Progress};
+use flitsmith_gen::Fabric;
 use serde::Deserialize;
 use std::sync::Mutex;
 

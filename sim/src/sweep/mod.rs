@@ -7,7 +7,7 @@ pub(crate) mod files;
 use crate::backlog::interval;
 use crate::run::within;
 use crate::{Report, Run, Status};
-use flitsmith_gen::{Error, Progress};
+use flitsmith_base::{Error, Progress};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -68,7 +68,6 @@ pub struct Curve {
 }
 
 /// What a point needs of one run.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
     is_saturated: bool,
@@ -107,7 +106,6 @@ impl Sample {
 
 impl Curve {
     /// The saturation, marked if it is only a bound.
-    #[doc(hidden)]
     pub fn saturation_text(&self) -> String {
         format!("{}{:.2}", if self.searched { "" } else { "≥ " }, self.saturation)
     }
@@ -122,8 +120,8 @@ impl Default for Sweep {
 impl Sweep {
     /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        within("--seeds", self.seeds, 1..=1_000)?;
-        self.loads.iter().try_for_each(|&load| within("--loads", load, 0.0..=1.0))
+        within("seeds", self.seeds, 1..=1_000)?;
+        self.loads.iter().try_for_each(|&load| within("loads", load, 0.0..=1.0))
     }
 
     /// Measures one curve. `simulate` does a run, and is called from all of rayon's threads.

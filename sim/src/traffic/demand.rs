@@ -2,8 +2,9 @@
 
 use super::Pattern;
 use crate::Run;
-use flitsmith_gen::internal::Demand;
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
+use flitsmith_net::analysis::Demand;
 use flitsmith_net::{Network, RouterId};
 use std::ops::Range;
 

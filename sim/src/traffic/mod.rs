@@ -14,8 +14,9 @@ pub(crate) use source::{Packet, READ, Source, WRITE};
 pub use trace::Trace;
 
 use crate::Run;
-use flitsmith_gen::internal::{BookSimClass, OnOff, ReadWrite};
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
+use flitsmith_spec::{BookSimClass, OnOff, ReadWrite};
 use std::sync::Arc;
 
 /// Packets that are rarer than this lie so far apart that on and off make no difference.
@@ -57,7 +58,7 @@ impl Traffic {
         let plain =
             BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
         let mut classes: Vec<Class> = Vec::new();
-        for (index, load) in run.loads(params.message_classes)?.into_iter().enumerate() {
+        for (index, load) in run.loads(params.router.message_classes)?.into_iter().enumerate() {
             let given = run.classes.get(index).or(run.classes.last()).unwrap_or(&plain);
             let pattern = match (&given.traffic, classes.last()) {
                 (Some(text), _) => Arc::new(Pattern::among_terminals(text, fabric)?),

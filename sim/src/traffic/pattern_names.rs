@@ -1,10 +1,9 @@
 //! The patterns that `--traffic` names.
 
-use super::{Pattern, knuth};
-
 use super::worst_case::worst_case;
-use flitsmith_gen::internal::one_of;
-use flitsmith_gen::{Error, Fabric};
+use super::{Pattern, knuth};
+use flitsmith_base::{Error, one_of};
+use flitsmith_gen::Fabric;
 use flitsmith_net::{EndpointId, Level};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -59,7 +58,7 @@ const ALIASES: [(&str, &str); 7] = [
 impl Pattern {
     /// `text` is a name, and any arguments after colons.
     pub fn new(text: &str, fabric: &Fabric, seed: u64) -> Result<Self, Error> {
-        Self::named("`--traffic`", text, fabric, seed)
+        Self::named("‹traffic›", text, fabric, seed)
     }
 
     /// The same for a pattern from the fabric's BookSim configuration, which counts in its terminals.

@@ -2,8 +2,8 @@
 
 use super::Packet;
 use crate::run::{MOST_PACKET_FLITS, MOST_TRACE_CYCLES};
-use flitsmith_gen::internal::Sheet;
-use flitsmith_gen::{Error, Fabric};
+use flitsmith_base::{Error, Sheet};
+use flitsmith_gen::Fabric;
 use serde::{Serialize, Serializer};
 use std::path::Path;
 use std::sync::Arc;

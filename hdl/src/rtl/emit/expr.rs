@@ -1,6 +1,6 @@
 //! Expressions with exact widths. The constructors fold constants and slices.
 
-use crate::rtl::word::{Word, bits, index_bits, ones};
+use flitsmith_formats::word::{Word, bits, index_bits, ones};
 use num_bigint::BigUint;
 use std::rc::Rc;
 
@@ -118,6 +118,41 @@ impl Expr {
             Node::Mux(test, a, b) => vec![test, a, b],
             Node::Pick(elements, index) => elements.iter().chain([index]).collect(),
         }
+    }
+
+    /// Whether it only gathers bits of nets and constants.
+    pub fn is_wiring(&self) -> bool {
+        match &*self.node {
+            Node::Const(_) | Node::Net(..) => true,
+            Node::Concat(parts) => parts.iter().all(Self::is_wiring),
+            _ => false,
+        }
+    }
+
+    /// This with what `replace` gives for each net, its lowest bit and its width; `None` if that never
+    /// gives anything.
+    pub fn replaced(&self, replace: &dyn Fn(usize, usize, usize) -> Option<Self>) -> Option<Self> {
+        if let Node::Net(net, low) = *self.node {
+            return replace(net, low, self.width);
+        }
+        let old = self.operands();
+        let new: Vec<_> = old.iter().map(|operand| operand.replaced(replace)).collect();
+        new.iter().flatten().next()?;
+        let mut new: Vec<_> =
+            new.into_iter().zip(old).map(|(new, old)| new.unwrap_or_else(|| old.clone())).collect();
+        Some(match &*self.node {
+            Node::Const(_) | Node::Net(..) | Node::Concat(_) => Self::concat(new),
+            Node::Not(_) => new[0].invert(),
+            Node::Reduce(op, _) => new[0].reduce(*op),
+            Node::Binary(op, ..) => new[0].binary(*op, &new[1]),
+            Node::Mux(..) => Self::mux(&new[0], &new[1], &new[2]),
+            Node::Part(..) => new[0].part(&new[1], self.width),
+            Node::High(_) => new[0].slice(new[0].width - self.width, self.width),
+            Node::Pick(..) => {
+                let index = new.pop()?;
+                Self::pick(new, &index)
+            }
+        })
     }
 
     /// No value of the expression is larger than this.

@@ -3,9 +3,10 @@
 use super::expr::{Expr, Op};
 use super::operand::{Operand, Reader};
 use super::scan::Shape;
-use super::scope::{Kind, Named, Netlist, Scope, Slot};
+use super::scope::{Check, Kind, Named, Net, Netlist, Scope, Slot};
+use crate::rtl::marks::HOLDS;
 use crate::rtl::register::REGISTER;
-use crate::rtl::word::FIT;
+use flitsmith_formats::word::FIT;
 use rust_hdl_core::ast::{
     Verilog, VerilogBlockOrConditional as Otherwise, VerilogCase, VerilogExpression as Ast,
     VerilogLink, VerilogStatement as Statement,
@@ -18,7 +19,7 @@ pub(super) fn lower(
     shapes: &[Shape],
     netlists: &[Netlist],
 ) -> Result<Netlist, String> {
-    if shape.name == REGISTER {
+    if shape.about.name == REGISTER {
         return Ok(Netlist::default());
     }
     let mut scope = Scope::new(shape, shapes, netlists)?;
@@ -46,7 +47,19 @@ pub(super) fn lower(
             net.driver = Some(driver);
         }
     }
+    scope.netlist.checks = checks(&scope);
     Ok(scope.netlist)
+}
+
+fn checks(Scope { netlist, names, .. }: &Scope) -> Vec<Check> {
+    let Some(Named::Slots(clock)) = names.get("clock") else { return Vec::new() };
+    let [clk, rst] = [0, 1].map(|field| Expr::net(clock[field].net, 0, 1));
+    let check = |net: &Net| {
+        let text = netlist.about.comments.get(net.path.0.strip_suffix(HOLDS)?)?.clone();
+        let fails = rst.invert().binary(Op::And, &net.driver.as_ref()?.invert());
+        Some(Check { clk: clk.clone(), fails, text })
+    };
+    netlist.nets.iter().filter_map(check).collect()
 }
 
 /// What a branch has assigned. `None` is a slot that only some of its paths assign.
@@ -65,24 +78,10 @@ impl<'a> Run<'a> {
 
     fn statement(&mut self, statement: &'a Statement) -> Result<(), String> {
         match statement {
-            Statement::Assignment(Ast::Signal(target), value) => {
-                let slots = self.slots(target.trim_end_matches("$next"))?;
-                self.assign(&slots, value).map_err(|problem| format!("`{target}`: {problem}"))
-            }
-            Statement::SliceAssignment {
-                base: Ast::Signal(target),
-                width,
-                offset,
-                replacement,
-            } => {
-                let offset = self.reader.read(offset)?.natural().as_constant();
-                let field = offset.map_or(0..0, |offset| offset.index()..offset.index() + width);
-                let (mut slots, mut low) = (self.slots(target)?, 0);
-                slots.retain(|slot| {
-                    low += slot.width;
-                    field.contains(&(low - slot.width))
-                });
-                self.assign(&slots, replacement).map_err(|problem| format!("`{target}`: {problem}"))
+            Statement::Assignment(Ast::Signal(target), value) => self.assign(target, value),
+            Statement::SliceAssignment { base, offset, replacement, .. } => {
+                let target = self.reader.field(base, offset).ok_or("only a record has fields")?;
+                self.assign(&target, replacement)
             }
             Statement::If(branch) => {
                 let test = self.reader.read(&branch.test)?.widened(1)?;
@@ -116,9 +115,7 @@ impl<'a> Run<'a> {
             VerilogLink::Bidirectional(_) => return Err("wires have one direction".into()),
         };
         let field = field.replace('.', "$");
-        let slots = self.slots(&format!("{to}{field}"))?;
-        let value = Ast::Signal(format!("{from}{field}"));
-        self.assign(&slots, &value).map_err(|problem| format!("`{to}{field}`: {problem}"))
+        self.assign(&format!("{to}{field}"), &Ast::Signal(format!("{from}{field}")))
     }
 
     fn slots(&self, path: &str) -> Result<Vec<Slot>, String> {
@@ -132,7 +129,21 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn assign(&mut self, slots: &[Slot], value: &Ast) -> Result<(), String> {
+    /// A record is copied field by field, so the two may differ in the fields that they lack.
+    fn assign(&mut self, target: &str, value: &Ast) -> Result<(), String> {
+        let (fields, source) = (self.reader.fields(target), self.reader.path(value));
+        match fields.zip(source).filter(|(own, source)| self.reader.fields(source) == Some(own)) {
+            Some((fields, source)) => fields.clone().iter().try_for_each(|field| {
+                self.assign(&format!("{target}${field}"), &Ast::Signal(format!("{source}${field}")))
+            }),
+            None => {
+                let slots = self.slots(target)?;
+                self.assign_bits(&slots, value).map_err(|problem| format!("`{target}`: {problem}"))
+            }
+        }
+    }
+
+    fn assign_bits(&mut self, slots: &[Slot], value: &Ast) -> Result<(), String> {
         let width = slots.iter().map(|slot| slot.width).sum();
         let value = match value {
             Ast::Slice(word, FIT, offset) => self.reader.part(word, offset, width)?,

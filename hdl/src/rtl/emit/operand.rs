@@ -3,8 +3,11 @@
 use super::expr::{Expr, Op};
 use super::scan::literal_value;
 use super::scope::{Kind, Named, Scope};
-use crate::rtl::word::{FIT, Word, bits, index_bits};
+use flitsmith_formats::word::{FIT, Word, bits, index_bits};
 use rust_hdl_core::ast::{VerilogExpression as Ast, VerilogOp, VerilogOpUnary};
+
+use crate::rtl::about::SHARED_PORTS;
+use flitsmith_formats::FIELD;
 
 pub(super) enum Operand {
     /// A plain number, which takes the width of whatever it meets.
@@ -55,6 +58,9 @@ impl Reader<'_> {
             Ast::Binary(a, op, b) => return self.binary(a, op, b),
             Ast::Cast(inner, width) => self.read(inner)?.natural().slice(0, *width),
             Ast::Index(word, index) => self.part(word, index, 1)?,
+            Ast::Slice(_, FIELD, _) => {
+                return self.signal(&self.path(ast).ok_or("only a signal has fields")?);
+            }
             Ast::Slice(_, FIT, _) => return Err("`FIT` must be a whole assigned value".into()),
             Ast::Slice(word, width, offset) => self.part(word, offset, *width)?,
             Ast::Unary(op, inner) => match (op, self.read(inner)?) {
@@ -69,6 +75,30 @@ impl Reader<'_> {
                 return Err("signed casts and `replace_bit` are not supported".into());
             }
         }))
+    }
+
+    /// The path of a signal, or of a field of one.
+    pub fn path(&self, ast: &Ast) -> Option<String> {
+        match ast {
+            Ast::Signal(path) => Some(path.clone()),
+            Ast::Slice(record, FIELD, ordinal) => self.field(record, ordinal),
+            _ => None,
+        }
+    }
+
+    /// The path of a record's field, by its ordinal.
+    pub fn field(&self, record: &Ast, ordinal: &Ast) -> Option<String> {
+        let (record, ordinal) =
+            (self.path(record)?, self.read(ordinal).ok()?.natural().as_constant()?);
+        Some(format!("{record}${}", self.fields(&record)?.get(ordinal.index())?))
+    }
+
+    /// The fields of the record at `path`. All the elements of an array have the same ones.
+    pub fn fields(&self, path: &str) -> Option<&Vec<String>> {
+        match split_index(path) {
+            Some((array, _, rest)) => self.fields(&format!("{array}$0{rest}")),
+            None => self.scope.records.get(&plain(path)),
+        }
     }
 
     pub fn part(&self, word: &Ast, offset: &Ast, width: usize) -> Result<Expr, String> {
@@ -125,7 +155,7 @@ impl Reader<'_> {
 
     /// The name of what a path stands for; its indices must be constants.
     pub fn resolve(&self, path: &str) -> Result<String, String> {
-        let Some((array, index, rest)) = split_index(path) else { return Ok(path.into()) };
+        let Some((array, index, rest)) = split_index(path) else { return Ok(plain(path)) };
         let index = self.index(index)?.as_constant();
         let index = index.ok_or_else(|| format!("`{path}` needs a constant index"))?;
         self.resolve(&format!("{array}${}{rest}", index.index()))
@@ -133,7 +163,7 @@ impl Reader<'_> {
 
     fn named(&self, name: &str) -> Result<Operand, String> {
         let nets = &self.scope.netlist.nets;
-        match self.scope.names.get(name) {
+        match self.scope.names.get(&plain(name)) {
             None => Err(format!("`{name}` is no signal or constant")),
             Some(Named::Constant(word)) => Ok(Operand::of(word.clone())),
             Some(Named::Slots(slots))
@@ -167,6 +197,15 @@ impl Reader<'_> {
         let sum: usize = text.split('+').map(product).sum::<Result<_, _>>()?;
         Ok(Operand::Number(sum.into()).natural())
     }
+}
+
+/// A path without the steps that only Rust needs.
+fn plain(path: &str) -> String {
+    let steps = path
+        .trim_start_matches('*')
+        .split('$')
+        .filter(|step| !["val()", "next", SHARED_PORTS].contains(step));
+    steps.collect::<Vec<_>>().join("$")
 }
 
 /// Splits a path round its first index.

@@ -22,6 +22,15 @@ pub(super) struct Live {
 }
 
 impl Live {
+    /// Whether all that `expr` reads is needed anyway.
+    pub fn has(&self, expr: &Expr) -> bool {
+        let mut reads = Vec::new();
+        bits_of(expr, &mut reads);
+        reads.iter().all(|(net, bits)| {
+            self.nets[*net].start <= bits.start && bits.end <= self.nets[*net].end
+        })
+    }
+
     /// The runs of bits that lie between the needed ones of a net, and that nothing reads.
     pub fn gaps(&self, netlist: &Netlist) -> Vec<Bits> {
         let mut reads = Vec::new();

@@ -1,6 +1,7 @@
 //! Walks a block tree and lists its distinct modules, before any loop is unrolled.
 
-use crate::rtl::wire::{ABOUT, BIT, NUMBER};
+use crate::rtl::about::Description;
+use crate::rtl::wire::{BIT, NUMBER};
 use num_bigint::BigUint;
 use rust_hdl_core::ast::{Verilog, VerilogLiteral};
 use rust_hdl_core::atom::{Atom, AtomKind};
@@ -27,19 +28,20 @@ pub(super) struct Signal {
     pub path: String,
     pub role: Role,
     pub is_bit: bool,
-    /// Names and widths, lowest bits first. A plain word has one field with no name.
+    /// Paths within it and widths, lowest bits first. A plain word has one field with no path.
     pub fields: Vec<(String, usize)>,
 }
 
 /// One distinct module.
 #[derive(Default)]
 pub(super) struct Shape {
-    pub name: String,
-    pub text: String,
+    pub about: Description,
     pub signals: Vec<Signal>,
     /// Each child's path and the index of its shape.
     pub children: Vec<(String, usize)>,
     pub body: Verilog,
+    /// `about` as it was reported.
+    namespace: String,
 }
 
 /// The shapes under `block`, children first, and the index of its own.
@@ -84,8 +86,8 @@ impl Probe for Scanner {
 
     fn visit_start_namespace(&mut self, name: &str, _block: &dyn Block) {
         let (shape, bundles) = self.current();
-        if let Some((name, text)) = name.strip_prefix(ABOUT).and_then(|a| a.split_once('\n')) {
-            (shape.name, shape.text) = (name.into(), text.into());
+        if Description::is_one(name) {
+            shape.namespace = name.into();
         }
         bundles.push(name.into());
     }
@@ -120,10 +122,11 @@ impl Probe for Scanner {
         let Some((mut shape, _)) = self.open.pop() else { return };
         shape.body = block.hdl();
         let body = format!("{:?}", shape.body);
-        let identity = (shape.name.clone(), shape.signals.clone(), shape.children.clone(), body);
+        let identity =
+            (shape.namespace.clone(), shape.signals.clone(), shape.children.clone(), body);
         self.last = *self.known.entry(identity).or_insert(self.shapes.len());
         if self.last == self.shapes.len() {
-            self.shapes.push(shape);
+            self.shapes.push(Shape { about: Description::read(&shape.namespace), ..shape });
         }
         if !self.open.is_empty() {
             let child = (self.path(name), self.last);

@@ -1,28 +1,40 @@
 //! The nets of one module, and the names by which its body reaches them.
 
 use super::expr::Expr;
-use super::keywords::is_verilog_keyword;
 use super::scan::{Role, Shape, Signal};
+use crate::rtl::about::Description;
+use crate::rtl::marks::{HOLDS, SYMBOL};
 use crate::rtl::register::REGISTER;
-use crate::rtl::word::{Word, bits};
+use flitsmith_formats::is_verilog_keyword;
+use flitsmith_formats::word::{Word, bits};
 use std::collections::{HashMap, HashSet};
 
 /// A module as nets and the expressions that drive them.
 #[derive(Default)]
 pub(super) struct Netlist {
-    pub name: String,
-    pub text: String,
+    pub about: Description,
     pub nets: Vec<Net>,
     pub instances: Vec<Instance>,
+    pub checks: Vec<Check>,
     /// The body of a primitive.
     pub literal: Option<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct Net {
     pub name: String,
     pub width: usize,
     pub kind: Kind,
     pub driver: Option<Expr>,
+    /// The path of its signal, and its own within that.
+    pub path: (String, String),
+}
+
+/// An assertion.
+pub(super) struct Check {
+    pub clk: Expr,
+    pub fails: Expr,
+    pub text: String,
 }
 
 #[derive(Clone, PartialEq)]
@@ -32,6 +44,8 @@ pub(super) enum Kind {
     Local,
     /// The input of a child or register. Its driver is written in place, so it has no declaration.
     Argument,
+    /// A constant that keeps its name.
+    Symbol,
     /// An output of the instance with this index.
     Result(usize),
     /// A register, with the nets that it takes as arguments.
@@ -71,6 +85,8 @@ pub(super) enum Named {
 pub(super) struct Scope {
     pub netlist: Netlist,
     pub names: HashMap<String, Named>,
+    /// By the path of each record: the names of its fields.
+    pub records: HashMap<String, Vec<String>>,
     /// The net of each array of bits.
     vectors: HashMap<String, usize>,
 }
@@ -78,12 +94,21 @@ pub(super) struct Scope {
 impl Scope {
     pub fn new(shape: &Shape, shapes: &[Shape], netlists: &[Netlist]) -> Result<Self, String> {
         let mut scope = Self::default();
-        (scope.netlist.name, scope.netlist.text) = (shape.name.clone(), shape.text.clone());
+        scope.netlist.about = shape.about.clone();
         for signal in &shape.signals {
             let kind = match &signal.role {
                 Role::Input => Kind::Input,
                 Role::Output => Kind::Output,
+                Role::Local if signal.path.ends_with(HOLDS) => Kind::Argument,
                 Role::Local => Kind::Local,
+                Role::Constant(_) if signal.path.ends_with(SYMBOL) => {
+                    let path = signal.path.trim_end_matches(SYMBOL);
+                    for slot in scope.declare(path, &path.to_uppercase(), signal, Kind::Symbol) {
+                        scope.netlist.nets[slot.net].driver =
+                            Some(Expr::constant(&constant(signal)));
+                    }
+                    continue;
+                }
                 Role::Constant(_) | Role::Number(_) => {
                     scope.names.insert(signal.path.clone(), Named::Constant(constant(signal)));
                     continue;
@@ -93,7 +118,7 @@ impl Scope {
         }
         for (path, index) in &shape.children {
             match &shapes[*index] {
-                child if child.name == REGISTER => scope.add_register(path, child),
+                child if child.about.name == REGISTER => scope.add_register(path, child),
                 child => scope.add_instance(path, child, *index, &netlists[*index]),
             }
         }
@@ -104,38 +129,47 @@ impl Scope {
     /// Makes the nets of a signal, named after `name`, and files them under `path`.
     fn declare(&mut self, path: &str, name: &str, signal: &Signal, kind: Kind) -> Vec<Slot> {
         let nets = &mut self.netlist.nets;
-        let mut add = |name: &str, width| {
-            nets.push(Net {
-                name: name.replace('$', "_"),
-                width,
-                kind: kind.clone(),
-                driver: None,
-            });
+        let mut add = |name: &str, field: &str, width| {
+            let (name, path) = (name.replace('$', "_"), (path.into(), field.into()));
+            nets.push(Net { name, width, kind: kind.clone(), driver: None, path });
             nets.len() - 1
         };
         let array = path.rsplit_once('$').filter(|(_, index)| index.parse::<usize>().is_ok());
         let slots = match array {
             Some((array, _)) if signal.is_bit => {
-                let net = *self.vectors.entry(array.into()).or_insert_with(|| add(array, 0));
+                let net = *self.vectors.entry(array.into()).or_insert_with(|| add(array, "", 0));
                 nets[net].width += 1;
                 vec![Slot { net, low: nets[net].width - 1, width: 1 }]
             }
-            _ => (signal.fields.iter().filter(|(_, width)| *width > 0))
-                .map(|(field, width)| {
-                    let net = match field.as_str() {
-                        "" => add(name, *width),
-                        _ if name == "clock" => add(field, *width),
-                        _ => add(&format!("{name}_{field}"), *width),
+            _ => {
+                let mut slots = Vec::new();
+                for (field, width) in &signal.fields {
+                    let name = match field.rsplit('$').next().unwrap_or_default() {
+                        "" => name.into(),
+                        own if name == "clock" => own.into(),
+                        own => format!("{name}_{own}"),
                     };
-                    Slot { net, low: 0, width: *width }
-                })
-                .collect(),
+                    let slot = (*width > 0).then(|| Slot {
+                        net: add(&name, field, *width),
+                        low: 0,
+                        width: *width,
+                    });
+                    let mut outer = path.to_string();
+                    for part in field.split_terminator('$') {
+                        let known = self.records.entry(outer.clone()).or_default();
+                        known.extend(
+                            known.last().is_none_or(|last| last != part).then(|| part.into()),
+                        );
+                        outer = format!("{outer}${part}");
+                        file(&mut self.names, &outer, slot.as_slice());
+                    }
+                    slots.extend(slot);
+                }
+                slots
+            }
         };
         for key in [Some(path), array.map(|(array, _)| array)].into_iter().flatten() {
-            let named = self.names.entry(key.into()).or_insert(Named::Slots(Vec::new()));
-            if let Named::Slots(known) = named {
-                known.extend(&slots);
-            }
+            file(&mut self.names, key, &slots);
         }
         slots
     }
@@ -190,6 +224,13 @@ impl Scope {
             Some(name) => Err(format!("`{name}` is a Verilog keyword or names two things")),
             None => Ok(()),
         }
+    }
+}
+
+/// Adds `slots` to what `path` stands for.
+fn file(names: &mut HashMap<String, Named>, path: &str, slots: &[Slot]) {
+    if let Named::Slots(known) = names.entry(path.into()).or_insert(Named::Slots(Vec::new())) {
+        known.extend(slots);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::expr::{Expr, Node, Op};
 use super::scope::Net;
-use crate::rtl::word::index_bits;
+use flitsmith_formats::word::index_bits;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -18,12 +18,14 @@ pub(super) struct Syntax<'a> {
     declared: &'a [Range<usize>],
     /// Wires and arrays made for values that Verilog can only index by name.
     pub helpers: Vec<String>,
+    /// What their names start with.
+    pub helper_prefix: &'static str,
     named: HashMap<String, String>,
 }
 
 impl<'a> Syntax<'a> {
     pub fn new(nets: &'a [Net], declared: &'a [Range<usize>]) -> Self {
-        Self { nets, declared, helpers: Vec::new(), named: HashMap::new() }
+        Self { nets, declared, helpers: Vec::new(), helper_prefix: "", named: HashMap::new() }
     }
 
     pub fn text(&mut self, expr: &Expr) -> String {
@@ -124,7 +126,7 @@ impl<'a> Syntax<'a> {
     ) -> String {
         let count = self.named.len();
         let name = self.named.entry(key).or_insert_with(|| {
-            let name = format!("{stem}{count}");
+            let name = format!("{}{stem}{count}", self.helper_prefix);
             self.helpers.extend(lines(&name));
             name
         });

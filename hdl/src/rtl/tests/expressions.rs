@@ -92,15 +92,17 @@ fn tree() -> impl Strategy<Value = Tree> {
     })
 }
 
-#[derive(LogicBlock)]
-struct Forest {
+#[derive(LogicBlock, Documented)]
+struct Expressions {
     about: About,
+    /// An input.
     input: Vec<Wire<In>>,
+    /// An output.
     result: Vec<Wire<Out>>,
     _trees: Vec<Tree>,
 }
 
-impl Logic for Forest {
+impl Logic for Expressions {
     fn update(&mut self) {
         for (result, tree) in self.result.iter_mut().zip(&self._trees) {
             result.next = tree.value(&self.input);
@@ -125,8 +127,8 @@ proptest! {
         vectors in prop::collection::vec(
             prop::array::uniform4(prop_oneof![0..70u128, Just(u128::MAX), any::<u128>()]), 1..24),
     ) {
-        let mut forest = Forest {
-            about: About::new("forest", ""),
+        let mut expressions = Expressions {
+            about: About::of::<Expressions>("expressions"),
             input: widths.map(Wire::new).into(),
             result: many(trees.len(), || Wire::new(RESULT_BITS)),
             _trees: trees,
@@ -136,14 +138,14 @@ proptest! {
             (0..INPUTS.len()).map(|k| (INPUTS[k], word(k))).collect()
         };
         let vectors: Vec<Vec<_>> = vectors.iter().map(named).collect();
-        let results = in_icarus(&forest, &vectors);
+        let results = in_icarus(&expressions, &vectors);
         prop_assert_eq!(results.len(), vectors.len());
         for (vector, verilog) in vectors.into_iter().zip(results) {
-            forest.input.iter_mut().zip(vector).for_each(|(wire, (_, value))| wire.next = value);
-            settle(&mut forest);
-            for (index, rust) in forest.result.iter().enumerate() {
+            expressions.input.iter_mut().zip(vector).for_each(|(wire, (_, value))| wire.next = value);
+            settle(&mut expressions);
+            for (index, rust) in expressions.result.iter().enumerate() {
                 let verilog = bits(verilog.clone() >> (index * RESULT_BITS), RESULT_BITS);
-                prop_assert_eq!(rust.val(), verilog, "{:?}", &forest._trees[index]);
+                prop_assert_eq!(rust.val(), verilog, "{:?}", &expressions._trees[index]);
             }
         }
     }

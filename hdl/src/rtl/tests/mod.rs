@@ -17,7 +17,7 @@ fn settle(block: &mut impl Block) {
 /// Runs a block's Verilog in Icarus. For each list of inputs, gives its outputs side by side.
 pub(crate) fn in_icarus(block: &dyn Block, vectors: &[Vec<(&str, Word)>]) -> Vec<Word> {
     let mut emitter = Emitter::new("test");
-    let top = emitter.emit(block).unwrap().clone();
+    let top = emitter.emit(block, "dut").unwrap().clone();
     let (mut bench, mut outputs) = (String::from("module bench;\n"), Vec::new());
     for port in &top.ports {
         let kind = if port.is_input { "reg" } else { "wire" };

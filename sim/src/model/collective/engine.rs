@@ -7,10 +7,10 @@ use super::term::Arithmetic;
 use crate::engine::MemberPins;
 use crate::model::upsets::{Planted, wrong_bits};
 use crate::payload::low_bits;
+use flitsmith_formats::registers::UPSET_TREES;
+use flitsmith_formats::trees::{FALL_CYCLES, MOST_TREES, REST_PERIOD};
+use flitsmith_formats::{CollectiveParams, Stored};
 use flitsmith_gen::Fabric;
-use flitsmith_hdl::registers::UPSET_TREES;
-use flitsmith_hdl::trees::{FALL_CYCLES, MOST_TREES, REST_PERIOD};
-use flitsmith_hdl::{CollectiveParams, format};
 use flitsmith_net::{PortSet, RouterId};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -54,7 +54,7 @@ impl Engine {
             sizes,
             math: Arithmetic::new(&fabric.hardware().fabric, sizes),
             router: router.index(),
-            coded_bits: format::stored_term(&fabric.hardware().fabric, &sizes).coded,
+            coded_bits: Stored::term(&fabric.hardware().fabric, &sizes).coded,
             depth: sizes.depth(radix) as u64,
             slots: (0..sizes.trees).map(slot).collect(),
             members: vec![Member::default(); endpoints.len() * sizes.trees],

@@ -1,7 +1,7 @@
 //! The queue of one tree at one port.
 
 use super::Term;
-use flitsmith_hdl::trees::status::DAMAGED;
+use flitsmith_formats::trees::status::DAMAGED;
 use std::collections::VecDeque;
 
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 use super::Term;
 use super::mailbox::Mailbox;
 use crate::engine::{Answer, MemberPins};
-use flitsmith_hdl::trees::{WINDOW, op, status};
+use flitsmith_formats::trees::{WINDOW, op, status};
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Default, PartialEq)]

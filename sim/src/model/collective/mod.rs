@@ -12,10 +12,10 @@ pub(crate) use term::Term;
 
 use super::Model;
 use super::wiring::{FarEnd, Place};
-use flitsmith_hdl::ManagementParams;
-use flitsmith_hdl::registers::FLUSH;
-use flitsmith_hdl::registers::tables::BUILT;
-use flitsmith_hdl::trees::MOST_TREES;
+use flitsmith_formats::ManagementParams;
+use flitsmith_formats::registers::FLUSH;
+use flitsmith_formats::registers::tables::BUILT;
+use flitsmith_formats::trees::MOST_TREES;
 use flitsmith_net::{Port, RouterId};
 use slot::Ports;
 

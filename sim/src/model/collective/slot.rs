@@ -3,7 +3,7 @@
 use super::Term;
 use super::mailbox::Mailbox;
 use super::term::Arithmetic;
-use flitsmith_hdl::trees::{ERA_BITS, status};
+use flitsmith_formats::trees::{ERA_BITS, status};
 use flitsmith_net::PortSet;
 use num_bigint::BigUint;
 

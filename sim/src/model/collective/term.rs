@@ -2,9 +2,9 @@
 
 use crate::model::Flit;
 use crate::payload::low_bits;
-use flitsmith_hdl::trees::op::*;
-use flitsmith_hdl::trees::status::*;
-use flitsmith_hdl::{CollectiveParams, FabricParams};
+use flitsmith_formats::trees::op::*;
+use flitsmith_formats::trees::status::*;
+use flitsmith_formats::{CollectiveParams, FabricParams, HeaderValues};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Term {
@@ -29,13 +29,29 @@ impl Term {
     pub fn flit(self) -> Flit {
         let dest = u32::from_le_bytes([self.op, self.datatype, self.status, self.era]);
         let (word, src, last, via) = (self.data, self.index, self.last, self.tree.into());
-        Flit { collective: true, word, src, last, dest, via, ..Flit::default() }
+        Flit {
+            collective: true,
+            word,
+            last,
+            header: HeaderValues { src, dest, via, ..HeaderValues::default() },
+            ..Flit::default()
+        }
     }
 
     pub fn of(flit: &Flit) -> Self {
-        let [op, datatype, status, era] = flit.dest.to_le_bytes();
-        let (data, index, last) = (flit.word, flit.src, flit.last);
-        Self { data, index, last, op, datatype, status, era, tree: flit.via as u8, upsets: 0 }
+        let [op, datatype, status, era] = flit.header.dest.to_le_bytes();
+        let (data, index, last) = (flit.word, flit.header.src, flit.last);
+        Self {
+            data,
+            index,
+            last,
+            op,
+            datatype,
+            status,
+            era,
+            tree: flit.header.via as u8,
+            upsets: 0,
+        }
     }
 
     fn is_float(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The choice among the inputs that ask for one output.
 
-use flitsmith_hdl::TRANSIT_PASSES;
+use flitsmith_formats::TRANSIT_PASSES;
 
 const NOBODY: u16 = u16::MAX;
 

@@ -8,7 +8,7 @@ mod watchdog;
 use super::classes::Classes;
 use super::flit::{Flit, Step};
 use arbiter::Arbiter;
-use flitsmith_hdl::{FabricParams, HOLD_FLITS, NodeParams};
+use flitsmith_formats::{FabricParams, HOLD_FLITS, NodeParams};
 use flitsmith_net::Port;
 use queues::{Queue, Queues};
 use watchdog::{Waiting, Watchdog};
@@ -130,12 +130,12 @@ impl Router {
             run: 0,
         };
         let class_queues = [fabric.ingress_vcs(), fabric.class_vcs()]
-            .map(|vcs| vcs * if fabric.voq { radix } else { 1 });
+            .map(|vcs| vcs * if fabric.router.voq { radix } else { 1 });
         Self {
             vcs,
-            voq: fabric.voq,
-            is_plain: fabric.message_classes == 1 && radix.max(queues) <= 64,
-            staged: fabric.pipeline.is_staged.then(|| Box::new(staged::Stages::new(radix))),
+            voq: fabric.router.voq,
+            is_plain: fabric.router.message_classes == 1 && radix.max(queues) <= 64,
+            staged: fabric.router.pipeline.is_staged.then(|| Box::new(staged::Stages::new(radix))),
             classes: Classes::new(fabric, first_cycle)
                 .map(|classes| Box::new((classes, class_queues))),
             endpoints: node.endpoints as u8,

@@ -4,7 +4,7 @@ use super::queues::Queue;
 use super::watchdog::Waiting;
 use super::{Exits, NEVER, Router, for_each};
 use crate::model::flit::Step;
-use flitsmith_hdl::HOLD_FLITS;
+use flitsmith_formats::HOLD_FLITS;
 use flitsmith_net::{Port, PortSet};
 
 #[derive(Clone, Copy, Default)]

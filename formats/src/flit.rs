@@ -1,0 +1,103 @@
+//! A flit on a link, and the credit that answers it.
+
+use crate::header::Header;
+use crate::params::FabricParams;
+use crate::params::trees::ERA_BITS;
+use crate::record::Value;
+use crate::word::{Word, index_bits};
+use std::ops::Range;
+
+crate::record! {
+    /// One beat of a frame, with its header.
+    Flit {
+        /// There is a flit in this cycle.
+        valid: bool,
+        /// Its virtual channel.
+        vc: Word,
+        /// It ends its frame.
+        last: bool,
+        /// Where it comes from and where it goes.
+        header: Header,
+        /// The end-to-end CRC of its frame so far.
+        check: Word,
+        /// The beat's `tuser`.
+        user: Word,
+        /// The beat's `tkeep`.
+        keep: Word,
+        /// The beat's `tdata`.
+        data: Word,
+        /// Zero unless it is a word of the collective engine.
+        reduction: Reduction,
+    }
+}
+
+crate::record! {
+    /// What a word of the collective engine has beside its data.
+    Reduction {
+        /// The flit is a word of the collective engine, and takes no VC.
+        collective: Word,
+        /// The tree of that word.
+        tree: Word,
+        /// The code of its operation.
+        op: Word,
+        /// The code of its type.
+        datatype: Word,
+        /// Its faults and arithmetic flags.
+        status: Word,
+        /// Tells the words after a restart of the tree from those before.
+        era: Word,
+    }
+}
+
+impl Flit {
+    /// The widths of its fields on a link.
+    pub fn shape(fabric: &FabricParams) -> Self {
+        let [collective, tree, op, datatype, status, era] =
+            [1, index_bits(fabric.trees()), 4, 3, fabric.status_bits(), ERA_BITS]
+                .map(|width| Word::zero(if fabric.trees() > 0 { width } else { 0 }));
+        Self {
+            valid: false,
+            vc: Word::zero(fabric.vc_bits()),
+            last: false,
+            header: Header::shape(fabric),
+            check: Word::zero(fabric.check_bits()),
+            user: Word::zero(fabric.flit_user_bits()),
+            keep: Word::zero(fabric.keep_bits()),
+            data: Word::zero(fabric.router.data_bits),
+            reduction: Reduction { collective, tree, op, datatype, status, era },
+        }
+    }
+
+    /// The same on its way to an endpoint, which has a VC for each message class.
+    pub fn ejected(fabric: &FabricParams) -> Self {
+        let vc = Word::zero(index_bits(fabric.router.message_classes));
+        Self { vc, header: Header::ejected(fabric), ..Self::shape(fabric) }
+    }
+
+    /// The bits that two upsets in a RAM can spoil.
+    pub fn payload(&self) -> Range<usize> {
+        self.place(|it| &mut it.check).start..self.place(|it| &mut it.data).end
+    }
+}
+
+crate::record! {
+    /// Says that one slot of a VC's buffer is free again.
+    Credit {
+        /// A credit returns in this cycle.
+        valid: bool,
+        /// The VC that has one more free slot.
+        vc: Word,
+    }
+}
+
+impl Credit {
+    /// The widths of its fields, for a buffer with `vcs` VCs.
+    pub fn shape(vcs: usize) -> Self {
+        Self { valid: false, vc: Word::zero(index_bits(vcs)) }
+    }
+
+    /// The shape of the credit that answers `flit`.
+    pub fn of(flit: &Flit) -> Self {
+        Self { valid: false, vc: flit.vc.clone() }
+    }
+}

@@ -1,0 +1,82 @@
+//! The numbers that size a link.
+
+use crate::word::index_bits;
+
+/// The states of a link with retry, as its link words carry them.
+pub mod link_state {
+    /// It is clearing up after a failure or a reset.
+    pub const DOWN: u8 = 0;
+    /// It sends its signature.
+    pub const HELLO: u8 = 1;
+    /// It has heard the same signature from the far end.
+    pub const READY: u8 = 2;
+    /// It carries flits.
+    pub const UP: u8 = 3;
+}
+
+/// At least once in this many cycles, a link word repeats the total of the next VC; a power of two.
+pub const REFRESH_PERIOD: usize = 32;
+
+/// The cycles for which a serial link holds each symbol, and those between two words.
+pub const SYMBOL_CYCLES: usize = 3;
+/// See [`SYMBOL_CYCLES`].
+pub const GAP_CYCLES: usize = 12;
+
+/// One end of a router-to-router link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LinkParams {
+    /// Flits per VC, the same at both ends.
+    pub buffer_flits: usize,
+    /// Cycles from the far router to this one; 1 is the far router's output register.
+    pub latency: usize,
+    /// The far router wants to hear of this one's loads.
+    pub reports: bool,
+    /// If it has a link layer: the sum of the latencies of both directions.
+    pub retry: Option<usize>,
+    /// Between boards: the data wires in each direction. Otherwise 0.
+    pub lanes: usize,
+}
+
+/// The sizes of a link layer.
+#[derive(Clone, Copy, Debug)]
+pub struct RetryParams {
+    /// The depth of the replay buffer; a power of two.
+    pub replay_flits: usize,
+    /// The flits that can still come after it has stopped being ready.
+    pub slack: usize,
+    /// The width of a running total of credits.
+    pub total_bits: usize,
+    /// The least cycles that it stays down, so that link words from before have left the cable.
+    pub hold_cycles: usize,
+    /// Cycles without progress until it is declared down; a power of two.
+    pub timeout: usize,
+    /// A hash of all that the two ends must agree on. The state of their tables goes below it.
+    pub signature: u64,
+    /// The cycles from one link word to the next.
+    pub period: usize,
+}
+
+impl LinkParams {
+    /// The credits that a busy link has out although nothing waits at its far end.
+    pub fn in_flight(self) -> usize {
+        let round_trip = 2 * self.latency + 5 + self.added_round_trip();
+        (if self.lanes > 0 { 1 } else { round_trip }).min(self.buffer_flits)
+    }
+
+    /// The cycles that a link layer adds to the credit loop.
+    pub fn added_round_trip(self) -> usize {
+        self.retry.map_or(0, |_| 4)
+    }
+}
+
+impl RetryParams {
+    /// The payload of a link word before the link is up, from a router whose tables are in this state.
+    pub fn hello(&self, tables: u8) -> usize {
+        ((self.signature as usize) << super::registers::tables::BITS | usize::from(tables)) << 1
+    }
+
+    /// The width of a sequence number.
+    pub fn seq_bits(&self) -> usize {
+        index_bits(self.replay_flits) + 1
+    }
+}

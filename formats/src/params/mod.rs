@@ -1,0 +1,296 @@
+//! The numbers that size the hardware. The reference model reads the same ones.
+
+mod codes;
+mod edge;
+mod link;
+mod pipeline;
+pub mod registers;
+mod router;
+mod routing;
+pub mod self_test_map;
+pub mod trees;
+
+pub use codes::*;
+pub use edge::*;
+pub use link::*;
+pub use pipeline::Pipeline;
+pub use registers::ManagementParams;
+pub use router::{Memory, MemoryChoice, RouterParams};
+pub use routing::*;
+pub use trees::CollectiveParams;
+
+use crate::word::index_bits;
+use std::ops::Range;
+
+/// The depth of the queue between a router and an endpoint's output; more than its credit loop.
+pub const EJECTION_FLITS: usize = 8;
+
+/// The most flits that cross the switch under one grant.
+pub const HOLD_FLITS: usize = 16;
+
+/// How often flits from links may pass a flit from an endpoint at an output; one less than a power
+/// of two.
+pub const TRANSIT_PASSES: usize = 7;
+
+/// The cycles for which a message class goes first, for each unit of its weight.
+pub const WEIGHT_CYCLES: usize = 32;
+
+/// What all the nodes of a fabric have in common.
+#[derive(Clone, Debug)]
+pub struct FabricParams {
+    /// What the spec says of the routers.
+    pub router: RouterParams,
+    /// Virtual channels per port.
+    pub vcs: usize,
+    /// A flit has a `tuser` for each of this many equal parts of its data, so that narrow beats which
+    /// share it keep their own.
+    pub user_lanes: usize,
+    /// The endpoints that receive nothing, in rising order.
+    pub send_only: Vec<usize>,
+    /// The stages before some source can find a frame damaged or cut, so streams enter with `error`.
+    pub sources_flag_errors: bool,
+    /// How many endpoints the fabric has.
+    pub endpoints: usize,
+    /// The radix of each digit of an address, lowest first. Digit 0 is the port at the last router.
+    pub digits: Vec<usize>,
+    /// Each endpoint's address, if that is not simply its number written in `digits`.
+    pub addresses: Option<Vec<u32>>,
+    /// Some link has a link layer, and so can die.
+    pub has_retry: bool,
+    /// Each link layer has an input that spoils its words, for the self-test.
+    pub has_flips: bool,
+    /// See [`ManagementParams`].
+    pub management: Option<ManagementParams>,
+    /// See [`CollectiveParams`].
+    pub collective: Option<CollectiveParams>,
+    /// See [`RoutingParams`].
+    pub routing: RoutingParams,
+}
+
+impl FabricParams {
+    /// The width of a VC number.
+    pub fn vc_bits(&self) -> usize {
+        index_bits(self.vcs)
+    }
+
+    /// Whether a frame can be known to be damaged.
+    pub fn flags_errors(&self) -> bool {
+        self.flits_carry_errors() || self.router.end_to_end
+    }
+
+    /// Whether a flit can be flagged before it reaches its endpoint.
+    pub fn flits_carry_errors(&self) -> bool {
+        self.has_retry || self.router.ecc || self.management.is_some() || self.sources_flag_errors
+    }
+
+    /// Whether a number is that of an endpoint which takes frames.
+    pub fn receives(&self, endpoint: usize) -> bool {
+        endpoint < self.endpoints && self.send_only.binary_search(&endpoint).is_err()
+    }
+
+    /// The width of the `tuser` of all of a flit's lanes.
+    pub fn flit_user_bits(&self) -> usize {
+        self.router.user_bits * self.user_lanes
+    }
+
+    /// The width of a flit's `tdata`, `tkeep` and `tuser` together.
+    pub fn beat_bits(&self) -> usize {
+        self.router.data_bits + self.keep_bits() + self.flit_user_bits()
+    }
+
+    /// The width of the register [`TABLES`](registers::TABLES).
+    pub fn table_state_bits(&self) -> usize {
+        let has_words = |sizes: ManagementParams| sizes.table_words + sizes.tree_words > 0;
+        if self.management.is_some_and(has_words) { registers::tables::BITS } else { 0 }
+    }
+
+    /// Whether routing tables are registers.
+    pub fn has_writable_tables(&self) -> bool {
+        self.management.is_some_and(|management| management.table_words > 0)
+    }
+
+    /// The width of the bias of detours.
+    pub fn bias_bits(&self) -> usize {
+        let fixed = |weighing: &Weighing| index_bits(weighing.bias + 1);
+        let width = |weighing| self.management.map_or(fixed(weighing), |_| registers::BIAS_BITS);
+        self.routing.weighing().map_or(0, width)
+    }
+
+    /// The VCs of one message class on a link.
+    pub fn class_vcs(&self) -> usize {
+        self.vcs / self.router.message_classes
+    }
+
+    /// The message classes, or none if there is no choice to make.
+    pub fn rival_classes(&self) -> usize {
+        if self.router.message_classes > 1 { self.router.message_classes } else { 0 }
+    }
+
+    /// The VCs of one message class at an input from an endpoint. Queues by output leave no use for a second.
+    pub fn ingress_vcs(&self) -> usize {
+        if self.router.voq { 1 } else { self.class_vcs() }
+    }
+
+    /// The VCs of an input from a link, or from an endpoint.
+    pub fn input_vcs(&self, is_link: bool) -> usize {
+        if is_link { self.vcs } else { self.ingress_vcs() * self.router.message_classes }
+    }
+
+    /// The queues of an input from a link.
+    pub fn queues(&self, node: &NodeParams) -> usize {
+        let vcs = self.input_vcs(!node.links.is_empty());
+        if self.router.voq { vcs * node.radix() } else { vcs }
+    }
+
+    /// How the slots of an input are divided, if the spec gives each VC `flits`.
+    pub fn slots(&self, flits: usize, is_link: bool) -> Slots {
+        let (vcs, total) = (self.input_vcs(is_link), self.vcs * flits);
+        let own = if self.router.voq && is_link && vcs > 1 { flits / 2 } else { total / vcs };
+        Slots { vcs, own, shared: total - vcs * own }
+    }
+
+    /// The slots that an output sends into.
+    pub fn output_slots(&self, node: &NodeParams, port: usize) -> Slots {
+        match port < node.endpoints {
+            true => Slots { vcs: self.router.message_classes, own: EJECTION_FLITS, shared: 0 },
+            false => self.slots(node.buffer_flits(port), true),
+        }
+    }
+
+    /// The radix of each digit of a via, and the bits that hold it.
+    pub fn via_digits(&self) -> Vec<(usize, Range<usize>)> {
+        let levels = self.routing.detours.as_ref().map_or(0, |detours| detours.levels);
+        let mut end = 0;
+        let place = |&digit: &usize| {
+            let low = end;
+            end += index_bits(self.digits[digit]);
+            (self.digits[digit], low..end)
+        };
+        self.routing.levels[..levels].iter().map(place).collect()
+    }
+
+    /// The width of a via.
+    pub fn via_bits(&self) -> usize {
+        self.via_digits().last().map_or(0, |(_, field)| field.end)
+    }
+
+    /// The random bits that a via is drawn from. The spare ones even out the odds.
+    pub fn via_draw_bits(&self) -> usize {
+        (self.via_bits() + 6).min((SEED_BITS - 2 * DRAW_BITS) / 2)
+    }
+
+    /// Whether a frame can begin a detour at an input from an endpoint, or at one from a link.
+    pub fn decides_detours(&self, is_link: bool) -> bool {
+        self.routing.detours.as_ref().is_some_and(|it| !is_link || it.scope != Scope::Source)
+    }
+
+    /// The width of an input's xorshift generator, and its shifts: left, right, left.
+    pub fn xorshift(&self, is_link: bool) -> (usize, [usize; 3]) {
+        if self.decides_detours(is_link) { (SEED_BITS, [13, 7, 17]) } else { (16, [7, 9, 8]) }
+    }
+
+    /// The width of the loads that a router reports on a link.
+    pub fn hint_bits(&self) -> usize {
+        self.routing.hint_ports() * HINT_BITS
+    }
+
+    /// Whether flits carry their via; a detour of one hop needs none.
+    pub fn carries_via(&self) -> bool {
+        self.routing.detours.as_ref().is_some_and(|detours| detours.scope != Scope::EachLevel)
+    }
+
+    /// The width of `tdest` and `tid`.
+    pub fn id_bits(&self) -> usize {
+        index_bits(self.endpoints).max(1)
+    }
+
+    /// The width of `tkeep`.
+    pub fn keep_bits(&self) -> usize {
+        self.router.data_bits / 8
+    }
+
+    /// The bits of an address that hold `digit`.
+    pub fn digit_field(&self, digit: usize) -> Range<usize> {
+        let low = self.digits[..digit].iter().map(|&radix| index_bits(radix)).sum();
+        low..low + index_bits(self.digits[digit])
+    }
+
+    /// The width of an address.
+    pub fn address_bits(&self) -> usize {
+        self.digit_field(self.digits.len() - 1).end
+    }
+
+    /// The width of the flow hash. Two spare bits even out a VC count that is no power of two.
+    pub fn hash_bits(&self) -> usize {
+        let counts =
+            self.routing.classes.iter().flatten().map(Range::len).chain([self.ingress_vcs()]);
+        let bits = |count: usize| index_bits(count) + if count.is_power_of_two() { 0 } else { 2 };
+        counts.map(bits).max().unwrap_or(0)
+    }
+
+    /// For each bit of the flow hash, the bits of the source and of the address whose parity it is.
+    ///
+    /// The two differ, or a permutation such as bit-complement would put every flow on one VC.
+    pub fn hash_masks(&self) -> Vec<(u32, u32)> {
+        let width = self.hash_bits();
+        let every = |first: usize, step, end| (first..end).step_by(step).map(|bit| 1 << bit).sum();
+        let masks = |bit| {
+            (every(2 * bit, 2 * width, self.id_bits()), every(bit, width, self.address_bits()))
+        };
+        (0..width).map(masks).collect()
+    }
+}
+
+/// The slots of one input's buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots {
+    /// Its VCs.
+    pub vcs: usize,
+    /// Those that each VC has to itself.
+    pub own: usize,
+    /// Those that any VC may take once its own are full.
+    pub shared: usize,
+}
+
+impl Slots {
+    /// All of them.
+    pub fn total(self) -> usize {
+        self.vcs * self.own + self.shared
+    }
+}
+
+/// The sizes of one node. Its router's endpoint ports come first, then its links.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NodeParams {
+    /// How many endpoints it has.
+    pub endpoints: usize,
+    /// Flits per VC at the input from an endpoint.
+    pub endpoint_buffer_flits: usize,
+    /// Its links.
+    pub links: Vec<LinkParams>,
+}
+
+impl NodeParams {
+    /// The router's ports.
+    pub fn radix(&self) -> usize {
+        self.endpoints + self.links.len()
+    }
+
+    /// The width of a port number.
+    pub fn port_bits(&self) -> usize {
+        index_bits(self.radix())
+    }
+
+    /// Flits per VC at an input.
+    pub fn buffer_flits(&self, port: usize) -> usize {
+        let link = port.checked_sub(self.endpoints);
+        link.map_or(self.endpoint_buffer_flits, |link| self.links[link].buffer_flits)
+    }
+
+    /// How often a flit may be passed over before the watchdog steps in. Round robin alone passes it
+    /// over fewer times than there are ports.
+    pub fn patience(&self, fabric: &FabricParams) -> usize {
+        let least = fabric.router.patience.unwrap_or((2 * self.radix() - 1).max(31));
+        (least + 1).next_power_of_two() - 1
+    }
+}

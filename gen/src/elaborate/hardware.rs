@@ -1,0 +1,192 @@
+//! Maps a routed network on to the parameters of its nodes.
+
+use crate::elaborate::routing_params::routing_params;
+use flitsmith_formats::{
+    CollectiveParams, Entry, FabricParams, LinkParams, ManagementParams, Memory, MemoryChoice,
+    NodeParams, RouterParams,
+};
+use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
+use flitsmith_spec::Spec;
+use sha2::{Digest, Sha256};
+use std::collections::{BTreeMap, HashMap};
+
+/// The parameters of a fabric's hardware.
+pub struct Hardware {
+    /// What all the nodes share.
+    pub fabric: FabricParams,
+    /// The distinct sizes of node.
+    pub kinds: Vec<NodeParams>,
+    /// By router: its index in `kinds`.
+    pub kind_of: Vec<usize>,
+    /// By router and input: the outputs that some route takes.
+    pub turns: Vec<Vec<PortSet>>,
+    /// By router: the index of its part.
+    pub part_of: Vec<usize>,
+    /// The tables' levels, lowest digit first.
+    digit_levels: Vec<Level>,
+}
+
+impl Hardware {
+    pub(crate) fn new(
+        spec: &Spec,
+        network: &Network,
+        tables: &Tables,
+        proof: &Proof,
+        vcs: usize,
+        part_of: Vec<usize>,
+        descriptions: &BTreeMap<usize, usize>,
+    ) -> Self {
+        let mut digit_levels = tables.levels().to_vec();
+        digit_levels.sort_by_key(|level| level.stride);
+        let digit_of = |level| 1 + digit_levels.iter().take_while(|lower| *lower != level).count();
+        let most_endpoints =
+            network.routers().map(|r| network.endpoints(r).len()).max().unwrap_or(1);
+        let levels = tables.levels().iter().map(digit_of).collect();
+        let links = || network.routers().flat_map(|router| network.links(router));
+        let is_writable = spec.reliability().writable_tables && !tables.levels().is_empty();
+        let wish = spec.collective();
+        let collective = (!wish.trees.is_empty()).then_some(CollectiveParams {
+            trees: wish.trees.len(),
+            ops: wish.ops,
+            types: wish.types,
+            buffer_flits: wish.buffer_flits,
+            timeout: wish.timeout,
+            routers: network.router_count(),
+            radix: network.max_radix(),
+            is_writable: spec.reliability().writable_tables,
+        });
+        let router = spec.router();
+        let memory = if router.pipeline.has_switch_stage {
+            router.memory
+        } else {
+            MemoryChoice::Always(Memory::Lut)
+        };
+        let mut fabric = FabricParams {
+            collective,
+            vcs,
+            user_lanes: spec
+                .streams()
+                .lane_bytes(router)
+                .map_or(1, |bytes| router.data_bits / 8 / bytes),
+            send_only: descriptions
+                .iter()
+                .filter(|(_, index)| !spec.streams().endpoints[**index].receives)
+                .map(|(id, _)| *id)
+                .collect(),
+            sources_flag_errors: spec
+                .streams()
+                .endpoints
+                .iter()
+                .any(|it| it.can_spoil(spec.router().ecc)),
+            router: RouterParams { memory, ..router.clone() },
+            has_flips: false,
+            has_retry: spec.boards().parts.len() > 1
+                || links().any(|(_, link)| spec.link(link.class).retry),
+
+            management: spec.reliability().managed.then_some(ManagementParams {
+                routers: network.router_count(),
+                radix: network.max_radix(),
+                counter_bits: spec.reliability().counter_bits,
+                stall_timeout: spec.reliability().stall_timeout,
+                table_words: usize::from(is_writable),
+                tree_words: collective.map_or(0, |it| it.trees * it.branch_words()),
+            }),
+            endpoints: network.endpoint_count(),
+            digits: [most_endpoints]
+                .into_iter()
+                .chain(digit_levels.iter().map(|l| l.radix))
+                .collect(),
+            addresses: None,
+            routing: routing_params(spec, network, tables, levels, vcs),
+        };
+        let (mut kinds, mut known) = (Vec::new(), HashMap::new());
+        let kind = |router| {
+            *known.entry(node_params(spec, network, &fabric, &part_of, router)).or_insert_with_key(
+                |node| {
+                    kinds.push(node.clone());
+                    kinds.len() - 1
+                },
+            )
+        };
+        let kind_of = network.routers().map(kind).collect();
+        if is_writable {
+            let stride = kinds
+                .iter()
+                .map(|node| Entry::shape(&fabric, node).stride(&fabric))
+                .max()
+                .unwrap_or(1);
+            let words = (stride * fabric.digits[1]).div_ceil(32);
+            fabric.management.iter_mut().for_each(|management| management.table_words = words);
+        }
+        let turns = |router| {
+            let radix = network.radix(router);
+            let every_turn = || vec![(0..radix).map(Port::at).collect(); radix];
+            if is_writable { every_turn() } else { proof.turns(router) }
+        };
+        let turns = network.routers().map(turns).collect();
+        let mut hardware = Self { fabric, kinds, kind_of, turns, part_of, digit_levels };
+        let is_in_step = |router: RouterId| {
+            let endpoints = network.endpoints(router);
+            endpoints.is_empty() || endpoints.start == router.index() * most_endpoints
+        };
+        if !network.routers().all(is_in_step) {
+            let address = |endpoint| hardware.address(network, EndpointId::at(endpoint));
+            hardware.fabric.addresses = Some((0..network.endpoint_count()).map(address).collect());
+        }
+        hardware
+    }
+
+    /// The sizes of a router's node.
+    pub fn node(&self, router: RouterId) -> &NodeParams {
+        &self.kinds[self.kind_of[router.index()]]
+    }
+
+    /// The sizes of the link at a port.
+    pub fn link(&self, router: RouterId, port: Port) -> LinkParams {
+        let node = self.node(router);
+        node.links[port.index() - node.endpoints]
+    }
+
+    /// What keys a router's flow hash and starts its random numbers.
+    pub fn seed(router: RouterId) -> u64 {
+        let digest = Sha256::digest(router.0.to_le_bytes());
+        digest[..8].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte))
+    }
+
+    /// An endpoint's address: its port, then the digits of its router.
+    pub fn address(&self, network: &Network, endpoint: EndpointId) -> u32 {
+        let router = network.router_of(endpoint);
+        let port = endpoint.index() - network.endpoints(router).start;
+        let digits = [port].into_iter().chain(self.digit_levels.iter().map(|l| l.digit(router)));
+        digits
+            .enumerate()
+            .map(|(k, digit)| (digit as u32) << self.fabric.digit_field(k).start)
+            .sum()
+    }
+}
+
+fn node_params(
+    spec: &Spec,
+    network: &Network,
+    fabric: &FabricParams,
+    part_of: &[usize],
+    router: RouterId,
+) -> NodeParams {
+    let links = network.links(router).map(|(_, link)| {
+        let crosses = part_of[router.index()] != part_of[link.peer.index()];
+        let class = if crosses { spec.boards().link } else { spec.link(link.class) };
+        let [outward, inward] =
+            network.latencies(link).map(|own| own.map_or(class.latency, usize::from));
+        let bare = LinkParams {
+            lanes: class.lanes,
+            buffer_flits: class.buffer_flits,
+            latency: inward,
+            retry: class.retry.then_some(inward + outward),
+            reports: fabric.hint_bits() > 0 && !network.endpoints(link.peer).is_empty(),
+        };
+        let more = bare.serial_latency(fabric);
+        LinkParams { latency: inward + more, retry: bare.retry.map(|both| both + 2 * more), ..bare }
+    });
+    let endpoints = network.endpoints(router).len();
+    NodeParams { endpoints, endpoint_buffer_flits: spec.buffer_flits()[0], links: links.collect() }
+}

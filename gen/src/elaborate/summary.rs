@@ -1,0 +1,112 @@
+//! What `flitsmith check` reports.
+
+use crate::elaborate::{ASSUMPTIONS, Fabric};
+use flitsmith_net::trees::Tree;
+use serde::Serialize;
+use std::fmt;
+
+/// A fabric's sizes and what was proven of it. Serialised, its fields are the JSON keys of `check`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// How many routers it has.
+    pub routers: usize,
+    /// How many endpoints.
+    pub endpoints: usize,
+    /// How many links between routers.
+    pub links: usize,
+    /// The most ports that a router has.
+    pub max_radix: usize,
+    /// The most links on a shortest path.
+    pub diameter: usize,
+    /// The mean of those over all pairs.
+    pub mean_distance: f64,
+    longest_route: usize,
+    table_entries: usize,
+    /// The virtual channels of each port.
+    pub vcs: usize,
+    vc_classes: usize,
+    in_order: bool,
+    /// The proof holds.
+    pub deadlock_free: bool,
+    dependency_cycle: Option<Vec<CycleChannel>>,
+    vcs_needed: Option<usize>,
+    trees: Vec<TreeSummary>,
+    assumptions: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct CycleChannel {
+    router: u32,
+    port: u8,
+    vc: u8,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct TreeSummary {
+    members: usize,
+    root: u32,
+    /// The most routers between a member and the root, both included.
+    height: usize,
+}
+
+impl Fabric {
+    /// Measures the fabric.
+    pub fn summary(&self) -> Summary {
+        let (network, tables) = (self.network(), self.tables());
+        let distances = network.distances();
+        let channel = |c: &flitsmith_net::Channel| CycleChannel {
+            router: c.router.0,
+            port: c.port.0,
+            vc: c.vc.0,
+        };
+        let tree = |tree: &Tree| TreeSummary {
+            members: tree.members.len(),
+            root: tree.root.0,
+            height: tree.branches[tree.root.index()].height,
+        };
+        Summary {
+            trees: self.trees().iter().map(tree).collect(),
+            routers: network.router_count(),
+            endpoints: network.endpoint_count(),
+            links: network.link_count(),
+            max_radix: network.max_radix(),
+            diameter: distances.diameter,
+            mean_distance: distances.mean,
+            longest_route: self.longest_route,
+            table_entries: tables.levels().iter().map(|level| level.radix).sum(),
+            vcs: self.hardware().fabric.vcs,
+            vc_classes: tables.layers(),
+            in_order: tables.keeps_order(),
+            deadlock_free: self.deadlock.is_none(),
+            dependency_cycle: self.deadlock.as_ref().map(|d| d.cycle.iter().map(channel).collect()),
+            vcs_needed: self.deadlock.as_ref().and_then(|deadlock| deadlock.vcs_needed),
+            assumptions: ASSUMPTIONS,
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let answer = |holds| if holds { "yes" } else { "no" };
+        writeln!(out, "routers        {} (radix up to {})", self.routers, self.max_radix)?;
+        writeln!(out, "endpoints      {}", self.endpoints)?;
+        writeln!(out, "links          {}", self.links)?;
+        writeln!(
+            out,
+            "diameter       {} (mean distance {:.3})",
+            self.diameter, self.mean_distance
+        )?;
+        writeln!(out, "longest route  {}", self.longest_route)?;
+        writeln!(out, "table entries  {} per router", self.table_entries)?;
+        writeln!(out, "VCs            {} (VC classes: {})", self.vcs, self.vc_classes)?;
+        for (index, TreeSummary { members, root, height }) in self.trees.iter().enumerate() {
+            writeln!(
+                out,
+                "tree {index:<9} {members} members, root at router {root}, height {height}"
+            )?;
+        }
+        writeln!(out, "in order       {}", answer(self.in_order))?;
+        write!(out, "deadlock free  {}", answer(self.deadlock_free))?;
+        if self.deadlock_free { write!(out, "\n\n{}", self.assumptions) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,56 @@
+//! How long things take in a fabric.
+
+use crate::elaborate::Fabric;
+use crate::elaborate::hardware::Hardware;
+use flitsmith_net::Network;
+
+impl Hardware {
+    /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
+    pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
+        let own = 1 + self.fabric.router.pipeline.router_cycles();
+        let ends = |router| network.links(router).zip(&self.node(router).links);
+        let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
+            |((_, link), near)| {
+                let far = self.link(link.peer, link.peer_port);
+                (
+                    near.buffer_flits,
+                    1 + self.fabric.router.pipeline.transit_cycles()
+                        + near.latency
+                        + far.latency
+                        + near.added_round_trip(),
+                )
+            },
+        );
+        let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, own));
+        let pooled = if self.fabric.router.voq { self.fabric.vcs + 1 } else { 2 };
+        let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
+        let short = usable.filter(|(flits, cycles)| flits < cycles);
+        short.max_by_key(|&(flits, cycles)| cycles * 1024 / flits)
+    }
+}
+
+impl Fabric {
+    /// The most cycles that a packet takes through the idle fabric, or a bound on that.
+    pub fn crossing_cycles(&self) -> usize {
+        let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
+        let own = self.hardware().fabric.router.pipeline.router_cycles();
+        let hop = links
+            .map(|link| {
+                own + link.latency
+                    + link.serial_latency(&self.hardware().fabric)
+                    + link.added_round_trip() / 2
+            })
+            .max();
+        4 + own + self.longest_route * hop.unwrap_or(0)
+    }
+
+    /// More cycles than a working fabric can hold a flit without delivering any.
+    pub fn longest_silence(&self) -> usize {
+        let (hardware, params) = (self.hardware(), &self.hardware().fabric);
+        let links = hardware.kinds.iter().flat_map(|node| &node.links);
+        let timeout = links.filter_map(|link| link.layer(params)).map(|retry| retry.timeout).max();
+        // A reroute may lengthen routes several times over.
+        let stretch = if params.has_writable_tables() { 16 } else { 6 };
+        1_000 + stretch * self.crossing_cycles() + 3 * timeout.unwrap_or(0)
+    }
+}

@@ -1,0 +1,170 @@
+use super::egress::Egress;
+use super::ingress::Ingress;
+use crate::bundles::{Rx, StreamIn, StreamOut, StreamStatus, Tx, Upsets};
+use crate::parts::{Arbiter, ClassPriority, OneHotMux};
+use crate::rtl::prelude::*;
+use flitsmith_formats::{FabricParams, Flit};
+
+/// The stream interface of one endpoint: an ingress that makes flits of beats, and an egress that
+/// makes beats of flits.
+///
+/// With several message classes, each has a pair of its own. They share the router's port flit by
+/// flit.
+///
+/// A beat takes one cycle on the way in, and a flit two on the way out. The cost grows with the
+/// width.
+#[derive(LogicBlock, Documented)]
+pub(crate) struct Adapters {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    /// The endpoint's number. Tie it to a constant.
+    pub(crate) id: Wire<In>,
+    /// An AXI4-Stream into the fabric.
+    pub(crate) s_axis: Vec<StreamIn>,
+    /// An AXI4-Stream out of the fabric.
+    pub(crate) m_axis: Vec<StreamOut>,
+    /// To the router's input.
+    pub(crate) tx: Tx,
+    /// From the router's output.
+    pub(crate) rx: Rx,
+    /// A bit for each message class that returns a credit, in place of the credit of `rx`.
+    pub(crate) freed: Wire<Out>,
+    /// One-hot: the message class that goes first in this cycle.
+    pub(crate) turn: Wire<In>,
+    /// By message class: no new frame is taken.
+    pub(crate) paused: Wire<In>,
+    /// For the management registers.
+    pub(crate) status: Wire<Out, StreamStatus>,
+    /// The frames from and to this endpoint are discarded.
+    pub(crate) isolated: Wire<In>,
+    /// A frame from this endpoint is open in the fabric.
+    pub(crate) mid_frame: Bit<Out>,
+    /// It holds no flit for the router, and has all its credits.
+    pub(crate) settled: Bit<Out>,
+    /// The ECC errors that were found in this cycle.
+    pub(crate) upsets: Wire<Out, Upsets>,
+    ingress: Vec<Ingress>,
+    egress: Vec<Egress>,
+    /// These three exist only with several classes.
+    class_priority: Optional<ClassPriority>,
+    arbiter: Optional<Arbiter>,
+    mux: Optional<OneHotMux<Flit>>,
+    /// By class, as are all below.
+    wants: Vec<Bit<Local>>,
+    is_mid_frame: Vec<Bit<Local>>,
+    is_settled: Vec<Bit<Local>>,
+    starved: Vec<Bit<Local>>,
+    refused: Vec<Bit<Local>>,
+    dropped_in: Vec<Bit<Local>>,
+    dropped_out: Vec<Bit<Local>>,
+    corrected: Vec<Bit<Local>>,
+    failed: Vec<Bit<Local>>,
+    credits: Vec<Bit<Local>>,
+    first_vc: Vec<Const>,
+    own_bit: Vec<Const>,
+    /// The arriving flit, as the other classes see it.
+    idle: Wire<Local, Flit>,
+}
+
+impl Adapters {
+    pub(crate) fn new(fabric: &FabricParams, buffer_flits: usize) -> Self {
+        let (classes, flit) = (fabric.router.message_classes, Flit::shape(fabric));
+        let each = || many(classes, Bit::default);
+        Self {
+            about: About::of::<Self>("endpoint").with("several", classes > 1),
+            clock: Wire::default(),
+            id: Wire::new(fabric.id_bits()),
+            s_axis: many(classes, || StreamIn::new(fabric)),
+            m_axis: many(classes, || StreamOut::new(fabric)),
+            tx: Tx::new(&flit),
+            rx: Rx::new(&Flit::ejected(fabric)),
+            freed: Wire::new(fabric.rival_classes()),
+            turn: Wire::new(fabric.router.class_weights.len()),
+            paused: Wire::new(fabric.management.map_or(0, |_| classes)),
+            status: Wire::like(&StreamStatus::shape(fabric)),
+            isolated: Wire::new(fabric.management.is_some().into()),
+            mid_frame: Bit::default(),
+            settled: Bit::default(),
+            upsets: Wire::like(&Upsets::NONE),
+            ingress: many(classes, || Ingress::new(fabric, buffer_flits)),
+            egress: many(classes, || Egress::new(fabric)),
+            class_priority: optional(classes > 1, || ClassPriority::new(fabric, classes)),
+            arbiter: optional(classes > 1, || Arbiter::new(classes)),
+            mux: optional(classes > 1, || OneHotMux::new(&flit, classes)),
+            wants: each(),
+            is_mid_frame: each(),
+            is_settled: each(),
+            starved: each(),
+            refused: each(),
+            dropped_in: each(),
+            dropped_out: each(),
+            corrected: each(),
+            failed: each(),
+            credits: each(),
+            idle: Wire::like(&Flit::ejected(fabric)),
+            own_bit: (0..classes).map(|class| Const::new(1usize << class)).collect(),
+            first_vc: (0..classes).map(|class| Const::new(class * fabric.ingress_vcs())).collect(),
+        }
+    }
+}
+
+impl Logic for Adapters {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for c in 0..self.ingress.len() {
+            clock!(self, clock, ingress[c], egress[c]);
+            StreamIn::link(&mut self.s_axis[c], &mut self.ingress[c].s_axis);
+            StreamOut::link(&mut self.m_axis[c], &mut self.egress[c].m_axis);
+            self.ingress[c].id.next = self.id.val();
+            self.ingress[c].paused.next = self.paused.val().get_bits::<FIT>(c);
+            self.ingress[c].isolated.next = self.isolated.val();
+            self.egress[c].isolated.next = self.isolated.val();
+            self.starved[c].next = self.ingress[c].starved.val();
+            self.refused[c].next = self.egress[c].refused.val();
+            self.dropped_in[c].next = self.ingress[c].s_axis.dropped.val();
+            self.dropped_out[c].next = self.egress[c].dropped.val();
+            self.ingress[c].first_vc.next = self.first_vc[c].val();
+            self.ingress[c].may_send.next = true;
+            self.ingress[c].tx.credit.next = self.tx.credit.val();
+            self.egress[c].id.next = self.id.val();
+            self.egress[c].rx.flit.next = self.rx.flit.val();
+            self.wants[c].next = self.ingress[c].wants.val();
+            self.is_mid_frame[c].next = self.ingress[c].mid_frame.val();
+            self.is_settled[c].next = self.ingress[c].settled.val();
+            self.corrected[c].next = self.egress[c].upsets.val().to_bits().get_bit(0);
+            self.failed[c].next = self.egress[c].upsets.val().to_bits().get_bit(1);
+            self.credits[c].next = self.egress[c].rx.credit.val().to_bits().get_bit(0);
+        }
+        self.mid_frame.next = self.is_mid_frame.val().any();
+        self.settled.next = self.is_settled.val().all();
+        self.status.next.starved = self.starved.val();
+        self.status.next.refused = self.refused.val();
+        self.status.next.dropped_in = self.dropped_in.val();
+        self.status.next.dropped_out = self.dropped_out.val();
+        self.upsets.next.corrected = self.corrected.val().any();
+        self.upsets.next.failed = self.failed.val().any();
+        self.tx.flit.next = self.ingress[0].tx.flit.val();
+        self.rx.credit.next = self.egress[0].rx.credit.val();
+        self.freed.next = self.credits.val();
+        self.idle.next = self.rx.flit.val();
+        self.idle.next.valid = false;
+        if self.mux.present.val() {
+            clock!(self, clock, arbiter);
+            self.class_priority.request.next = self.wants.val();
+            self.class_priority.turn.next = self.turn.val();
+            self.arbiter.request.next = self.class_priority.kept.val();
+            self.arbiter.served.next = self.wants.val().any();
+            self.arbiter.favour.next = 0.into();
+            self.mux.select.next = self.arbiter.grant.val();
+            self.tx.flit.next = self.mux.chosen.val();
+            for c in 0..self.ingress.len() {
+                self.class_priority.of_class[c].next = self.own_bit[c].val();
+                self.ingress[c].may_send.next = self.arbiter.grant.val().get_bit(c);
+                self.mux.option[c].next = self.ingress[c].tx.flit.val();
+                if self.rx.flit.val().vc != c {
+                    self.egress[c].rx.flit.next = self.idle.val();
+                }
+            }
+        }
+    }
+}

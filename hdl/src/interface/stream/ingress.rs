@@ -1,0 +1,217 @@
+use super::address::Address;
+use super::frame_crc::FrameCrc;
+use crate::bundles::{StreamIn, Tx};
+use crate::parts::{Arbiter, CreditCounter, VcHash};
+use crate::rtl::prelude::*;
+use flitsmith_formats::{FabricParams, Flit, Slots};
+
+/// Turns an AXI4-Stream into flits, one for each beat. The first beat's `tdest` sets the address
+/// and the VC of the whole frame. A frame for an endpoint that does not exist or only sends is
+/// taken and dropped.
+///
+/// With adaptive routing, a frame that needs no order takes the next VC that has room.
+///
+/// A beat passes one register, and `tready` depends on registers only. The cost grows with the
+/// width and the VCs.
+#[derive(LogicBlock, Documented)]
+pub(crate) struct Ingress {
+    about: About,
+    pub(crate) clock: Wire<In, Clock>,
+    /// The endpoint's number. Tie it to a constant.
+    pub(crate) id: Wire<In>,
+    /// An AXI4-Stream into the fabric.
+    pub(crate) s_axis: StreamIn,
+    /// To the router's input.
+    pub(crate) tx: Tx,
+    /// No new frame is taken.
+    pub(crate) paused: Wire<In>,
+    /// The frame that has begun is closed with an error, and its rest and all others are dropped.
+    pub(crate) isolated: Wire<In>,
+    /// A frame is open in the fabric, and the source offers no beat although one would be taken.
+    pub(crate) starved: Bit<Out>,
+    /// The first VC of this message class. A constant.
+    pub(crate) first_vc: Wire<In>,
+    /// It has a flit and a credit for it.
+    pub(crate) wants: Bit<Out>,
+    /// No other message class has the router's port in this cycle.
+    pub(crate) may_send: Bit<In>,
+    has_rivals: Const<bool>,
+    /// A frame is open in the fabric.
+    pub(crate) mid_frame: Bit<Out>,
+    /// It holds no flit and has all its credits.
+    pub(crate) settled: Bit<Out>,
+    frame_crc: Optional<FrameCrc>,
+    number: Reg,
+    full: Vec<Bit<Local>>,
+    decoder: Address,
+    vc_hash: VcHash,
+    any_vc: Arbiter,
+    credits: Vec<CreditCounter>,
+    has_room: Vec<Bit<Local>>,
+    flit: Reg<Flit>,
+    in_frame: Reg<bool>,
+    /// The frame that has begun goes into the fabric; one that begins now would.
+    wanted: Reg<bool>,
+    admits: Bit<Local>,
+    dropped: Reg<bool>,
+    vc: Wire<Local>,
+    returned_vc: Wire<Local>,
+    send: Bit<Local>,
+    ready: Bit<Local>,
+    is_adaptive: Const<bool>,
+    marks_errors: Const<bool>,
+}
+
+impl Ingress {
+    pub(crate) fn new(fabric: &FabricParams, buffer_flits: usize) -> Self {
+        let (flit, slots) = (
+            Flit::shape(fabric),
+            Slots { vcs: fabric.ingress_vcs(), ..fabric.slots(buffer_flits, false) },
+        );
+        let has_rivals = fabric.router.message_classes > 1;
+        let every_vc = 0..slots.vcs;
+        Self {
+            about: About::of::<Self>("ingress").with("adaptive", fabric.routing.is_adaptive),
+            clock: Wire::default(),
+            id: Wire::new(fabric.id_bits()),
+            s_axis: StreamIn::new(fabric),
+            tx: Tx::new(&flit),
+            paused: Wire::new(fabric.management.is_some().into()),
+            mid_frame: Bit::default(),
+            isolated: Wire::new(fabric.management.is_some().into()),
+            starved: Bit::default(),
+            admits: Bit::default(),
+            marks_errors: Const::new(fabric.management.is_some() || fabric.sources_flag_errors),
+            first_vc: Wire::new(if has_rivals { fabric.vc_bits() } else { 0 }),
+            wants: Bit::default(),
+            may_send: Bit::default(),
+            has_rivals: Const::new(has_rivals),
+            settled: Bit::default(),
+            frame_crc: fabric.end_to_end_crc().map(|crc| FrameCrc::new(fabric, crc)).into(),
+            number: Reg::data(&Word::zero(fabric.id_bits())),
+            full: many(slots.vcs, Bit::default),
+            decoder: Address::new(fabric),
+            vc_hash: VcHash::new(fabric, &[vec![every_vc]]),
+            any_vc: Arbiter::new(slots.vcs),
+            credits: many(slots.vcs, || CreditCounter::new(slots.own)),
+            has_room: many(slots.vcs, Bit::default),
+            flit: Reg::qualified(&flit),
+            in_frame: Reg::default(),
+            wanted: Reg::default(),
+            dropped: Reg::default(),
+            vc: Wire::new(index_bits(slots.vcs)),
+            returned_vc: Wire::new(index_bits(if has_rivals { fabric.vcs } else { slots.vcs })),
+            send: Bit::default(),
+            ready: Bit::default(),
+            is_adaptive: Const::new(fabric.routing.is_adaptive),
+        }
+    }
+}
+
+impl Logic for Ingress {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, flit, in_frame, wanted, dropped, number);
+        self.vc.next = self.flit.q.val().vc.get_bits::<FIT>(0);
+        self.returned_vc.next = self.tx.credit.val().vc.get_bits::<FIT>(0);
+        self.wants.next =
+            self.flit.q.val().valid && self.credits[self.vc.val().index()].available.val();
+        self.send.next = self.wants.val();
+        for v in 0..self.credits.len() {
+            clock!(self, clock, credits[v]);
+            self.credits[v].spent.next = self.send.val() && self.vc.val() == v;
+            self.credits[v].returned.next =
+                self.tx.credit.val().valid && self.returned_vc.val() == v;
+            self.full[v].next = self.credits[v].full.val();
+            self.has_room[v].next = self.credits[v].available.val();
+        }
+        self.tx.flit.next = self.flit.q.val();
+        self.tx.flit.next.valid = self.send.val();
+        if self.has_rivals.val() {
+            self.send.next = self.wants.val() && self.may_send.val();
+            self.returned_vc.next = self.tx.credit.val().vc - self.first_vc.val();
+            self.tx.flit.next.vc = self.first_vc.val() + self.vc.val();
+        }
+        if !self.marks_errors.val() {
+            self.tx.flit.next.header.error = 0.into();
+        }
+        if self.frame_crc.present.val() {
+            clock!(self, clock, frame_crc);
+            self.frame_crc.passes.next = self.send.val();
+            self.frame_crc.data.next = self.flit.q.val().data;
+            self.frame_crc.keep.next = self.flit.q.val().keep;
+            self.frame_crc.user.next = self.flit.q.val().user;
+            self.frame_crc.last.next = self.flit.q.val().last;
+            self.frame_crc.dest.next = self.number.q.val();
+            self.frame_crc.src.next = self.id.val();
+            self.tx.flit.next.check = self.frame_crc.check.val();
+        }
+        self.tx.flit.next.header.leg = 0.into();
+        self.tx.flit.next.header.via = 0.into();
+        self.tx.flit.next.header.src = self.id.val();
+
+        self.decoder.number.next = self.s_axis.tdest.val();
+        self.vc_hash.src.next = self.id.val();
+        self.vc_hash.dest.next = self.decoder.address.val();
+        self.vc_hash.takes_any.next = false;
+        self.vc_hash.random.next = 0.into();
+        self.vc_hash.leg.next = 0.into();
+        self.vc_hash.vc_class.next = 0.into();
+        clock!(self, clock, any_vc);
+        self.any_vc.request.next = self.has_room.val();
+        self.any_vc.favour.next = 0.into();
+        self.any_vc.served.next = false;
+
+        self.ready.next = self.send.val() || !self.flit.q.val().valid;
+        if self.paused.val().any() && !self.in_frame.q.val() {
+            self.ready.next = false;
+            self.flit.d.next.valid = self.flit.q.val().valid && !self.send.val();
+        }
+        self.mid_frame.next = self.in_frame.q.val() && self.wanted.q.val();
+        self.starved.next = self.mid_frame.val() && self.ready.val() && !self.s_axis.tvalid.val();
+        self.admits.next = self.decoder.exists.val() && !self.isolated.val().any();
+        self.settled.next = self.full.val().all() && !self.flit.q.val().valid;
+        self.s_axis.tready.next = self.ready.val();
+        self.s_axis.dropped.next = self.dropped.q.val();
+        self.dropped.d.next = false;
+        if self.ready.val() {
+            self.flit.d.next.valid = self.s_axis.tvalid.val() && self.wanted.q.val();
+            self.flit.d.next.last = self.s_axis.tlast.val();
+            self.flit.d.next.header.error = self.s_axis.error.val();
+            self.flit.d.next.user = self.s_axis.tuser.val();
+            self.flit.d.next.keep = self.s_axis.tkeep.val();
+            self.flit.d.next.data = self.s_axis.tdata.val();
+            if !self.in_frame.q.val() {
+                self.flit.d.next.valid = self.s_axis.tvalid.val() && self.admits.val();
+                self.flit.d.next.header.dest = self.decoder.address.val();
+                self.flit.d.next.vc = self.vc_hash.vc.val();
+                self.number.d.next = self.s_axis.tdest.val();
+                self.flit.d.next.header.ordered = self.s_axis.ordered.val();
+                if self.is_adaptive.val() && !self.s_axis.ordered.val().any() {
+                    self.any_vc.served.next =
+                        self.s_axis.tvalid.val() && self.admits.val() && self.has_room.val().any();
+                    self.flit.d.next.vc = 0.into();
+                    for v in 0..self.credits.len() {
+                        if self.any_vc.grant.val().get_bit(v) {
+                            self.flit.d.next.vc = v.into();
+                        }
+                    }
+                }
+                self.wanted.d.next = self.admits.val();
+                self.dropped.d.next = self.s_axis.tvalid.val() && !self.admits.val();
+            } else if self.isolated.val().any() && self.wanted.q.val() {
+                self.flit.d.next.valid = true;
+                self.flit.d.next.last = true;
+                self.flit.d.next.header.error = 1.into();
+                self.flit.d.next.user = 0.into();
+                self.flit.d.next.keep = 0.into();
+                self.flit.d.next.data = 0.into();
+                self.wanted.d.next = false;
+                self.dropped.d.next = true;
+            }
+            if self.s_axis.tvalid.val() {
+                self.in_frame.d.next = !self.s_axis.tlast.val();
+            }
+        }
+    }
+}

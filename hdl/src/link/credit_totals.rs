@@ -1,0 +1,80 @@
+use crate::rtl::prelude::*;
+use flitsmith_formats::{Credit, CreditTotal, FabricParams, REFRESH_PERIOD, RetryParams};
+
+/// Turns a router's credits into a running total for each VC, so that a lost link word loses none. It
+/// reports the VC that has just had a credit, and otherwise each in turn.
+///
+/// A credit is in the total of the same cycle. It has a counter for each VC.
+#[derive(LogicBlock, Documented)]
+pub(super) struct CreditTotals {
+    about: About,
+    pub(super) clock: Wire<In, Clock>,
+    /// From the router's input.
+    pub(super) credit: Wire<In, Credit>,
+    /// The link is down, so the totals start again.
+    pub(super) is_down: Bit<In>,
+    /// A link word is made in this cycle.
+    pub(super) is_due: Bit<In>,
+    /// For the next link word.
+    pub(super) report: Wire<Out, CreditTotal>,
+    /// By VC: the credits since the link came up, before this cycle and with it.
+    freed: Vec<Reg>,
+    totals: Vec<Wire<Local>>,
+    /// The VC whose total is repeated next, and the cycles since one had to be.
+    turn: Reg,
+    phase: Reg,
+    vc: Wire<Local>,
+    last_vc: Const,
+    is_serial: Const<bool>,
+}
+
+impl CreditTotals {
+    pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
+        Self {
+            about: About::of::<Self>("credit_totals"),
+            clock: Wire::default(),
+            credit: Wire::like(&Credit::shape(fabric.vcs)),
+            is_down: Bit::default(),
+            is_due: Bit::default(),
+            report: Wire::like(&CreditTotal::shape(fabric, retry)),
+            freed: many(fabric.vcs, || Reg::new(retry.total_bits)),
+            totals: many(fabric.vcs, || Wire::new(retry.total_bits)),
+            turn: Reg::new(fabric.vc_bits()),
+            phase: Reg::new(index_bits(REFRESH_PERIOD)),
+            vc: Wire::new(fabric.vc_bits()),
+            last_vc: Const::new(fabric.vcs - 1),
+            is_serial: Const::new(retry.period > 1),
+        }
+    }
+}
+
+impl Logic for CreditTotals {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, turn, phase);
+        for v in 0..self.freed.len() {
+            clock!(self, clock, freed[v]);
+            self.totals[v].next =
+                self.freed[v].q.val() + (self.credit.val().valid && self.credit.val().vc == v);
+            self.freed[v].d.next = self.totals[v].val();
+            if self.is_down.val() {
+                self.freed[v].d.next = 0.into();
+            }
+        }
+
+        self.phase.d.next = self.phase.q.val() + 1;
+        self.vc.next = self.credit.val().vc;
+        if self.is_serial.val() || !self.credit.val().valid || self.phase.q.val().all() {
+            self.vc.next = self.turn.q.val();
+            self.turn.d.next = 0.into();
+            if self.turn.q.val() != self.last_vc.val() {
+                self.turn.d.next = self.turn.q.val() + 1;
+            }
+        }
+        if self.is_serial.val() && !self.is_due.val() {
+            self.turn.d.next = self.turn.q.val();
+        }
+        self.report.next.vc = self.vc.val();
+        self.report.next.total = self.totals[self.vc.val().index()].val();
+    }
+}

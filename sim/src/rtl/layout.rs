@@ -1,0 +1,109 @@
+//! Where the fields of flits and of link words lie on their wires.
+
+use flitsmith_formats::{
+    CreditTotal, FabricParams, Field, Flit, LinkWord, RetryParams, Sideband, Value,
+};
+use std::ops::Range;
+
+pub(crate) type Bits = Range<usize>;
+
+/// `bits`, in a record that starts at `base`.
+pub(crate) fn within(base: usize, bits: &Bits) -> Bits {
+    base + bits.start..base + bits.end
+}
+
+/// Its valid bit is the lowest.
+#[derive(Clone)]
+pub(crate) struct FlitLayout {
+    pub vc: Bits,
+    pub last: Bits,
+    /// Every field of the header, in order.
+    pub header: Vec<Field>,
+    pub leg: Bits,
+    pub dest: Bits,
+    pub check: Bits,
+    /// `data`, `keep` and `user`.
+    pub beat: [Bits; 3],
+    pub collective: Bits,
+    /// `tree`, `op`, `datatype`, `status` and `era`.
+    pub reduction: [Bits; 5],
+}
+
+impl FlitLayout {
+    pub fn new(params: &FabricParams) -> Self {
+        let flit = Flit::shape(params);
+        let header = flit.place(|it| &mut it.header).start;
+        Self {
+            vc: flit.place(|it| &mut it.vc),
+            last: flit.place(|it| &mut it.last),
+            header: flit
+                .header
+                .fields()
+                .into_iter()
+                .map(|it| Field { low: header + it.low, ..it })
+                .collect(),
+            leg: flit.place(|it| &mut it.header.leg),
+            dest: flit.place(|it| &mut it.header.dest),
+            check: flit.place(|it| &mut it.check),
+            beat: [
+                flit.place(|it| &mut it.data),
+                flit.place(|it| &mut it.keep),
+                flit.place(|it| &mut it.user),
+            ],
+            collective: flit.place(|it| &mut it.reduction.collective),
+            reduction: [
+                flit.place(|it| &mut it.reduction.tree),
+                flit.place(|it| &mut it.reduction.op),
+                flit.place(|it| &mut it.reduction.datatype),
+                flit.place(|it| &mut it.reduction.status),
+                flit.place(|it| &mut it.reduction.era),
+            ],
+        }
+    }
+
+    /// For each bit of the beat and then of the check, its place.
+    pub fn payload_places(&self) -> Vec<usize> {
+        self.beat.iter().chain([&self.check]).cloned().flatten().collect()
+    }
+}
+
+/// A link word above its CRC.
+pub(crate) struct WordLayout {
+    pub crc: Bits,
+    pub state: Bits,
+    pub seq: Bits,
+    pub epoch: Bits,
+    pub ack: Bits,
+    pub nak: Bits,
+    pub credit_vc: Bits,
+    pub credit_total: Bits,
+    pub hints: Bits,
+    pub freed: Bits,
+    /// The highest field.
+    pub payload: Bits,
+}
+
+impl WordLayout {
+    pub fn new(params: &FabricParams, retry: &RetryParams) -> Self {
+        let (word, sideband) =
+            (LinkWord::shape(params, retry), Sideband::shape(params, Some(retry)));
+        let (total, crc_bits) = (CreditTotal::shape(params, retry), retry.crc(params).bits);
+        let in_word = |bits| within(crc_bits, &bits);
+        let in_sideband = |bits| within(in_word(word.place(|it| &mut it.sideband)).start, &bits);
+        let in_credit =
+            |bits| within(in_sideband(sideband.place(|it| &mut it.credit)).start, &bits);
+        Self {
+            crc: 0..crc_bits,
+            state: in_word(word.place(|it| &mut it.state)),
+            seq: in_word(word.place(|it| &mut it.seq)),
+            epoch: in_word(word.place(|it| &mut it.epoch)),
+            ack: in_word(word.place(|it| &mut it.ack)),
+            nak: in_word(word.place(|it| &mut it.nak)),
+            credit_vc: in_credit(total.place(|it| &mut it.vc)),
+            credit_total: in_credit(total.place(|it| &mut it.total)),
+            hints: in_sideband(sideband.place(|it| &mut it.hints)),
+            freed: in_sideband(sideband.place(|it| &mut it.freed)),
+            payload: in_word(word.place(|it| &mut it.payload)),
+        }
+    }
+}

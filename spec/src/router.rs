@@ -1,0 +1,49 @@
+//! The keys of `[router]` that go straight to the hardware and the model.
+
+use crate::pipeline;
+use crate::reader::Reader;
+use flitsmith_formats::{Memory, MemoryChoice, RouterParams};
+
+pub(crate) const MOST_CLASSES: usize = 8;
+
+const MEMORIES: [(&str, MemoryChoice); 3] = [
+    ("auto", MemoryChoice::Auto),
+    ("lut", MemoryChoice::Always(Memory::Lut)),
+    ("block", MemoryChoice::Always(Memory::Block)),
+];
+
+/// `vcs` is `router.vcs`, if the spec gives it.
+pub(crate) fn read(reader: &mut Reader, vcs: Option<usize>) -> RouterParams {
+    let message_classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
+    if let Some(vcs) = vcs.filter(|vcs| vcs % message_classes != 0) {
+        let problem =
+            format!("{vcs} VCs cannot be shared equally by {message_classes} message classes");
+        let fix = format!("give a multiple of {message_classes}, or leave the key out");
+        reader.refuse("router.vcs", problem, fix);
+    }
+    RouterParams {
+        data_bits: reader.width("router.data_bits", 64),
+        user_bits: reader.number_or("router.user_bits", 0..=64, 0),
+        message_classes,
+        class_weights: class_weights(reader, message_classes),
+        voq: reader.choice("router.queueing", &[("vc", false), ("voq", true)]),
+        pipeline: pipeline::read(reader),
+        memory: reader.choice("router.memory", &MEMORIES),
+        has_ecp5_muxes: reader.choice("router.crossbar", &[("portable", false), ("ecp5", true)]),
+        patience: reader.optional_number("router.patience", 1..=1_023),
+        ecc: reader.flag("router.ecc", false),
+        end_to_end: reader.flag("router.end_to_end_crc", false),
+    }
+}
+
+fn class_weights(reader: &mut Reader, classes: usize) -> Vec<usize> {
+    let weights = reader.optional_numbers("router.class_weights", 1..=64).unwrap_or_default();
+    if !weights.is_empty() && weights.len() != classes {
+        let problem = format!(
+            "there are {} weights, and `router.message_classes` is {classes}",
+            weights.len()
+        );
+        reader.refuse("router.class_weights", problem, "give one weight for each class");
+    }
+    if classes > 1 { weights } else { Vec::new() }
+}

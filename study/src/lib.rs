@@ -1,0 +1,16 @@
+//! Comparing networks: their figures, their cost, their pictures, and the search for one.
+
+mod analysis;
+mod bill;
+mod candidates;
+mod draw;
+mod explore;
+mod export;
+mod placement;
+mod prices;
+
+pub use analysis::{Analysis, side_by_side};
+pub use draw::{Overlay, draw};
+pub use explore::{Candidate, Wish, explore};
+pub use export::export;
+pub use prices::Prices;
