@@ -6,9 +6,7 @@ use askama::Template;
 use flitsmith_base::{Error, ErrorKind};
 use flitsmith_constraints::{Active, Board, ClockSource, Family, Pin, Pll, Pull};
 use flitsmith_formats::self_test_map::{MOST_ENDPOINTS, SelfTestParams};
-use flitsmith_gen::emit::{
-    Domain, MemberId, Role, Share, StreamId, Top, known, literal, modules,
-};
+use flitsmith_gen::emit::{Domain, MemberId, Role, Share, StreamId, Top, known, literal, modules};
 use flitsmith_hdl::{CablePort, Emitter, Module, ModulePort, PowerOnPort, SelfTestPort};
 use flitsmith_net::{Port, RouterId};
 use std::collections::HashMap;

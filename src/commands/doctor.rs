@@ -1,6 +1,6 @@
 use crate::console::Outcome;
 use flitsmith_fpga::TOOLS;
-use flitsmith_sim::internal::{cache_directory, compiler_version, verilator_version};
+use flitsmith_sim::rtl::{cache_directory, compiler_version, verilator_version};
 use serde_json::json;
 
 pub fn doctor() -> Outcome {

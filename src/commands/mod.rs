@@ -48,7 +48,7 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Regress(arguments) => regress::regress(arguments, console),
         Command::Prove(arguments) => regress::prove(arguments, console),
         Command::Task { batch, index } => {
-            flitsmith_sim::internal::run_task(batch, *index).map(|()| Outcome::default())
+            flitsmith_sim::campaign::jobs::run_task(batch, *index).map(|()| Outcome::default())
         }
         Command::Completions { shell } => Ok(manual::completions(*shell)),
         Command::Man => Ok(manual::man()),

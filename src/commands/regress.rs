@@ -1,7 +1,8 @@
 use crate::arguments::{ClusterArgs, ProveArgs, RegressArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::Error;
-use flitsmith_sim::internal::{Jobs, Suite};
+use flitsmith_sim::campaign::jobs::Jobs;
+use flitsmith_sim::campaign::regress::Suite;
 use std::path::Path;
 
 pub fn jobs(folder: &Path, cluster: &ClusterArgs) -> Result<Jobs, Error> {
@@ -17,7 +18,7 @@ pub fn regress(arguments: &RegressArgs, console: &Console) -> Result<Outcome, Er
         (specs, list) => Suite::listed(specs, list.as_deref())?,
     };
     let jobs = jobs(&arguments.output, &arguments.cluster)?;
-    let regression = flitsmith_sim::internal::regress(
+    let regression = flitsmith_sim::campaign::regress::regress(
         suite,
         &jobs,
         &arguments.output,

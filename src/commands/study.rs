@@ -2,7 +2,7 @@ use super::{each, elaborate, introduce, label, load, read};
 use crate::arguments::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::{Error, Progress, write_file, write_results};
-use flitsmith_sim::internal::demand;
+use flitsmith_sim::demand;
 use flitsmith_study as study;
 use flitsmith_study::{Analysis, Candidate, Overlay, Prices, Wish};
 use serde_json::json;

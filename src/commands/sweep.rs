@@ -3,7 +3,7 @@ use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::{Error, Progress, Silent, check_results_folder, items, write_results};
 use flitsmith_gen::Fabric;
-use flitsmith_sim::internal::{Sample, csv, equal_buffers, on_cluster, slots_per_port, svg};
+use flitsmith_sim::campaign::sweep::{Sample, csv, equal_buffers, on_cluster, slots_per_port, svg};
 use flitsmith_sim::{Curve, Rtl, Run, Sweep, simulate, simulate_rtl};
 use rayon::prelude::*;
 use serde_json::{Value, json};

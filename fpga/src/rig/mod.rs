@@ -7,7 +7,7 @@ use crate::cabling::part_index;
 use flitsmith_base::{Error, Progress};
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
-use flitsmith_sim::internal::Chip;
+use flitsmith_sim::rtl::Chip;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;

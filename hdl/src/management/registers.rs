@@ -80,7 +80,7 @@ pub(crate) struct Registers {
     tree: Vec<Table>,
     flushing: Reg,
     port: Vec<PortRegisters>,
-    table: Optional<Table>,
+    routing_table: Optional<Table>,
     detours: Counter,
     unroutable: Counter,
     corrected: Counter,
@@ -232,7 +232,7 @@ impl Registers {
             tree: (0..tree_count).map(tree).collect(),
             flushing: Reg::new(tree_count),
             port: (0..radix).map(|port| PortRegisters::new(has_layer(port), management)).collect(),
-            table: optional(is_writable, table),
+            routing_table: optional(is_writable, table),
             detours: counter(radix, DETOURS),
             unroutable: counter(radix, UNROUTABLE),
             corrected: counter(memories().sum(), CORRECTED),
@@ -433,13 +433,13 @@ impl Logic for Registers {
             }
         }
         self.routes.next = 0.into();
-        if self.table.present.val() {
-            clock!(self, clock, table);
-            self.table.built.next = self.built.val();
-            self.table.write.next = self.loads.val();
-            self.table.word.next = self.asked.val().word;
-            self.table.data.next = self.asked.val().data;
-            self.routes.next = self.table.routes.val();
+        if self.routing_table.present.val() {
+            clock!(self, clock, routing_table);
+            self.routing_table.built.next = self.built.val();
+            self.routing_table.write.next = self.loads.val();
+            self.routing_table.word.next = self.asked.val().word;
+            self.routing_table.data.next = self.asked.val().data;
+            self.routes.next = self.routing_table.routes.val();
         }
 
         self.flush.next = self.flushing.q.val();

@@ -2,9 +2,8 @@
 
 use super::Flit;
 use super::routing::Routing;
-use crate::checksum::Seal;
-use crate::damage::Damages;
-use crate::engine::{Beat, Pins};
+use crate::engine::checksum::FrameCrc;
+use crate::engine::{Beat, StreamPins};
 use flitsmith_formats::{FabricParams, HeaderValues, Slots};
 use smallvec::{SmallVec, smallvec};
 use std::collections::VecDeque;
@@ -21,13 +20,13 @@ pub(super) struct Ingress {
     dropped: bool,
     pub paused: bool,
     pub isolated: bool,
-    seal: Option<Box<Seal>>,
+    crc: Option<Box<FrameCrc>>,
 }
 
 enum Frame {
     Between,
-    /// With its header, and its destination's number.
-    Sending(Flit, u32),
+    /// With its header, its VC, and its destination's number.
+    Sending(HeaderValues, u8, u32),
     Dropping,
 }
 
@@ -43,7 +42,7 @@ impl Ingress {
             dropped: false,
             paused: false,
             isolated: false,
-            seal: Seal::new(params).map(Box::new),
+            crc: FrameCrc::new(params).map(Box::new),
         }
     }
 
@@ -52,7 +51,7 @@ impl Ingress {
     }
 
     pub fn could_send(&self) -> bool {
-        self.waiting.is_some_and(|flit| self.credits[usize::from(flit.vc)] > 0)
+        self.waiting.as_ref().is_some_and(|flit| self.credits[usize::from(flit.vc)] > 0)
     }
 
     pub fn is_mid_frame(&self) -> bool {
@@ -66,22 +65,27 @@ impl Ingress {
 
     /// Gives the flit that goes to the router in this cycle.
     #[inline(always)]
-    pub fn step(&mut self, pins: &mut Pins, routing: &Routing, may_send: bool) -> Option<Flit> {
+    pub fn step(
+        &mut self,
+        pins: &mut StreamPins,
+        routing: &Routing,
+        may_send: bool,
+    ) -> Option<Flit> {
         let sent = self.waiting.take_if(|flit| may_send && self.credits[usize::from(flit.vc)] > 0);
         pins.fabric_ready =
             self.waiting.is_none() && !(self.paused && matches!(self.frame, Frame::Between));
         pins.dropped = std::mem::take(&mut self.dropped);
         if self.isolated && pins.fabric_ready && self.is_mid_frame() {
-            self.hold(Beat { last: true, error: true, ..Beat::default() });
+            self.hold(&Beat { last: true, error: true, ..Beat::default() });
             (self.frame, self.dropped) = (Frame::Dropping, true);
         }
-        if let Some(beat) = pins.offered.filter(|_| pins.fabric_ready) {
+        if let Some(beat) = pins.offered.as_ref().filter(|_| pins.fabric_ready) {
             self.take(beat, pins.ordered, routing);
         }
         sent.inspect(|flit| self.credits[usize::from(flit.vc)] -= 1)
     }
 
-    fn take(&mut self, beat: Beat, ordered: bool, routing: &Routing) {
+    fn take(&mut self, beat: &Beat, ordered: bool, routing: &Routing) {
         if let Frame::Between = self.frame {
             let mut header = routing.header(self.id, beat.peer, ordered).filter(|_| !self.isolated);
             if let Some(header) = header.as_mut().filter(|_| routing.is_adaptive() && !ordered) {
@@ -90,8 +94,9 @@ impl Ingress {
                 let free = vcs.find(|&vc| self.credits[vc] > 0);
                 (self.turn, header.vc) = (free.unwrap_or(self.turn), free.unwrap_or(0) as u8);
             }
-            self.frame = header.map_or(Frame::Dropping, |header| Frame::Sending(header, beat.peer));
             self.dropped = header.is_none();
+            self.frame =
+                header.map_or(Frame::Dropping, |it| Frame::Sending(it.header, it.vc, beat.peer));
         }
         self.hold(beat);
         if beat.last {
@@ -101,17 +106,11 @@ impl Ingress {
 
     /// Makes a beat the waiting flit, unless its frame is being dropped.
     #[inline(always)]
-    fn hold(&mut self, Beat { word, last, error, .. }: Beat) {
-        if let Frame::Sending(header, dest) = self.frame {
-            let check =
-                self.seal.as_mut().map_or(0, |it| it.next([self.id, dest], word, |_, _| 0, last));
-            self.waiting = Some(Flit {
-                word,
-                last,
-                check,
-                header: HeaderValues { error, ..header.header },
-                ..header
-            });
+    fn hold(&mut self, &Beat { ref contents, last, error, .. }: &Beat) {
+        if let Frame::Sending(header, vc, dest) = self.frame {
+            let check = self.crc.as_mut().map_or(0, |it| it.next([self.id, dest], contents, last));
+            let (contents, header) = (contents.clone(), HeaderValues { error, ..header });
+            self.waiting = Some(Flit { contents, header, vc, last, check, collective: false });
         }
     }
 }
@@ -122,8 +121,8 @@ pub(super) struct Egress {
     /// Each beat with the cycle from which it can be fetched.
     queue: VecDeque<(u64, Beat)>,
     shown: Option<Beat>,
-    /// The last beat so far of the frame that is arriving.
-    open: Option<Beat>,
+    /// The source of the frame that is arriving, and whether it is damaged so far.
+    open: Option<(u32, bool)>,
     pub isolated: bool,
     /// The source of the frame that the sink has had a part of.
     partial: Option<u32>,
@@ -132,7 +131,7 @@ pub(super) struct Egress {
     unclosed: Option<u32>,
     /// The last cycle in which it discarded the end of a frame.
     pub dropped_in: Option<u64>,
-    seal: Option<Box<Seal>>,
+    crc: Option<Box<FrameCrc>>,
 }
 
 impl Egress {
@@ -147,39 +146,39 @@ impl Egress {
             skipping: false,
             unclosed: None,
             dropped_in: None,
-            seal: Seal::new(params).map(Box::new),
+            crc: FrameCrc::new(params).map(Box::new),
         }
     }
 
     #[inline(always)]
-    pub fn store(&mut self, from_cycle: u64, flit: Flit, damages: &Damages) {
-        let Flit { word, damage, last, header: HeaderValues { src, .. }, .. } = flit;
-        let check = self.seal.as_mut().map(|it| {
-            it.next([src, self.id], word, |low, width| damages.mask(damage, low, width), last)
-        });
-        let (peer, was_damaged) = self.open.map_or((src, false), |beat| (beat.peer, beat.error));
+    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
+        let Flit { contents, last, header: HeaderValues { src, .. }, .. } = flit;
+        let check = self.crc.as_mut().map(|it| it.next([src, self.id], &contents, last));
+        let (peer, was_damaged) = self.open.unwrap_or((src, false));
         let error =
             was_damaged || flit.header.error || check.is_some_and(|check| check != flit.check);
-        let beat = Beat { word, peer, last, is_altered: damage.is_some(), damage, error };
-        self.open = (!last).then_some(beat);
-        self.queue.push_back((from_cycle, beat));
+        self.open = (!last).then_some((peer, error));
+        self.queue.push_back((from_cycle, Beat { contents, peer, last, error }));
     }
 
-    pub fn is_refused(&self, pins: &Pins) -> bool {
+    pub fn is_refused(&self, pins: &StreamPins) -> bool {
         self.shown.is_some() && !pins.sink_ready
     }
 
     /// Says whether a slot of the queue came free.
     #[inline(always)]
-    pub fn step(&mut self, now: u64, pins: &mut Pins) -> bool {
-        pins.shown = self.shown;
+    pub fn step(&mut self, now: u64, pins: &mut StreamPins) -> bool {
+        pins.shown = self.shown.clone();
         if self.isolated || self.skipping || self.unclosed.is_some() {
             return self.discard(now, pins);
         } else if self.is_refused(pins) {
             return false;
         }
         self.shown = self.pop(now);
-        self.shown.inspect(|beat| self.partial = (!beat.last).then_some(beat.peer)).is_some()
+        self.shown
+            .as_ref()
+            .inspect(|beat| self.partial = (!beat.last).then_some(beat.peer))
+            .is_some()
     }
 
     #[inline(always)]
@@ -190,7 +189,7 @@ impl Egress {
 
     /// A step while the endpoint is isolated, or has yet to get over that.
     #[inline(never)]
-    fn discard(&mut self, now: u64, pins: &Pins) -> bool {
+    fn discard(&mut self, now: u64, pins: &StreamPins) -> bool {
         if !self.is_refused(pins) {
             self.shown = self.unclosed.take().map(|peer| Beat {
                 peer,

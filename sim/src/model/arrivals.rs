@@ -4,8 +4,8 @@ use super::flit::{Flit, Step};
 use super::loads::Hint;
 use super::routing::Arrival;
 use super::wiring::{FarEnd, Place};
-use super::{Model, Site, Term};
-use crate::payload::low_bits;
+use super::{Model, Node, Term};
+use crate::engine::bits::low_bits;
 use flitsmith_formats::registers::{DETOURS, UNROUTABLE};
 use flitsmith_formats::{HINT_PERIOD, leg};
 use flitsmith_net::RouterId;
@@ -14,7 +14,7 @@ impl Model<'_> {
     /// Brings loads up to date, and passes on those that have changed since they were last sampled.
     pub(super) fn update_loads(&mut self, now: u64) {
         let port_of =
-            |sites: &[Site], at: Place| sites[at.router as usize].ports.start + at.port.index();
+            |sites: &[Node], at: Place| sites[at.router as usize].ports.start + at.port.index();
         self.loads.settle(now);
         for (place, dead) in self.deaths.take(now) {
             self.loads.dead[port_of(&self.sites, place)] = dead;
@@ -70,7 +70,7 @@ impl Model<'_> {
             self.frames[frame] = (!flit.last).then_some(step);
             match cuts {
                 0 => self.store(now, place, flit, step),
-                cuts => self.routed.add(now + cuts as u64, (place, *flit, step)),
+                cuts => self.routed.add(now + cuts as u64, (place, flit.clone(), step)),
             }
         }
         flits.clear();

@@ -7,7 +7,6 @@ use flitsmith_formats::registers::response::{DECERR, OKAY, SLVERR};
 
 #[derive(Default)]
 pub(super) struct Bridge {
-    pub pins: BusPins,
     write: Option<(u32, u32)>,
     written: Option<u8>,
     /// The cycle in which the read under way is back, and its response if it fails.
@@ -29,13 +28,13 @@ fn decode(sizes: &ManagementParams, writes: bool, address: u32, data: u32) -> Re
 
 impl Bridge {
     /// `back` is the end of the chain.
-    pub fn step(&mut self, now: u64, sizes: &ManagementParams, back: Stage) {
+    pub fn step(&mut self, now: u64, sizes: &ManagementParams, back: Stage, pins: &mut BusPins) {
         let read_ready = self.write.is_none() && self.due.is_none() && self.answer.is_none();
         let (written, answer, irq) = (self.written, self.answer.take(), self.irq);
-        self.pins = BusPins { write_ready: true, written, read_ready, answer, irq, ..self.pins };
-        let posted = std::mem::replace(&mut self.write, self.pins.write);
+        *pins = BusPins { write_ready: true, written, read_ready, answer, irq, ..*pins };
+        let posted = std::mem::replace(&mut self.write, pins.write);
         let posted = posted.map(|(address, data)| decode(sizes, true, address, data));
-        let read = self.pins.read.filter(|_| read_ready).map(|at| decode(sizes, false, at, 0));
+        let read = pins.read.filter(|_| read_ready).map(|at| decode(sizes, false, at, 0));
         self.stage = posted.or(read).and_then(Result::ok);
         (self.written, self.irq) = (posted.map(|access| access.err().unwrap_or(OKAY)), back.1);
         if let Some((_, refusal)) = self.due.take_if(|(due, _)| *due == now) {

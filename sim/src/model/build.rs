@@ -9,14 +9,13 @@ use super::router::Router;
 use super::routing::Routing;
 use super::table::Table;
 use super::wiring::{FarEnd, Place};
-use super::{Model, Site, Totals, collective, wiring};
-use crate::damage::Damages;
-use crate::monitor::{Monitor, ports};
+use super::{Model, Node, Totals, collective, interfaces, wiring};
+use crate::engine::monitor::{Monitor, ports};
+use crate::engine::payload::Payload;
 use flitsmith_formats::input_salt;
 use flitsmith_gen::Fabric;
 use flitsmith_gen::elaborate::Hardware;
 use flitsmith_net::{Port, RouterId};
-use std::collections::HashMap;
 use std::ops::Range;
 
 /// A shard is worth a thread from this many router ports on.
@@ -37,13 +36,12 @@ fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
 }
 
 impl<'a> Model<'a> {
-    /// The fabric, cut into shards for so many threads; without any, it stays whole.
-    pub fn shards(fabric: &'a Fabric, threads: Option<usize>) -> Vec<Self> {
-        let (network, params) = (fabric.network(), &fabric.hardware().fabric);
+    /// The fabric, cut into shards for so many threads; without any, it stays whole. With `runs_ahead`,
+    /// each shard will run alone for as long as its links allow.
+    pub fn shards(fabric: &'a Fabric, threads: Option<usize>, runs_ahead: bool) -> Vec<Self> {
+        let network = fabric.network();
         let ports = network.endpoint_count() + 2 * network.link_count();
-        let threads = threads
-            .filter(|_| !params.has_retry && params.management.is_none() && params.trees() == 0);
-        let small = threads.map(|threads| {
+        let small = threads.filter(|_| runs_ahead).map(|threads| {
             wiring::cut(fabric, (ports / CACHED_PORTS).clamp(1, MOST_CACHED_SHARDS.max(threads)))
         });
         let is_long = |shards: &Vec<Range<usize>>| {
@@ -67,7 +65,7 @@ impl<'a> Model<'a> {
         let first_endpoint = network.endpoints(RouterId::at(shards[shard].start)).start;
         let far_ends =
             routers.clone().flat_map(|id| wiring::far_ends(fabric, shards, first_endpoint, id));
-        let far_ends = with_layers(fabric, routers.clone(), far_ends);
+        let (far_ends, cables) = with_layers(fabric, routers.clone(), far_ends);
         let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
         let reach = latencies.max().unwrap_or(1) + params.router.pipeline.router_cycles().max(2);
         let mut model = Self {
@@ -76,6 +74,8 @@ impl<'a> Model<'a> {
             routing: Routing::new(fabric),
             shard: shard as u32,
             first_router: shards[shard].start,
+            first_port: ports(network, (0..shards[shard].start).map(RouterId::at)).count(),
+            interfaces: interfaces::all(params).into(),
             first_endpoint,
             sites: Vec::new(),
             randoms: vec![0; far_ends.len()],
@@ -83,12 +83,13 @@ impl<'a> Model<'a> {
             loads: Loads::new(&params.routing, far_ends.len()),
             engines: Vec::new(),
             freed: vec![Totals::default(); if params.trees() > 0 { far_ends.len() } else { 0 }],
-            totals: Calendar::new(reach, shard, 0),
-            members: vec![Default::default(); params.endpoints * params.trees()],
+            totals: Calendar::new(reach, shard, shards.len()),
             far_ends,
             adapters: Vec::new(),
             counts_loads: params.routing.counts_loads(),
-            cables: Vec::new(),
+            cables,
+            words: Calendar::new(reach, shard, shards.len()),
+            chain_input: None,
             bridge: Default::default(),
             flits: Calendar::new(reach, shard, shards.len()),
             credits: Calendar::new(reach, shard, shards.len()),
@@ -99,7 +100,7 @@ impl<'a> Model<'a> {
             events: Calendar::new(4, shard, 0),
             monitor: Monitor::new(fabric, shards[shard].clone()),
             injector: None,
-            damages: Damages::new(params),
+            payload: Payload::of(params),
             wires: None,
         };
         routers.for_each(|router| model.start(router, 0));
@@ -107,17 +108,21 @@ impl<'a> Model<'a> {
     }
 
     /// Resets one node, whose links all have retry, at the end of the cycle `now`.
-    pub(super) fn reset(&mut self, router: RouterId, now: u64) {
-        let adapters = self.sites[router.index()].adapters.clone();
-        self.flits.retain(|(place, _)| place.router != router.0);
-        self.routed.retain(|(place, ..)| place.router != router.0);
-        self.credits.retain(|(place, _)| place.router != router.0);
-        self.hints.retain(|(place, ..)| place.router != router.0);
-        self.totals.retain(|(place, _)| place.router != router.0);
-        self.deaths.retain(|(place, _)| place.router != router.0);
-        self.events.retain(|(at, _)| *at != router.0);
+    pub(super) fn reset(&mut self, id: RouterId, now: u64) {
+        let index = id.index().wrapping_sub(self.first_router);
+        let Some(adapters) = self.sites.get(index).map(|node| node.adapters.clone()) else {
+            return;
+        };
+        let router = index as u32;
+        self.flits.retain(|(place, _)| place.router != router);
+        self.routed.retain(|(place, ..)| place.router != router);
+        self.credits.retain(|(place, _)| place.router != router);
+        self.hints.retain(|(place, ..)| place.router != router);
+        self.totals.retain(|(place, _)| place.router != router);
+        self.deaths.retain(|(place, _)| place.router != router);
+        self.events.retain(|(at, _)| *at != router);
         self.ingress_credits.retain(|(at, _)| !adapters.contains(&(*at as usize)));
-        self.start(router, now + 1);
+        self.start(id, now + 1);
     }
 
     /// Gives a node the state that it has after a reset.
@@ -132,7 +137,7 @@ impl<'a> Model<'a> {
             self.randoms[at] = (seed ^ input_salt(port)) | 1;
             self.frames[at * params.vcs..][..params.vcs].fill(None);
             self.loads.reset(at, link.map_or(0, |link| link.in_flight()));
-            match (self.far_ends[at], link.and_then(|link| Some((link, link.layer(params)?)))) {
+            match (self.far_ends[at], link.and_then(|link| link.layer(params))) {
                 (FarEnd::Endpoint(adapter), _) => {
                     let endpoint = Endpoint::new(
                         params,
@@ -143,20 +148,16 @@ impl<'a> Model<'a> {
                     );
                     put(&mut self.adapters, adapter as usize, endpoint);
                 }
-                (FarEnd::Layer { cable, .. }, Some((link, sizes))) => {
-                    let shown =
-                        self.cables.get_mut(cable as usize).and_then(|old| old.shown.take());
-                    put(
-                        &mut self.cables,
-                        cable as usize,
-                        Cable::new(place, link, sizes, params.vcs),
-                    );
-                    self.cables[cable as usize].shown = shown;
+                (FarEnd::Layer { cable }, Some(sizes)) => {
+                    let cable = &mut self.cables[cable as usize];
+                    let old =
+                        std::mem::replace(cable, Cable::new(place, cable.far, sizes, params.vcs));
+                    cable.shown = old.shown;
                 }
                 _ => {}
             }
         }
-        let site = Site {
+        let site = Node {
             router: Router::new(params, node, first_cycle),
             seed,
             first_cycle,
@@ -177,21 +178,20 @@ impl<'a> Model<'a> {
     }
 }
 
-/// `far_ends`, with a link layer in place of each link that has retry.
+/// `far_ends`, with a link layer in place of each link that has retry, and those layers.
 fn with_layers(
     fabric: &Fabric,
     routers: impl Iterator<Item = RouterId> + Clone,
     far_ends: impl Iterator<Item = FarEnd>,
-) -> Vec<FarEnd> {
-    let has_layer = |&(router, port): &(RouterId, Port)| {
-        let node = fabric.hardware().node(router);
-        port.index() >= node.endpoints && node.links[port.index() - node.endpoints].retry.is_some()
-    };
-    let ports = ports(fabric.network(), routers);
-    let cables: HashMap<_, _> = ports.clone().filter(has_layer).zip(0..).collect();
-    let layer = |end: (RouterId, Port)| {
-        let (cable, link) = (*cables.get(&end)?, fabric.network().link(end.0, end.1)?);
-        Some(FarEnd::Layer { cable, far_cable: cables[&(link.peer, link.peer_port)] })
-    };
-    ports.zip(far_ends).map(|(end, plain)| layer(end).unwrap_or(plain)).collect()
+) -> (Vec<FarEnd>, Vec<Cable>) {
+    let (hardware, mut cables) = (fabric.hardware(), Vec::new());
+    let first = routers.clone().next().map_or(0, |router| router.0);
+    let ends = ports(fabric.network(), routers).zip(far_ends).map(|((router, port), plain)| {
+        let FarEnd::Router { place, latency, shard } = plain else { return plain };
+        let Some(sizes) = hardware.link(router, port).layer(&hardware.fabric) else { return plain };
+        let own = Place { router: router.0 - first, port };
+        cables.push(Cable::new(own, (place, shard, latency), sizes, hardware.fabric.vcs));
+        FarEnd::Layer { cable: cables.len() as u32 - 1 }
+    });
+    (ends.collect(), cables)
 }

@@ -1,13 +1,12 @@
-//! Carries frames between link layers, and what they deliver to their routers.
+//! Carries link words between link layers, and what they deliver to their routers.
 
-use super::link::{Arrival, Delivery, Frame, Link, Notices};
+use super::link::{Arrival, Delivery, Link, LinkWord, Sideband};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
-use crate::faults::Strike;
+use crate::engine::injector::LinkFault;
+use flitsmith_formats::RetryParams;
 use flitsmith_formats::link_state::UP;
 use flitsmith_formats::registers::{ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, RETRIES};
-use flitsmith_formats::{LinkParams, RetryParams};
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// More cycles than lie between a grant and its flit.
@@ -19,18 +18,30 @@ pub(super) struct Cable {
     pub link: Link,
     /// The flit and the credit that its router shows it, by cycle.
     from_router: [(Option<Flit>, Option<u8>); CYCLES],
-    /// Frames in the pipeline stages, and during a step the one that has just been sent.
-    arriving: VecDeque<Arrival>,
+    /// The far end's place, its shard, and the cycles to there.
+    pub far: (Place, u32, u16),
+    /// What reaches it in this cycle.
+    arriving: Arrival,
+    /// The CRC misses an error in the word that leaves next, and whether the model can follow that.
+    missed: Option<bool>,
     heard: Option<Arc<[u8]>>,
-    /// The frame that was on the cable in the last step.
-    pub shown: Option<Frame>,
+    /// The word that was on the cable in the last step.
+    pub shown: Option<LinkWord>,
 }
 
 impl Cable {
-    pub fn new(place: Place, link: LinkParams, sizes: RetryParams, vcs: usize) -> Self {
-        let (from_router, arriving) =
-            (Default::default(), vec![Arrival::Nothing; link.latency - 1].into());
-        Self { place, link: Link::new(sizes, vcs), from_router, arriving, heard: None, shown: None }
+    pub fn new(place: Place, far: (Place, u32, u16), sizes: RetryParams, vcs: usize) -> Self {
+        let (from_router, arriving, missed, heard, shown) = Default::default();
+        Self {
+            place,
+            link: Link::new(sizes, vcs),
+            from_router,
+            far,
+            arriving,
+            missed,
+            heard,
+            shown,
+        }
     }
 
     pub fn shown_by_router(&mut self, cycle: u64) -> &mut (Option<Flit>, Option<u8>) {
@@ -39,55 +50,79 @@ impl Cable {
 }
 
 impl Model<'_> {
-    /// A fabric with link layers is never cut into shards.
-    pub(super) fn step_cables(&mut self, now: u64) {
-        for index in 0..self.cables.len() {
-            let cable = &mut self.cables[index];
-            let port =
-                self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
-            let FarEnd::Layer { far_cable, .. } = self.far_ends[port] else { continue };
-            cable.shown = cable.link.leaving.take();
-            let frame = cable.shown.as_ref();
-            if frame.is_none() && cable.link.is_serial() {
-                self.cables[far_cable as usize].arriving.push_back(Arrival::Nothing);
+    /// Sends off the words that will be on the cables in `cycle`, which is the next. They are known that
+    /// early, so that even a link of one cycle can join two shards.
+    pub(super) fn launch_words(&mut self, cycle: u64) {
+        for cable in &mut self.cables {
+            let word = cable.link.leaving.as_ref();
+            if word.is_none() && cable.link.is_serial() {
                 continue;
             }
-            let header = frame.map_or((0, 0, false), |frame| (frame.state, frame.seq, frame.epoch));
-            let flit = frame.and_then(|frame| frame.flit.as_ref()).map(Flit::glimpse);
-            self.monitor.frame(port, now, header, cable.link.seq_bits(), flit);
-            let strike = self.injector.as_mut().map_or(Strike::Nothing, |it| it.strike(port, now));
-            self.monitor.counts.unseen += u64::from(matches!(strike, Strike::Missed { .. }));
-            let frame = match strike {
-                Strike::Missed { payload: Some(bits), .. }
-                    if frame.is_some_and(|it| it.state == UP) =>
-                {
-                    let mut frame = frame.cloned();
-                    frame
-                        .iter_mut()
-                        .flat_map(|it| &mut it.flit)
-                        .for_each(|it| it.flip(&bits, &mut self.damages));
-                    frame.map_or(Arrival::Nothing, Arrival::Frame)
+            let port =
+                self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
+            let fault = self.injector.as_mut().map(|it| it.fault_at(self.first_port + port, cycle));
+            let arrival = match (fault.unwrap_or(LinkFault::Nothing), word) {
+                (LinkFault::Missed { payload: Some(bits), .. }, Some(word)) if word.state == UP => {
+                    let mut word = word.clone();
+                    word.flit.iter_mut().for_each(|flit| flit.flip(&bits, self.payload));
+                    cable.missed = Some(true);
+                    Arrival::Word(word)
                 }
-                Strike::Missed { .. } if frame.is_some() => {
-                    self.monitor.counts.unfollowed.get_or_insert(now);
+                (LinkFault::Missed { .. }, _) => {
+                    cable.missed = Some(word.is_none());
                     Arrival::Damaged
                 }
-                Strike::Flips(_) | Strike::Missed { .. } => Arrival::Damaged,
-                Strike::Silence => Arrival::Nothing,
-                _ => frame.cloned().map_or(Arrival::Nothing, Arrival::Frame),
+                (LinkFault::Flips(_), _) => Arrival::Damaged,
+                (LinkFault::Nothing, Some(word)) => Arrival::Word(word.clone()),
+                (LinkFault::Nothing | LinkFault::Silence, _) => continue,
             };
-            self.cables[far_cable as usize].arriving.push_back(frame);
+            let (place, shard, latency) = cable.far;
+            self.words.post(shard, cycle + u64::from(latency) - 1, (place, cycle, arrival));
         }
+    }
+
+    /// Shows the monitor what is on the cables, and takes what has come to their ends.
+    fn carry_words(&mut self, now: u64) {
+        for (Place { router, port }, sent_in, arrival) in self.words.take(now) {
+            let node = &self.sites[router as usize];
+            // A reset clears the pipeline stages before a port.
+            if let FarEnd::Layer { cable } = self.far_ends[node.ports.start + port.index()]
+                && sent_in >= node.first_cycle
+            {
+                self.cables[cable as usize].arriving = arrival;
+            }
+        }
+        for cable in &mut self.cables {
+            cable.shown = cable.link.leaving.take();
+            let word = cable.shown.as_ref();
+            if word.is_some() || !cable.link.is_serial() {
+                let port =
+                    self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
+                let header = word.map_or((0, 0, false), |word| (word.state, word.seq, word.epoch));
+                let flit = word.and_then(|word| word.flit.as_ref()).map(Flit::summary);
+                self.monitor.link_word(port, now, header, cable.link.seq_bits(), flit);
+            }
+            if let Some(can_follow) = cable.missed.take() {
+                let counts = &mut self.monitor.counts;
+                counts.unseen += 1;
+                counts.unfollowed = counts.unfollowed.or((!can_follow).then_some(now));
+            }
+        }
+    }
+
+    pub(super) fn step_cables(&mut self, now: u64) {
+        self.carry_words(now);
         for index in 0..self.cables.len() {
             let cable = &mut self.cables[index];
             let (site, was_dead) = (&mut self.sites[cable.place.router as usize], cable.link.dead);
             let from_router = std::mem::take(cable.shown_by_router(now));
-            let arriving = cable.arriving.pop_front().unwrap_or_default();
+            let arriving = std::mem::take(&mut cable.arriving);
+            let frame_out = from_router.0.as_ref().is_some_and(|flit| flit.summary().last);
             let freed = self.freed.get(site.ports.start + cable.place.port.index()).copied();
             let delivery = cable.link.step(
                 now,
                 from_router,
-                Notices {
+                Sideband {
                     hints: site.hints.clone(),
                     freed: freed.unwrap_or_default(),
                     tables: site.registers.tables,
@@ -100,12 +135,7 @@ impl Model<'_> {
                 self.deaths.add(now + 3, (place, dead));
                 self.count(now + 2, place.router, ALARM.index);
             }
-            self.deliver(
-                now,
-                index,
-                delivery,
-                from_router.0.is_some_and(|flit| flit.glimpse().last),
-            );
+            self.deliver(now, index, delivery, frame_out);
         }
     }
 

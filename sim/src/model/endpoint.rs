@@ -5,8 +5,7 @@ use super::adapter::{Egress, Ingress};
 use super::classes::Classes;
 use super::routing::Routing;
 use super::wiring::Place;
-use crate::damage::Damages;
-use crate::engine::Pins;
+use crate::engine::StreamPins;
 use flitsmith_formats::{FabricParams, Slots};
 use smallvec::SmallVec;
 
@@ -74,8 +73,8 @@ impl Endpoint {
 
     /// The flit's VC is its class.
     #[inline(always)]
-    pub fn store(&mut self, from_cycle: u64, flit: Flit, damages: &Damages) {
-        self.streams[usize::from(flit.vc)].1.store(from_cycle, flit, damages);
+    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
+        self.streams[usize::from(flit.vc)].1.store(from_cycle, flit);
     }
 
     /// `send` takes the flit that goes to the router, and `free` each class that returns a credit.
@@ -83,7 +82,7 @@ impl Endpoint {
     pub fn step(
         &mut self,
         now: u64,
-        pins: &mut [Pins],
+        pins: &mut [StreamPins],
         routing: &Routing,
         mut send: impl FnMut(Flit),
         mut free: impl FnMut(u8),

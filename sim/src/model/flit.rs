@@ -1,14 +1,13 @@
 //! A flit, and what a router works out for it.
 
-use crate::damage::{Damage, Damages};
-use crate::monitor::Glimpse;
+use crate::engine::monitor::FlitSummary;
+use crate::engine::payload::{Contents, Payload};
 use flitsmith_formats::HeaderValues;
 use flitsmith_net::Port;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Flit {
-    /// See [`Payload`](crate::payload::Payload).
-    pub word: u64,
+    pub contents: Contents,
     /// Its `via` is zero unless `leg` is outbound, and its `leg` is zero in all but a frame's first flit.
     pub header: HeaderValues,
     pub vc: u8,
@@ -17,26 +16,25 @@ pub(crate) struct Flit {
     /// It holds a [`Term`](super::Term).
     pub collective: bool,
     pub check: u32,
-    pub damage: Damage,
 }
 
 impl Flit {
-    /// Flips bits of its payload, which are counted as [`Damages`] counts them.
-    pub fn flip(&mut self, bits: &[usize], damages: &mut Damages) {
+    /// Inverts bits, which are counted through its beat and then its check.
+    pub fn flip(&mut self, bits: &[usize], payload: Payload) {
         let (beat, check): (Vec<usize>, Vec<usize>) =
-            bits.iter().partition(|&&bit| bit < damages.beat_bits());
+            bits.iter().partition(|&&bit| bit < payload.beat_bits());
         if self.collective {
-            beat.iter()
-                .filter(|&&bit| bit < damages.data_bits().min(64))
-                .for_each(|bit| self.word ^= 1 << bit);
+            let data = beat.iter().filter(|&&bit| bit < payload.data_bits.min(64));
+            self.contents =
+                Contents::filler(data.fold(self.contents.word, |word, bit| word ^ 1 << bit));
         } else {
-            check.iter().for_each(|bit| self.check ^= 1 << (bit - damages.beat_bits()));
-            self.damage = damages.with(self.damage, &beat);
+            check.iter().for_each(|bit| self.check ^= 1 << (bit - payload.beat_bits()));
+            self.contents = payload.flipped(&self.contents, &beat);
         }
     }
 
-    pub fn glimpse(&self) -> Glimpse {
-        Glimpse {
+    pub fn summary(&self) -> FlitSummary {
+        FlitSummary {
             last: self.last && !self.collective,
             leg: self.header.leg,
             dest: self.header.dest,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 /// What crosses the link in one cycle.
 #[derive(Clone, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct LinkWord {
     pub state: u8,
     pub seq: u16,
     pub epoch: bool,
@@ -26,8 +26,8 @@ pub(crate) struct Frame {
     pub tables: u8,
 }
 
-/// What a router has for each frame to carry.
-pub(super) struct Notices {
+/// What a router has for each link word to carry beside its flit.
+pub(super) struct Sideband {
     pub hints: Option<Arc<[u8]>>,
     pub freed: Totals,
     pub tables: u8,
@@ -38,7 +38,7 @@ pub(super) enum Arrival {
     #[default]
     Nothing,
     Damaged,
-    Frame(Frame),
+    Word(LinkWord),
 }
 
 /// What a link gives its router in a cycle, and what it counts.
@@ -75,9 +75,9 @@ pub(super) struct Link {
     pub dead: bool,
     pub blocked: bool,
     /// On the cable in this cycle; `None` just after a reset.
-    pub leaving: Option<Frame>,
+    pub leaving: Option<LinkWord>,
     timer: usize,
-    /// Damaged frames in a row while it was not up, and whether anything came in this timeout.
+    /// Damaged words in a row while it was not up, and whether anything came in this timeout.
     unreadable: usize,
     has_heard: bool,
     other_tables: bool,
@@ -156,12 +156,12 @@ impl Link {
         &mut self,
         now: u64,
         (flit, credit): (Option<Flit>, Option<u8>),
-        Notices { hints, freed, tables }: Notices,
+        Sideband { hints, freed, tables }: Sideband,
         arriving: Arrival,
     ) -> Delivery {
         let is_missing = self.sizes.period == 1 || matches!(arriving, Arrival::Damaged);
         self.listen(&arriving, tables);
-        let arriving = if let Arrival::Frame(frame) = arriving { Some(frame) } else { None };
+        let arriving = if let Arrival::Word(frame) = arriving { Some(frame) } else { None };
         self.age += 1;
         let live = arriving.as_ref().filter(|frame| frame.state == UP && self.state >= READY);
         let progress = live.is_some_and(|far| far.ack != self.acked || self.kept.is_empty());
@@ -178,10 +178,11 @@ impl Link {
 
         let (seq, epoch, ack, nak) = (self.cursor, self.epoch, self.expected, self.nak);
         out.flit = self.receive(live);
-        out.frame_in = self.state != DOWN && out.flit.is_some_and(|flit| flit.glimpse().last);
+        out.frame_in =
+            self.state != DOWN && out.flit.as_ref().is_some_and(|flit| flit.summary().last);
         let (credit_vc, credit_total) = self.tell(credit);
         let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
-        self.leaving = self.is_due().then_some(Frame {
+        self.leaving = self.is_due().then_some(LinkWord {
             state: self.state,
             seq,
             epoch,
@@ -198,7 +199,7 @@ impl Link {
         if self.state == DOWN {
             self.forget();
         }
-        let may_join = |far: &Frame| far.tables == tables && tables != LOADING;
+        let may_join = |far: &LinkWord| far.tables == tables && tables != LOADING;
         let far = arriving.filter(|far| self.state != HELLO || may_join(far));
         self.advance(far.map(|frame| frame.state), progress, is_clean);
         out
@@ -213,7 +214,7 @@ impl Link {
         }
         self.has_heard |= !matches!(arriving, Arrival::Nothing);
         match arriving {
-            Arrival::Frame(far) => {
+            Arrival::Word(far) => {
                 self.unreadable = 0;
                 if self.state == HELLO && [HELLO, READY].contains(&far.state) {
                     self.other_tables = far.tables != tables;
@@ -239,7 +240,7 @@ impl Link {
     }
 
     /// The flit for the router: the next in sequence, or one that ends a cut frame.
-    fn receive(&mut self, live: Option<&Frame>) -> Option<Flit> {
+    fn receive(&mut self, live: Option<&LinkWord>) -> Option<Flit> {
         let flit = if self.state == DOWN {
             let vc = self.vcs.iter().rposition(|vc| vc.open && vc.held == 0)?;
             Flit {
@@ -251,7 +252,7 @@ impl Link {
         } else {
             let far = live?;
             self.nak ^= far.seq != self.expected && far.epoch == self.nak;
-            let flit = far.flit.filter(|_| far.seq == self.expected)?;
+            let flit = far.flit.as_ref().filter(|_| far.seq == self.expected)?.clone();
             self.expected = Self::wrapped(self.expected + 1, self.seq_bits());
             flit
         };
@@ -276,32 +277,32 @@ impl Link {
     }
 
     /// Keeps or discards the router's flit, and gives the one that goes on the cable.
-    fn send(&mut self, now: u64, flit: Option<Flit>, out: &mut Delivery) -> Option<Flit> {
-        if let Some(flit) = flit.filter(|flit| flit.collective) {
+    fn send(&mut self, now: u64, mut flit: Option<Flit>, out: &mut Delivery) -> Option<Flit> {
+        if let Some(flit) = flit.take_if(|flit| flit.collective) {
             self.kept.extend((self.state == UP).then_some((flit, now)));
         } else if let Some(flit) = flit {
             let vc = &mut self.vcs[usize::from(flit.vc)];
+            vc.in_frame = !flit.last;
             if self.state == UP && !vc.dropping {
                 vc.unpaid += 1;
                 self.kept.push_back((flit, now));
             } else {
                 (vc.owed, out.dropped) = (vc.owed + 1, flit.last);
             }
-            vc.in_frame = !flit.last;
         }
         self.vcs
             .iter_mut()
             .for_each(|vc| vc.dropping = vc.in_frame && (vc.dropping || self.state != UP));
         let place = Self::wrapped(self.cursor.wrapping_sub(self.acked), self.seq_bits());
         // A flit goes straight through, or else can be read back two cycles later.
-        let &(flit, _) =
+        let (flit, _) =
             self.kept.get(place.into()).filter(|(_, came)| came + 1 != now && self.is_due())?;
         self.cursor = Self::wrapped(self.cursor + 1, self.seq_bits());
-        Some(flit)
+        Some(flit.clone())
     }
 
     /// Takes the far end's acknowledgement and credits, and says whether it asks for a replay.
-    fn hear(&mut self, far: &Frame) -> bool {
+    fn hear(&mut self, far: &LinkWord) -> bool {
         let arrived = Self::wrapped(far.ack.wrapping_sub(self.acked), self.seq_bits());
         self.kept.drain(..usize::from(arrived));
         self.acked = far.ack;

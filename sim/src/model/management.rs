@@ -4,8 +4,8 @@ use super::Model;
 use super::endpoint::Endpoint;
 use super::upsets::Planted;
 use super::wiring::FarEnd;
-use crate::engine::Pins;
-use crate::payload::low_bits;
+use crate::engine::bits::low_bits;
+use crate::engine::{Pins, StreamPins};
 use flitsmith_formats::ManagementParams;
 use flitsmith_formats::registers::*;
 use flitsmith_net::RouterId;
@@ -57,20 +57,28 @@ impl Model<'_> {
         }
     }
 
-    /// A fabric with registers is never cut into shards.
-    pub(super) fn step_management(&mut self, now: u64, pins: &[Pins]) {
+    /// The first shard has the bridge, at which the chain begins and ends.
+    pub(super) fn step_management(&mut self, now: u64, pins: &mut Pins) {
         let Some(sizes) = self.params.management else { return };
         for (router, word) in self.events.take(now) {
             let counter = &mut self.sites[router as usize].registers.counters[word];
             *counter = counter.wrapping_add(1);
         }
-        let mut passing = (self.bridge.stage, false);
+        let before = self.chain_input.unwrap_or(self.chain_output());
+        let mut passing = if self.shard == 0 { (self.bridge.stage, false) } else { before };
         for index in 0..self.sites.len() {
             self.apply_write(index, &sizes);
-            let onward = self.step_registers(index, &sizes, passing, pins);
+            let onward = self.step_registers(index, &sizes, passing, &pins.streams);
             passing = std::mem::replace(&mut self.sites[index].registers.stage, onward);
         }
-        self.bridge.step(now, &sizes, passing);
+        if self.shard == 0 {
+            self.bridge.step(now, &sizes, before, &mut pins.bus);
+        }
+    }
+
+    /// The shard's last stage of the chain.
+    pub(super) fn chain_output(&self) -> Stage {
+        self.sites.last().map(|node| node.registers.stage).unwrap_or_default()
     }
 
     fn apply_write(&mut self, index: usize, sizes: &ManagementParams) {
@@ -81,7 +89,9 @@ impl Model<'_> {
         if let Some((engine, trees)) = self.engines.get_mut(index).zip(self.params.collective) {
             engine.write(
                 sizes,
-                trees.branch_bits(self.fabric.hardware().node(RouterId::at(index))),
+                trees.branch_bits(
+                    self.fabric.hardware().node(RouterId::at(self.first_router + index)),
+                ),
                 word,
                 data,
                 takes_tables,
@@ -120,11 +130,13 @@ impl Model<'_> {
         index: usize,
         sizes: &ManagementParams,
         (mut message, alarm): Stage,
-        pins: &[Pins],
+        pins: &[StreamPins],
     ) -> Stage {
         let is_busy = self.is_busy(index);
         let everyone = (1 << sizes.router_bits()) - 1;
-        let own = message.as_mut().filter(|it| it.router == index || it.router == everyone);
+        let own = message
+            .as_mut()
+            .filter(|it| it.router == self.first_router + index || it.router == everyone);
         let value = own.as_ref().map(|message| self.read(index, sizes, message.word, pins));
         let site = &mut self.sites[index];
         let registers = &mut site.registers;
@@ -150,15 +162,21 @@ impl Model<'_> {
         (message, alarm)
     }
 
-    fn read(&self, index: usize, sizes: &ManagementParams, word: usize, pins: &[Pins]) -> u32 {
-        let (site, name) = (&self.sites[index], NAMED | index as u32);
+    fn read(
+        &self,
+        index: usize,
+        sizes: &ManagementParams,
+        word: usize,
+        pins: &[StreamPins],
+    ) -> u32 {
+        let (site, name) = (&self.sites[index], NAMED | self.router_id(index).0);
         let count = site.registers.counters.get(word).copied().unwrap_or(0);
         let port = word.checked_sub(FIRST_PORT).map(|word| word / PORT_WORDS);
         let far_end = port.and_then(|port| self.far_ends[site.ports.clone()].get(port));
         let mut ingresses =
             self.adapters[site.adapters.clone()].iter().flat_map(Endpoint::ingresses);
         match far_end {
-            Some(&FarEnd::Layer { cable, .. }) if word % PORT_WORDS == LINK.index => {
+            Some(&FarEnd::Layer { cable }) if word % PORT_WORDS == LINK.index => {
                 self.cables[cable as usize].link.status()
             }
             Some(&FarEnd::Endpoint(at)) if word % PORT_WORDS == ISOLATE.index => {
@@ -199,7 +217,7 @@ impl Model<'_> {
                     FarEnd::Endpoint(at) => {
                         !self.adapters[at as usize].ingresses().all(|it| it.is_settled())
                     }
-                    FarEnd::Layer { cable, .. } => self.cables[cable as usize].link.is_busy(),
+                    FarEnd::Layer { cable } => self.cables[cable as usize].link.is_busy(),
                     FarEnd::Router { .. } => false,
                 }
         };

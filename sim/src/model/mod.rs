@@ -1,4 +1,4 @@
-//! The cycle-exact reference model, written from the rules in `docs/architecture.md`.
+//! The cycle-exact reference model.
 //!
 //! It shares parameters, tables and wire formats with the hardware, and no logic. Where hardware has
 //! pipeline registers, the model has a calendar of the cycle in which each flit or credit is seen.
@@ -15,6 +15,7 @@ mod crossing;
 mod edge;
 mod endpoint;
 mod flit;
+mod interfaces;
 mod link;
 mod loads;
 mod management;
@@ -30,13 +31,14 @@ mod wiring;
 
 pub(crate) use collective::{Term, Totals};
 pub(crate) use flit::Flit;
-pub(crate) use link::Frame;
+pub(crate) use link::LinkWord;
 pub(crate) use wires::Wires;
 
-use crate::damage::Damages;
-use crate::engine::{BusPins, Engine, MemberPins, Pins};
-use crate::faults::{Injector, Strike};
-use crate::monitor::Monitor;
+use crate::engine::Pins;
+use crate::engine::injector::{Injector, LinkFault};
+use crate::engine::monitor::Monitor;
+use crate::engine::payload::Payload;
+use crate::engine::{Engine, StreamPins};
 use bridge::Bridge;
 use cables::Cable;
 use calendar::Calendar;
@@ -48,8 +50,11 @@ use flitsmith_formats::FabricParams;
 use flitsmith_formats::registers::FLITS;
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
+use interfaces::Interface;
+use link::Arrival;
 use loads::Loads;
 use management::Registers;
+use management::Stage;
 use router::{Exits, Router};
 use routing::Routing;
 use std::ops::Range;
@@ -61,7 +66,7 @@ use wiring::{FarEnd, Place};
 const GRANT_TO_CREDIT: u64 = 1;
 
 /// A router, and what else its node has once.
-struct Site {
+struct Node {
     router: Router,
     seed: u64,
     /// The first after its reset.
@@ -84,7 +89,10 @@ pub(crate) struct Model<'a> {
     shard: u32,
     first_router: usize,
     first_endpoint: usize,
-    sites: Vec<Site>,
+    /// Its first port's number among all the fabric's.
+    first_port: usize,
+    interfaces: Arc<[&'static dyn Interface]>,
+    sites: Vec<Node>,
     /// By port, as are the next two.
     far_ends: Vec<FarEnd>,
     randoms: Vec<u64>,
@@ -95,12 +103,15 @@ pub(crate) struct Model<'a> {
     /// Worked out once, as each flit needs it.
     counts_loads: bool,
     cables: Vec<Cable>,
+    /// Link words, each with the cycle in which it was on its cable.
+    words: Calendar<(Place, u64, Arrival)>,
     /// By router, if there are trees; then also the totals that each port last sent, and those on their way.
     engines: Vec<collective::Engine>,
     freed: Vec<Totals>,
     totals: Calendar<(Place, Totals)>,
-    members: Vec<MemberPins>,
     bridge: Bridge,
+    /// The last stage of the management chain in the shard before it, if there are several.
+    chain_input: Option<Stage>,
     flits: Calendar<(Place, Flit)>,
     /// Flits between the cuts of their routing.
     routed: Calendar<(Place, Flit, Step)>,
@@ -114,7 +125,7 @@ pub(crate) struct Model<'a> {
     events: Calendar<(u32, usize)>,
     monitor: Monitor,
     injector: Option<Injector>,
-    pub damages: Damages,
+    payload: Payload,
     /// The links without retry cycle by cycle, kept only for lockstep.
     pub wires: Option<Wires>,
 }
@@ -125,15 +136,24 @@ impl Model<'_> {
         self.sites[router.index()].ports.clone().map(|port| self.loads.reported(port))
     }
 
-    /// The frame that left a port in that cycle.
-    pub fn frame(&self, router: RouterId, port: Port) -> Option<&Frame> {
+    /// Whether a CRC has missed an error that it cannot follow.
+    pub fn has_lost_track(&self) -> bool {
+        self.monitor.counts.unfollowed.is_some()
+    }
+
+    fn router_id(&self, index: usize) -> RouterId {
+        RouterId::at(self.first_router + index)
+    }
+
+    /// The link word that left a port in the cycle of the last step.
+    pub fn link_word(&self, router: RouterId, port: Port) -> Option<&LinkWord> {
         let far_end = self.far_ends[self.sites[router.index()].ports.start + port.index()];
-        let FarEnd::Layer { cable, .. } = far_end else { return None };
+        let FarEnd::Layer { cable } = far_end else { return None };
         self.cables[cable as usize].shown.as_ref()
     }
 
     #[inline(never)]
-    fn step_adapters(&mut self, now: u64, pins: &mut [Pins]) {
+    fn step_adapters(&mut self, now: u64, pins: &mut [StreamPins]) {
         for (endpoint, pins) in
             self.adapters.iter_mut().zip(pins.chunks_exact_mut(self.params.router.message_classes))
         {
@@ -151,7 +171,7 @@ impl Model<'_> {
     #[inline(never)]
     fn step_routers<const BARE: bool>(&mut self, now: u64) {
         let mut sites = std::mem::take(&mut self.sites);
-        for (index, Site { router, ports, .. }) in sites.iter_mut().enumerate() {
+        for (index, Node { router, ports, .. }) in sites.iter_mut().enumerate() {
             router.step(
                 now,
                 &mut Outputs::<BARE> { model: self, now, router: index as u32, first: ports.start },
@@ -178,7 +198,7 @@ impl Model<'_> {
         );
         match self.far_ends[first + input.index()] {
             FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, input_vc)),
-            FarEnd::Layer { cable, .. } => {
+            FarEnd::Layer { cable } => {
                 self.cables[cable as usize].shown_by_router(credit_cycle).1 = Some(input_vc)
             }
             FarEnd::Router { place, latency, shard } => {
@@ -197,7 +217,13 @@ impl Model<'_> {
         if !BARE {
             self.count(flit_cycle + 1, router, FLITS.at(step.port.index()));
         }
-        self.send::<BARE>(flit_cycle, router, first, step.port, Flit { vc: step.vc, ..*flit });
+        self.send::<BARE>(
+            flit_cycle,
+            router,
+            first,
+            step.port,
+            Flit { vc: step.vc, ..flit.clone() },
+        );
     }
 
     /// Puts a flit on an output in `flit_cycle`.
@@ -211,22 +237,23 @@ impl Model<'_> {
         flit: Flit,
     ) {
         match self.far_ends[first + output.index()] {
-            FarEnd::Endpoint(at) => {
-                self.adapters[at as usize].store(flit_cycle + 1, flit, &self.damages)
-            }
-            FarEnd::Layer { cable, .. } => {
+            FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit),
+            FarEnd::Layer { cable } => {
                 self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit)
             }
             FarEnd::Router { place, latency, shard } => {
                 let (port, mut flit) = (first + output.index(), flit);
-                self.monitor.flit(port, flit_cycle, flit.glimpse());
+                self.monitor.flit(port, flit_cycle, flit.summary());
                 if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
-                    wires.at(flit_cycle, RouterId(router), output).flit = Some(flit);
+                    wires.at(flit_cycle, RouterId(router), output).flit = Some(flit.clone());
                 }
-                if let Some(Strike::Flips(bits)) =
-                    self.injector.as_mut().filter(|_| !BARE).map(|it| it.strike(port, flit_cycle))
+                if let Some(LinkFault::Flips(bits)) = self
+                    .injector
+                    .as_mut()
+                    .filter(|_| !BARE)
+                    .map(|it| it.fault_at(self.first_port + port, flit_cycle))
                 {
-                    flit.flip(&bits, &mut self.damages);
+                    flit.flip(&bits, self.payload);
                 }
                 let seen = flit_cycle + u64::from(latency)
                     - u64::from(self.params.router.pipeline.has_bypass);
@@ -236,7 +263,7 @@ impl Model<'_> {
     }
 }
 
-/// The links of one router in one cycle. With `BARE` nothing watches, counts or strikes them.
+/// The links of one router in one cycle. With `BARE` nothing watches, counts or damages them.
 struct Outputs<'m, 'a, const BARE: bool> {
     model: &'m mut Model<'a>,
     now: u64,
@@ -256,14 +283,12 @@ impl Engine for Model<'_> {
         self.first_endpoint..self.first_endpoint + self.adapters.len()
     }
 
-    fn step(&mut self, now: u64, pins: &mut [Pins]) -> Result<(), Error> {
+    fn step(&mut self, now: u64, pins: &mut Pins) -> Result<(), Error> {
         self.update_loads(now);
         self.receive(now);
-        self.hear_totals(now);
-        self.step_management(now, pins);
-        self.step_collectives(now);
-        self.step_adapters(now, pins);
-        self.watch_streams(now, pins);
+        let interfaces = Arc::clone(&self.interfaces);
+        interfaces.iter().for_each(|interface| interface.receive(self, now));
+        interfaces.iter().for_each(|interface| interface.step(self, now, pins));
         match self.wires.is_none() && self.injector.is_none() && self.params.management.is_none() {
             true => self.step_routers::<true>(now),
             false => self.step_routers::<false>(now),
@@ -272,6 +297,7 @@ impl Engine for Model<'_> {
         let resets: Vec<_> =
             self.injector.iter().flat_map(|injector| injector.resets(now)).collect();
         resets.into_iter().for_each(|router| self.reset(router, now));
+        self.launch_words(now + 1);
         Ok(())
     }
 
@@ -279,24 +305,13 @@ impl Engine for Model<'_> {
         &mut self.monitor
     }
 
-    fn bus(&mut self) -> &mut BusPins {
-        &mut self.bridge.pins
-    }
-
-    fn members(&mut self) -> &mut [MemberPins] {
-        &mut self.members
-    }
-
     fn arm(&mut self, injector: Injector) {
         self.injector = Some(injector);
+        self.launch_words(0);
     }
 
     fn is_settled(&self) -> Option<bool> {
         Some(!(0..self.sites.len()).any(|index| self.is_busy(index)))
-    }
-
-    fn has_stopped(&self) -> bool {
-        self.monitor.counts.unfollowed.is_some()
     }
 
     fn lookahead(&self) -> u64 {
@@ -304,8 +319,12 @@ impl Engine for Model<'_> {
             FarEnd::Router { latency, shard, .. } if *shard != self.shard => Some(*latency),
             _ => None,
         });
-        let soonest = GRANT_TO_CREDIT - u64::from(self.params.router.pipeline.has_bypass);
-        crossing.min().map_or(u64::MAX, |latency| u64::from(latency) + soonest)
+        // A collective's word and a tree's totals leave in the cycle of their step, and a flit in the next.
+        let leaves = if self.engines.is_empty() { GRANT_TO_CREDIT } else { 0 };
+        let bypass = u64::from(self.params.router.pipeline.has_bypass);
+        let plain = crossing.map(|latency| (u64::from(latency) + leaves - bypass).max(1));
+        let layers = self.cables.iter().filter(|cable| cable.far.1 != self.shard);
+        plain.chain(layers.map(|cable| cable.far.2.into())).min().unwrap_or(u64::MAX)
     }
 
     fn exchange(shards: &mut [Self]) {
@@ -315,6 +334,11 @@ impl Engine for Model<'_> {
             to.flits.collect(&mut from.flits);
             to.credits.collect(&mut from.credits);
             to.hints.collect(&mut from.hints);
+            to.totals.collect(&mut from.totals);
+            to.words.collect(&mut from.words);
+            if pair[0] == (pair[1] + 1) % count {
+                to.chain_input = Some(from.chain_output());
+            }
         }
     }
 }

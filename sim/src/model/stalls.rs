@@ -1,7 +1,7 @@
 //! What the management registers see of the endpoints' streams.
 
 use super::Model;
-use crate::engine::Pins;
+use crate::engine::StreamPins;
 use flitsmith_formats::registers::{ALARM, DROPS, NAMED, SINK, STALLED_CLASS_BIT};
 
 /// A stream is stalled once the fabric has waited for it over this many ticks.
@@ -9,7 +9,7 @@ const TICKS: usize = 2;
 
 impl Model<'_> {
     /// Takes the streams as they were in this cycle: times their waits, and counts their drops.
-    pub(super) fn watch_streams(&mut self, now: u64, pins: &[Pins]) {
+    pub(super) fn watch_streams(&mut self, now: u64, pins: &[StreamPins]) {
         let Some(sizes) = self.params.management else { return };
         let classes = self.params.router.message_classes;
         for (router, site) in (0..).zip(&mut self.sites) {
@@ -39,7 +39,7 @@ impl Model<'_> {
     pub(super) fn worst_stall(&self, router: usize) -> u32 {
         let (site, classes) = (&self.sites[router], self.params.router.message_classes);
         let names = site.registers.waits.iter().enumerate().flat_map(|(stream, waits)| {
-            let endpoint = site.adapters.start + stream / classes;
+            let endpoint = self.first_endpoint + site.adapters.start + stream / classes;
             let name = NAMED | ((stream % classes) << STALLED_CLASS_BIT | endpoint) as u32;
             [name, name | SINK].into_iter().zip(waits).filter(|(_, waited)| **waited >= TICKS)
         });
@@ -47,7 +47,7 @@ impl Model<'_> {
     }
 
     /// The value of its `WAITING`.
-    pub(super) fn waiting_classes(&self, router: usize, pins: &[Pins]) -> u32 {
+    pub(super) fn waiting_classes(&self, router: usize, pins: &[StreamPins]) -> u32 {
         let classes = self.params.router.message_classes;
         let endpoints = self.sites[router].adapters.clone();
         let streams = endpoints.flat_map(|at| {

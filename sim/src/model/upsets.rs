@@ -2,10 +2,9 @@
 //! nothing else, as the rest of a word is kept twice.
 
 use super::{Flit, Model};
-use crate::payload::low_bits;
+use crate::engine::bits::low_bits;
 use flitsmith_formats::Stored;
 use flitsmith_formats::registers::{ALARM, CORRECTED, UNCORRECTED, UPSET_PLACE_BITS};
-use flitsmith_net::RouterId;
 
 /// The places of up to two bits.
 pub(super) type Flips = [Option<usize>; 2];
@@ -42,12 +41,13 @@ impl Model<'_> {
     /// Does to a flit what its buffer will, and gives the wrong bits that will be found.
     #[inline(never)]
     pub(super) fn upset(&mut self, router: u32, flips: Flips, flit: &mut Flit) -> u8 {
-        let word = Stored::flit(self.params, self.fabric.hardware().node(RouterId(router)));
+        let word =
+            Stored::flit(self.params, self.fabric.hardware().node(self.router_id(router as usize)));
         let upsets = wrong_bits(Some(flips), word.coded);
         if upsets == 2 {
             let payload = self.params.beat_bits() + self.params.check_bits();
             let bits: Vec<_> = flips.into_iter().flatten().filter(|&bit| bit < payload).collect();
-            flit.flip(&bits, &mut self.damages);
+            flit.flip(&bits, self.payload);
             flit.header.error = true;
         }
         upsets

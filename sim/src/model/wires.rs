@@ -7,7 +7,7 @@ use flitsmith_net::{Network, Port, RouterId};
 const CYCLES: usize = 4;
 
 /// What leaves a router by one port in one cycle.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Wire {
     pub flit: Option<Flit>,
     /// Its VC.

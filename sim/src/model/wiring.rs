@@ -20,10 +20,9 @@ pub(super) enum FarEnd {
         latency: u16,
         shard: u32,
     },
-    /// A link layer, by its index and that of the one at the far end.
+    /// A link layer, by its index in the shard.
     Layer {
         cable: u32,
-        far_cable: u32,
     },
 }
 

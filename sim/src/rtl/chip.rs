@@ -1,9 +1,9 @@
 //! Any module in Verilator, pin by pin.
 
-use super::bits::{get, put};
 use super::compile::{Build, Toolchain};
 use super::instance::{Instance, Library};
 use super::netlist::{Pin, Role, Unit};
+use crate::engine::bits::{get, put};
 use flitsmith_base::{Error, ErrorKind};
 use flitsmith_gen::emit::Net;
 use flitsmith_hdl::Module;

@@ -56,7 +56,7 @@ impl Circuit {
         let mut wires = Vec::new();
         for (name, reader) in readers {
             match nets.get(name) {
-                Some(&driver) => wires.push((driver, reader)),
+                Some(&experiment) => wires.push((experiment, reader)),
                 None => drop(nets.insert(name.clone(), reader)),
             }
         }

@@ -1,10 +1,10 @@
-//! The wires between routers: watches them, and lets faults strike them.
+//! The wires between routers: watches them, and injects their faults.
 
-use super::bits::get;
 use super::circuit::{Circuit, Net};
-use super::layout::{Bits, FlitLayout, WordLayout};
-use crate::faults::{Injector, Strike};
-use crate::monitor::{Glimpse, Monitor, ports};
+use crate::engine::bits::get;
+use crate::engine::injector::{Injector, LinkFault};
+use crate::engine::layout::{Bits, FlitLayout, WordLayout};
+use crate::engine::monitor::{FlitSummary, Monitor, ports};
 use flitsmith_formats::RetryParams;
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
@@ -13,7 +13,7 @@ use flitsmith_net::{Port, RouterId};
 pub(crate) struct LinkNets {
     pub router: RouterId,
     pub port: Port,
-    /// The flit, or the frame that holds it.
+    /// The flit, or the link word that holds it.
     pub main: Net,
     pub kind: LinkKind,
     /// Where the far router reads `main`, if that is in another instance.
@@ -24,13 +24,13 @@ pub(crate) struct LinkNets {
 
 pub(crate) enum LinkKind {
     Plain { credit: Net, hints: Option<Net>, freed: Option<Net> },
-    Framed { sizes: RetryParams, layout: Box<WordLayout> },
+    Words { sizes: RetryParams, layout: Box<WordLayout> },
 }
 
 impl LinkNets {
-    /// Whether it is a serial link that is between two frames.
+    /// Whether it is a serial link that is between two words.
     fn rests(&self, circuit: &Circuit) -> bool {
-        matches!(self.kind, LinkKind::Framed { sizes, .. } if sizes.period > 1)
+        matches!(self.kind, LinkKind::Words { sizes, .. } if sizes.period > 1)
             && circuit.read(self.main).iter().all(|&byte| byte == 0)
     }
 }
@@ -52,7 +52,7 @@ impl Links {
             let (main, kind) = match link.layer(params) {
                 Some(sizes) => (
                     net("frame")?,
-                    LinkKind::Framed { sizes, layout: WordLayout::new(params, &sizes).into() },
+                    LinkKind::Words { sizes, layout: WordLayout::new(params, &sizes).into() },
                 ),
                 None => (
                     net("flit")?,
@@ -78,22 +78,22 @@ impl Links {
             let bytes = circuit.read(link.main);
             let flit = |base: usize| {
                 let field = |bits: &Bits| get(bytes, base + bits.start, bits.len());
-                let glimpse = || Glimpse {
+                let summary = || FlitSummary {
                     last: field(&self.flit.last) > field(&self.flit.collective),
                     leg: field(&self.flit.leg) as u8,
                     dest: field(&self.flit.dest) as u32,
                 };
-                (get(bytes, base, 1) == 1).then(glimpse)
+                (get(bytes, base, 1) == 1).then(summary)
             };
             match &link.kind {
                 LinkKind::Plain { .. } => {
                     flit(0).into_iter().for_each(|flit| monitor.flit(link.index, cycle, flit))
                 }
-                LinkKind::Framed { sizes, layout } => {
+                LinkKind::Words { sizes, layout } => {
                     let [state, seq, epoch] = [&layout.state, &layout.seq, &layout.epoch]
                         .map(|it| get(bytes, it.start, it.len()));
                     let header = (state as u8, seq as u16, epoch == 1);
-                    monitor.frame(
+                    monitor.link_word(
                         link.index,
                         cycle,
                         header,
@@ -106,7 +106,7 @@ impl Links {
     }
 
     /// Changes what the far ends are about to take.
-    pub(super) fn strike(
+    pub(super) fn inject(
         &self,
         circuit: &mut Circuit,
         injector: &mut Injector,
@@ -117,18 +117,18 @@ impl Links {
             if link.rests(circuit) {
                 continue;
             }
-            let (bytes, strike) = (circuit.write(reader), injector.strike(link.index, cycle));
-            monitor.counts.unseen += u64::from(matches!(strike, Strike::Missed { .. }));
-            let bits = match (strike, &link.kind) {
-                (Strike::Nothing, _) => continue,
-                (Strike::Silence, _) => {
+            let (bytes, fault) = (circuit.write(reader), injector.fault_at(link.index, cycle));
+            monitor.counts.unseen += u64::from(matches!(fault, LinkFault::Missed { .. }));
+            let bits = match (fault, &link.kind) {
+                (LinkFault::Nothing, _) => continue,
+                (LinkFault::Silence, _) => {
                     bytes.fill(0);
                     continue;
                 }
-                (Strike::Flips(bits), LinkKind::Plain { .. }) => {
+                (LinkFault::Flips(bits), LinkKind::Plain { .. }) => {
                     bits.iter().map(|&bit| self.payload[bit]).collect()
                 }
-                (Strike::Flips(bits) | Strike::Missed { bits, .. }, _) => bits,
+                (LinkFault::Flips(bits) | LinkFault::Missed { bits, .. }, _) => bits,
             };
             bits.iter().for_each(|bit| bytes[bit / 8] ^= 1 << (bit % 8));
         }

@@ -1,26 +1,25 @@
 //! The bridge to Verilator.
 
-pub(crate) mod bits;
-mod bus;
-pub(crate) mod chip;
+mod chip;
 mod circuit;
 mod compile;
 pub(crate) mod coverage;
+mod engine;
 mod instance;
-pub(crate) mod layout;
+mod interfaces;
 pub(crate) mod links;
-mod members;
 mod netlist;
-mod streams;
-pub(crate) mod tools;
+mod tools;
 
+pub use chip::Chip;
 pub(crate) use circuit::{Circuit, Net};
-pub(crate) use streams::{EndpointNets, RtlEngine};
+pub use coverage::Coverage;
+pub(crate) use engine::RtlEngine;
+pub use tools::{cache_directory, compiler_version, verilator_version};
 
-use crate::Run;
+use crate::run::Run;
 pub(crate) use compile::Build;
 use compile::Toolchain;
-use coverage::Coverage;
 use flitsmith_base::{Error, Progress};
 use flitsmith_gen::emit::Edges;
 use flitsmith_gen::{Fabric, Folder};
@@ -162,6 +161,7 @@ impl<'a> Rtl<'a> {
         Self { coverage: Some(Mutex::default()), ..self }
     }
 
+    /// What has been covered, if that was measured.
     pub fn into_coverage(self) -> Option<Coverage> {
         self.coverage?.into_inner().ok()
     }

@@ -2,11 +2,11 @@
 
 use super::Term;
 use super::member::{Host, Member};
-use super::slot::{Ports, Slot, Wishes};
+use super::slot::{Ports, Requests, Slot};
 use super::term::Arithmetic;
 use crate::engine::MemberPins;
+use crate::engine::bits::low_bits;
 use crate::model::upsets::{Planted, wrong_bits};
-use crate::payload::low_bits;
 use flitsmith_formats::registers::UPSET_TREES;
 use flitsmith_formats::trees::{FALL_CYCLES, MOST_TREES, REST_PERIOD};
 use flitsmith_formats::{CollectiveParams, Stored};
@@ -70,15 +70,13 @@ impl Engine {
     pub fn store(&mut self, port: usize, term: Term, planted: &mut Planted) {
         let upsets = wrong_bits(planted.take(UPSET_TREES + port), self.coded_bits);
         let term = Term { data: low_bits(term.data, self.sizes.value_bits()), upsets, ..term };
-        self.slots[usize::from(term.tree)].mailboxes[port].waiting.push_back(term);
+        self.slots[usize::from(term.tree)].queues[port].waiting.push_back(term);
     }
 
     /// Empties the queues of the links that were dead in the cycle before.
     pub(super) fn forget_the_dead(&mut self) {
         for port in PortSet(self.state.dead).iter() {
-            self.slots
-                .iter_mut()
-                .for_each(|slot| slot.mailboxes[port.index()] = Default::default());
+            self.slots.iter_mut().for_each(|slot| slot.queues[port.index()] = Default::default());
         }
     }
 
@@ -92,7 +90,7 @@ impl Engine {
         near.fold(0, |mask, launch| mask | launch.ports)
     }
 
-    /// `age` counts from the router's reset. `send` takes each word for a link. `planted` is the register
+    /// `age` counts from the router's reset. `pins` begin with its own. `send` takes each word for a link. `planted` is the register
     /// `UPSET`. Gives what [`Slot::advance`] does, for all the slots.
     pub(super) fn step(
         &mut self,
@@ -103,13 +101,16 @@ impl Engine {
     ) -> u8 {
         let (aimed, mut found) = (*planted, 0);
         let (trees, state) = (self.sizes.trees, self.state);
-        let mut wishes = [Wishes::default(); MOST_TREES];
-        self.slots.iter().zip(&mut wishes).for_each(|(slot, wish)| *wish = slot.wishes(state));
+        let mut requests = [Requests::default(); MOST_TREES];
+        self.slots
+            .iter()
+            .zip(&mut requests)
+            .for_each(|(slot, request)| *request = slot.requests(state));
         let phase = age as usize % REST_PERIOD;
-        let (up, down) = self.schedule(now, &wishes, phase >= REST_PERIOD - 2);
+        let (up, down) = self.schedule(now, &requests, phase >= REST_PERIOD - 2);
         if let Some((tree, slot)) = up.map(|tree| (tree, &self.slots[tree])) {
             let term =
-                slot.rising(wishes[tree], state, &self.math, self.router, self.endpoints.len());
+                slot.rising(requests[tree], state, &self.math, self.router, self.endpoints.len());
             let (ports, loops) = slot.way_up().map_or((0, true), |port| (1 << port, false));
             self.rising.push_back(Launch {
                 due: now + self.depth,
@@ -133,20 +134,20 @@ impl Engine {
         for (tree, slot) in self.slots.iter_mut().enumerate() {
             let mut sent = Vec::new();
             for (port, id) in self.endpoints.clone().enumerate() {
-                let has_room = slot.mailboxes[port].waiting.len() < self.sizes.buffer_flits;
+                let has_room = slot.queues[port].waiting.len() < self.sizes.buffer_flits;
                 let may_send = has_room && slot.children >> port & 1 == 1;
                 let host = Host { id: id as u32, may_send, paused, flush: slot.flush, all_ones };
                 let member = &mut self.members[port * trees + tree];
                 sent.extend(
-                    member.step(&mut pins[id * trees + tree], host).map(|term| (port, term)),
+                    member.step(&mut pins[port * trees + tree], host).map(|term| (port, term)),
                 );
                 slot.heard[port] = member.results.freed;
             }
             found |=
-                slot.advance(wishes[tree], (up == Some(tree), down == Some(tree)), state, ticks);
+                slot.advance(requests[tree], (up == Some(tree), down == Some(tree)), state, ticks);
             for (port, term) in sent {
                 let flips = aimed.at(UPSET_TREES + port).inspect(|_| *planted = Planted::default());
-                slot.mailboxes[port]
+                slot.queues[port]
                     .waiting
                     .push_back(Term { upsets: wrong_bits(flips, self.coded_bits), ..term });
             }
@@ -161,7 +162,7 @@ impl Engine {
         for Launch { ports, loops, term, .. } in due.into_iter().flatten() {
             let tree = usize::from(term.tree);
             self.slots[tree]
-                .mailboxes
+                .queues
                 .last_mut()
                 .into_iter()
                 .filter(|_| loops)
@@ -184,12 +185,12 @@ impl Engine {
     fn schedule(
         &mut self,
         now: u64,
-        wishes: &[Wishes],
+        requests: &[Requests],
         rests: bool,
     ) -> (Option<usize>, Option<usize>) {
         let trees = self.sizes.trees;
-        let next = |turn: usize, wants: fn(&Wishes) -> bool| {
-            (turn..trees).chain(0..turn).find(|&tree| wants(&wishes[tree]))
+        let next = |turn: usize, wants: fn(&Requests) -> bool| {
+            (turn..trees).chain(0..turn).find(|&tree| wants(&requests[tree]))
         };
         let up = next(self.turns[0], |it| it.up).filter(|_| !self.yields && !rests);
         let down = next(self.turns[1], |it| it.down);

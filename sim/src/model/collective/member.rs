@@ -1,7 +1,7 @@
 //! One endpoint's streams on one tree.
 
 use super::Term;
-use super::mailbox::Mailbox;
+use super::queue::TreeQueue;
 use crate::engine::{Answer, MemberPins};
 use flitsmith_formats::trees::{WINDOW, op, status};
 use std::collections::VecDeque;
@@ -17,7 +17,7 @@ enum Frame {
 
 #[derive(Clone, Default)]
 pub(super) struct Member {
-    pub results: Mailbox,
+    pub results: TreeQueue,
     era: u8,
     frame: Frame,
     /// By operation in flight: whether it wants its result.

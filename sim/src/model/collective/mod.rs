@@ -1,9 +1,8 @@
-//! Joins the routers' collective engines to their links and registers. A fabric that has them is
-//! never cut into shards.
+//! Joins the routers' collective engines to their links and registers.
 
 mod engine;
-mod mailbox;
 mod member;
+mod queue;
 mod slot;
 mod term;
 
@@ -12,6 +11,7 @@ pub(crate) use term::Term;
 
 use super::Model;
 use super::wiring::{FarEnd, Place};
+use crate::engine::MemberPins;
 use flitsmith_formats::ManagementParams;
 use flitsmith_formats::registers::FLUSH;
 use flitsmith_formats::registers::tables::BUILT;
@@ -24,9 +24,7 @@ pub(crate) type Totals = [u16; MOST_TREES];
 
 impl Engine {
     fn totals(&self, port: usize) -> Totals {
-        std::array::from_fn(|tree| {
-            self.slots.get(tree).map_or(0, |slot| slot.mailboxes[port].freed)
-        })
+        std::array::from_fn(|tree| self.slots.get(tree).map_or(0, |slot| slot.queues[port].freed))
     }
 
     /// The values of the registers `FLUSH` and `TREES_BUSY`.
@@ -74,7 +72,7 @@ impl Model<'_> {
             engine.forget_the_dead();
             engine.state = Ports::default();
             for (port, far_end) in self.far_ends[site.ports.clone()].iter().enumerate() {
-                let FarEnd::Layer { cable, .. } = *far_end else { continue };
+                let FarEnd::Layer { cable } = *far_end else { continue };
                 let link = &self.cables[cable as usize].link;
                 engine.state.dead |= u128::from(link.dead) << port;
                 engine.state.blocked |= u128::from(link.blocked) << port;
@@ -83,7 +81,7 @@ impl Model<'_> {
         }
     }
 
-    pub(super) fn step_collectives(&mut self, now: u64) {
+    pub(super) fn step_collectives(&mut self, now: u64, pins: &mut [MemberPins]) {
         let (mut leaving, mut upsets) = (Vec::new(), Vec::new());
         for (index, (engine, site)) in self.engines.iter_mut().zip(&mut self.sites).enumerate() {
             let blocked = engine.reserved(now) | engine.state.blocked;
@@ -91,8 +89,8 @@ impl Model<'_> {
                 site.router.block(Port::at(port), blocked >> port & 1 == 1);
                 let totals = engine.totals(port);
                 match self.far_ends[at] {
-                    FarEnd::Router { place, latency, .. } if totals != self.freed[at] => {
-                        self.totals.add(now + u64::from(latency), (place, totals));
+                    FarEnd::Router { place, latency, shard } if totals != self.freed[at] => {
+                        self.totals.post(shard, now + u64::from(latency), (place, totals));
                     }
                     _ => {}
                 }
@@ -106,7 +104,7 @@ impl Model<'_> {
             let found = engine.step(
                 (now, now - site.first_cycle),
                 (site.registers.pause & 1 == 1 || is_unsure, &mut site.registers.planted),
-                &mut self.members,
+                &mut pins[site.adapters.start * self.params.trees()..],
                 send,
             );
             upsets.extend(

@@ -1,7 +1,7 @@
 //! One tree in one router.
 
 use super::Term;
-use super::mailbox::Mailbox;
+use super::queue::TreeQueue;
 use super::term::Arithmetic;
 use flitsmith_formats::trees::{ERA_BITS, status};
 use flitsmith_net::PortSet;
@@ -24,7 +24,7 @@ pub(super) struct Slot {
     patience: u32,
     pub flush: bool,
     /// By port, and last the loop.
-    pub mailboxes: Vec<Mailbox>,
+    pub queues: Vec<TreeQueue>,
     sent: Vec<u16>,
     /// By port: the last that was heard of `freed` at the far end.
     pub heard: Vec<u16>,
@@ -37,7 +37,7 @@ pub(super) struct Slot {
 
 /// What a slot would do in a cycle.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Wishes {
+pub(super) struct Requests {
     pub up: bool,
     pub down: bool,
     present: u128,
@@ -57,7 +57,7 @@ impl Slot {
             parent: 0,
             patience: 0,
             flush: false,
-            mailboxes: vec![Mailbox::default(); radix + 1],
+            queues: vec![TreeQueue::default(); radix + 1],
             sent: vec![0; radix + 1],
             heard: vec![0; radix],
             depth,
@@ -102,7 +102,7 @@ impl Slot {
 
     /// The words that it has sent by a port and that still take room there.
     fn unpaid(&self, port: usize, state: Ports) -> usize {
-        let freed = self.heard.get(port).copied().unwrap_or(self.mailboxes[port].freed);
+        let freed = self.heard.get(port).copied().unwrap_or(self.queues[port].freed);
         let is_dead = port < self.radix() && state.dead >> port & 1 == 1;
         if is_dead { 0 } else { usize::from(self.sent[port].wrapping_sub(freed)) }
     }
@@ -111,8 +111,8 @@ impl Slot {
         (0..=self.radix()).any(|port| self.unpaid(port, state) > 0)
     }
 
-    pub fn wishes(&self, state: Ports) -> Wishes {
-        let head = |port: usize| self.mailboxes[port].head;
+    pub fn requests(&self, state: Ports) -> Requests {
+        let head = |port: usize| self.queues[port].head;
         let is_current = |port: &usize| head(*port).is_some_and(|term| term.era == self.era);
         let has_room = |port| self.unpaid(port, state) != self.depth;
         let present = ports(self.children).filter(is_current).map(|port| 1 << port).sum();
@@ -127,7 +127,7 @@ impl Slot {
         let may_fall = || state.blocked & self.children == 0 && ports(self.children).all(has_room);
         let (up, down) =
             (is_waiting && is_due && is_open && !self.flush, is_ripe && may_fall() && !self.flush);
-        Wishes { up, down, present, is_waiting, is_ripe }
+        Requests { up, down, present, is_waiting, is_ripe }
     }
 
     fn is_complete(&self, present: u128) -> bool {
@@ -141,20 +141,20 @@ impl Slot {
     /// The word that it sends up. Ports below `endpoints` have plain words.
     pub fn rising(
         &self,
-        wishes: Wishes,
+        requests: Requests,
         state: Ports,
         math: &Arithmetic,
         router: usize,
         endpoints: usize,
     ) -> Term {
-        if !self.is_complete(wishes.present) {
+        if !self.is_complete(requests.present) {
             let suspects =
-                if self.broken { self.lost(state) } else { self.children ^ wishes.present };
+                if self.broken { self.lost(state) } else { self.children ^ requests.present };
             let data = (router << 8 | ports(suspects).next().unwrap_or(255)) as u64;
             return Term { data, status: status::TIMEOUT, era: self.era, ..Term::default() };
         }
         let word = |port: usize| {
-            let term = self.mailboxes[port].head.filter(|_| self.children >> port & 1 == 1)?;
+            let term = self.queues[port].head.filter(|_| self.children >> port & 1 == 1)?;
             Some(if port < endpoints { math.encode(term) } else { term })
         };
         let mut words: Vec<_> = (0..self.radix()).map(word).collect();
@@ -170,7 +170,7 @@ impl Slot {
 
     /// The word that it sends down.
     pub fn falling(&self, state: Ports) -> Term {
-        let term = self.mailboxes[self.source()].head.unwrap_or_default();
+        let term = self.queues[self.source()].head.unwrap_or_default();
         let highest = (1 << ERA_BITS) - 1;
         let next = match self.orphan {
             true => highest * u8::from(self.era == 0 && state.dead & self.parent != 0),
@@ -182,11 +182,11 @@ impl Slot {
         }
     }
 
-    /// Ends a cycle in which `granted` of its `wishes` came true. The ticks are the slow and the quick.
+    /// Ends a cycle in which `granted` of its `requests` came true. The ticks are the slow and the quick.
     /// Gives a bit for each number of wrong bits that some word had as it left its RAM.
     pub fn advance(
         &mut self,
-        wishes: Wishes,
+        requests: Requests,
         granted: (bool, bool),
         state: Ports,
         ticks: (bool, bool),
@@ -194,20 +194,20 @@ impl Slot {
         let mut found = 0;
         let ((up, down), source) = (granted, self.source());
         let restart = down.then(|| self.falling(state)).filter(Term::is_fault);
-        let combines = up && self.is_complete(wishes.present);
-        for (port, mailbox) in self.mailboxes.iter_mut().enumerate() {
+        let combines = up && self.is_complete(requests.present);
+        for (port, queue) in self.queues.iter_mut().enumerate() {
             let has = |mask: u128| mask.checked_shr(port as u32).unwrap_or(0) & 1 == 1;
-            let is_kept = has(wishes.present)
-                || (port == source && wishes.is_ripe)
+            let is_kept = has(requests.present)
+                || (port == source && requests.is_ripe)
                 || (self.orphan && has(self.parent));
             let is_taken = (combines && has(self.children)) || (down && port == source);
-            let upsets = mailbox.advance(self.flush || is_taken || !is_kept);
+            let upsets = queue.advance(self.flush || is_taken || !is_kept);
             found |= if has(state.dead) { 0 } else { 1 << upsets };
             let sends = (up && port == source) || (down && has(self.children));
             self.sent[port] =
                 if has(state.dead) { 0 } else { self.sent[port].wrapping_add(sends.into()) };
         }
-        if !wishes.is_waiting || up || restart.is_some() {
+        if !requests.is_waiting || up || restart.is_some() {
             self.waited = 0;
         } else if self.waited != self.patience && (ticks.0 || (self.broken && ticks.1)) {
             self.waited += 1;

@@ -1,7 +1,8 @@
 //! The words of collectives: their code on the way up, and their arithmetic.
 
+use crate::engine::bits::low_bits;
+use crate::engine::payload::Contents;
 use crate::model::Flit;
-use crate::payload::low_bits;
 use flitsmith_formats::trees::op::*;
 use flitsmith_formats::trees::status::*;
 use flitsmith_formats::{CollectiveParams, FabricParams, HeaderValues};
@@ -31,7 +32,7 @@ impl Term {
         let (word, src, last, via) = (self.data, self.index, self.last, self.tree.into());
         Flit {
             collective: true,
-            word,
+            contents: Contents::filler(word),
             last,
             header: HeaderValues { src, dest, via, ..HeaderValues::default() },
             ..Flit::default()
@@ -40,7 +41,7 @@ impl Term {
 
     pub fn of(flit: &Flit) -> Self {
         let [op, datatype, status, era] = flit.header.dest.to_le_bytes();
-        let (data, index, last) = (flit.word, flit.header.src, flit.last);
+        let (data, index, last) = (flit.contents.word, flit.header.src, flit.last);
         Self {
             data,
             index,

@@ -47,7 +47,7 @@ impl Queues {
 
     #[inline(always)]
     pub fn push(&mut self, input: usize, index: usize, flit: &Flit, step: Step) {
-        let (cell, mut at) = (Cell { flit: *flit, step, next: END }, self.free);
+        let (cell, mut at) = (Cell { flit: flit.clone(), step, next: END }, self.free);
         match self.cells.get_mut(at as usize) {
             Some(free) => self.free = std::mem::replace(free, cell).next,
             None => {

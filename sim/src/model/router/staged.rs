@@ -8,7 +8,7 @@ use flitsmith_formats::HOLD_FLITS;
 use flitsmith_net::{Port, PortSet};
 
 #[derive(Clone, Copy, Default)]
-struct Bidder {
+struct Requester {
     candidate: u16,
     /// A queue was eligible a cycle ago. If not, an arriving flit's becomes the candidate.
     has_chosen: bool,
@@ -21,7 +21,7 @@ struct Bidder {
 }
 
 pub(super) struct Stages {
-    inputs: Vec<Bidder>,
+    inputs: Vec<Requester>,
     /// The inputs from which a flit leaves in this cycle, and the outputs that they go to.
     leaving: PortSet,
     moving: PortSet,
@@ -45,7 +45,7 @@ pub(super) fn step(router: &mut Router, now: u64, claim: Option<Step>, exits: &m
 impl Stages {
     pub fn new(radix: usize) -> Self {
         Self {
-            inputs: vec![Bidder::default(); radix],
+            inputs: vec![Requester::default(); radix],
             leaving: PortSet::default(),
             moving: PortSet::default(),
             held_for: vec![None; radix],
@@ -66,7 +66,7 @@ impl Stages {
     fn step(&mut self, router: &mut Router, now: u64, claim: Option<Step>, exits: &mut impl Exits) {
         let mut asking = PortSet::default();
         for_each(router.occupied, |port| {
-            if let Some(step) = self.bid(router, now, Port::at(port), claim) {
+            if let Some(step) = self.request(router, now, Port::at(port), claim) {
                 (self.inputs[port].wanted, asking.0) = (step, asking.0 | 1 << port);
                 if !step.discards {
                     router.request::<false>(now, port, self.inputs[port].asked, step.port);
@@ -128,14 +128,14 @@ impl Stages {
     }
 
     /// Gives the step that an input asks for, and chooses its next candidate.
-    fn bid(
+    fn request(
         &mut self,
         router: &mut Router,
         now: u64,
         port: Port,
         claim: Option<Step>,
     ) -> Option<Step> {
-        let Bidder { candidate, granted, .. } = self.inputs[port.index()];
+        let Requester { candidate, granted, .. } = self.inputs[port.index()];
         let sending = self.leaving.contains(port).then_some(usize::from(granted));
         let could_go =
             |index, queue: &Queue| sending != Some(index) && self.is_eligible(router, queue, claim);

@@ -1,0 +1,12 @@
+//! Puts workloads on engines: one run, a sweep of loads, or a regression of many configurations.
+
+mod collective;
+pub mod jobs;
+pub mod regress;
+mod simulation;
+pub mod sweep;
+mod testbench;
+mod verify;
+
+pub use simulation::{simulate, simulate_rtl, simulate_workload, simulate_workload_rtl};
+pub use verify::{Verdict, verify};

@@ -1,0 +1,165 @@
+//! One run: chooses its workloads, and puts them on an engine.
+
+use super::testbench::Testbench;
+use crate::check::diagnosis::Demand;
+use crate::check::lockstep::Lockstep;
+use crate::check::{Mismatch, Report};
+use crate::engine::Engine;
+use crate::model::Model;
+use crate::rtl::{Build, Rtl};
+use crate::run::{Experiment, Injection, MOST_CYCLES, Run};
+use crate::workload::{Arrivals, Host, OpenLoop, Replay, Replies, Traffic, Workload};
+use flitsmith_base::{Error, ErrorKind, Progress};
+use flitsmith_gen::Fabric;
+
+/// One run of the reference model.
+pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
+    until_settled(run, |run| Simulation::new(fabric, run)?.on_model(None, progress))
+}
+
+/// One run of the Verilog, in Verilator.
+pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
+    until_settled(run, |run| {
+        Ok(Simulation::new(rtl.fabric(), run)?.on_rtl(rtl, false, None, progress)?.0)
+    })
+}
+
+/// Runs `workload` in the reference model until it is done.
+///
+/// It takes the place of the traffic of `run`, whose stalls, clocks, faults, seed and threads still
+/// apply. Every cycle is measured, and [`Report::total_cycles`] is when the last message had arrived.
+pub fn simulate_workload(
+    fabric: &Fabric,
+    run: &Run,
+    workload: &mut dyn Workload,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
+    Simulation::closed_loop(fabric, run)?.on_model(Some(workload), progress)
+}
+
+/// The same on the Verilog. With `lockstep`, the model runs too, and any difference is an error.
+pub fn simulate_workload_rtl(
+    rtl: &Rtl,
+    run: &Run,
+    workload: &mut dyn Workload,
+    lockstep: bool,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
+    let simulation = Simulation::closed_loop(rtl.fabric(), run)?;
+    let (report, mismatch) = simulation.on_rtl(rtl, lockstep, Some(workload), progress)?;
+    let fix = "if the Verilog was edited, generate it again";
+    mismatch.map_or(Ok(report), |it| {
+        Err(Error::new(ErrorKind::Design, format!("mismatch at {it}"), fix))
+    })
+}
+
+/// Does `run` with `simulate`, and longer ones if it [`extends`](Run::extends).
+fn until_settled(
+    run: &Run,
+    simulate: impl Fn(&Run) -> Result<Report, Error>,
+) -> Result<Report, Error> {
+    let mut report = simulate(run)?;
+    let is_allowed = |times: &u64| run.extends && times * run.cycles.max(run.warmup) <= MOST_CYCLES;
+    for times in [3, 9].into_iter().filter(is_allowed) {
+        if !report.settled && report.failure().is_none() {
+            let (warmup, cycles) = (times * run.warmup, times * run.cycles);
+            report = simulate(&Run { warmup, cycles, ..run.clone() })?;
+        }
+    }
+    Ok(report)
+}
+
+/// A run that is ready to start.
+pub(super) struct Simulation<'a> {
+    pub experiment: Experiment<'a>,
+    /// Its open loop, if it has one.
+    arrivals: Option<Box<dyn Arrivals>>,
+}
+
+impl<'a> Simulation<'a> {
+    /// With the traffic or the trace of `run`.
+    pub fn new(fabric: &'a Fabric, run: &'a Run) -> Result<Self, Error> {
+        let injection = if run.trace.is_some() { Injection::Trace } else { Injection::Steady };
+        let (experiment, traffic) =
+            (Experiment::new(fabric, run, injection)?, Traffic::new(fabric, run)?);
+        let arrivals: Box<dyn Arrivals> = match &run.trace {
+            Some(trace) => Box::new(Replay::new(&experiment, trace)?),
+            None => Box::new(traffic),
+        };
+        Ok(Self { experiment, arrivals: Some(arrivals) })
+    }
+
+    fn closed_loop(fabric: &'a Fabric, run: &'a Run) -> Result<Self, Error> {
+        Ok(Self {
+            experiment: Experiment::new(fabric, run, Injection::ClosedLoop)?,
+            arrivals: None,
+        })
+    }
+
+    pub fn on_model(
+        &self,
+        program: Option<&mut dyn Workload>,
+        progress: &dyn Progress,
+    ) -> Result<Report, Error> {
+        let Experiment { fabric, run, .. } = self.experiment;
+        let meet_each_cycle = Host::is_needed(&self.experiment)
+            || program.as_ref().is_some_and(|it| it.fork().is_none());
+        run.on_threads(|| {
+            let threads = (!run.is_nested).then(rayon::current_num_threads);
+            let mut shards = Model::shards(fabric, threads, !meet_each_cycle);
+            Ok(self.drive(program, &mut shards, 0, progress)?.0)
+        })
+    }
+
+    pub fn on_rtl(
+        &self,
+        rtl: &Rtl,
+        lockstep: bool,
+        program: Option<&mut dyn Workload>,
+        progress: &dyn Progress,
+    ) -> Result<(Report, Option<Mismatch>), Error> {
+        let Experiment { fabric, run, .. } = self.experiment;
+        run.on_threads(|| {
+            let engine = rtl.start(run, None, Build::Fast, progress)?;
+            if !lockstep {
+                return Ok((self.drive(program, &mut [engine], 0, progress)?.0, None));
+            }
+            let mut both = [Lockstep::new(fabric, engine)];
+            let (report, _) = self.drive(program, &mut both, 0, progress)?;
+            Ok((report, both[0].mismatch.take()))
+        })
+    }
+
+    /// Runs its own workloads and `program` on `shards`, which are empty and about to take the cycle
+    /// numbered `start`. Also gives the cycle that they take next.
+    pub fn drive(
+        &self,
+        program: Option<&mut dyn Workload>,
+        shards: &mut [impl Engine],
+        start: u64,
+        progress: &dyn Progress,
+    ) -> Result<(Report, u64), Error> {
+        let (experiment, arrivals) = (&self.experiment, self.arrivals.as_deref());
+        let mut host = Host::is_needed(experiment).then(|| Host::new(experiment));
+        let mut traffic = arrivals.map(|arrivals| -> Box<dyn Workload> {
+            let open_loop = OpenLoop::new(experiment, arrivals);
+            match Replies::are_needed(experiment) {
+                true => Box::new(Replies::new(experiment, open_loop)),
+                false => Box::new(open_loop),
+            }
+        });
+        let workloads = [
+            program.map(|it| it as &mut dyn Workload),
+            host.as_mut().map(|it| it as &mut dyn Workload),
+            traffic.as_deref_mut().map(|it| it as &mut dyn Workload),
+        ];
+        let testbench = Testbench::new(experiment, workloads.into_iter().flatten(), shards, start);
+        let (mut outcome, next_cycle) = testbench.run(progress)?;
+        outcome.recovery = host.and_then(|host| host.recovery);
+        outcome.demand = arrivals.map(|arrivals| Demand {
+            senders: (0..experiment.endpoint_count).map(|id| arrivals.sends(id)).collect(),
+            end: arrivals.end(),
+        });
+        Ok((Report::new(&outcome), next_cycle))
+    }
+}

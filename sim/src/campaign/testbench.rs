@@ -1,0 +1,303 @@
+//! The loop of a run: steps any workloads on any engine until they are done and the fabric has drained.
+
+use crate::check::Packets;
+use crate::check::diagnosis::{Ending, Outcome};
+use crate::check::statistics::Statistics;
+use crate::engine::Engine;
+use crate::engine::injector::Injector;
+use crate::run::Experiment;
+use crate::workload::{Endpoints, Ports, State, Workload};
+use flitsmith_base::{Error, Progress};
+use rayon::prelude::*;
+use std::ops::{DerefMut, Range};
+
+/// The cycles between two looks at whether the run is over.
+const STRIDE: u64 = 100;
+/// Idle cycles are skipped in multiples of this, which keeps the phase of the routers' timers.
+const SKIP: u64 = 256;
+
+/// Some workloads, each with its place among all those of the run.
+struct Workloads<W>(Vec<(u8, W)>);
+
+impl<'w, W: DerefMut<Target = dyn Workload + 'w>> Workloads<W> {
+    fn each(
+        &mut self,
+        shards: &mut [Endpoints],
+        now: u64,
+        mut call: impl FnMut(&mut dyn Workload, &mut Ports) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.0
+            .iter_mut()
+            .try_for_each(|(owner, it)| call(&mut **it, &mut Ports { shards, now, owner: *owner }))
+    }
+
+    /// Hands over the messages that have arrived for them, and tells them of the resets in this cycle.
+    fn end_cycle(&mut self, shards: &mut [Endpoints], now: u64) -> Result<(), Error> {
+        for (owner, workload) in &mut self.0 {
+            for index in 0..shards.len() {
+                let mut inbox = std::mem::take(&mut shards[index].inbox);
+                for (_, message) in inbox.extract_if(.., |(to, _)| to == owner) {
+                    workload.receive(message, &mut Ports { shards, now, owner: *owner })?;
+                }
+                shards[index].inbox = inbox;
+                resets(&shards[index], now).for_each(|ids| workload.reset(ids));
+            }
+        }
+        Ok(())
+    }
+
+    fn states(&self, now: u64) -> impl Iterator<Item = State> {
+        self.0.iter().map(move |(_, workload)| workload.state(now))
+    }
+}
+
+/// The endpoints of each router in a shard that is reset in a cycle.
+fn resets<'a>(shard: &Endpoints<'a>, now: u64) -> impl Iterator<Item = Range<usize>> + use<'a> {
+    let (Experiment { fabric, schedule, .. }, own) = (shard.experiment, shard.range.clone());
+    let due = schedule.resets.iter().filter(move |(when, _)| *when == now);
+    let ids = due.map(|(_, router)| fabric.network().endpoints(*router));
+    ids.filter(move |ids| !ids.is_empty() && own.contains(&ids.start))
+}
+
+/// A run under way. Its times count from `start`.
+pub(super) struct Testbench<'a, 'w, E> {
+    experiment: &'a Experiment<'a>,
+    /// By shard, as are the next two.
+    engines: &'w mut [E],
+    endpoints: Vec<Endpoints<'a>>,
+    forks: Vec<Workloads<Box<dyn Workload + 'w>>>,
+    /// Those that stand at all the endpoints, for which the shards meet after every cycle.
+    whole: Workloads<&'w mut dyn Workload>,
+    start: u64,
+    now: u64,
+    /// The idle cycles that the engines were spared.
+    skipped: u64,
+}
+
+impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
+    /// `engines` are empty, and about to take the cycle numbered `start`.
+    pub fn new(
+        experiment: &'a Experiment,
+        workloads: impl Iterator<Item = &'w mut dyn Workload>,
+        engines: &'w mut [E],
+        start: u64,
+    ) -> Self {
+        let Experiment { fabric, run, schedule, measured, .. } = experiment;
+        for engine in engines.iter_mut() {
+            engine.monitor().start(start + measured.start..start + measured.end);
+            if run.faults.touches_wires() {
+                engine.arm(Injector::new(fabric, &run.faults, schedule, run.seed));
+            }
+        }
+        E::exchange(engines);
+        let (forked, whole): (Vec<_>, _) =
+            (0..).zip(workloads).partition(|(_, it)| it.fork().is_some());
+        let forked: Vec<(u8, &'w dyn Workload)> =
+            forked.into_iter().map(|(owner, it)| (owner, &*it)).collect();
+        let forks = |_| {
+            Workloads(forked.iter().filter_map(|&(owner, it)| Some((owner, it.fork()?))).collect())
+        };
+        Self {
+            experiment,
+            endpoints: engines
+                .iter()
+                .map(|it| Endpoints::new(experiment, it.endpoints()))
+                .collect(),
+            forks: (0..engines.len()).map(forks).collect(),
+            whole: Workloads(whole),
+            engines,
+            start,
+            now: 0,
+            skipped: 0,
+        }
+    }
+
+    /// Also gives the cycle that the engines take next.
+    pub fn run(mut self, progress: &dyn Progress) -> Result<(Outcome<'a>, u64), Error> {
+        let end = self.experiment.end;
+        self.call_all(|workload, ports| workload.start(ports))?;
+        let is_timed = end > 1 && self.whole.states(0).all(State::is_over);
+        progress.stage("simulating", if is_timed { end } else { 0 });
+        let mut ending = loop {
+            if is_timed && (self.now..self.now + STRIDE).contains(&end) {
+                progress.stage("draining", 0);
+            }
+            let ending = self.advance()?.or_else(|| self.ending());
+            progress.advance(STRIDE + self.skip_idle_cycles());
+            if let Some(ending) = ending {
+                break ending;
+            }
+        };
+        self.call_all(|workload, ports| {
+            workload.finish(ports);
+            Ok(())
+        })?;
+        if ending == Ending::Drained {
+            ending = self.settle()?;
+        }
+        let all = || self.endpoints.iter();
+        let outcome = Outcome {
+            experiment: self.experiment,
+            ending,
+            packets: all().map(|it| it.scoreboard.packets).fold(Packets::default(), Packets::plus),
+            missing: all().flat_map(|it| it.scoreboard.missing().copied()).collect(),
+            held: all().map(Endpoints::held).sum(),
+            links: self.engines.iter_mut().map(|it| it.monitor().counts.clone()).collect(),
+            statistics: (self.endpoints.into_iter().map(|it| it.statistics))
+                .reduce(Statistics::plus)
+                .expect("there is a shard"),
+            recovery: None,
+            demand: None,
+        };
+        Ok((outcome, self.start + self.now - self.skipped))
+    }
+
+    fn call_all(
+        &mut self,
+        call: impl Fn(&mut dyn Workload, &mut Ports) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        self.whole.each(&mut self.endpoints, self.now, &call)?;
+        let shards = self.forks.par_iter_mut().zip(self.endpoints.par_chunks_mut(1));
+        shards.try_for_each(|(forks, endpoints)| forks.each(endpoints, self.now, &call))
+    }
+
+    /// Runs one stride, and says so if the run cannot go on.
+    fn advance(&mut self) -> Result<Option<Ending>, Error> {
+        let (end, has_whole) = (self.now + STRIDE, !self.whole.0.is_empty());
+        let window = self
+            .engines
+            .iter()
+            .map(E::lookahead)
+            .fold(if has_whole { 1 } else { STRIDE }, u64::min);
+        while self.now < end {
+            let now = self.now;
+            self.whole.each(&mut self.endpoints, now, |workload, ports| workload.step(ports))?;
+            let is_prolonged = !self.whole.states(now).all(State::is_over);
+            self.endpoints.iter_mut().for_each(|it| it.is_prolonged = is_prolonged);
+            self.now = end.min(now + window);
+            self.run_shards(now..self.now)?;
+            self.whole.end_cycle(&mut self.endpoints, now)?;
+            if self.engines.iter().any(E::has_stopped) {
+                return Ok(Some(Ending::Stopped));
+            }
+        }
+        let has_failed = self.states().any(|state| state == State::Failed)
+            || self.engines.iter_mut().any(|engine| engine.monitor().counts.unfollowed.is_some());
+        let is_inventing =
+            self.sum(|it| it.statistics.delivered) > self.sum(|it| it.statistics.taken);
+        Ok((has_failed || is_inventing).then_some(Ending::Stopped))
+    }
+
+    /// Runs each shard alone, and then lets them meet.
+    fn run_shards(&mut self, cycles: Range<u64>) -> Result<(), Error> {
+        let (start, skipped) = (self.start, self.skipped);
+        let run = |engine: &mut E,
+                   own: &mut [Endpoints],
+                   forks: &mut Workloads<Box<dyn Workload + 'w>>| {
+            for now in cycles.clone() {
+                forks.each(own, now, |workload, ports| workload.step(ports))?;
+                own[0].offer(now);
+                engine.step(start + now - skipped, &mut own[0].pins)?;
+                own[0].observe(now);
+                forks.end_cycle(own, now)?;
+                resets(&own[0], now).for_each(|ids| own[0].reset(&ids));
+                if engine.has_stopped() {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        if let ([engine], [forks]) = (&mut *self.engines, &mut self.forks[..]) {
+            return run(engine, &mut self.endpoints, forks);
+        }
+        let shards = (&mut *self.engines, self.endpoints.par_chunks_mut(1), &mut self.forks);
+        shards.into_par_iter().try_for_each(|(engine, own, forks)| run(engine, own, forks))?;
+        E::exchange(self.engines);
+        share_packets(&mut self.endpoints, cycles.end - cycles.start > 1);
+        Ok(())
+    }
+
+    fn states(&self) -> impl Iterator<Item = State> {
+        self.whole.states(self.now).chain(self.forks.iter().flat_map(|it| it.states(self.now)))
+    }
+
+    fn sum(&self, count: fn(&Endpoints) -> u64) -> u64 {
+        self.endpoints.iter().map(count).sum()
+    }
+
+    fn active_until(&self) -> u64 {
+        self.endpoints.iter().map(|it| it.statistics.active_until).max().unwrap_or(0)
+    }
+
+    fn has_sent_all(&self) -> bool {
+        self.endpoints.iter().all(|it| it.has_sent_all(self.now))
+    }
+
+    /// Passes over most of a gap in which nothing is sent, and says how much. That depends on the gap
+    /// alone, so it is the same for each engine.
+    fn skip_idle_cycles(&mut self) -> u64 {
+        let quiet = self.active_until() + self.experiment.longest_silence();
+        let may_skip = (quiet..quiet + STRIDE).contains(&self.now)
+            && !self.experiment.run.faults.touches_wires()
+            && self.sum(|it| it.scoreboard.packets.lost) == 0
+            && self.has_sent_all()
+            && !self.states().any(|state| matches!(state, State::Busy | State::Serving));
+        if !may_skip {
+            return 0;
+        }
+        let until = |state| if let State::IdleUntil(cycle) = state { Some(cycle) } else { None };
+        let due = self.states().filter_map(until).min().unwrap_or(self.experiment.end);
+        let cycles = due.saturating_sub(quiet + STRIDE) / SKIP * SKIP;
+        self.engines.iter_mut().for_each(|engine| engine.monitor().skip(cycles));
+        (self.now, self.skipped) = (self.now + cycles, self.skipped + cycles);
+        cycles
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        let (experiment, pause) = (self.experiment, self.endpoints[0].pause);
+        let is_silent =
+            pause.is_silent(self.now, self.active_until(), experiment.longest_silence());
+        if pause.since.is_some() && !is_silent {
+            return None;
+        }
+        let has_all = self.sum(|it| it.scoreboard.packets.lost) == 0;
+        // A packet that is flagged, or that a fault has taken, never arrives.
+        let may_lose =
+            experiment.run.faults.may_lose() || self.sum(|it| it.scoreboard.packets.flagged) > 0;
+        if !self.has_sent_all() || !(has_all || (may_lose && is_silent)) {
+            is_silent.then_some(Ending::Stuck)
+        } else if self.states().all(State::is_over) {
+            (self.now >= experiment.end).then_some(Ending::Drained)
+        } else {
+            self.states().all(|it| it.is_over() || it == State::Waiting).then_some(Ending::Starved)
+        }
+    }
+
+    /// Runs a drained fabric on. Nothing may come out of it, and every credit must come home.
+    fn settle(&mut self) -> Result<Ending, Error> {
+        let mut deadline = self.now + self.experiment.longest_silence();
+        loop {
+            if let Some(ending) = self.advance()? {
+                return Ok(ending);
+            } else if self.states().any(|state| state == State::Busy) {
+                deadline = self.now + self.experiment.longest_silence();
+            } else if self.engines.iter().all(|engine| engine.is_settled() != Some(false)) {
+                return Ok(Ending::Drained);
+            } else if self.now > deadline {
+                return Ok(Ending::Unsettled);
+            }
+        }
+    }
+}
+
+/// Tells each scoreboard of the packets that other shards have sent its way. None has arrived yet.
+fn share_packets(shards: &mut [Endpoints], are_many: bool) {
+    let ends: Vec<_> = shards.iter().map(|shard| shard.range.end).collect();
+    let mut inboxes = vec![Vec::new(); shards.len()];
+    for sent in shards.iter_mut().flat_map(|shard| shard.outbox.drain(..)) {
+        inboxes[ends.partition_point(|&end| end <= sent.dest as usize)].push(sent);
+    }
+    let shards =
+        shards.par_iter_mut().zip(inboxes).with_min_len(if are_many { 1 } else { ends.len() });
+    shards.for_each(|(shard, inbox)| inbox.into_iter().for_each(|it| shard.scoreboard.expect(it)));
+}

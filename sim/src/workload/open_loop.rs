@@ -1,0 +1,153 @@
+//! Sources that do not wait for anything. Each makes a packet only when the one before is taken, but
+//! with the time that it would have had, so a backlog takes no memory.
+
+use super::message::Message;
+use super::ports::Ports;
+use super::{State, Workload};
+use crate::engine::bits::mix;
+use crate::run::{Experiment, Injection, NEVER};
+use flitsmith_base::Error;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Packet {
+    pub created: u64,
+    pub dest: u32,
+    pub flits: u32,
+    pub tag: u32,
+}
+
+/// When the packets of an open loop are made, and where they go.
+pub(crate) trait Arrivals: Sync {
+    /// The packet that a source makes after its `next`, if there is one.
+    fn after(&self, source: &mut Source) -> Option<Packet>;
+
+    /// Whether an endpoint makes any packets.
+    fn sends(&self, endpoint: usize) -> bool;
+
+    /// If the packets come to an end: the cycle by which a fabric that is always ready would have
+    /// taken them all, at a flit a cycle.
+    fn end(&self) -> Option<u64> {
+        None
+    }
+}
+
+/// One endpoint's source in one message class.
+pub(crate) struct Source {
+    pub id: u32,
+    pub class: usize,
+    /// The oldest packet that has not been taken.
+    pub next: Packet,
+    /// How many packets it has made.
+    pub made: usize,
+    pub random: Box<ChaCha8Rng>,
+    /// Decides the filler of `next`, and whether it asks for order.
+    key: u64,
+    /// How many cycles old `next` was, half way through the measurement.
+    half_way_lag: u64,
+}
+
+impl Source {
+    fn take(&mut self, arrivals: &dyn Arrivals) -> (Packet, u64) {
+        let packet = arrivals.after(self).unwrap_or(Packet { created: NEVER, ..Packet::default() });
+        self.made += 1;
+        let key = self.random.random();
+        (std::mem::replace(&mut self.next, packet), std::mem::replace(&mut self.key, key))
+    }
+}
+
+pub(crate) struct OpenLoop<'a> {
+    experiment: &'a Experiment<'a>,
+    arrivals: &'a dyn Arrivals,
+    /// The share of packets that are promised order, which is all where routing keeps it anyway.
+    ordered: f64,
+    sources: Vec<Source>,
+    /// By source: when its next packet is made.
+    due: Vec<u64>,
+}
+
+impl<'a> OpenLoop<'a> {
+    pub fn new(experiment: &'a Experiment, arrivals: &'a dyn Arrivals) -> Self {
+        let ordered =
+            if experiment.fabric.tables().keeps_order() { 2.0 } else { experiment.run.ordered };
+        Self { experiment, arrivals, ordered, sources: Vec::new(), due: Vec::new() }
+    }
+
+    pub(super) fn unstarted(&self) -> Self {
+        Self::new(self.experiment, self.arrivals)
+    }
+
+    #[inline(never)]
+    fn send(&mut self, index: usize, ports: &mut Ports) {
+        let source = &mut self.sources[index];
+        let (Packet { created, dest, flits, tag }, key) = source.take(self.arrivals);
+        self.due[index] = source.next.created;
+        let ordered = (mix(!key) as f64) < self.ordered * u64::MAX as f64;
+        let message = Message::filler(source.id as usize, dest as usize, flits, key);
+        ports.enqueue(Message { class: source.class, ordered, tag, ..message }, created);
+    }
+}
+
+impl Workload for OpenLoop<'_> {
+    fn start(&mut self, ports: &mut Ports) -> Result<(), Error> {
+        for id in ports.endpoints().map(|id| id as u32) {
+            for class in 0..self.experiment.classes {
+                let mut random = Box::new(ChaCha8Rng::seed_from_u64(self.experiment.run.seed));
+                random.set_stream((class as u64) << 32 | u64::from(id));
+                let next = Packet::default();
+                let mut source =
+                    Source { id, class, next, made: 0, random, key: 0, half_way_lag: 0 };
+                source.take(self.arrivals);
+                self.due.push(source.next.created);
+                self.sources.push(source);
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, ports: &mut Ports) -> Result<(), Error> {
+        let (now, Experiment { measured, end, injection, .. }) = (ports.now(), self.experiment);
+        if now == measured.start.midpoint(*end) {
+            for source in &mut self.sources {
+                source.half_way_lag = now.saturating_sub(source.next.created);
+            }
+        }
+        if *injection == Injection::Steady && now >= *end && !ports.is_prolonged() {
+            return Ok(());
+        }
+        for index in 0..self.due.len() {
+            let Source { id, class, .. } = &self.sources[index];
+            if self.due[index] <= now && ports.can_begin(*id as usize, *class) {
+                self.send(index, ports);
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts the packets that were made and never begun.
+    fn finish(&mut self, ports: &mut Ports) {
+        let (statistics, Experiment { measured, end, .. }) = (ports.statistics(), self.experiment);
+        self.due.clear();
+        for mut source in self.sources.drain(..) {
+            let (lag, begun) = (end.saturating_sub(source.next.created), source.made);
+            while source.next.created < *end {
+                let (Packet { created, flits, .. }, _) = source.take(self.arrivals);
+                statistics.create(created, flits, measured);
+            }
+            statistics.backlog.leave(source.made - begun, source.made, [source.half_way_lag, lag]);
+        }
+    }
+
+    fn state(&self, now: u64) -> State {
+        if self.experiment.injection == Injection::Steady {
+            return if now < self.experiment.end { State::Busy } else { State::Done };
+        }
+        let due = self.due.iter().copied().min().filter(|&due| due != NEVER);
+        due.map_or(State::Done, State::IdleUntil)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Workload + '_>> {
+        Some(Box::new(self.unstarted()))
+    }
+}

@@ -1,0 +1,101 @@
+//! Synthetic traffic: where packets go and when they are made.
+
+mod arrivals;
+mod demand;
+mod knuth;
+mod pattern;
+mod pattern_names;
+mod worst_case;
+
+pub use demand::demand;
+pub(crate) use pattern::Pattern;
+
+use crate::run::Run;
+use flitsmith_base::Error;
+use flitsmith_gen::Fabric;
+use flitsmith_spec::{BookSimClass, OnOff, ReadWrite};
+use std::sync::Arc;
+
+/// Packets that are rarer than this lie so far apart that on and off make no difference.
+const RAREST_ON_OFF: f64 = 1e-6;
+
+/// A run's traffic, fitted to a fabric.
+pub(crate) struct Traffic {
+    classes: Vec<Class>,
+
+    /// By endpoint: packets may be for it.
+    sinks: Vec<bool>,
+    burst: f64,
+
+    /// The share of packets for an endpoint that does not exist, and its number.
+    strays: Option<(f64, u32)>,
+}
+
+/// The traffic of one message class.
+struct Class {
+    pattern: Arc<Pattern>,
+    /// By source: it can send, and the pattern gives it somewhere to send to.
+    senders: Vec<bool>,
+    /// The chance that a source begins a packet, or a burst, in a cycle; with `on_off`, while it is on.
+    chance: f64,
+    /// The chances that it turns on, and off.
+    on_off: Option<[f64; 2]>,
+    lengths: Vec<u32>,
+    read_write: Option<ReadWrite>,
+}
+
+impl Traffic {
+    pub fn new(fabric: &Fabric, run: &Run) -> Result<Self, Error> {
+        let params = &fabric.hardware().fabric;
+        let highest = (1 << params.id_bits()) - 1;
+        let sinks: Vec<_> =
+            (0..params.endpoints).map(|id| run.strays > 0.0 || params.receives(id)).collect();
+        let plain =
+            BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
+        let mut classes: Vec<Class> = Vec::new();
+        for (index, load) in run.loads(params.router.message_classes)?.into_iter().enumerate() {
+            let given = run.classes.get(index).or(run.classes.last()).unwrap_or(&plain);
+            let pattern = match (&given.traffic, classes.last()) {
+                (Some(text), _) => Arc::new(Pattern::among_terminals(text, fabric)?),
+                (None, Some(class)) => class.pattern.clone(),
+                (None, None) => Arc::new(Pattern::new(&run.traffic, fabric, run.seed)?),
+            };
+            let sends = |source: usize| {
+                let mut dests = pattern.chances(source as u32).into_iter();
+                fabric.sends(source)
+                    && dests.any(|(ids, chance)| chance > 0.0 && sinks[ids].contains(&true))
+            };
+            let senders = (0..params.endpoints).map(sends).collect();
+            let (chance, on_off) = injection(given, load, run.burst);
+            let (lengths, read_write) = (given.packet_flits.clone(), given.read_write);
+            classes.push(Class { pattern, senders, chance, on_off, lengths, read_write });
+        }
+        Ok(Self {
+            classes,
+
+            sinks,
+            burst: run.burst,
+
+            strays: (run.strays > 0.0 && highest >= params.endpoints)
+                .then_some((run.strays, highest as u32)),
+        })
+    }
+}
+
+/// [`Class::chance`] and [`Class::on_off`] for a load.
+fn injection(class: &BookSimClass, load: f64, burst: f64) -> (f64, Option<[f64; 2]>) {
+    let (flits, rate) = (class.mean_flits(), load / class.mean_flits());
+    match class.on_off.filter(|_| rate > RAREST_ON_OFF) {
+        _ if burst > 1.0 => (load / (load + burst * flits * (1.0 - load)), None),
+        Some(OnOff { alpha: Some(on), beta: Some(off), .. }) => {
+            (rate * (on + off) / on, Some([on, off]))
+        }
+        Some(OnOff { alpha: Some(on), r1: Some(r1), .. }) if r1 > rate => {
+            (r1, Some([on, on * (r1 - rate) / rate]))
+        }
+        Some(OnOff { beta: Some(off), r1: Some(r1), .. }) if r1 > rate => {
+            (r1, Some([off * rate / (r1 - rate), off]))
+        }
+        _ => (rate, None),
+    }
+}
