@@ -99,6 +99,7 @@ fn total(share: &Share, board: &Board, (known, usage): (RouterId, Usage)) -> Res
     })
 }
 
+/// Synthesises the router at position `id` alone, and places and routes it unless `options` say not to.
 pub fn router_cost(
     fabric: &Fabric,
     id: usize,

@@ -1,9 +1,5 @@
 //! Puts a fabric on FPGA boards: top levels that test themselves, the Yosys and nextpnr flow, and
 //! the host's side of the UART.
-//!
-//! This crate serves the `flitsmith` binary, and is no part of the supported interface.
-
-#![allow(missing_docs)]
 
 mod bitstream;
 mod cabling;

@@ -7,6 +7,7 @@ use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::Share;
 use std::path::Path;
 
+/// A fabric, with a board for each of its parts.
 pub struct Placement<'a> {
     pub(crate) fabric: &'a Fabric,
     /// By part, as are the clocks.
@@ -85,8 +86,9 @@ pub(crate) fn suit<'a>(mut share: Share<'a>, board: &Board) -> Share<'a> {
 }
 
 impl<'a> Placement<'a> {
-    pub fn new(fabric: &'a Fabric, flag: Option<&str>) -> Result<Self, Error> {
-        let boards = (0..fabric.parts().len()).map(|part| board_of(fabric, part, flag));
+    /// `board` is for the parts whose board the spec does not name.
+    pub fn new(fabric: &'a Fabric, board: Option<&str>) -> Result<Self, Error> {
+        let boards = (0..fabric.parts().len()).map(|part| board_of(fabric, part, board));
         let boards: Vec<_> = boards.collect::<Result<_, _>>()?;
         boards.iter().try_for_each(|board| check_family(fabric, board))?;
         let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);

@@ -10,11 +10,17 @@ use std::path::Path;
 
 pub(crate) const INDEX: &str = "synth.json";
 
+/// How far a build goes, and where it writes.
 pub struct Options<'a> {
+    /// The folder for its files.
     pub folder: &'a Path,
+    /// It may replace generated files that were edited.
     pub force: bool,
+    /// How many placements to try.
     pub seeds: Option<u32>,
+    /// It stops after Yosys.
     pub synth_only: bool,
+    /// It runs the self-test on the netlist.
     pub check_netlist: bool,
 }
 
@@ -44,8 +50,11 @@ impl Options<'_> {
 
 /// What a command has to say: its text, its JSON, and whether the design failed.
 pub struct Answer {
+    /// For a person to read.
     pub text: String,
+    /// The same for a program.
     pub json: Value,
+    /// The check that failed, if one did.
     pub failure: Option<Error>,
 }
 

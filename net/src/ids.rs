@@ -46,7 +46,7 @@ id! {
 
 /// A set of one router's ports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct PortSet(#[doc(hidden)] pub u128);
+pub struct PortSet(pub u128);
 
 impl PortSet {
     /// Whether it has no port.

@@ -15,7 +15,6 @@
 //! ```
 
 pub mod analysis;
-mod damage;
 mod distance;
 mod error;
 pub mod export;
@@ -27,16 +26,14 @@ mod network;
 mod policy;
 mod proof;
 pub mod routing;
-mod survey;
 mod tables;
 pub mod topology;
 pub mod trees;
 
-pub use damage::{CableName, Island};
 pub use distance::Distances;
 pub use error::{NetError, Place};
 pub use ids::{EndpointId, Port, PortSet, RouterId, Vc};
-pub use network::{Link, LinkClass, Network, NetworkBuilder, RouterNames};
+pub use network::{CableName, Island, Link, LinkClass, Network, NetworkBuilder, RouterNames};
 pub use policy::{Detours, Scope, Selection, Sensing, VcClasses};
 pub use proof::{Channel, Proof, RouteFault, prove};
 pub use routing::Routing;

@@ -89,7 +89,7 @@ struct FaultArgs {
     /// The bits that each such error spans
     #[arg(long, value_name = "BITS", default_value_t = 1)]
     error_burst: usize,
-    /// The chance that a link frame vanishes
+    /// The chance that a link word vanishes
     #[arg(long, value_name = "CHANCE", default_value_t = 0.0)]
     drop_rate: f64,
     /// Cut the cable between two routers; A:B.N picks among parallel ones, @FROM-TO brings it back

@@ -4,7 +4,7 @@ use crate::console::{Console, Outcome};
 use flitsmith_base::{Error, Progress, write_file, write_results};
 use flitsmith_sim::demand;
 use flitsmith_study as study;
-use flitsmith_study::{Analysis, Candidate, Overlay, Prices, Wish};
+use flitsmith_study::{Analysis, Candidate, Goal, Overlay, Prices};
 use serde_json::json;
 
 pub fn analyze(arguments: &AnalyzeArgs, console: &Console) -> Result<Outcome, Error> {
@@ -39,13 +39,13 @@ pub fn analyze(arguments: &AnalyzeArgs, console: &Console) -> Result<Outcome, Er
 }
 
 pub fn explore(arguments: &ExploreArgs, console: &Console) -> Result<Outcome, Error> {
-    let wish = Wish {
+    let goal = Goal {
         endpoints: arguments.endpoints,
         radix: arguments.radix,
         bisection: arguments.bisection,
     };
     console.stage("searching", 0);
-    let candidates = study::explore(&wish, &Prices::load(arguments.prices.as_deref())?)?;
+    let candidates = study::explore(&goal, &Prices::load(arguments.prices.as_deref())?)?;
     let mut text = format!(
         "{:22} routers  endpoints  radix  diameter  bisection          cost      watts\n",
         "family"
@@ -69,7 +69,7 @@ pub fn explore(arguments: &ExploreArgs, console: &Console) -> Result<Outcome, Er
         );
         text += &format!("    topology = {{ {} }}\n", keys.join(", "));
     }
-    let json = json!({ "wish": wish, "candidates": candidates });
+    let json = json!({ "goal": goal, "candidates": candidates });
     if let Some(folder) = &arguments.output {
         let file = |it: &Candidate| {
             (format!("{}.toml", it.family.replace(", ", "-").replace(' ', "-")), it.spec.clone())

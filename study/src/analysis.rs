@@ -37,7 +37,7 @@ impl Analysis {
     ) -> Result<Self, Error> {
         progress.stage("analysing", 0);
         let (network, summary) = (fabric.network(), fabric.summary());
-        let bill = Bill::new(network, &fabric.layout(), prices)?;
+        let bill = Bill::new(network, fabric.layout(), prices)?;
         let moore_bound = analysis::moore_bound(network, summary.diameter);
         let cut = analysis::bisection(network, fabric.coordinates());
         let hardware = fabric.hardware();

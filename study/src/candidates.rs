@@ -1,6 +1,6 @@
-//! The sizes of each family that meet a wish, by closed forms.
+//! The sizes of each family that meet a goal, by closed forms.
 
-use super::{Prices, Wish};
+use super::{Goal, Prices};
 use flitsmith_net::limits::ROUTERS;
 use flitsmith_net::topology::SlimFly;
 
@@ -47,7 +47,7 @@ struct Size {
 
 /// The best sizes of one family so far.
 pub(super) struct Offers<'a> {
-    wish: &'a Wish,
+    goal: &'a Goal,
     /// Of a router, an endpoint's link, a link inside a cabinet, and a longer one.
     unit: [f64; 4],
     /// A rank, lowest first, and the keys of `[topology]`.
@@ -60,7 +60,7 @@ fn halves(count: usize) -> f64 {
 }
 
 impl<'a> Offers<'a> {
-    pub fn new(wish: &'a Wish, prices: &Prices) -> Self {
+    pub fn new(goal: &'a Goal, prices: &Prices) -> Self {
         let link = |metres, ports| {
             prices.cable(metres).map_or(0.0, |cable| cable.price(metres)) + ports * prices.price[1]
         };
@@ -70,7 +70,7 @@ impl<'a> Offers<'a> {
             link(prices.inside, 2.0),
             link(4.0 * prices.overhead, 2.0),
         ];
-        Self { wish, unit, best: Vec::new() }
+        Self { goal, unit, best: Vec::new() }
     }
 
     fn estimate(&self, size: Size) -> f64 {
@@ -85,9 +85,9 @@ impl<'a> Offers<'a> {
     fn rank(&mut self, size: Size, rank: f64, keys: impl FnOnce() -> String) {
         let Size { routers, leaves, each, radix, cut, .. } = size;
         let fits = routers <= ROUTERS
-            && radix <= self.wish.radix
-            && leaves * each >= self.wish.endpoints
-            && cut >= self.wish.bisection * (leaves * each) as f64 / 2.0;
+            && radix <= self.goal.radix
+            && leaves * each >= self.goal.endpoints
+            && cut >= self.goal.bisection * (leaves * each) as f64 / 2.0;
         let place = self.best.partition_point(|(known, _)| *known <= rank);
         if fits && place < KEPT {
             self.best.insert(place, (rank, format!("{}\nendpoints_per_router = {each}", keys())));
@@ -97,28 +97,28 @@ impl<'a> Offers<'a> {
 
     /// Each count of endpoints a router, with the routers that it takes.
     fn splits(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let endpoints = self.wish.endpoints;
-        (1..self.wish.radix)
+        let endpoints = self.goal.endpoints;
+        (1..self.goal.radix)
             .map(move |each| (each, endpoints.div_ceil(each).max(2)))
             .filter(|(_, leaves)| *leaves <= ROUTERS)
     }
 
     /// The links up that `down` links below need.
     fn needed(&self, down: usize) -> usize {
-        ((self.wish.bisection * down as f64 - 1e-9).ceil() as usize).max(1)
+        ((self.goal.bisection * down as f64 - 1e-9).ceil() as usize).max(1)
     }
 
     fn crossbar(&mut self) {
-        let ports = self.wish.endpoints;
+        let ports = self.goal.endpoints;
         self.best.extend(
-            (ports <= self.wish.radix)
+            (ports <= self.goal.radix)
                 .then(|| (0.0, format!("kind = \"crossbar\"\nports = {ports}"))),
         );
     }
 
     fn hyperx(&mut self, is_regular: bool) {
         for (each, routers) in self.splits() {
-            self.grow_hyperx(is_regular, each, routers, &mut Vec::new(), self.wish.radix - each);
+            self.grow_hyperx(is_regular, each, routers, &mut Vec::new(), self.goal.radix - each);
         }
     }
 
@@ -146,7 +146,7 @@ impl<'a> Offers<'a> {
                 routers: count,
                 leaves: count,
                 each,
-                radix: self.wish.radix - ports,
+                radix: self.goal.radix - ports,
                 links: [links(longest), links(others)],
                 cut,
             };
@@ -164,7 +164,7 @@ impl<'a> Offers<'a> {
             _ => last.unwrap_or(2)..=missing.max(last.unwrap_or(2)).min(ports + 1),
         };
         for dim in dims {
-            let trunk = ((self.wish.bisection * (each * dim) as f64 / 2.0 / halves(dim) - 1e-9)
+            let trunk = ((self.goal.bisection * (each * dim) as f64 / 2.0 / halves(dim) - 1e-9)
                 .ceil() as usize)
                 .max(1);
             if let Some(left) =
@@ -179,7 +179,7 @@ impl<'a> Offers<'a> {
 
     /// The links between two of `groups` that the bisection takes, and what they come to.
     fn global(&self, groups: usize, endpoints: usize) -> (usize, usize, f64) {
-        let per_pair = ((self.wish.bisection * endpoints as f64 / 2.0 / halves(groups)).ceil()
+        let per_pair = ((self.goal.bisection * endpoints as f64 / 2.0 / halves(groups)).ceil()
             as usize)
             .max(1);
         (per_pair, per_pair * groups * (groups - 1) / 2, per_pair as f64 * halves(groups))
@@ -187,7 +187,7 @@ impl<'a> Offers<'a> {
 
     fn dragonfly(&mut self) {
         for (each, routers) in self.splits() {
-            for size in 2..self.wish.radix - each {
+            for size in 2..self.goal.radix - each {
                 let groups = routers.div_ceil(size).max(2);
                 let (routers, (per_pair, global, cut)) =
                     (groups * size, self.global(groups, groups * size * each));
@@ -217,7 +217,7 @@ impl<'a> Offers<'a> {
 
     fn megafly(&mut self) {
         for (each, leaves) in self.splits() {
-            for (size, spines) in (2..self.wish.radix)
+            for (size, spines) in (2..self.goal.radix)
                 .flat_map(|size| (self.needed(each)..=each).map(move |spines| (size, spines)))
                 .collect::<Vec<_>>()
             {
@@ -247,9 +247,9 @@ impl<'a> Offers<'a> {
     }
 
     fn slimfly(&mut self) {
-        for q in (3..self.wish.radix).filter(|&q| SlimFly::exists(q)) {
+        for q in (3..self.goal.radix).filter(|&q| SlimFly::exists(q)) {
             let (routers, degree) = (2 * q * q, SlimFly::degree(q));
-            let each = self.wish.endpoints.div_ceil(routers);
+            let each = self.goal.endpoints.div_ceil(routers);
             let size = Size {
                 routers,
                 leaves: routers,
@@ -264,7 +264,7 @@ impl<'a> Offers<'a> {
 
     fn leaf_spine(&mut self) {
         for (each, leaves) in self.splits() {
-            for trunks in 1..=self.wish.radix / leaves {
+            for trunks in 1..=self.goal.radix / leaves {
                 let spines = self.needed(each).div_ceil(trunks);
                 let (up, keys) = (spines * trunks, || {
                     format!(
@@ -288,7 +288,7 @@ impl<'a> Offers<'a> {
 
     fn clos(&mut self) {
         for (each, leaves) in self.splits() {
-            for (pods, spines) in (2..=self.wish.radix)
+            for (pods, spines) in (2..=self.goal.radix)
                 .flat_map(|pods| (self.needed(each)..=each).map(move |spines| (pods, spines)))
                 .collect::<Vec<_>>()
             {
@@ -312,11 +312,11 @@ impl<'a> Offers<'a> {
 
     fn fat_trees(&mut self, is_equal: bool) {
         for (arity, levels) in
-            (2..=self.wish.radix).flat_map(|arity| (2..=5).map(move |levels| (arity, levels)))
+            (2..=self.goal.radix).flat_map(|arity| (2..=5).map(move |levels| (arity, levels)))
         {
             let leaves = arity.pow(levels - 1);
-            let each = self.wish.endpoints.div_ceil(leaves);
-            if leaves <= ROUTERS && each < self.wish.radix {
+            let each = self.goal.endpoints.div_ceil(leaves);
+            if leaves <= ROUTERS && each < self.goal.radix {
                 let size = Size {
                     routers: leaves,
                     leaves,
@@ -364,7 +364,7 @@ impl<'a> Offers<'a> {
         let fewest = self.needed(size.leaves * size.each).div_ceil(below);
         let even =
             (costs[0] / below as f64 / (self.unit[3] + self.unit[0] / arity as f64)) as usize;
-        for up in (fewest..=self.wish.radix - down)
+        for up in (fewest..=self.goal.radix - down)
             .filter(|&up| up <= fewest + 1 || (is_equal && (even..=even * 3 / 2 + 1).contains(&up)))
         {
             let (links, mut grown) = (below * up, size);
@@ -385,7 +385,7 @@ impl<'a> Offers<'a> {
     /// A large random graph of degree d has about d / 4 - 0.38 √d links a router across its bisection.
     fn expander(&mut self, kind: &str) {
         for (each, routers) in self.splits() {
-            for degree in 3..=self.wish.radix - each {
+            for degree in 3..=self.goal.radix - each {
                 let routers = if kind == "xpander" {
                     routers.next_multiple_of(degree + 1)
                 } else {
@@ -433,7 +433,7 @@ impl<'a> Offers<'a> {
     fn hypercube(&mut self) {
         for dimensions in 1..=ROUTERS.ilog2() as usize {
             let routers = 1 << dimensions;
-            let each = self.wish.endpoints.div_ceil(routers);
+            let each = self.goal.endpoints.div_ceil(routers);
             let size = Size {
                 routers,
                 leaves: routers,

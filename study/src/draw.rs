@@ -177,7 +177,7 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
             "draw a smaller one of its family",
         ));
     }
-    let placement = Placement::new(network, &fabric.layout());
+    let placement = Placement::new(network, fabric.layout());
     let curve = |(router, port, link): (RouterId, Port, &Link)| {
         let (ends, copy) = (
             [router.index(), link.peer.index()],

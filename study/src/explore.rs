@@ -1,25 +1,14 @@
 //! The search for the cheapest network of each family.
 
-use super::Prices;
 use super::bill::{Bill, Tier};
 use super::candidates::{Offers, SEARCHES};
+use super::{Goal, Prices};
 use flitsmith_base::{Error, ErrorKind};
 use flitsmith_net::analysis::{relative_bisection, smallest_cut};
 use flitsmith_net::{Level, limits};
 use flitsmith_spec::{Shape, Spec};
 use rayon::prelude::*;
 use serde::Serialize;
-
-/// What a network must have.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Wish {
-    /// At least.
-    pub endpoints: usize,
-    /// At most.
-    pub radix: usize,
-    /// At least: the links across the bisection, over half the endpoints.
-    pub bisection: f64,
-}
 
 /// Serialised, its fields are the JSON keys of one of the `candidates` of `explore`.
 #[derive(Clone, Debug, Serialize)]
@@ -39,25 +28,25 @@ pub struct Candidate {
     pub spec: String,
 }
 
-/// The best of each family that can meet `wish`, the cheapest first.
-pub fn explore(wish: &Wish, prices: &Prices) -> Result<Vec<Candidate>, Error> {
+/// The best of each family that can meet `goal`, the cheapest first.
+pub fn explore(goal: &Goal, prices: &Prices) -> Result<Vec<Candidate>, Error> {
     let refuse = |flag, range: String| {
         Err(Error::input(
             format!("`--{flag}` is out of range"),
             format!("give a value from {range}"),
         ))
     };
-    if !(2..=limits::ENDPOINTS).contains(&wish.endpoints) {
+    if !(2..=limits::ENDPOINTS).contains(&goal.endpoints) {
         return refuse("endpoints", format!("2 to {}", limits::ENDPOINTS));
-    } else if !(3..=limits::RADIX).contains(&wish.radix) {
+    } else if !(3..=limits::RADIX).contains(&goal.radix) {
         return refuse("radix", format!("3 to {}", limits::RADIX));
-    } else if !(0.01..=1.0).contains(&wish.bisection) {
+    } else if !(0.01..=1.0).contains(&goal.bisection) {
         return refuse("bisection", "0.01 to 1".into());
     }
     let best = |&(family, search): &(&'static str, fn(&mut Offers))| {
-        let mut offers = Offers::new(wish, prices);
+        let mut offers = Offers::new(goal, prices);
         search(&mut offers);
-        offers.best.iter().find_map(|(_, keys)| build(family, keys, wish, prices).transpose())
+        offers.best.iter().find_map(|(_, keys)| build(family, keys, goal, prices).transpose())
     };
     let mut candidates =
         SEARCHES.par_iter().with_max_len(1).filter_map(best).collect::<Result<Vec<_>, _>>()?;
@@ -65,7 +54,7 @@ pub fn explore(wish: &Wish, prices: &Prices) -> Result<Vec<Candidate>, Error> {
     let none = || {
         Error::new(
             ErrorKind::Design,
-            "no family meets this wish within the limits",
+            "no family meets this goal within the limits",
             "raise ‹radix›, or lower ‹bisection› or ‹endpoints›",
         )
     };
@@ -76,7 +65,7 @@ pub fn explore(wish: &Wish, prices: &Prices) -> Result<Vec<Candidate>, Error> {
 fn build(
     family: &'static str,
     keys: &str,
-    wish: &Wish,
+    goal: &Goal,
     prices: &Prices,
 ) -> Result<Option<Candidate>, Error> {
     let text = format!("[topology]\n{keys}\n");
@@ -90,7 +79,7 @@ fn build(
         return Ok(None);
     }
     let relative_bisection = relative_bisection(&network, smallest_cut(&network, &levels));
-    if relative_bisection < wish.bisection {
+    if relative_bisection < goal.bisection {
         return Ok(None);
     }
     let Bill { cost, power_watts, tiers, .. } = Bill::new(&network, &topology.layout(), prices)?;

@@ -6,11 +6,13 @@ mod candidates;
 mod draw;
 mod explore;
 mod export;
+mod goal;
 mod placement;
 mod prices;
 
 pub use analysis::{Analysis, side_by_side};
 pub use draw::{Overlay, draw};
-pub use explore::{Candidate, Wish, explore};
+pub use explore::{Candidate, explore};
 pub use export::export;
+pub use goal::Goal;
 pub use prices::Prices;

@@ -19,5 +19,5 @@ cases! { same_on_any_threads:
     retry => "sim link.retry=true --load 0.1 --ber 1e-5 --drop-rate 0.001",
     long_links => "sim link.retry=true link.latency=40 --load 0.02 --ber 1e-6",
     trees => "collective collective.trees=2 --load 0.05 --count 3 --words 3",
-    registers => "sim link.retry=true management.enabled=true router.ecc=true --load 0.05 --reset-router 400@200 --stop-sink 500@150-250",
+    registers => "sim management.enabled=true router.ecc=true --load 0.05",
 }

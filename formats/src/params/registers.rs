@@ -54,7 +54,7 @@ registers! {
     0 FLITS "r" "Flits that left by the port."
     1 STALLS "r" "Cycles in which one of its VCs had no credit."
     2 LINK "r" "With retry. Bits 0 and 1: down, hello, ready or up. Bit 2: declared dead. Bit 3: the far end has other parameters, or none of its words can be read. Bit 4: its TABLES is in another state."
-    3 CRC_ERRORS "r" "Damaged or missing link frames while the link was up."
+    3 CRC_ERRORS "r" "Damaged or missing link words while the link was up."
     4 RETRIES "r" "Replays that the far end asked for."
     5 DROPS "r" "Frames discarded because the link was dead, or the endpoint isolated. At an endpoint's port, also its frames for no endpoint."
     6 FRAMES_OUT "r" "Frames given to the link, dropped ones included."

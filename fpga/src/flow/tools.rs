@@ -11,9 +11,12 @@ use std::sync::{Mutex, PoisonError};
 /// The oldest Yosys that maps the fabric as well as the pinned one.
 const GOOD_YOSYS: (u32, u32) = (0, 50);
 
+/// An outside program of the flow.
 #[derive(Clone, Copy, Debug)]
 pub struct Tool {
+    /// Its usual name.
     pub name: &'static str,
+    /// What needs it.
     pub purpose: &'static str,
     /// Its other names, and the package that has one of them.
     others: &'static [&'static str],
@@ -23,6 +26,7 @@ pub struct Tool {
 macro_rules! tools {
     ($($constant:ident $name:literal $others:tt $package:literal $purpose:literal)+) => {
         $(pub(crate) const $constant: Tool = Tool { name: $name, purpose: $purpose, others: &$others, package: $package };)+
+        /// Every tool that some command needs.
         pub const TOOLS: &[Tool] = &[$($constant),+];
     };
 }

@@ -48,6 +48,7 @@ impl Connection {
 }
 
 impl Boards {
+    /// Opens the serial port of each board.
     pub fn open(ports: &[String]) -> Result<Self, Error> {
         let mut boards: Vec<_> =
             ports.iter().map(|name| Connection::open(name)).collect::<Result<_, _>>()?;
@@ -77,6 +78,7 @@ impl Boards {
             .ok_or_else(|| Error::input(problem, "give ‹port› once for each"))
     }
 
+    /// Reads each board's verdict and counters.
     pub fn status(&mut self) -> Result<Answer, Error> {
         let (mut text, mut rows, mut faults) = (String::new(), Vec::new(), Vec::new());
         for board in &mut self.0 {

@@ -13,13 +13,17 @@ const DRAIN: Duration = Duration::from_secs(120);
 const MOST_CYCLES: u32 = 10_000_000;
 const PLANT_CYCLES: u32 = 200;
 
+/// A measured run of the self-test.
 #[derive(Clone, Copy)]
 pub struct Trial {
+    /// Flits offered per endpoint per cycle.
     pub load: f64,
+    /// How long the endpoints send.
     pub cycles: u32,
 }
 
 impl Trial {
+    /// Refuses a setting that is out of range.
     pub fn check(&self) -> Result<(), Error> {
         if !(0.01..=1.0).contains(&self.load) {
             return Err(Error::input(
@@ -110,6 +114,7 @@ impl Boards {
         })
     }
 
+    /// Measures a run, repeats it with errors on the links, and checks that a wrong bit is caught.
     pub fn test(&mut self, trial: Trial, progress: &dyn Progress) -> Result<Answer, Error> {
         self.check_all_there()?;
         progress.stage("testing", 0);

@@ -19,11 +19,13 @@ const RESET_CYCLES: u32 = 4;
 /// The furthest that two clocks may be apart.
 const MOST_RATIO: f64 = 5.0 / 3.0;
 
+/// The clocks and cables of simulated boards.
 pub struct Wiring {
     /// By part, in MHz; those left out have the placement's.
     pub clocks: Vec<f64>,
     /// The chance that a wire between boards is wrong for one cycle.
     pub ber: f64,
+    /// Fixes the errors on the cables.
     pub seed: u64,
 }
 
@@ -50,6 +52,7 @@ struct Wires {
     is_plugged: bool,
 }
 
+/// Boards in Verilator, joined by their cables.
 pub struct Rig<'a> {
     fabric: &'a Fabric,
     boards: Vec<Board>,
@@ -59,6 +62,7 @@ pub struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
+    /// Compiles each board's top level.
     pub fn new(
         placement: &Placement<'a>,
         wiring: &Wiring,

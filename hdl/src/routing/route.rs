@@ -157,7 +157,8 @@ impl Route {
                 .noted(
                     ["It is combinational.", "It takes one cycle.", "It takes two cycles."][cuts],
                 )
-                .qualified(if is_link { "from_link" } else { "from_endpoint" }),
+                .qualified(if is_link { "from_link" } else { "from_endpoint" })
+                .inline_if(node.links.is_empty() && cuts == 0),
             clock: Wire::default(),
             routes: route_tables(fabric, node),
             seed: Wire::new(SEED_BITS),

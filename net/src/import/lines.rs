@@ -5,7 +5,7 @@ use flitsmith_base::rows as sheet;
 use flitsmith_base::rows::DELIMITERS;
 use std::ops::Range;
 
-/// The lines by which a file's form is judged.
+/// The lines by which a file's form is told.
 pub(super) const SAMPLE_LINES: usize = 20;
 /// Three for each link of the largest network.
 const MOST_WORDS: usize = 3 * crate::limits::ROUTERS * crate::limits::RADIX;

@@ -53,18 +53,18 @@ fn shaped<'a>(rows: &[Row<'a>]) -> Option<Matrix<'a>> {
     };
     let is_zero = |entry: Option<&(f64, Token)>| entry.is_some_and(|(value, _)| *value == 0.0);
     // A triangle without its diagonal has a row less than there are routers.
-    let (routers, place): (_, Box<dyn Fn(usize, usize) -> (usize, usize)>) =
-        if has_widths(&|_| count) {
-            (count, Box::new(|row, column| (row, column)))
-        } else if has_widths(&|row| row + 1) {
-            let below = usize::from(!values.iter().all(|row| is_zero(row.last())));
-            (count + below, Box::new(move |row, column| (row + below, column)))
-        } else if has_widths(&|row| count - row) {
-            let above = usize::from(!values.iter().all(|row| is_zero(row.first())));
-            (count + above, Box::new(move |row, column| (row, row + column + above)))
-        } else {
-            return None;
-        };
+    type Place = Box<dyn Fn(usize, usize) -> (usize, usize)>;
+    let (routers, place): (_, Place) = if has_widths(&|_| count) {
+        (count, Box::new(|row, column| (row, column)))
+    } else if has_widths(&|row| row + 1) {
+        let below = usize::from(!values.iter().all(|row| is_zero(row.last())));
+        (count + below, Box::new(move |row, column| (row + below, column)))
+    } else if has_widths(&|row| count - row) {
+        let above = usize::from(!values.iter().all(|row| is_zero(row.first())));
+        (count + above, Box::new(move |row, column| (row, row + column + above)))
+    } else {
+        return None;
+    };
     let name = |router: usize| match is_labelled {
         true => (heading[router].into(), heading[router]),
         false => (Name::Number(router as u64), rows[router.min(count - 1)].line),

@@ -1,9 +1,11 @@
 //! Routers, their endpoints, and the links between them.
 
 mod builder;
+mod damage;
 mod router_names;
 
 pub use builder::NetworkBuilder;
+pub use damage::{CableName, Island};
 pub use router_names::RouterNames;
 
 use crate::{EndpointId, NetError, Port, PortSet, RouterId, limits};

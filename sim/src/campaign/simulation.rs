@@ -163,3 +163,46 @@ impl<'a> Simulation<'a> {
         Ok((Report::new(&outcome), next_cycle))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::workload::{Collective, Collectives};
+    use flitsmith_base::Silent;
+    use flitsmith_spec::Spec;
+
+    #[test]
+    fn faults_reroutes_and_collectives_give_the_same_figures_however_the_model_is_cut() {
+        let keys = "topology.kind=torus topology.dims=[3,3] routing.algorithm=ugal router.ecc=true \
+            management.writable_tables=true management.stall_timeout=512 collective.trees=2 collective.timeout=256";
+        for (latency, seed) in [(1, 1), (3, 2)] {
+            let keys = format!("{keys} link.latency={latency}");
+            let keys: Vec<_> = keys.split_whitespace().map(String::from).collect();
+            let fabric = Fabric::new(Spec::built_in(&keys).unwrap(), &Silent).unwrap();
+            let mut run = Run { load: 0.1, warmup: 0, cycles: 4_000, seed, ..Run::default() };
+            (run.faults.ber, run.faults.upsets) = (1e-5, 0.01);
+            run.faults.fail_links = vec!["4:7@300-1500".into()];
+            run.faults.reset_routers = vec!["5@900".into()];
+            run.faults.stop_sinks = vec!["8@2000-3900".into()];
+            let (simulation, plan) =
+                (Simulation::new(&fabric, &run).unwrap(), Collective::default());
+            let figures = |cuts: &[usize]| {
+                let routers: Vec<_> = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
+                let mut shards = Model::of_routers(&fabric, &routers);
+                let mut program = Collectives::new(&simulation.experiment, &plan);
+                let (report, _) =
+                    simulation.drive(Some(&mut program), &mut shards, 0, &Silent).unwrap();
+                let recovery = report.recovery.clone().unwrap();
+                assert!(
+                    report.retries > 0 && recovery.corrected > 0 && !recovery.reroutes.is_empty()
+                );
+                let report = program.report(report, None);
+                assert!(report.failure().is_none(), "{:?}", report.failure());
+                serde_json::to_string(&report).unwrap()
+            };
+            let whole = figures(&[0, 9]);
+            assert_eq!(figures(&[0, 5, 9]), whole);
+            assert_eq!(figures(&[0, 1, 4, 8, 9]), whole);
+        }
+    }
+}

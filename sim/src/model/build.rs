@@ -56,7 +56,12 @@ impl<'a> Model<'a> {
         let shards = small.filter(is_long).unwrap_or_else(|| {
             wiring::cut(fabric, (ports / PORTS_PER_SHARD).clamp(1, threads.unwrap_or(1)))
         });
-        (0..shards.len()).map(|shard| Self::new(fabric, &shards, shard)).collect()
+        Self::of_routers(fabric, &shards)
+    }
+
+    /// A shard for each run of routers.
+    pub fn of_routers(fabric: &'a Fabric, shards: &[Range<usize>]) -> Vec<Self> {
+        (0..shards.len()).map(|shard| Self::new(fabric, shards, shard)).collect()
     }
 
     fn new(fabric: &'a Fabric, shards: &[Range<usize>], shard: usize) -> Self {

@@ -1,12 +1,12 @@
 //! The queue between two clocks, and what a reset of either does to it.
 
-use super::Piece;
+use super::WideBeat;
 use flitsmith_formats::{BeatShape, CROSSING_BEATS};
 use std::collections::VecDeque;
 
 enum Word {
     /// And whether it begins a frame.
-    Beat(Piece, bool),
+    Beat(WideBeat, bool),
     Close,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Crossing {
     /// After the reader's reset: the count up to which it discards; it has shown no beat since.
     stale_until: Option<usize>,
     hunting: bool,
-    last_shown: Piece,
+    last_shown: WideBeat,
 }
 
 impl Crossing {
@@ -53,7 +53,7 @@ impl Crossing {
     }
 
     /// An edge of the writer's clock.
-    pub fn write(&mut self, reset: bool, arriving: Option<Piece>) {
+    pub fn write(&mut self, reset: bool, arriving: Option<WideBeat>) {
         let is_closing = self.cut && self.open;
         let word = match arriving.filter(|_| !reset) {
             Some(piece) => Some(Word::Beat(piece, !self.open)),
@@ -70,7 +70,7 @@ impl Crossing {
     }
 
     /// An edge of the reader's. Gives the beat that it shows next, if its output `is_free`.
-    pub fn read(&mut self, reset: bool, is_free: bool, shape: BeatShape) -> Option<Piece> {
+    pub fn read(&mut self, reset: bool, is_free: bool, shape: BeatShape) -> Option<WideBeat> {
         let known = self.heard_written.tick(self.written);
         let (until, was_stale) = (self.stale_until, self.stale_until.is_some());
         let pops =

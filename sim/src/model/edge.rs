@@ -1,21 +1,9 @@
 //! The stages between a user's stream and the fabric's.
 
+use super::WideBeat;
 use super::crossing::Crossing;
 use flitsmith_formats::{BeatShape, Stage, buffered_beats, stored_beats};
 use std::collections::VecDeque;
-
-/// A beat of any width.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Piece {
-    /// Each byte, and whether it is kept.
-    pub bytes: Vec<(u8, bool)>,
-    pub last: bool,
-    pub ordered: bool,
-    pub error: bool,
-    pub peer: u64,
-    /// By lane.
-    pub user: Vec<u64>,
-}
 
 /// What one side of a stage sees at a moment.
 #[derive(Clone, Copy)]
@@ -30,9 +18,9 @@ pub(crate) struct StageModel {
     /// Of a beat that it takes.
     shape: BeatShape,
     /// The beat at its output.
-    pub shown: Option<Piece>,
+    pub shown: Option<WideBeat>,
     /// The beats that it holds besides; of those, how many may leave.
-    queue: VecDeque<Piece>,
+    queue: VecDeque<WideBeat>,
     whole: usize,
     dropping: bool,
     /// A frame store has just found a frame too long.
@@ -47,8 +35,8 @@ impl StageModel {
     }
 
     /// Lets a stage without registers show what it is offered.
-    pub fn settle(&mut self, offered: &Option<Piece>) {
-        let user = |piece: &Piece| match self.stage {
+    pub fn settle(&mut self, offered: &Option<WideBeat>) {
+        let user = |piece: &WideBeat| match self.stage {
             Stage::Spread(lane_bytes) => {
                 let lanes = used_pieces(piece, piece.bytes.len() / lane_bytes, false);
                 (0..piece.bytes.len() / lane_bytes)
@@ -58,7 +46,8 @@ impl StageModel {
             _ => vec![piece.user.iter().fold(0, |all, lane| all | lane)],
         };
         if matches!(self.stage, Stage::Spread(_) | Stage::Merge) {
-            self.shown = offered.as_ref().map(|piece| Piece { user: user(piece), ..piece.clone() });
+            self.shown =
+                offered.as_ref().map(|piece| WideBeat { user: user(piece), ..piece.clone() });
         }
     }
 
@@ -76,7 +65,7 @@ impl StageModel {
     }
 
     /// An edge of the clock of its input, of its output, or of both if they are one.
-    pub fn tick(&mut self, [from, to]: [Edge; 2], offered: Option<Piece>, is_taken: bool) {
+    pub fn tick(&mut self, [from, to]: [Edge; 2], offered: Option<WideBeat>, is_taken: bool) {
         let arriving = offered.filter(|_| from.ticks && self.is_ready(is_taken));
         self.shown.take_if(|_| to.ticks && (is_taken || to.reset));
         match self.stage {
@@ -102,7 +91,7 @@ impl StageModel {
         }
     }
 
-    fn widen(&mut self, ratio: usize, arriving: Option<Piece>) {
+    fn widen(&mut self, ratio: usize, arriving: Option<WideBeat>) {
         self.queue.extend(arriving);
         if self.queue.len() == ratio || self.queue.back().is_some_and(|piece| piece.last) {
             self.shown = self.queue.drain(..).reduce(|mut wide, piece| {
@@ -111,7 +100,7 @@ impl StageModel {
                     Some(_) => wide.user.extend(piece.user),
                     None => wide.user[0] |= piece.user[0],
                 }
-                Piece { last: piece.last, error: wide.error || piece.error, ..wide }
+                WideBeat { last: piece.last, error: wide.error || piece.error, ..wide }
             });
             let shape = self.stage.after(self.shape);
             if let Some(wide) = &mut self.shown {
@@ -121,7 +110,7 @@ impl StageModel {
         }
     }
 
-    fn store(&mut self, largest: usize, arriving: Option<Piece>) {
+    fn store(&mut self, largest: usize, arriving: Option<WideBeat>) {
         if self.shown.is_none() && self.whole > 0 {
             (self.shown, self.whole) = (self.queue.pop_front(), self.whole - 1);
         }
@@ -147,7 +136,7 @@ impl StageModel {
 
 /// How many of `ratio` pieces of a beat are needed: at a frame's end, those up to the last that keeps a
 /// byte or, if `user` counts, has a bit of that.
-fn used_pieces(wide: &Piece, ratio: usize, user: bool) -> usize {
+fn used_pieces(wide: &WideBeat, ratio: usize, user: bool) -> usize {
     let kept = wide.bytes.iter().rposition(|byte| byte.1).map(|at| at * ratio / wide.bytes.len());
     let marked = wide
         .user
@@ -157,9 +146,9 @@ fn used_pieces(wide: &Piece, ratio: usize, user: bool) -> usize {
     if wide.last { kept.max(marked).unwrap_or(0) + 1 } else { ratio }
 }
 
-fn narrow(wide: Piece, ratio: usize, has_lanes: bool) -> Vec<Piece> {
+fn narrow(wide: WideBeat, ratio: usize, has_lanes: bool) -> Vec<WideBeat> {
     let (count, lanes) = (used_pieces(&wide, ratio, has_lanes), wide.user.len() / ratio);
-    let piece = |(index, bytes): (usize, &[_])| Piece {
+    let piece = |(index, bytes): (usize, &[_])| WideBeat {
         bytes: bytes.into(),
         last: wide.last && index + 1 == count,
         user: if has_lanes {

@@ -26,6 +26,7 @@ mod stalls;
 mod table;
 
 mod upsets;
+mod wide_beat;
 mod wires;
 mod wiring;
 
@@ -42,7 +43,7 @@ use crate::engine::{Engine, StreamPins};
 use bridge::Bridge;
 use cables::Cable;
 use calendar::Calendar;
-pub(crate) use edge::{Edge, Piece, StageModel};
+pub(crate) use edge::{Edge, StageModel};
 use endpoint::Endpoint;
 use flit::Step;
 use flitsmith_base::Error;
@@ -60,6 +61,7 @@ use routing::Routing;
 use std::ops::Range;
 use std::sync::Arc;
 use table::Table;
+pub(crate) use wide_beat::WideBeat;
 use wiring::{FarEnd, Place};
 
 /// Cycles from a grant until its credit is on the input link.

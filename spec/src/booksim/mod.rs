@@ -36,11 +36,11 @@ pub struct BookSim {
 #[derive(Clone, Copy, Debug, Default)]
 enum Numbering {
     #[default]
-    ByRouter,
+    Routers,
     /// Row by row across the chip, where each of the `routers` in a row serves a tile of terminals.
-    ByTile { routers: usize, width: usize, height: usize },
+    Tiles { routers: usize, width: usize, height: usize },
     /// As the topology file does.
-    ByName,
+    Names,
 }
 
 impl BookSim {
@@ -48,13 +48,13 @@ impl BookSim {
     pub fn terminals(&self, network: &Network) -> Vec<u32> {
         let mut endpoints = Vec::from_iter(0..network.endpoint_count() as u32);
         endpoints.sort_by_cached_key(|&endpoint| match self.numbering {
-            Numbering::ByRouter => (0, 0),
-            Numbering::ByTile { routers, width, height } => {
+            Numbering::Routers => (0, 0),
+            Numbering::Tiles { routers, width, height } => {
                 let (router, port) =
                     (endpoint as usize / (width * height), endpoint as usize % (width * height));
                 (router / routers * height + port / width, router % routers * width + port % width)
             }
-            Numbering::ByName => {
+            Numbering::Names => {
                 let name = network.endpoint_name(EndpointId(endpoint));
                 (0, name.and_then(|name| name.parse().ok()).unwrap_or(endpoint as usize))
             }

@@ -58,12 +58,12 @@ fn anynet(settings: &mut Settings) -> Result<Numbering, Error> {
     settings.set("topology.path", "network_file", path);
     settings.set("routing.weights", "topology", "delay");
     settings.set("routing.router_delay", "topology", 0);
-    Ok(Numbering::ByName)
+    Ok(Numbering::Names)
 }
 
 fn family(settings: &mut Settings, kind: &str) -> Result<Numbering, Error> {
     let (k, n) = (settings.number("k", 1..=32_768, 8)?, settings.number("n", 1..=15, 2)?);
-    let (dims, mut numbering) = (json!(vec![k; n]), Numbering::ByRouter);
+    let (dims, mut numbering) = (json!(vec![k; n]), Numbering::Routers);
     let (ours, keys) = match kind {
         "mesh" => ("mesh", json!({ "topology.dims": dims })),
         "torus" => {
@@ -75,7 +75,7 @@ fn family(settings: &mut Settings, kind: &str) -> Result<Numbering, Error> {
             if settings.number("c", 1..=128, 1)? != 4 {
                 return Err(settings.refuse("c", "`c = 4;` for cmesh"));
             }
-            numbering = Numbering::ByTile { routers: k, width: 2, height: 2 };
+            numbering = Numbering::Tiles { routers: k, width: 2, height: 2 };
             let latency = 1 + settings.number("use_noc_latency", 0..=1, 1)?;
             (
                 "mesh",
@@ -87,7 +87,7 @@ fn family(settings: &mut Settings, kind: &str) -> Result<Numbering, Error> {
             let (width, height) =
                 (settings.number("xr", 1..=128, 1)?, settings.number("yr", 1..=128, 1)?);
             if width * height == c {
-                numbering = Numbering::ByTile {
+                numbering = Numbering::Tiles {
                     routers: settings.number("x", 1..=32_768, 8)?,
                     width,
                     height,

@@ -1,9 +1,9 @@
 //! The fault campaign: short runs in which cuts, repairs, resets, upsets and stopped endpoints come
 //! close together, under requests with replies and collectives.
 
+use super::case::Case;
 use super::draw;
 use super::draw::Choice;
-use super::suite::Case;
 use crate::campaign::simulation::Simulation;
 use crate::run::Run;
 use flitsmith_base::Silent;

@@ -1,5 +1,6 @@
 //! Many configurations, each through lint and lockstep, and a campaign of faults.
 
+mod case;
 mod draw;
 mod faults;
 mod suite;
@@ -9,6 +10,7 @@ pub use suite::Suite;
 use crate::campaign::jobs::{Job, Jobs, command_line};
 use crate::rtl::Coverage;
 use askama::Template;
+use case::Case;
 use faults::Trial;
 use flitsmith_base::{
     Error, ErrorKind, Progress, check_results_folder, digest, write_file, write_results,
@@ -18,7 +20,6 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
-use suite::Case;
 
 const INDEX: &str = "regress.json";
 const FILES: [&str; 3] = ["junit.xml", "coverage.csv", "uncovered.txt"];

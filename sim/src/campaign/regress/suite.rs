@@ -1,5 +1,6 @@
 //! The configurations of a regression: random ones, or a user's.
 
+use super::case::Case;
 use super::faults::Trial;
 use super::{draw, faults};
 use flitsmith_base::{Error, Source, digest};
@@ -12,16 +13,6 @@ const MOST_SHRINKS: usize = 150;
 /// The flags of `verify` that take no value, and those that take a path to read.
 const SWITCHES: [&str; 6] = ["--lint", "--coverage", "--details", "--force", "--json", "--replies"];
 const PATH_FLAGS: [&str; 2] = ["--rtl", "--trace"];
-
-/// One `verify`.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Case {
-    /// The text of a random spec, whose path goes before the arguments.
-    pub spec: Option<String>,
-    pub arguments: Vec<String>,
-    /// Of the files that the arguments name.
-    pub inputs: String,
-}
 
 impl Case {
     fn drawn(choices: &[usize]) -> Option<Self> {

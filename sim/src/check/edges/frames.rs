@@ -1,7 +1,7 @@
 //! Random frames for one stream, and the check that their bytes come out.
 
 use crate::engine::bits::low_bits;
-use crate::model::Piece;
+use crate::model::WideBeat;
 use flitsmith_formats::{BeatShape, Stage};
 use flitsmith_gen::emit::{Placed, StagePin, Tie};
 use flitsmith_hdl::BeatField;
@@ -50,7 +50,7 @@ impl Contents {
         is_cut || (!self.is_too_long && self.difference(arrived).is_none())
     }
 
-    fn add(&mut self, piece: &Piece) {
+    fn add(&mut self, piece: &WideBeat) {
         self.bytes.extend(piece.bytes.iter().filter(|byte| byte.1).map(|byte| byte.0));
         self.first.get_or_insert((piece.peer, piece.ordered));
         self.user = piece.user.iter().fold(self.user, |all, lane| all | lane);
@@ -63,7 +63,7 @@ pub(super) struct Frames {
     /// In bytes, if longer frames are dropped.
     largest: Option<usize>,
     /// The rest of the frame that is being sent.
-    pieces: VecDeque<Piece>,
+    pieces: VecDeque<WideBeat>,
     expected: VecDeque<Contents>,
     arriving: Contents,
     /// Each frame starts with this count, so that none is taken for another.
@@ -103,7 +103,7 @@ impl Frames {
         }
     }
 
-    pub fn send(&mut self, random: &mut impl Rng) -> Piece {
+    pub fn send(&mut self, random: &mut impl Rng) -> WideBeat {
         if self.pieces.is_empty() {
             self.invent(random);
         }
@@ -131,7 +131,7 @@ impl Frames {
                 |width| low_bits(random.random::<u64>() & random.random::<u64>(), width);
             let [peer, ordered, error] = [shape.peer, shape.ordered, shape.error].map(&mut sparse);
             let user = (0..shape.lanes()).map(|_| sparse(shape.user)).collect();
-            let piece = Piece {
+            let piece = WideBeat {
                 bytes,
                 last: start + shape.bytes >= length,
                 ordered: ordered == 1,
@@ -148,7 +148,7 @@ impl Frames {
     }
 
     /// Fails with what differs, as it was sent and as it arrived.
-    pub fn receive(&mut self, piece: &Piece) -> Result<(), (&'static str, u64, u64)> {
+    pub fn receive(&mut self, piece: &WideBeat) -> Result<(), (&'static str, u64, u64)> {
         self.arriving.add(piece);
         if !piece.last {
             return Ok(());

@@ -1,7 +1,7 @@
 //! The two sides of a stage in Verilator, and how they compare with its model.
 
 use crate::engine::bits::get;
-use crate::model::{Piece, StageModel};
+use crate::model::{StageModel, WideBeat};
 use crate::rtl::Chip;
 use flitsmith_formats::{BeatShape, Stage};
 use flitsmith_gen::emit::{Placed, StagePin, Tie};
@@ -65,7 +65,7 @@ impl Side<'_> {
         }
     }
 
-    pub fn piece(&self, chip: &Chip) -> Option<Piece> {
+    pub fn piece(&self, chip: &Chip) -> Option<WideBeat> {
         let [valid, last, ordered, error, peer] =
             [Valid, Last, Ordered, Error, Peer].map(|field| self.get(chip, field));
         let [data, keep, user] = [Data, Keep, User]
@@ -73,7 +73,7 @@ impl Side<'_> {
         let user =
             (0..self.shape.lanes()).map(|lane| get(user, lane * self.shape.user, self.shape.user));
         let bytes = (0..self.shape.bytes).map(|at| (data[at], keep[at / 8] >> (at % 8) & 1 == 1));
-        (valid == 1).then(|| Piece {
+        (valid == 1).then(|| WideBeat {
             bytes: bytes.collect(),
             last: last == 1,
             ordered: ordered == 1,
@@ -87,7 +87,7 @@ impl Side<'_> {
         self.pin(chip, field).into_iter().for_each(|pin| chip.set(pin, value));
     }
 
-    pub fn offer(&self, chip: &mut Chip, piece: Option<&Piece>) {
+    pub fn offer(&self, chip: &mut Chip, piece: Option<&WideBeat>) {
         self.set(chip, Valid, piece.is_some().into());
         let Some(piece) = piece else { return };
         fields(piece).into_iter().for_each(|(field, value)| self.set(chip, field, value));
@@ -109,7 +109,7 @@ impl Side<'_> {
     }
 }
 
-fn fields(piece: &Piece) -> [(BeatField, u64); 4] {
+fn fields(piece: &WideBeat) -> [(BeatField, u64); 4] {
     [
         (Last, piece.last.into()),
         (Ordered, piece.ordered.into()),

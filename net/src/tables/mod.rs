@@ -1,7 +1,9 @@
 //! Routing tables, as the routers hold them.
 
+mod survey;
+
 use crate::{Detours, NetError, Network, Port, PortSet, RouterId, Selection, Sensing, VcClasses};
-use crate::{limits, policy, survey};
+use crate::{limits, policy};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;

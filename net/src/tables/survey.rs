@@ -7,7 +7,7 @@ use rayon::prelude::*;
 /// The search for guides takes the cube of the routers.
 const MOST_GUIDED: usize = 1_024;
 
-pub(crate) fn survey(network: &Network, tables: &Tables) -> Result<Tables, NetError> {
+pub(super) fn survey(network: &Network, tables: &Tables) -> Result<Tables, NetError> {
     let next = |router, entry: Entry| Some(network.link(router, entry.ports.iter().next()?)?.peer);
     // The hops until one digit is right. A loop ends at the limit, and the proof refuses it.
     let hops = |router: RouterId, level, digit| {
@@ -37,7 +37,7 @@ pub(crate) fn survey(network: &Network, tables: &Tables) -> Result<Tables, NetEr
 }
 
 /// See [`Tables::guide`]. Only flat tables, which `survey` has been through, get any.
-pub(crate) fn guides(network: &Network, tables: &Tables) -> Vec<Vec<u16>> {
+pub(super) fn guides(network: &Network, tables: &Tables) -> Vec<Vec<u16>> {
     let &[Level { stride: 1, radix: dests }] = tables.levels() else { return Vec::new() };
     if network.router_count() > MOST_GUIDED {
         return Vec::new();
