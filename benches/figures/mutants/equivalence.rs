@@ -73,7 +73,8 @@ fn is_equivalent(folder: &Path, top: &str, mutation: &Mutation) -> bool {
 
 /// The name and the declared range of each port of a module, and whether it is an input.
 fn ports(text: &str) -> Vec<(&str, &str, bool)> {
-    let words = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let code = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
+    let words = code.map(|line| line.split_whitespace().collect::<Vec<_>>());
     words
         .filter_map(|words| match words[..] {
             [direction @ ("input" | "output"), _, ref range @ .., name] => Some((

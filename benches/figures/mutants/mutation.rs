@@ -42,19 +42,21 @@ pub fn module_in(file: &str) -> &str {
 }
 
 impl Mutation {
-    /// Every one that the folder's modules allow, leaving out comments and the lines that only quiet lint.
+    /// Every one that the folder's modules allow, leaving out comments, assertions and the lines that only quiet lint.
     pub fn all(folder: &Path) -> Vec<Self> {
         let (list, mut all) =
             (std::fs::read_to_string(folder.join("files.f")).expect("gen wrote it"), Vec::new());
         for file in list.lines() {
             let original = std::fs::read_to_string(folder.join(file)).expect("gen wrote it");
-            let body = original.find("\n);").unwrap_or(original.len());
+            let assertions = original.find("`ifdef FLITSMITH_ASSERTIONS");
+            let body = original.find("\n);").unwrap_or(original.len())..assertions.unwrap_or(original.len());
             for (swap, at) in SWAPS
                 .iter()
                 .flat_map(|&swap| original.match_indices(swap.0).map(move |(at, _)| (swap, at)))
             {
                 let statement = original[..at].rsplit(';').next().unwrap_or_default();
-                if at > body && !statement.contains("wire unused") {
+                let line = original[..at].rsplit('\n').next().unwrap_or_default();
+                if body.contains(&at) && !line.contains("//") && !statement.contains("wire unused") {
                     all.push(Self { file: file.into(), original: original.clone(), at, swap });
                 }
             }
