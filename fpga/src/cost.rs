@@ -1,4 +1,4 @@
-//! The area and clock rate of one router, without its adapters and link layers.
+//! The area and clock rate of one router, or of its whole node.
 
 use crate::flow::cells::Usage;
 use crate::flow::tools::YOSYS;
@@ -18,13 +18,20 @@ use std::collections::BTreeMap;
 /// More than any router reaches, so that nextpnr tries its hardest.
 const TARGET_MHZ: f64 = 200.0;
 
-/// The router, and any collective engine, with its constants tied and its other ports on a fixture.
+/// The node, or else the router and any collective engine, with its constants tied and its other ports on a fixture.
 /// Gives the files, and the names of the top level and of the fixture.
-fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error> {
+fn bench(
+    share: &Share,
+    router: RouterId,
+    options: &Options,
+) -> Result<(Files, [String; 2]), Error> {
     let (fabric, params, name) = (share.fabric, &share.params, share.fabric.spec().name());
     let (node, mut emitter) = (fabric.hardware().node(router), Emitter::new(name));
-    let mut blocks = vec![("router", emitter.router(params, node)?.clone())];
-    if let Some(sizes) = &params.collective {
+    let mut blocks = match options.whole_node {
+        true => vec![("node", emitter.node(params, node, "node")?.clone())],
+        false => vec![("router", emitter.router(params, node)?.clone())],
+    };
+    if let Some(sizes) = params.collective.as_ref().filter(|_| !options.whole_node) {
         blocks.push(("engine", emitter.engine(params, sizes, node)?.clone()));
     }
     let bias = params.routing.weighing().map_or(0, |weighing| weighing.bias);
@@ -32,7 +39,11 @@ fn bench(share: &Share, router: RouterId) -> Result<(Files, [String; 2]), Error>
         (Some(NodePort::Clock), _) if port.member() == Some(ClockField::Clk) => {
             Some(port.name.clone())
         }
-        (Some(NodePort::Routes | NodePort::Branch), _) if params.has_writable_tables() => None,
+        (Some(NodePort::Routes | NodePort::Branch), _)
+            if params.has_writable_tables() && !options.whole_node =>
+        {
+            None
+        }
         (_, Some(status)) if params.management.is_none() => Some(match status {
             StatusPort::Bias => literal(&bias.into(), port.width),
             StatusPort::Flush | StatusPort::Paused => literal(&0u8.into(), port.width),
@@ -76,14 +87,20 @@ fn synthesise<'a>(
     share: &Share,
     board: &'a Board,
     router: RouterId,
+    options: &Options,
 ) -> Result<(Flow<'a>, crate::flow::cells::Cells), Error> {
-    let (files, [top, fixture]) = bench(share, router)?;
+    let (files, [top, fixture]) = bench(share, router, options)?;
     let mut flow = Flow::new(board, &files)?;
     flow.synthesise(&top, &fixture).map(|cells| (flow, cells))
 }
 
 /// The sum over all routers, each taken to cost what the first of its kind does.
-fn total(share: &Share, board: &Board, (known, usage): (RouterId, Usage)) -> Result<Usage, Error> {
+fn total(
+    share: &Share,
+    board: &Board,
+    (known, usage): (RouterId, Usage),
+    options: &Options,
+) -> Result<Usage, Error> {
     let (kind_of, mut kinds) = (&share.fabric.hardware().kind_of, BTreeMap::new());
     share
         .routers
@@ -93,7 +110,7 @@ fn total(share: &Share, board: &Board, (known, usage): (RouterId, Usage)) -> Res
         let each = if kind == kind_of[known.index()] {
             usage
         } else {
-            synthesise(share, board, first)?.1.total
+            synthesise(share, board, first, options)?.1.total
         };
         Ok(sum.plus(each, count))
     })
@@ -115,7 +132,7 @@ pub fn router_cost(
     YOSYS.find()?;
     (!options.synth_only).then(|| back_end(board)[0].find()).transpose()?;
     progress.stage("synthesising", 0);
-    let (mut flow, cells) = synthesise(&share, board, router)?;
+    let (mut flow, cells) = synthesise(&share, board, router, options)?;
     let mut figures =
         Figures { usage: cells.total, by_part: cells.by_part.clone(), ..Figures::default() };
     let excess = cells.total.plus(cells.apart, 1).excess(board).filter(|_| !options.synth_only);
@@ -142,9 +159,12 @@ pub fn router_cost(
             median.luts.map_or(cells.total.luts, |luts| luts.saturating_sub(cells.apart.luts));
         (figures.fmax_mhz, figures.critical_path) = (Some(median.fmax_mhz), Some(median.path));
     }
-    let all =
-        options.synth_only.then(|| total(&share, board, (router, cells.total))).transpose()?;
-    let mut text = format!("router {id}, with {ports} ports, on {}\n{figures}", board.name);
+    let all = options
+        .synth_only
+        .then(|| total(&share, board, (router, cells.total), options))
+        .transpose()?;
+    let what = if options.whole_node { "the node of router" } else { "router" };
+    let mut text = format!("{what} {id}, with {ports} ports, on {}\n{figures}", board.name);
     text.extend((by_seed.len() > 1).then(|| format!("by seed       {by_seed:?} MHz\n")));
     text.extend(all.map(|Usage { luts, ffs, brams }| {
         format!("{:14}{luts:7}{ffs:7}{brams:7}\n", "all routers")

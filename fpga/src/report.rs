@@ -22,6 +22,8 @@ pub struct Options<'a> {
     pub synth_only: bool,
     /// It runs the self-test on the netlist.
     pub check_netlist: bool,
+    /// A router's cost includes its adapters, link layers and registers.
+    pub whole_node: bool,
 }
 
 impl Options<'_> {

@@ -17,6 +17,9 @@ pub struct SynthArgs {
     /// Give the area and clock rate of this router alone, and no bitstream
     #[arg(long, value_name = "N")]
     pub router_id: Option<usize>,
+    /// With --router-id: include the router's adapters, link layers and registers
+    #[arg(long, requires = "router_id")]
+    pub whole_node: bool,
     /// Placements to try: until one meets timing, or with --router-id for their median
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100))]
     pub seeds: Option<u32>,

@@ -16,9 +16,9 @@ fn outcome(Answer { text, json, failure }: Answer) -> Outcome {
 }
 
 pub fn synth(arguments: &SynthArgs, console: &Console) -> Result<Outcome, Error> {
-    let &SynthArgs { force, seeds, synth_only, check_netlist, .. } = arguments;
+    let &SynthArgs { force, seeds, synth_only, check_netlist, whole_node, .. } = arguments;
     let (options, board) = (
-        Options { folder: &arguments.output, force, seeds, synth_only, check_netlist },
+        Options { folder: &arguments.output, force, seeds, synth_only, check_netlist, whole_node },
         arguments.board.as_deref(),
     );
     on_fabric(load(&arguments.spec, console)?, console, |fabric| match arguments.router_id {

@@ -14,6 +14,7 @@ use crate::arguments::{Command, SpecArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::Error;
 use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::StoredFolder;
 use flitsmith_sim::Run;
 use flitsmith_spec::{Spec, starter_spec};
 use flitsmith_study::Prices;
@@ -64,7 +65,11 @@ fn load(arguments: &SpecArgs, console: &Console) -> Result<Spec, Error> {
 }
 
 fn read(path: Option<&Path>, overrides: &[String]) -> Result<Spec, Error> {
-    path.map_or_else(|| Spec::built_in(overrides), |path| Spec::load(path, overrides))
+    let Some(path) = path else { return Spec::built_in(overrides) };
+    match StoredFolder::of_manifest(path)? {
+        Some(folder) => folder.spec(overrides),
+        None => Spec::load(path, overrides),
+    }
 }
 
 /// Says what a user may not expect of a spec.

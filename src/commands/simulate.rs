@@ -1,11 +1,11 @@
 use super::{load, on_fabric, warn_of_short_run};
-use crate::arguments::{DetailArgs, Engine, SimArgs, SpecArgs, VerifyArgs};
+use crate::arguments::{DetailArgs, Engine, SimArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::{Error, check_results_folder, write_results};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::StoredFolder;
+use flitsmith_sim::rtl::{compiler_version, verilator_version};
 use flitsmith_sim::{Details, Report, Rtl, simulate, simulate_rtl};
-use flitsmith_spec::Spec;
 use serde_json::json;
 use std::path::Path;
 
@@ -56,17 +56,33 @@ fn with_details(
 
 pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Error> {
     check_output(&arguments.details)?;
-    let (spec, files) = match &arguments.rtl {
-        Some(folder) => stored(folder, &arguments.spec, console).map(|(s, f)| (s, Some(f)))?,
+    let folder = arguments.rtl.as_deref().map(open_whole).transpose()?;
+    let (spec, files) = match &folder {
+        Some(folder) if arguments.spec.spec.is_some() => {
+            (load(&arguments.spec, console)?, Some(folder.verilog()?))
+        }
+        Some(folder) => (folder.spec(&arguments.spec.overrides.all())?, Some(folder.verilog()?)),
         None => (load(&arguments.spec, console)?, None),
     };
     let run = arguments.run.run(&spec)?;
     on_fabric(spec, console, |fabric| {
         warn_of_short_run(fabric, &run, console);
-        let rtl = Rtl::with_files(fabric, files, arguments.run.assembly())?;
+        // Verilog of another release is right or wrong only by the model of that release.
+        let foreign = folder.as_ref().filter(|folder| folder.is_of_another_release());
+        if foreign.is_some() {
+            // Reported here, these cannot be taken for a fault of the folder.
+            verilator_version().and(compiler_version())?;
+            flitsmith_sim::simulate(fabric, &run, console)?;
+        }
+        let explain = |error| foreign.map_or(error, regenerate);
+        let rtl = Rtl::with_files(fabric, files, arguments.run.assembly()).map_err(explain)?;
         arguments.lint.then(|| rtl.lint()).transpose()?;
         let rtl = if arguments.coverage { rtl.covered() } else { rtl };
-        let verdict = flitsmith_sim::verify(&rtl, &run, Some(Path::new(".")), console)?;
+        let waveforms = foreign.is_none().then_some(Path::new("."));
+        let verdict = flitsmith_sim::verify(&rtl, &run, waveforms, console).map_err(explain)?;
+        if let Some(folder) = foreign.filter(|_| verdict.mismatch.is_some()) {
+            return Err(regenerate(folder));
+        }
         let repeat = verdict.failure().map(|_| command_line());
         let failure = verdict.failure().map(|failure| {
             let fix = format!("{}\nrepeat it with: {}", failure.fix(), command_line());
@@ -80,23 +96,26 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
     })
 }
 
-/// The spec to verify a `gen` folder against, and the folder's Verilog.
-fn stored(
-    folder: &Path,
-    arguments: &SpecArgs,
-    console: &Console,
-) -> Result<(Spec, Vec<(String, String)>), Error> {
-    let stored = StoredFolder::open(folder)?;
-    if !stored.is_whole() {
-        let problem =
-            format!("{} holds one router or one part, and not a fabric", folder.display());
+/// A folder that `gen` wrote for a whole fabric.
+fn open_whole(path: &Path) -> Result<StoredFolder, Error> {
+    let folder = StoredFolder::open(path)?;
+    if !folder.is_whole() {
+        let problem = format!("{} holds one router or one part, and not a fabric", path.display());
         return Err(Error::input(problem, "generate it without `--router-id` or `--part`"));
     }
-    let spec = match arguments.spec {
-        Some(_) => load(arguments, console)?,
-        None => stored.spec(&arguments.overrides.all())?,
-    };
-    Ok((spec, stored.verilog()?))
+    Ok(folder)
+}
+
+fn regenerate(folder: &StoredFolder) -> Error {
+    let manifest = folder.manifest();
+    let paths =
+        [manifest.as_path(), manifest.parent().unwrap_or(&manifest)].map(Path::to_string_lossy);
+    let command = shlex::try_join(["flitsmith", "gen", &paths[0], "-o", &paths[1]]);
+    let problem = format!(
+        "{} has the router of another release, which this model does not describe",
+        paths[1]
+    );
+    Error::input(problem, format!("generate it again: {}", command.unwrap_or_default()))
 }
 
 /// This command, quoted for a shell. A run depends on nothing else.

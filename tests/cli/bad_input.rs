@@ -50,7 +50,7 @@ fn bad_arguments() {
         ("sim --traffic transpose", "a power of 4 of endpoints"),
         ("sim --traffic incast:72", "from 0 to 71"),
         ("sweep -o out --algorithms ugl", "\"ugal\" perhaps"),
-        ("sim --fail-link 0:1@9", "--set link.retry=true"),
+        ("sim --fail-link 0:1@9", "`--fail-link` needs `link.retry`"),
         ("sim link.retry=true --fail-link 0:9@9", "router 0 has cables to"),
         ("sim link.retry=true --fail-link 0:1.1@9", "a cable from 0 to 0"),
         ("sim link.retry=true --fail-link 0:1", "0:1@2000"),

@@ -8,7 +8,10 @@ fn page(path: &str) -> String {
 }
 
 fn pages() -> impl Iterator<Item = String> {
-    files_in("docs").into_iter().filter(|path| path.ends_with(".md")).chain(["README.md".into(), "CONTRIBUTING.md".into()])
+    files_in("docs")
+        .into_iter()
+        .filter(|path| path.ends_with(".md"))
+        .chain(["README.md".into(), "CONTRIBUTING.md".into()])
 }
 
 #[test]

@@ -94,8 +94,12 @@ fn single_upsets_are_corrected_and_double_ones_flagged() {
 fn a_wrong_bit_in_every_word_of_every_ram_does_no_harm() {
     let user = User::new();
     let files = user.json("gen examples/reliable.toml router.queueing=voq -o out")["files"].take();
-    let rams =
-        files.as_array().unwrap().iter().filter_map(Value::as_str).filter(|f| f.contains("_ram_"));
+    let rams = files
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(Value::as_str)
+        .filter(|f| f.contains("_lut_ram_") || f.contains("_block_ram_"));
     assert!(rams.clone().count() >= 5);
     rams.for_each(|ram| user.edit(&format!("out/{ram}"), "<= write_data;", "<= write_data ^ 2;"));
     user.tool("out", "iverilog -g2005 -f files.f tb/reliable4_tb.v");

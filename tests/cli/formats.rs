@@ -61,3 +61,24 @@ fn a_stored_table_gives_the_same_routes() {
             ))
     );
 }
+
+#[test]
+fn a_router_of_another_release_is_no_mismatch_and_its_manifest_generates_it_again() {
+    let (user, verify) = (User::new(), "verify --rtl 'my ring' --cycles 100");
+    user.write("net", "1 2\n2 3\n3 1\n");
+    user.json("gen net router.data_bits=8 -o 'my ring'");
+    let (manifest, ingress) = ("my ring/manifest.json", "my ring/rtl/fabric_ingress.v");
+    let (fresh, text) = (user.read(manifest), user.read(ingress));
+    let other = text.replacen("assign s_axis_tready = ", "assign s_axis_tready = 1'b0 & ", 1);
+    user.write(ingress, &other);
+    assert_eq!(user.exits(1, verify)["mismatches"], 1);
+
+    let mut old: Value = serde_json::from_str(&fresh).unwrap();
+    old["version"] = "0.0.1".into();
+    user.write(manifest, old.to_string());
+    let fix = user.exits(2, verify)["fix"].take();
+    let command = fix.as_str().unwrap().split_once(": flitsmith ").unwrap().1;
+    std::fs::remove_file(user.path("net")).unwrap();
+    user.json(&format!("{command} --force"));
+    assert_eq!([user.read(manifest), user.read(ingress)], [fresh, text]);
+}

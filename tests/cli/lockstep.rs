@@ -97,7 +97,7 @@ fn is_caught((file, old, new): (&str, &str, &str)) {
 
 cases! { is_caught:
     an_edit_to_the_arbiter => ("f_arbiter_2", "request & ahead", "request | ahead"),
-    an_edit_to_the_credit_counter => ("f_credit_counter_16", "spare - 5'd1", "spare + 5'd1"),
+    an_edit_to_the_credit_counter => ("f_output_3", "0_spare - 5'd1", "0_spare + 5'd1"),
 }
 
 #[test]

@@ -53,8 +53,8 @@ cases! { holds_until:
     a_long_arbiter => ("arbiter-carry", &[("arbiter_11", "(served & (|request))", "(served & request[0])")], 0),
     a_router_with_a_link => ("buffer-link", &[], 2),
     a_staged_router => ("credits-staged", &[
-        ("queue_2", "assign cargo_slot = tail + 1'b1", "assign cargo_slot = tail"),
-        ("credit_counter_8", "spare - 4'd1", "spare"),
+        ("queue_2", "assign contents_slot = tail + 1'b1", "assign contents_slot = tail"),
+        ("ejection_2", "spare - 4'd1", "spare"),
     ], 2),
     an_egress => ("stream-block-ram", &[("egress", "showing & ~m_axis_tready", "1'b0")], 1),
     a_receive_buffer => ("stream-buffer", &[], 1),

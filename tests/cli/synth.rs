@@ -160,6 +160,20 @@ fn one_router_has_a_cost_and_the_fabric_a_total() {
 }
 
 #[test]
+fn a_whole_node_adds_its_adapters_and_link_layers() {
+    let line = "synth topology.kind=ring topology.routers=2 router.data_bits=8 link.retry=true --board ulx3s-85f --router-id 1 --synth-only -o out";
+    let [router, node] =
+        ["", "--whole-node"].map(|flag| User::new().json(&format!("{line} {flag}")));
+    for part in ["links", "adapters"] {
+        assert!(
+            router["by_part"][part].is_null() && node["by_part"][part]["luts"].as_u64() > Some(50),
+            "{node}"
+        );
+    }
+    assert!(number(&node, "/luts") > number(&router, "/luts"));
+}
+
+#[test]
 fn an_adaptive_router_has_a_cost() {
     let spec = "topology.kind=ring topology.routers=4 routing.algorithm=ugal router.data_bits=8";
     let cost = User::new()

@@ -11,8 +11,8 @@ module two_ends;
 
     initial begin
         #20 rst = 0;
-        #2000 $display("%0d %0d", left.r0.link_end_0.layer_0.control.phase,
-            right.r1.link_end_0.layer_0.control.phase);
+        #2000 $display("%0d %0d", left.r0.link_end_0.layer.control.phase,
+            right.r1.link_end_0.layer.control.phase);
         $finish;
     end
 endmodule

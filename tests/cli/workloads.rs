@@ -141,3 +141,41 @@ fn idle_cycles_are_skipped_and_mistakes_are_named() {
         assert!(run(message, 0, 1).unwrap_err().to_string().contains(words));
     }
 }
+
+/// Holds the sink of endpoint 3, and sends it a message every 500 cycles until one arrives.
+struct Insistent {
+    held_until: u64,
+    arrived_in: Option<u64>,
+}
+
+impl Workload for Insistent {
+    fn start(&mut self, ports: &mut Ports) -> Result<(), Error> {
+        ports.hold(3, 0, self.held_until)
+    }
+
+    fn step(&mut self, ports: &mut Ports) -> Result<(), Error> {
+        let is_due = self.arrived_in.is_none() && ports.now().is_multiple_of(500);
+        if is_due { ports.send(Message::new(0, 3, [7; 800])) } else { Ok(()) }
+    }
+
+    fn receive(&mut self, _: Message, ports: &mut Ports) -> Result<(), Error> {
+        self.arrived_in.get_or_insert(ports.now());
+        Ok(())
+    }
+
+    fn state(&self, _: u64) -> State {
+        if self.arrived_in.is_some() { State::Done } else { State::Busy }
+    }
+}
+
+#[test]
+fn a_long_hold_is_no_deadlock_and_one_without_an_end_is_no_hang() {
+    let fabric = fabric("topology.kind=mesh topology.dims=[2,2]");
+    let run = |held_until| {
+        let mut workload = Insistent { held_until, arrived_in: None };
+        let report = simulate_workload(&fabric, &Run::default(), &mut workload, &Silent).unwrap();
+        (report.failure().map(|it| it.to_string()), workload.arrived_in)
+    };
+    assert_eq!(run(20_000), (None, Some(20_099)));
+    assert!(run(u64::MAX).0.unwrap().contains("holds 1 of the sinks"));
+}

@@ -49,14 +49,16 @@ impl Mutation {
         for file in list.lines() {
             let original = std::fs::read_to_string(folder.join(file)).expect("gen wrote it");
             let assertions = original.find("`ifdef FLITSMITH_ASSERTIONS");
-            let body = original.find("\n);").unwrap_or(original.len())..assertions.unwrap_or(original.len());
+            let body = original.find("\n);").unwrap_or(original.len())
+                ..assertions.unwrap_or(original.len());
             for (swap, at) in SWAPS
                 .iter()
                 .flat_map(|&swap| original.match_indices(swap.0).map(move |(at, _)| (swap, at)))
             {
                 let statement = original[..at].rsplit(';').next().unwrap_or_default();
                 let line = original[..at].rsplit('\n').next().unwrap_or_default();
-                if body.contains(&at) && !line.contains("//") && !statement.contains("wire unused") {
+                if body.contains(&at) && !line.contains("//") && !statement.contains("wire unused")
+                {
                     all.push(Self { file: file.into(), original: original.clone(), at, swap });
                 }
             }

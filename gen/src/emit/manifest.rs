@@ -67,6 +67,7 @@ pub(super) fn text(
 #[derive(Deserialize)]
 struct Manifest {
     generator: String,
+    version: String,
     format: usize,
     router_id: Option<usize>,
     part: Option<String>,
@@ -121,6 +122,21 @@ impl StoredFolder {
                 .map(|copy| migration::topology(copy, &self.manifest.spec, &self.source));
         }
         Spec::from_manifest(&self.source, &self.manifest.spec, overrides, loaded)
+    }
+
+    /// The folder that `path` is the manifest of, if it has that name.
+    pub fn of_manifest(path: &Path) -> Result<Option<Self>, Error> {
+        path.parent().filter(|_| path.ends_with(MANIFEST)).map(Self::open).transpose()
+    }
+
+    /// The path of its manifest.
+    pub fn manifest(&self) -> PathBuf {
+        self.directory.join(MANIFEST)
+    }
+
+    /// Whether another release wrote it, whose router may differ from this one's model.
+    pub fn is_of_another_release(&self) -> bool {
+        self.manifest.format != FORMAT || self.manifest.version != VERSION
     }
 
     /// Whether it holds a whole fabric and not one router or part.

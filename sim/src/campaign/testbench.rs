@@ -5,7 +5,7 @@ use crate::check::diagnosis::{Ending, Outcome};
 use crate::check::statistics::Statistics;
 use crate::engine::Engine;
 use crate::engine::injector::Injector;
-use crate::run::Experiment;
+use crate::run::{Experiment, NEVER};
 use crate::workload::{Endpoints, Ports, State, Workload};
 use flitsmith_base::{Error, Progress};
 use rayon::prelude::*;
@@ -31,7 +31,7 @@ impl<'w, W: DerefMut<Target = dyn Workload + 'w>> Workloads<W> {
             .try_for_each(|(owner, it)| call(&mut **it, &mut Ports { shards, now, owner: *owner }))
     }
 
-    /// Hands over the messages that have arrived for them, and tells them of the resets in this cycle.
+    /// Hands over the messages that have arrived for them, and then carries out this cycle's resets.
     fn end_cycle(&mut self, shards: &mut [Endpoints], now: u64) -> Result<(), Error> {
         for (owner, workload) in &mut self.0 {
             for index in 0..shards.len() {
@@ -40,14 +40,22 @@ impl<'w, W: DerefMut<Target = dyn Workload + 'w>> Workloads<W> {
                     workload.receive(message, &mut Ports { shards, now, owner: *owner })?;
                 }
                 shards[index].inbox = inbox;
-                resets(&shards[index], now).for_each(|ids| workload.reset(ids));
+            }
+        }
+        for shard in shards {
+            for ids in resets(shard, now) {
+                shard.reset(&ids);
+                self.0.iter_mut().for_each(|(_, workload)| workload.reset(ids.clone()));
             }
         }
         Ok(())
     }
 
     fn states(&self, now: u64) -> impl Iterator<Item = State> {
-        self.0.iter().map(move |(_, workload)| workload.state(now))
+        self.0.iter().map(move |(_, workload)| match workload.state(now) {
+            State::IdleUntil(NEVER..) => State::Waiting,
+            state => state,
+        })
     }
 }
 
@@ -94,8 +102,9 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
             (0..).zip(workloads).partition(|(_, it)| it.fork().is_some());
         let forked: Vec<(u8, &'w dyn Workload)> =
             forked.into_iter().map(|(owner, it)| (owner, &*it)).collect();
-        let forks = |_| {
-            Workloads(forked.iter().filter_map(|&(owner, it)| Some((owner, it.fork()?))).collect())
+        let forks = |engine: &E| {
+            let wanted = forked.iter().filter(|_| !engine.endpoints().is_empty());
+            Workloads(wanted.filter_map(|&(owner, it)| Some((owner, it.fork()?))).collect())
         };
         Self {
             experiment,
@@ -103,7 +112,7 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
                 .iter()
                 .map(|it| Endpoints::new(experiment, it.endpoints()))
                 .collect(),
-            forks: (0..engines.len()).map(forks).collect(),
+            forks: engines.iter().map(forks).collect(),
             whole: Workloads(whole),
             engines,
             start,
@@ -128,6 +137,7 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
                 break ending;
             }
         };
+        self.endpoints.iter_mut().for_each(|it| it.is_closed = true);
         self.call_all(|workload, ports| {
             workload.finish(ports);
             Ok(())
@@ -176,16 +186,21 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
             self.endpoints.iter_mut().for_each(|it| it.is_prolonged = is_prolonged);
             self.now = end.min(now + window);
             self.run_shards(now..self.now)?;
-            self.whole.end_cycle(&mut self.endpoints, now)?;
+            if has_whole {
+                self.whole.end_cycle(&mut self.endpoints, now)?;
+            }
             if self.engines.iter().any(E::has_stopped) {
                 return Ok(Some(Ending::Stopped));
             }
         }
-        let has_failed = self.states().any(|state| state == State::Failed)
-            || self.engines.iter_mut().any(|engine| engine.monitor().counts.unfollowed.is_some());
+        if self.states().any(|state| state == State::Failed) {
+            return Ok(Some(Ending::Failed));
+        }
+        let is_lost =
+            self.engines.iter_mut().any(|engine| engine.monitor().counts.unfollowed.is_some());
         let is_inventing =
             self.sum(|it| it.statistics.delivered) > self.sum(|it| it.statistics.taken);
-        Ok((has_failed || is_inventing).then_some(Ending::Stopped))
+        Ok((is_lost || is_inventing).then_some(Ending::Stopped))
     }
 
     /// Runs each shard alone, and then lets them meet.
@@ -200,7 +215,7 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
                 engine.step(start + now - skipped, &mut own[0].pins)?;
                 own[0].observe(now);
                 forks.end_cycle(own, now)?;
-                resets(&own[0], now).for_each(|ids| own[0].reset(&ids));
+
                 if engine.has_stopped() {
                     break;
                 }
@@ -255,8 +270,9 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
 
     fn ending(&self) -> Option<Ending> {
         let (experiment, pause) = (self.experiment, self.endpoints[0].pause);
-        let is_silent =
-            pause.is_silent(self.now, self.active_until(), experiment.longest_silence());
+        let active =
+            self.endpoints.iter().map(|it| it.held_until).fold(self.active_until(), u64::max);
+        let is_silent = pause.is_silent(self.now, active, experiment.longest_silence());
         if pause.since.is_some() && !is_silent {
             return None;
         }

@@ -35,7 +35,9 @@ pub(crate) enum Ending {
     Stuck,
     /// The fabric is empty, and a workload waits for a message.
     Starved,
-    /// At a mismatch, at a fault that a workload has found, or because more came out than went in.
+    /// A workload has found a fault.
+    Failed,
+    /// At a mismatch, or because more came out than went in.
     Stopped,
 }
 
@@ -129,11 +131,27 @@ impl Outcome<'_> {
                     "set `router.message_classes = 2`, which gives replies VCs of their own",
                 ));
             }
+            Ending::Stuck if self.held > 0 && experiment.injection == Injection::ClosedLoop => {
+                let (cycle, held) = (statistics.active_until, self.held);
+                let problem = format!(
+                    "nothing has moved since cycle {cycle}, and the workload holds {held} of the sinks"
+                );
+                return Some((
+                    problem,
+                    "give a hold the cycle in which it ends, or give replies a message class of their own",
+                ));
+            }
             Ending::Stuck => {
                 format!("nothing has moved since cycle {}; {listed}", statistics.active_until)
             }
             _ if !faults.is_empty() => {
                 return Some((format!("the scoreboard found faulty {listed}"), self.remedy()));
+            }
+            Ending::Failed => {
+                return Some((
+                    "the workload has reported a fault".into(),
+                    "see the workload's own results",
+                ));
             }
             Ending::Starved => {
                 let problem = format!(

@@ -156,8 +156,13 @@ impl Scoreboard {
 /// Which packet has this digest. Of several that look alike it is the oldest that keeps the order, so
 /// an order is found broken only if no way of telling them apart would keep it.
 fn identify(queue: &[Sent], digest: Digest) -> Option<usize> {
-    let in_order = queue.iter().position(|sent| sent.digest == digest && !sent.is_wronged);
-    in_order.or_else(|| queue.iter().position(|sent| sent.digest == digest))
+    let oldest =
+        |test: fn(&Sent) -> bool| queue.iter().position(|it| it.digest == digest && test(it));
+    let due = queue.iter().position(|sent| sent.ordered && !sent.is_wronged);
+    (due.filter(|&place| queue[place].digest == digest))
+        .or_else(|| oldest(|sent| !sent.ordered))
+        .or_else(|| oldest(|sent| !sent.is_wronged))
+        .or_else(|| oldest(|_| true))
 }
 
 #[cfg(test)]
@@ -210,6 +215,20 @@ mod tests {
                 board.arrive((0, 1, 0), Digest(digest));
             }
             assert_eq!((board.packets.delivered, board.packets.misordered), (3, misordered));
+        }
+    }
+
+    #[test]
+    fn an_unordered_packet_is_not_taken_for_an_ordered_one_that_looks_like_it() {
+        for arrivals in [[1, 2, 1], [1, 1, 2]] {
+            let mut board = Scoreboard::default();
+            for (digest, ordered) in [(Digest(1), false), (Digest(1), true), (Digest(2), true)] {
+                board.expect(Sent { dest: 1, digest, ordered, ..Sent::default() });
+            }
+            for digest in arrivals {
+                board.arrive((0, 1, 0), Digest(digest));
+            }
+            assert_eq!((board.packets.delivered, board.packets.misordered), (3, 0));
         }
     }
 

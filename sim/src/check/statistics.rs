@@ -68,11 +68,6 @@ impl Statistics {
         }
     }
 
-    pub fn enqueue(&mut self, flits: u32, now: u64) {
-        self.queued += u64::from(flits);
-        self.active_until = now + 1;
-    }
-
     pub fn take_in(&mut self, now: u64) {
         self.taken += 1;
         self.active_until = now + 1;

@@ -6,7 +6,7 @@ use crate::check::statistics::Statistics;
 use crate::engine::bits::mix;
 use crate::engine::payload::Payload;
 use crate::engine::{Beat, Pins};
-use crate::run::{Experiment, Injection};
+use crate::run::{Experiment, Injection, NEVER};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -47,7 +47,8 @@ struct Outgoing {
 struct Stream {
     id: u32,
     class: u8,
-    is_held: bool,
+    /// Its sink takes nothing before this cycle.
+    held_until: u64,
     /// The first is being sent, if `has_begun`.
     queue: VecDeque<Outgoing>,
     has_begun: bool,
@@ -81,6 +82,10 @@ pub(crate) struct Endpoints<'a> {
     /// See [`Ports::is_prolonged`](super::Ports::is_prolonged).
     pub is_prolonged: bool,
     pub pause: Pause,
+    /// The last cycle that a hold with an end was meant to last until.
+    pub held_until: u64,
+    /// The run has ended, and only settles.
+    pub is_closed: bool,
 }
 
 impl<'a> Endpoints<'a> {
@@ -104,6 +109,8 @@ impl<'a> Endpoints<'a> {
             statistics: Statistics::new(experiment.endpoint_count, classes, steady),
             is_prolonged: false,
             pause: Pause::default(),
+            held_until: 0,
+            is_closed: false,
             range,
         }
     }
@@ -118,14 +125,15 @@ impl<'a> Endpoints<'a> {
         self.streams[stream].queue.is_empty()
     }
 
-    pub(super) fn hold(&mut self, endpoint: usize, class: usize, is_held: bool) {
+    pub(super) fn hold(&mut self, endpoint: usize, class: usize, until: u64) {
         let index = self.stream(endpoint, class);
-        self.streams[index].is_held = is_held;
+        self.streams[index].held_until = until;
+        self.held_until = self.held_until.max(if until < NEVER { until } else { 0 });
     }
 
-    /// How many sinks their workloads are holding.
+    /// How many sinks their workloads are holding, with no end given.
     pub fn held(&self) -> usize {
-        self.streams.iter().filter(|stream| stream.is_held).count()
+        self.streams.iter().filter(|stream| stream.held_until >= NEVER).count()
     }
 
     #[inline]
@@ -139,8 +147,12 @@ impl<'a> Endpoints<'a> {
             && fabric.hardware().fabric.sources_flag_errors
             && message.filler.is_some_and(|(_, key)| (key >> 32).is_multiple_of(16));
         let outgoing = Outgoing { message, owner, created, flits, taken: 0, aborts };
+        // A queue that only grows is no sign of life.
+        if self.is_idle(index) {
+            self.statistics.active_until = now + 1;
+        }
         self.streams[index].queue.push_back(outgoing);
-        self.statistics.enqueue(flits, now);
+        self.statistics.queued += u64::from(flits);
     }
 
     /// A key whose low bits, which the first beat carries, say whether the packet asks for order. Where
@@ -183,7 +195,7 @@ impl<'a> Endpoints<'a> {
                 sink_stalls |= sink;
             }
             let pins = &mut self.pins.streams[index];
-            pins.sink_ready = !sink_stalls && !stream.is_held;
+            pins.sink_ready = !sink_stalls && now >= stream.held_until;
             if pins.offered.is_some() || source_stalls {
                 continue;
             }
@@ -306,9 +318,9 @@ impl<'a> Endpoints<'a> {
     /// Whether every source has sent all that it was given, but for those that stand still for good.
     pub fn has_sent_all(&self, now: u64) -> bool {
         let Experiment { schedule, end, injection, .. } = self.experiment;
-        let is_closed = *injection == Injection::Steady && now >= *end && !self.is_prolonged;
+        let is_over = *injection == Injection::Steady && now >= *end && !self.is_prolonged;
         let is_excused = |it: &Stream| it.queue.is_empty() || schedule.stopped(it.id, now)[0];
         self.statistics.taken == self.statistics.queued
-            || (is_closed && !schedule.stops.is_empty() && self.streams.iter().all(is_excused))
+            || (is_over && !schedule.stops.is_empty() && self.streams.iter().all(is_excused))
     }
 }

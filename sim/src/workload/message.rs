@@ -14,8 +14,8 @@ pub struct Message {
     /// It keeps its order among the ordered messages of its source, destination and class. That is
     /// so unless it is cleared, which leaves adaptive routing free to choose.
     pub ordered: bool,
-    /// A number for the workload's own use. The simulator carries it, and the fabric does not.
-    pub tag: u32,
+    /// A number that the scoreboard carries for filler, which has no bytes to say what it is.
+    pub(super) tag: u32,
     /// What it carries. When it arrives, these are read from the destination's stream.
     pub bytes: Vec<u8>,
     /// Its length in flits and the key of its bits, if it has those in place of bytes.

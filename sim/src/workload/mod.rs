@@ -77,15 +77,18 @@ pub trait Workload: Send {
     /// These endpoints were reset with their router, and have lost what they had yet to send.
     fn reset(&mut self, _endpoints: Range<usize>) {}
 
-    /// Is called once, when the run ends. If the fabric has drained, the workload is stepped further
-    /// for as long as it is [`State::Busy`].
+    /// Is called once, when the run ends. It can send no more, but is stepped on while a drained fabric
+    /// settles, and for as long as it is [`State::Busy`].
     fn finish(&mut self, _ports: &mut Ports) {}
 
     /// What it needs of the run from the cycle `now` on.
     fn state(&self, now: u64) -> State;
 
-    /// A copy that has not started, for one thread. If there is one, copies run in place of this
-    /// workload, each at its own [`Ports::endpoints`], and the threads need to meet less often.
+    /// A copy that has not started, for one shard of the fabric, so that threads need to meet less often.
+    ///
+    /// If there is one, copies run in place of this workload, even on one thread. Each may use only its
+    /// own [`Ports::endpoints`]. They are dropped after the run, so have them put their results in
+    /// something that they share.
     fn fork(&self) -> Option<Box<dyn Workload + '_>> {
         None
     }
@@ -106,7 +109,8 @@ pub enum State {
     Serving,
     /// It has finished. The run ends when all have, and the fabric is empty.
     Done,
-    /// It has found a fault, and the run is to stop.
+    /// It has found a fault, and stays in this state. The run stops within 100 cycles, and its report
+    /// says so. To stop at once, return an error.
     Failed,
 }
 

@@ -34,7 +34,10 @@ impl<'a> Ports<'_, 'a> {
         self.check(source, class)?;
         within("dest", dest, 0..=endpoint_count - 1)?;
         let flits = message.flits(self.shards[0].payload);
-        if !(1..=MOST_PACKET_FLITS as usize).contains(&flits) {
+        if self.shards[0].is_closed {
+            let problem = format!("endpoint {source} has sent a message after the run had ended");
+            return Err(Error::input(problem, "stay `Busy` until the last one is sent"));
+        } else if !(1..=MOST_PACKET_FLITS as usize).contains(&flits) {
             let problem = format!("a message from endpoint {source} has {flits} flits");
             return Err(Error::input(problem, format!("send 1 to {MOST_PACKET_FLITS} at a time")));
         } else if !fabric.sends(source) || !fabric.hardware().fabric.receives(dest) {
@@ -45,17 +48,18 @@ impl<'a> Ports<'_, 'a> {
         Ok(())
     }
 
-    /// Whether a message that is sent now would be the next to leave this source.
+    /// Whether a source among its [`endpoints`](Self::endpoints) has sent all that it was given.
     #[inline]
     pub fn is_idle(&self, endpoint: usize, class: usize) -> bool {
         self.find(endpoint, class).is_some_and(|(shard, stream)| shard.is_idle(stream))
     }
 
-    /// Stops or resumes taking what arrives at an endpoint in one class. A run in which nothing moves
-    /// for long counts as deadlocked.
-    pub fn hold(&mut self, endpoint: usize, class: usize, is_held: bool) -> Result<(), Error> {
+    /// Makes an endpoint take nothing in one class before the cycle `until`. A later call replaces
+    /// that, so `u64::MAX` holds it until a call with 0. If such a hold stops all movement, the run
+    /// ends in a deadlock.
+    pub fn hold(&mut self, endpoint: usize, class: usize, until: u64) -> Result<(), Error> {
         self.check(endpoint, class)?;
-        self.shard(endpoint).hold(endpoint, class, is_held);
+        self.shard(endpoint).hold(endpoint, class, until);
         Ok(())
     }
 

@@ -39,7 +39,7 @@ impl Workload for Replies<'_> {
 
     fn step(&mut self, ports: &mut Ports) -> Result<(), Error> {
         for id in Vec::from_iter(self.owing.extract_if(.., |id| ports.is_idle(*id, 0))) {
-            ports.hold(id, self.experiment.classes - 1, false)?;
+            ports.hold(id, self.experiment.classes - 1, 0)?;
         }
         self.requests.step(ports)
     }
@@ -51,7 +51,7 @@ impl Workload for Replies<'_> {
         let reply = |flits| Message { tag: REPLY, ..Message::filler(dest, source, flits, key) };
         if run.replies && class + 1 == self.experiment.classes && tag != REPLY {
             self.owing.push(dest);
-            ports.hold(dest, class, true)?;
+            ports.hold(dest, class, u64::MAX)?;
             ports.enqueue(reply(run.packet_flits[0]), now);
         } else if let (READ | WRITE, Some(sizes)) = (tag, sizes.and_then(|it| it.read_write)) {
             let flits = sizes.reply_flits[usize::from(tag == WRITE)];

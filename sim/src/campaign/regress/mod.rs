@@ -251,7 +251,9 @@ impl fmt::Display for Regression {
             )?;
         }
         let [lines, bits] = [self.coverage, self.bit_coverage].map(|share| 100.0 * share);
-        writeln!(out, "coverage  {lines:.1}% of lines, {bits:.1}% of bits")?;
+        if !self.cases.is_empty() {
+            writeln!(out, "coverage  {lines:.1}% of lines, {bits:.1}% of bits")?;
+        }
         write!(out, "Wrote {} and {INDEX} to {}.", FILES.join(", "), self.folder)
     }
 }
