@@ -86,6 +86,7 @@ impl Monitor {
     }
 
     /// A word on a link with retry, whose sequence numbers have `seq_bits`. A replay is no new flit.
+    #[inline]
     pub fn link_word(
         &mut self,
         port: usize,

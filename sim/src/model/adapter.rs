@@ -63,15 +63,23 @@ impl Ingress {
         has_all && self.waiting.is_none() && !self.is_mid_frame()
     }
 
-    /// Gives the flit that goes to the router in this cycle.
+    /// `send` takes the flit that goes to the router in this cycle, if there is one.
     #[inline(always)]
     pub fn step(
         &mut self,
         pins: &mut StreamPins,
         routing: &Routing,
         may_send: bool,
-    ) -> Option<Flit> {
-        let sent = self.waiting.take_if(|flit| may_send && self.credits[usize::from(flit.vc)] > 0);
+        send: impl FnOnce(&Flit),
+    ) {
+        if let Some(flit) = &self.waiting
+            && may_send
+            && let credits @ 1.. = &mut self.credits[usize::from(flit.vc)]
+        {
+            *credits -= 1;
+            send(flit);
+            self.waiting = None;
+        }
         pins.fabric_ready =
             self.waiting.is_none() && !(self.paused && matches!(self.frame, Frame::Between));
         pins.dropped = std::mem::take(&mut self.dropped);
@@ -82,7 +90,6 @@ impl Ingress {
         if let Some(beat) = pins.offered.as_ref().filter(|_| pins.fabric_ready) {
             self.take(beat, pins.ordered, routing);
         }
-        sent.inspect(|flit| self.credits[usize::from(flit.vc)] -= 1)
     }
 
     fn take(&mut self, beat: &Beat, ordered: bool, routing: &Routing) {
@@ -168,13 +175,18 @@ impl Egress {
     /// Says whether a slot of the queue came free.
     #[inline(always)]
     pub fn step(&mut self, now: u64, pins: &mut StreamPins) -> bool {
-        pins.shown = self.shown.clone();
         if self.isolated || self.skipping || self.unclosed.is_some() {
+            pins.shown.clone_from(&self.shown);
             return self.discard(now, pins);
+        } else if self.shown.is_none() && self.queue.is_empty() {
+            pins.shown = None;
+            return false;
         } else if self.is_refused(pins) {
+            pins.shown.clone_from(&self.shown);
             return false;
         }
-        self.shown = self.pop(now);
+        let next = self.pop(now);
+        pins.shown = std::mem::replace(&mut self.shown, next);
         self.shown
             .as_ref()
             .inspect(|beat| self.partial = (!beat.last).then_some(beat.peer))

@@ -4,6 +4,7 @@ use super::link::{Arrival, Delivery, Link, LinkWord, Sideband};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::engine::injector::LinkFault;
+use crate::engine::monitor::FlitSummary;
 use flitsmith_formats::RetryParams;
 use flitsmith_formats::link_state::UP;
 use flitsmith_formats::registers::{ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, RETRIES};
@@ -22,22 +23,25 @@ pub(super) struct Cable {
     pub far: (Place, u32, u16),
     /// What reaches it in this cycle.
     arriving: Arrival,
+    /// What the monitor is to see of the word that leaves next: its state, number and epoch, and its flit.
+    launched: Option<((u8, u16, bool), Option<FlitSummary>)>,
     /// The CRC misses an error in the word that leaves next, and whether the model can follow that.
     missed: Option<bool>,
     heard: Option<Arc<[u8]>>,
-    /// The word that was on the cable in the last step.
+    /// The word that was on the cable in the last step, kept only for lockstep.
     pub shown: Option<LinkWord>,
 }
 
 impl Cable {
     pub fn new(place: Place, far: (Place, u32, u16), sizes: RetryParams, vcs: usize) -> Self {
-        let (from_router, arriving, missed, heard, shown) = Default::default();
+        let (from_router, arriving, launched, missed, heard, shown) = Default::default();
         Self {
             place,
             link: Link::new(sizes, vcs),
             from_router,
             far,
             arriving,
+            launched,
             missed,
             heard,
             shown,
@@ -53,8 +57,16 @@ impl Model<'_> {
     /// Sends off the words that will be on the cables in `cycle`, which is the next. They are known that
     /// early, so that even a link of one cycle can join two shards.
     pub(super) fn launch_words(&mut self, cycle: u64) {
-        for cable in &mut self.cables {
-            let word = cable.link.leaving.as_ref();
+        for index in 0..self.cables.len() {
+            let cable = &mut self.cables[index];
+            let word = if self.wires.is_some() {
+                cable.link.leaving.clone()
+            } else {
+                cable.link.leaving.take()
+            };
+            cable.launched = word
+                .as_ref()
+                .map(|it| ((it.state, it.seq, it.epoch), it.flit.as_ref().map(Flit::summary)));
             if word.is_none() && cable.link.is_serial() {
                 continue;
             }
@@ -62,44 +74,54 @@ impl Model<'_> {
                 self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
             let fault = self.injector.as_mut().map(|it| it.fault_at(self.first_port + port, cycle));
             let arrival = match (fault.unwrap_or(LinkFault::Nothing), word) {
-                (LinkFault::Missed { payload: Some(bits), .. }, Some(word)) if word.state == UP => {
-                    let mut word = word.clone();
+                (LinkFault::Missed { payload: Some(bits), .. }, Some(mut word))
+                    if word.state == UP =>
+                {
                     word.flit.iter_mut().for_each(|flit| flit.flip(&bits, self.payload));
                     cable.missed = Some(true);
                     Arrival::Word(word)
                 }
-                (LinkFault::Missed { .. }, _) => {
+                (LinkFault::Missed { .. }, word) => {
                     cable.missed = Some(word.is_none());
                     Arrival::Damaged
                 }
                 (LinkFault::Flips(_), _) => Arrival::Damaged,
-                (LinkFault::Nothing, Some(word)) => Arrival::Word(word.clone()),
+                (LinkFault::Nothing, Some(word)) => Arrival::Word(word),
                 (LinkFault::Nothing | LinkFault::Silence, _) => continue,
             };
             let (place, shard, latency) = cable.far;
-            self.words.post(shard, cycle + u64::from(latency) - 1, (place, cycle, arrival));
+            if (shard, latency) == (self.shard, 1) {
+                self.land(place, cycle, arrival);
+            } else {
+                self.words.post(shard, cycle + u64::from(latency) - 1, (place, cycle, arrival));
+            }
+        }
+    }
+
+    /// Gives a link layer its next word, unless a reset has cleared the pipeline stages since that was sent.
+    #[inline(always)]
+    fn land(&mut self, Place { router, port }: Place, sent_in: u64, arrival: Arrival) {
+        let node = &self.sites[router as usize];
+        if let FarEnd::Layer { cable } = self.far_ends[node.ports.start + port.index()]
+            && sent_in >= node.first_cycle
+        {
+            self.cables[cable as usize].arriving = arrival;
         }
     }
 
     /// Shows the monitor what is on the cables, and takes what has come to their ends.
     fn carry_words(&mut self, now: u64) {
-        for (Place { router, port }, sent_in, arrival) in self.words.take(now) {
-            let node = &self.sites[router as usize];
-            // A reset clears the pipeline stages before a port.
-            if let FarEnd::Layer { cable } = self.far_ends[node.ports.start + port.index()]
-                && sent_in >= node.first_cycle
-            {
-                self.cables[cable as usize].arriving = arrival;
-            }
-        }
+        let mut words = std::mem::take(self.words.day(now));
+        words.drain(..).for_each(|(place, sent_in, arrival)| self.land(place, sent_in, arrival));
+        *self.words.day(now) = words;
         for cable in &mut self.cables {
-            cable.shown = cable.link.leaving.take();
-            let word = cable.shown.as_ref();
-            if word.is_some() || !cable.link.is_serial() {
+            if self.wires.is_some() {
+                cable.shown = cable.link.leaving.take();
+            }
+            if cable.launched.is_some() || !cable.link.is_serial() {
                 let port =
                     self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
-                let header = word.map_or((0, 0, false), |word| (word.state, word.seq, word.epoch));
-                let flit = word.and_then(|word| word.flit.as_ref()).map(Flit::summary);
+                let (header, flit) = cable.launched.take().unwrap_or_default();
                 self.monitor.link_word(port, now, header, cable.link.seq_bits(), flit);
             }
             if let Some(can_follow) = cable.missed.take() {
@@ -116,7 +138,7 @@ impl Model<'_> {
             let cable = &mut self.cables[index];
             let (site, was_dead) = (&mut self.sites[cable.place.router as usize], cable.link.dead);
             let from_router = std::mem::take(cable.shown_by_router(now));
-            let arriving = std::mem::take(&mut cable.arriving);
+
             let frame_out = from_router.0.as_ref().is_some_and(|flit| flit.summary().last);
             let freed = self.freed.get(site.ports.start + cable.place.port.index()).copied();
             let delivery = cable.link.step(
@@ -127,8 +149,9 @@ impl Model<'_> {
                     freed: freed.unwrap_or_default(),
                     tables: site.registers.tables,
                 },
-                arriving,
+                &cable.arriving,
             );
+            cable.arriving = Arrival::Nothing;
             site.router.block(cable.place.port, cable.link.blocked);
             let (place, dead) = (cable.place, cable.link.dead);
             if dead != was_dead {

@@ -1,5 +1,7 @@
 //! Things on their way, filed under the cycle in which their receiver first sees them.
 
+use std::iter::once_with;
+
 pub(super) struct Calendar<T> {
     /// A ring whose length is a power of two.
     days: Vec<Vec<T>>,
@@ -15,16 +17,22 @@ impl<T> Calendar<T> {
         Self { days, shard: shard as u32, outboxes: (0..shards).map(|_| Vec::new()).collect() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, cycle: u64, thing: T) {
         self.day(cycle).push(thing);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn post(&mut self, shard: u32, cycle: u64, thing: T) {
+        self.post_with(shard, cycle, || thing);
+    }
+
+    /// The same for a large thing, which is made in its place and not copied there.
+    #[inline(always)]
+    pub fn post_with(&mut self, shard: u32, cycle: u64, make: impl FnOnce() -> T) {
         match shard == self.shard {
-            true => self.add(cycle, thing),
-            false => self.outboxes[shard as usize].push((cycle, thing)),
+            true => self.day(cycle).extend(once_with(make)),
+            false => self.outboxes[shard as usize].extend(once_with(|| (cycle, make()))),
         }
     }
 
@@ -42,7 +50,7 @@ impl<T> Calendar<T> {
         posted.for_each(|(cycle, thing)| self.add(cycle, thing));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn day(&mut self, cycle: u64) -> &mut Vec<T> {
         let index = cycle as usize & (self.days.len() - 1);
         &mut self.days[index]

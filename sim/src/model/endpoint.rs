@@ -77,18 +77,18 @@ impl Endpoint {
         self.streams[usize::from(flit.vc)].1.store(from_cycle, flit);
     }
 
-    /// `send` takes the flit that goes to the router, and `free` each class that returns a credit.
+    /// `send` takes the flit that goes to the router and its VC there, and `free` each class that returns a credit.
     #[inline(always)]
     pub fn step(
         &mut self,
         now: u64,
         pins: &mut [StreamPins],
         routing: &Routing,
-        mut send: impl FnMut(Flit),
+        mut send: impl FnMut(&Flit, u8),
         mut free: impl FnMut(u8),
     ) {
         if let ([(ingress, egress)], [pins]) = (&mut self.streams[..], &mut *pins) {
-            ingress.step(pins, routing, true).into_iter().for_each(send);
+            ingress.step(pins, routing, true, |flit| send(flit, flit.vc));
             return egress.step(now, pins).then_some(0).into_iter().for_each(free);
         }
         let mut winner = 0;
@@ -104,9 +104,9 @@ impl Endpoint {
             }
         }
         for ((class, (ingress, egress)), pins) in (0..).zip(self.streams.iter_mut()).zip(pins) {
-            if let Some(flit) = ingress.step(pins, routing, class == winner) {
-                send(Flit { vc: flit.vc + class * self.vcs, ..flit });
-            }
+            ingress.step(pins, routing, class == winner, |flit| {
+                send(flit, flit.vc + class * self.vcs)
+            });
             if egress.step(now, pins) {
                 free(class);
             }

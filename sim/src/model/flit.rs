@@ -6,16 +6,17 @@ use flitsmith_formats::HeaderValues;
 use flitsmith_net::Port;
 
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Flit {
     pub contents: Contents,
     /// Its `via` is zero unless `leg` is outbound, and its `leg` is zero in all but a frame's first flit.
     pub header: HeaderValues,
+    pub check: u32,
     pub vc: u8,
     pub last: bool,
 
     /// It holds a [`Term`](super::Term).
     pub collective: bool,
-    pub check: u32,
 }
 
 impl Flit {

@@ -157,13 +157,13 @@ impl Link {
         now: u64,
         (flit, credit): (Option<Flit>, Option<u8>),
         Sideband { hints, freed, tables }: Sideband,
-        arriving: Arrival,
+        arriving: &Arrival,
     ) -> Delivery {
         let is_missing = self.sizes.period == 1 || matches!(arriving, Arrival::Damaged);
-        self.listen(&arriving, tables);
+        self.listen(arriving, tables);
         let arriving = if let Arrival::Word(frame) = arriving { Some(frame) } else { None };
         self.age += 1;
-        let live = arriving.as_ref().filter(|frame| frame.state == UP && self.state >= READY);
+        let live = arriving.filter(|frame| frame.state == UP && self.state >= READY);
         let progress = live.is_some_and(|far| far.ack != self.acked || self.kept.is_empty());
         let is_clean = self.state != DOWN || !self.is_busy();
         let is_full = self.kept.len() + self.sizes.slack > self.sizes.replay_flits;

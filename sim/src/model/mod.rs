@@ -164,7 +164,10 @@ impl Model<'_> {
                 now,
                 pins,
                 &self.routing,
-                |flit| self.flits.add(now + 1, (place, flit)),
+                |flit, vc| {
+                    self.flits
+                        .post_with(self.shard, now + 1, || (place, Flit { vc, ..flit.clone() }))
+                },
                 |class| self.credits.add(now + 2, (place, class)),
             );
         }
@@ -219,16 +222,13 @@ impl Model<'_> {
         if !BARE {
             self.count(flit_cycle + 1, router, FLITS.at(step.port.index()));
         }
-        self.send::<BARE>(
-            flit_cycle,
-            router,
-            first,
-            step.port,
-            Flit { vc: step.vc, ..flit.clone() },
-        );
+        self.send::<BARE>(flit_cycle, router, first, step.port, || Flit {
+            vc: step.vc,
+            ..flit.clone()
+        });
     }
 
-    /// Puts a flit on an output in `flit_cycle`.
+    /// Puts a flit on an output in `flit_cycle`. It is made where it goes, which is quicker than a copy.
     #[inline(always)]
     fn send<const BARE: bool>(
         &mut self,
@@ -236,30 +236,30 @@ impl Model<'_> {
         router: u32,
         first: usize,
         output: Port,
-        flit: Flit,
+        flit: impl Fn() -> Flit,
     ) {
         match self.far_ends[first + output.index()] {
-            FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit),
+            FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit()),
             FarEnd::Layer { cable } => {
-                self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit)
+                self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit())
             }
             FarEnd::Router { place, latency, shard } => {
-                let (port, mut flit) = (first + output.index(), flit);
-                self.monitor.flit(port, flit_cycle, flit.summary());
+                let (port, has_bypass) =
+                    (first + output.index(), self.params.router.pipeline.has_bypass);
+                self.monitor.flit(port, flit_cycle, flit().summary());
                 if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
-                    wires.at(flit_cycle, RouterId(router), output).flit = Some(flit.clone());
+                    wires.at(flit_cycle, RouterId(router), output).flit = Some(flit());
                 }
-                if let Some(LinkFault::Flips(bits)) = self
-                    .injector
-                    .as_mut()
-                    .filter(|_| !BARE)
-                    .map(|it| it.fault_at(self.first_port + port, flit_cycle))
-                {
-                    flit.flip(&bits, self.payload);
+                let seen = flit_cycle + u64::from(latency) - u64::from(has_bypass);
+                let injector = self.injector.as_mut().filter(|_| !BARE);
+                match injector.map(|it| it.fault_at(self.first_port + port, flit_cycle)) {
+                    Some(LinkFault::Flips(bits)) => {
+                        let mut flit = flit();
+                        flit.flip(&bits, self.payload);
+                        self.flits.post(shard, seen, (place, flit));
+                    }
+                    _ => self.flits.post_with(shard, seen, || (place, flit())),
                 }
-                let seen = flit_cycle + u64::from(latency)
-                    - u64::from(self.params.router.pipeline.has_bypass);
-                self.flits.post(shard, seen, (place, flit));
             }
         }
     }

@@ -116,15 +116,20 @@ impl<'a> Routing<'a> {
     /// Routes a frame by its first flit, whose leg and via it may change.
     #[inline(always)]
     pub fn step(&self, at: &Arrival, flit: &mut Flit) -> Step {
-        let mut levels = self.level_fields.iter().enumerate();
-        let entry =
-            |(level, bits)| Some((level, self.entry(at, level, field(flit.header.dest, bits))?));
         let is_reversed = self.params.routing.has_both_orders
             && match at.is_from_endpoint {
                 true => !flit.header.ordered && at.random & 1 == 1,
                 false => flit.header.leg == leg::REVERSED,
             };
-        let found = if is_reversed { levels.rev().find_map(entry) } else { levels.find_map(entry) };
+        let (mut found, levels) = (None, self.level_fields.len());
+        for level in (0..levels).map(|step| if is_reversed { levels - 1 - step } else { step }) {
+            if let Some(entry) =
+                self.entry(at, level, field(flit.header.dest, &self.level_fields[level]))
+            {
+                found = Some((level, entry));
+                break;
+            }
+        }
         if is_reversed {
             flit.header.leg = leg::REVERSED;
         }

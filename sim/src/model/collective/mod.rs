@@ -116,7 +116,7 @@ impl Model<'_> {
         }
         upsets.into_iter().for_each(|(router, bits)| self.count_upsets(now + 2, router, bits));
         for (router, first, port, term) in leaving {
-            self.send::<false>(now, router, first, port, term.flit());
+            self.send::<false>(now, router, first, port, || term.flit());
         }
     }
 }

@@ -47,12 +47,12 @@ impl Queues {
 
     #[inline(always)]
     pub fn push(&mut self, input: usize, index: usize, flit: &Flit, step: Step) {
-        let (cell, mut at) = (Cell { flit: flit.clone(), step, next: END }, self.free);
+        let (cell, mut at) = (|| Cell { flit: flit.clone(), step, next: END }, self.free);
         match self.cells.get_mut(at as usize) {
-            Some(free) => self.free = std::mem::replace(free, cell).next,
+            Some(free) => (self.free, *free) = (free.next, cell()),
             None => {
                 at = self.cells.len() as u32;
-                self.cells.push(cell);
+                self.cells.push(cell());
             }
         }
         let queue = &mut self.all[input * self.per_input + index];
