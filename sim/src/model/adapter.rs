@@ -72,12 +72,10 @@ impl Ingress {
         may_send: bool,
         send: impl FnOnce(&Flit),
     ) {
-        if let Some(flit) = &self.waiting
-            && may_send
-            && let credits @ 1.. = &mut self.credits[usize::from(flit.vc)]
-        {
-            *credits -= 1;
-            send(flit);
+        let can_go = |flit: &&Flit| may_send && self.credits[usize::from(flit.vc)] > 0;
+        let sent_on =
+            self.waiting.as_ref().filter(can_go).inspect(|flit| send(flit)).map(|flit| flit.vc);
+        if sent_on.is_some() {
             self.waiting = None;
         }
         pins.fabric_ready =
@@ -90,6 +88,8 @@ impl Ingress {
         if let Some(beat) = pins.offered.as_ref().filter(|_| pins.fabric_ready) {
             self.take(beat, pins.ordered, routing);
         }
+        // A new frame chooses its VC by the credits from before this cycle's flit.
+        sent_on.into_iter().for_each(|vc| self.credits[usize::from(vc)] -= 1);
     }
 
     fn take(&mut self, beat: &Beat, ordered: bool, routing: &Routing) {
