@@ -80,5 +80,7 @@ fn a_router_of_another_release_is_no_mismatch_and_its_manifest_generates_it_agai
     let command = fix.as_str().unwrap().split_once(": flitsmith ").unwrap().1;
     std::fs::remove_file(user.path("net")).unwrap();
     user.json(&format!("{command} --force"));
-    assert_eq!([user.read(manifest), user.read(ingress)], [fresh, text]);
+    let [again, fresh] =
+        [user.read(manifest), fresh].map(|it| serde_json::from_str::<Value>(&it).unwrap());
+    assert_eq!((again, user.read(ingress)), (fresh, text));
 }
