@@ -70,7 +70,7 @@ impl Valiant {
         (detours.sensing, detours.scope) = (self.sensing, self.scope);
         let selection = match self.sensing {
             Sensing::Blind => Selection::Random,
-            _ => Selection::LeastLoaded,
+            Sensing::Local | Sensing::Far => Selection::LeastLoaded,
         };
         tables.with_selection(selection).with_detours(network, detours)
     }

@@ -14,25 +14,25 @@ impl Model<'_> {
     /// Brings loads up to date, and passes on those that have changed since they were last sampled.
     pub(super) fn update_loads(&mut self, now: u64) {
         let port_of =
-            |sites: &[Node], at: Place| sites[at.router as usize].ports.start + at.port.index();
+            |nodes: &[Node], at: Place| nodes[at.router as usize].ports.start + at.port.index();
         self.loads.settle(now);
         for (place, dead) in self.deaths.take(now) {
-            self.loads.dead[port_of(&self.sites, place)] = dead;
+            self.loads.dead[port_of(&self.nodes, place)] = dead;
         }
         for (place, far_port, level) in self.hints.take(now) {
-            self.loads.hear(Hint { port: port_of(&self.sites, place) as u32, far_port, level });
+            self.loads.hear(Hint { port: port_of(&self.nodes, place) as u32, far_port, level });
         }
         if self.params.routing.hint_ports() == 0 {
             return;
         }
-        for site in
-            self.sites.iter_mut().filter(|site| (now - site.first_cycle) % HINT_PERIOD as u64 == 1)
+        for node in
+            self.nodes.iter_mut().filter(|node| (now - node.first_cycle) % HINT_PERIOD as u64 == 1)
         {
             let mut has_changed = false;
-            for (index, port) in site.ports.clone().enumerate().skip(site.adapters.len()) {
+            for (index, port) in node.ports.clone().enumerate().skip(node.adapters.len()) {
                 let Some(level) = self.loads.report(port) else { continue };
                 has_changed = true;
-                for far_end in &self.far_ends[site.ports.clone()] {
+                for far_end in &self.far_ends[node.ports.clone()] {
                     let FarEnd::Router { place, latency, shard } = *far_end else { continue };
                     self.hints.post(
                         shard,
@@ -42,8 +42,8 @@ impl Model<'_> {
                 }
             }
             if has_changed && self.params.has_retry {
-                site.hints =
-                    Some(site.ports.clone().map(|port| self.loads.reported(port)).collect());
+                node.hints =
+                    Some(node.ports.clone().map(|port| self.loads.reported(port)).collect());
             }
         }
     }
@@ -56,15 +56,15 @@ impl Model<'_> {
         let mut flits = std::mem::take(self.flits.day(now));
         for &mut (place, ref mut flit) in &mut flits {
             if flit.collective {
-                let planted = &mut self.sites[place.router as usize].registers.planted;
+                let upset = &mut self.nodes[place.router as usize].registers.upset;
                 self.engines[place.router as usize].store(
                     place.port.index(),
                     Term::of(flit),
-                    planted,
+                    upset,
                 );
                 continue;
             }
-            let first = self.sites[place.router as usize].ports.start;
+            let first = self.nodes[place.router as usize].ports.start;
             let frame = (first + place.port.index()) * vcs + usize::from(flit.vc);
             let step = self.frames[frame].unwrap_or_else(|| self.route(now, place, flit));
             self.frames[frame] = (!flit.last).then_some(step);
@@ -82,10 +82,10 @@ impl Model<'_> {
         *self.routed.day(now) = routed;
 
         for (Place { router, port }, vc) in self.credits.take(now) {
-            let site = &mut self.sites[router as usize];
-            site.router.refund(port, vc);
-            if counts_loads && port.index() >= site.adapters.len() {
-                self.loads.change(now, site.ports.start + port.index(), -1);
+            let node = &mut self.nodes[router as usize];
+            node.router.refund(port, vc);
+            if counts_loads && port.index() >= node.adapters.len() {
+                self.loads.change(now, node.ports.start + port.index(), -1);
             }
         }
         for (endpoint, vc) in self.ingress_credits.take(now) {
@@ -95,41 +95,41 @@ impl Model<'_> {
 
     #[inline(always)]
     fn store(&mut self, now: u64, place: Place, flit: &mut Flit, mut step: Step) {
-        let site = &mut self.sites[place.router as usize];
-        if self.counts_loads && step.port.index() >= site.adapters.len() && !step.discards {
-            self.loads.change(now, site.ports.start + step.port.index(), 1);
+        let node = &mut self.nodes[place.router as usize];
+        if self.counts_loads && step.port.index() >= node.adapters.len() && !step.discards {
+            self.loads.change(now, node.ports.start + step.port.index(), 1);
         }
-        if let Some(flips) = site.registers.planted.take(place.port.index()) {
+        if let Some(flips) = node.registers.upset.take(place.port.index()) {
             step.upsets = self.upset(place.router, flips, flit);
         }
-        self.sites[place.router as usize].router.store(place.port, flit, step);
+        self.nodes[place.router as usize].router.store(place.port, flit, step);
     }
 
     #[inline(never)]
     fn route(&mut self, now: u64, Place { router, port }: Place, flit: &mut Flit) -> Step {
-        let site = &self.sites[router as usize];
+        let node = &self.nodes[router as usize];
         let (is_link, was_direct) =
-            (port.index() >= site.adapters.len(), flit.header.leg == leg::DIRECT);
-        let random = &mut self.randoms[site.ports.start + port.index()];
+            (port.index() >= node.adapters.len(), flit.header.leg == leg::DIRECT);
+        let random = &mut self.randoms[node.ports.start + port.index()];
         let at = Arrival {
             router: RouterId::at(self.first_router + router as usize),
-            seed: site.seed,
+            seed: node.seed,
             is_from_endpoint: !is_link,
             random: if self.routing.draws() {
                 next_random(random, self.params.xorshift(is_link))
             } else {
                 0
             },
-            bias: site.bias,
-            table: site.table.as_deref(),
+            bias: node.bias,
+            table: node.table.as_deref(),
             loads: &self.loads,
-            first_port: site.ports.start,
+            first_port: node.ports.start,
         };
         let mut step = self.routing.step(&at, flit);
         if self.params.router.message_classes > 1 {
             let class = flit.vc
                 / (self.params.input_vcs(is_link) / self.params.router.message_classes) as u8;
-            let leaves = step.port.index() >= site.adapters.len() && !step.discards;
+            let leaves = step.port.index() >= node.adapters.len() && !step.discards;
             step.vc += class * if leaves { self.params.class_vcs() as u8 } else { 1 };
         }
         if self.params.management.is_some() {

@@ -82,7 +82,7 @@ impl<'a> Model<'a> {
             first_port: ports(network, (0..shards[shard].start).map(RouterId::at)).count(),
             interfaces: interfaces::all(params).into(),
             first_endpoint,
-            sites: Vec::new(),
+            nodes: Vec::new(),
             randoms: vec![0; far_ends.len()],
             frames: vec![None; far_ends.len() * params.vcs],
             loads: Loads::new(&params.routing, far_ends.len()),
@@ -115,7 +115,7 @@ impl<'a> Model<'a> {
     /// Resets one node, whose links all have retry, at the end of the cycle `now`.
     pub(super) fn reset(&mut self, id: RouterId, now: u64) {
         let index = id.index().wrapping_sub(self.first_router);
-        let Some(adapters) = self.sites.get(index).map(|node| node.adapters.clone()) else {
+        let Some(adapters) = self.nodes.get(index).map(|node| node.adapters.clone()) else {
             return;
         };
         let router = index as u32;
@@ -133,12 +133,12 @@ impl<'a> Model<'a> {
     /// Gives a node the state that it has after a reset.
     fn start(&mut self, id: RouterId, first_cycle: u64) {
         let (fabric, params, index) = (self.fabric, self.params, id.index() - self.first_router);
-        let (node, seed, endpoints) =
+        let (kind, seed, endpoints) =
             (fabric.hardware().node(id), Hardware::seed(id), fabric.network().endpoints(id));
-        let first = index.checked_sub(1).map_or(0, |before| self.sites[before].ports.end);
-        for (port, at) in (first..first + node.radix()).enumerate() {
+        let first = index.checked_sub(1).map_or(0, |before| self.nodes[before].ports.end);
+        for (port, at) in (first..first + kind.radix()).enumerate() {
             let place = Place { router: index as u32, port: Port::at(port) };
-            let link = port.checked_sub(node.endpoints).map(|link| node.links[link]);
+            let link = port.checked_sub(kind.endpoints).map(|link| kind.links[link]);
             self.randoms[at] = (seed ^ input_salt(port)) | 1;
             self.frames[at * params.vcs..][..params.vcs].fill(None);
             self.loads.reset(at, link.map_or(0, |link| link.in_flight()));
@@ -148,7 +148,7 @@ impl<'a> Model<'a> {
                         params,
                         (endpoints.start + port) as u32,
                         place,
-                        node.endpoint_buffer_flits,
+                        kind.endpoint_buffer_flits,
                         first_cycle,
                     );
                     put(&mut self.adapters, adapter as usize, endpoint);
@@ -162,21 +162,21 @@ impl<'a> Model<'a> {
                 _ => {}
             }
         }
-        let site = Node {
-            router: Router::new(params, node, first_cycle),
+        let node = Node {
+            router: Router::new(params, kind, first_cycle),
             seed,
             first_cycle,
-            ports: first..first + node.radix(),
+            ports: first..first + kind.radix(),
             adapters: endpoints.start - self.first_endpoint..endpoints.end - self.first_endpoint,
             bias: params.routing.weighing().map_or(0, |weighing| weighing.bias as u32),
             table: params.has_writable_tables().then(|| Box::new(Table::new(fabric, id))),
             registers: params
                 .management
-                .map(|sizes| Registers::new(&sizes, node.endpoints * params.router.message_classes))
+                .map(|sizes| Registers::new(&sizes, kind.endpoints * params.router.message_classes))
                 .unwrap_or_default(),
-            hints: (params.hint_bits() > 0).then(|| vec![0; node.radix()].into()),
+            hints: (params.hint_bits() > 0).then(|| vec![0; kind.radix()].into()),
         };
-        put(&mut self.sites, index, site);
+        put(&mut self.nodes, index, node);
         if let Some(sizes) = params.collective {
             put(&mut self.engines, index, collective::Engine::new(fabric, sizes, id));
         }

@@ -71,7 +71,7 @@ impl Model<'_> {
                 continue;
             }
             let port =
-                self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
+                self.nodes[cable.place.router as usize].ports.start + cable.place.port.index();
             let fault = self.injector.as_mut().map(|it| it.fault_at(self.first_port + port, cycle));
             let arrival = match (fault.unwrap_or(LinkFault::Nothing), word) {
                 (LinkFault::Missed { payload: Some(bits), .. }, Some(mut word))
@@ -101,7 +101,7 @@ impl Model<'_> {
     /// Gives a link layer its next word, unless a reset has cleared the pipeline stages since that was sent.
     #[inline(always)]
     fn land(&mut self, Place { router, port }: Place, sent_in: u64, arrival: Arrival) {
-        let node = &self.sites[router as usize];
+        let node = &self.nodes[router as usize];
         if let FarEnd::Layer { cable } = self.far_ends[node.ports.start + port.index()]
             && sent_in >= node.first_cycle
         {
@@ -120,7 +120,7 @@ impl Model<'_> {
             }
             if cable.launched.is_some() || !cable.link.is_serial() {
                 let port =
-                    self.sites[cable.place.router as usize].ports.start + cable.place.port.index();
+                    self.nodes[cable.place.router as usize].ports.start + cable.place.port.index();
                 let (header, flit) = cable.launched.take().unwrap_or_default();
                 self.monitor.link_word(port, now, header, cable.link.seq_bits(), flit);
             }
@@ -136,23 +136,23 @@ impl Model<'_> {
         self.carry_words(now);
         for index in 0..self.cables.len() {
             let cable = &mut self.cables[index];
-            let (site, was_dead) = (&mut self.sites[cable.place.router as usize], cable.link.dead);
+            let (node, was_dead) = (&mut self.nodes[cable.place.router as usize], cable.link.dead);
             let from_router = std::mem::take(cable.shown_by_router(now));
 
             let frame_out = from_router.0.as_ref().is_some_and(|flit| flit.summary().last);
-            let freed = self.freed.get(site.ports.start + cable.place.port.index()).copied();
+            let freed = self.freed.get(node.ports.start + cable.place.port.index()).copied();
             let delivery = cable.link.step(
                 now,
                 from_router,
                 Sideband {
-                    hints: site.hints.clone(),
+                    hints: node.hints.clone(),
                     freed: freed.unwrap_or_default(),
-                    tables: site.registers.tables,
+                    tables: node.registers.tables,
                 },
                 &cable.arriving,
             );
             cable.arriving = Arrival::Nothing;
-            site.router.block(cable.place.port, cable.link.blocked);
+            node.router.block(cable.place.port, cable.link.blocked);
             let (place, dead) = (cable.place, cable.link.dead);
             if dead != was_dead {
                 self.deaths.add(now + 3, (place, dead));

@@ -2,7 +2,7 @@
 
 use super::Model;
 use super::endpoint::Endpoint;
-use super::upsets::Planted;
+use super::upsets::UpsetRegister;
 use super::wiring::FarEnd;
 use crate::engine::bits::low_bits;
 use crate::engine::{Pins, StreamPins};
@@ -32,7 +32,7 @@ pub(super) struct Registers {
     /// By stream, for its source and its sink: the ticks for which the fabric has waited for it.
     pub waits: Vec<[usize; 2]>,
     was_busy: bool,
-    pub planted: Planted,
+    pub upset: UpsetRegister,
     /// A write that routing is not to feel until the flits of its own cycle have been routed.
     pending: Option<Message>,
     stage: Stage,
@@ -61,15 +61,15 @@ impl Model<'_> {
     pub(super) fn step_management(&mut self, now: u64, pins: &mut Pins) {
         let Some(sizes) = self.params.management else { return };
         for (router, word) in self.events.take(now) {
-            let counter = &mut self.sites[router as usize].registers.counters[word];
+            let counter = &mut self.nodes[router as usize].registers.counters[word];
             *counter = counter.wrapping_add(1);
         }
         let before = self.chain_input.unwrap_or(self.chain_output());
         let mut passing = if self.shard == 0 { (self.bridge.stage, false) } else { before };
-        for index in 0..self.sites.len() {
+        for index in 0..self.nodes.len() {
             self.apply_write(index, &sizes);
             let onward = self.step_registers(index, &sizes, passing, &pins.streams);
-            passing = std::mem::replace(&mut self.sites[index].registers.stage, onward);
+            passing = std::mem::replace(&mut self.nodes[index].registers.stage, onward);
         }
         if self.shard == 0 {
             self.bridge.step(now, &sizes, before, &mut pins.bus);
@@ -78,14 +78,14 @@ impl Model<'_> {
 
     /// The shard's last stage of the chain.
     pub(super) fn chain_output(&self) -> Stage {
-        self.sites.last().map(|node| node.registers.stage).unwrap_or_default()
+        self.nodes.last().map(|node| node.registers.stage).unwrap_or_default()
     }
 
     fn apply_write(&mut self, index: usize, sizes: &ManagementParams) {
-        let site = &mut self.sites[index];
-        let Some(Message { word, data, .. }) = site.registers.pending.take() else { return };
-        let takes_tables = site.registers.pause & 1 == 1 || site.registers.tables != tables::BUILT;
-        let endpoints = &mut self.adapters[site.adapters.clone()];
+        let node = &mut self.nodes[index];
+        let Some(Message { word, data, .. }) = node.registers.pending.take() else { return };
+        let takes_tables = node.registers.pause & 1 == 1 || node.registers.tables != tables::BUILT;
+        let endpoints = &mut self.adapters[node.adapters.clone()];
         if let Some((engine, trees)) = self.engines.get_mut(index).zip(self.params.collective) {
             engine.write(
                 sizes,
@@ -99,23 +99,23 @@ impl Model<'_> {
         }
         if word == PAUSE.index {
             let classes = (data >> FIRST_CLASS_BIT) % (1 << self.params.router.message_classes);
-            site.registers.pause = classes << FIRST_CLASS_BIT | data & 1;
+            node.registers.pause = classes << FIRST_CLASS_BIT | data & 1;
             endpoints
                 .iter_mut()
                 .for_each(|it| it.pause(if data & 1 == 1 { u32::MAX } else { classes }));
         } else if word == ID.index {
-            site.registers.mark = data & MARK;
+            node.registers.mark = data & MARK;
         } else if word == TABLES.index && self.params.table_state_bits() > 0 {
-            if (site.registers.tables, data as u8 % 4) != (tables::BUILT, tables::LOADED) {
-                site.registers.tables = data as u8 % 4;
+            if (node.registers.tables, data as u8 % 4) != (tables::BUILT, tables::LOADED) {
+                node.registers.tables = data as u8 % 4;
             }
         } else if let Some(port) = (0..endpoints.len()).find(|&port| word == ISOLATE.at(port)) {
             endpoints[port].isolate(data & 1 == 1);
         } else if word == BIAS.index {
-            site.bias = data % (1 << self.params.bias_bits());
+            node.bias = data % (1 << self.params.bias_bits());
         } else if word == UPSET.index && self.params.router.ecc {
-            site.registers.planted = Planted(data);
-        } else if let Some((table, word)) = site
+            node.registers.upset = UpsetRegister(data);
+        } else if let Some((table, word)) = node
             .table
             .as_mut()
             .zip(word.checked_sub(sizes.first_table_word()))
@@ -138,8 +138,8 @@ impl Model<'_> {
             .as_mut()
             .filter(|it| it.router == self.first_router + index || it.router == everyone);
         let value = own.as_ref().map(|message| self.read(index, sizes, message.word, pins));
-        let site = &mut self.sites[index];
-        let registers = &mut site.registers;
+        let node = &mut self.nodes[index];
+        let registers = &mut node.registers;
         let alarm = alarm || registers.counters[ALARM.index] != 0;
         registers.was_busy |= is_busy;
         match own.zip(value) {
@@ -155,9 +155,9 @@ impl Model<'_> {
             }
             None => {}
         }
-        for port in 0..site.ports.len() {
+        for port in 0..node.ports.len() {
             let stalls = &mut registers.counters[STALLS.at(port)];
-            *stalls = stalls.wrapping_add(site.router.credit_state(port).0.into());
+            *stalls = stalls.wrapping_add(node.router.credit_state(port).0.into());
         }
         (message, alarm)
     }
@@ -169,12 +169,12 @@ impl Model<'_> {
         word: usize,
         pins: &[StreamPins],
     ) -> u32 {
-        let (site, name) = (&self.sites[index], NAMED | self.router_id(index).0);
-        let count = site.registers.counters.get(word).copied().unwrap_or(0);
+        let (node, name) = (&self.nodes[index], NAMED | self.router_id(index).0);
+        let count = node.registers.counters.get(word).copied().unwrap_or(0);
         let port = word.checked_sub(FIRST_PORT).map(|word| word / PORT_WORDS);
-        let far_end = port.and_then(|port| self.far_ends[site.ports.clone()].get(port));
+        let far_end = port.and_then(|port| self.far_ends[node.ports.clone()].get(port));
         let mut ingresses =
-            self.adapters[site.adapters.clone()].iter().flat_map(Endpoint::ingresses);
+            self.adapters[node.adapters.clone()].iter().flat_map(Endpoint::ingresses);
         match far_end {
             Some(&FarEnd::Layer { cable }) if word % PORT_WORDS == LINK.index => {
                 self.cables[cable as usize].link.status()
@@ -182,11 +182,11 @@ impl Model<'_> {
             Some(&FarEnd::Endpoint(at)) if word % PORT_WORDS == ISOLATE.index => {
                 self.adapters[at as usize].is_isolated().into()
             }
-            _ if word == ID.index => name | site.registers.mark,
-            _ if word == PAUSE.index => site.registers.pause,
+            _ if word == ID.index => name | node.registers.mark,
+            _ if word == PAUSE.index => node.registers.pause,
             _ if word == TABLES.index => {
                 name * u32::from(
-                    self.params.table_state_bits() > 0 && site.registers.tables == tables::BUILT,
+                    self.params.table_state_bits() > 0 && node.registers.tables == tables::BUILT,
                 )
             }
             _ if word == STALLED.index => self.worst_stall(index),
@@ -195,7 +195,7 @@ impl Model<'_> {
             _ if word == MID_FRAME.index => {
                 ingresses.rfind(|it| it.is_mid_frame()).map_or(0, |it| NAMED | it.id)
             }
-            _ if word == BIAS.index => site.bias,
+            _ if word == BIAS.index => node.bias,
             _ if word == FLUSH.index || word == TREES_BUSY.index => {
                 self.engines.get(index).map_or(0, |engine| engine.flags()[word - FLUSH.index])
             }
@@ -210,9 +210,9 @@ impl Model<'_> {
 
     /// Whether a frame is under way at a router, or one of its credits is out.
     pub(super) fn is_busy(&self, index: usize) -> bool {
-        let site = &self.sites[index];
+        let node = &self.nodes[index];
         let is_in_use = |(port, far_end): (usize, &FarEnd)| {
-            !site.router.credit_state(port).1
+            !node.router.credit_state(port).1
                 || match *far_end {
                     FarEnd::Endpoint(at) => {
                         !self.adapters[at as usize].ingresses().all(|it| it.is_settled())
@@ -221,6 +221,6 @@ impl Model<'_> {
                     FarEnd::Router { .. } => false,
                 }
         };
-        self.far_ends[site.ports.clone()].iter().enumerate().any(is_in_use)
+        self.far_ends[node.ports.clone()].iter().enumerate().any(is_in_use)
     }
 }

@@ -94,7 +94,7 @@ pub(crate) struct Model<'a> {
     /// Its first port's number among all the fabric's.
     first_port: usize,
     interfaces: Arc<[&'static dyn Interface]>,
-    sites: Vec<Node>,
+    nodes: Vec<Node>,
     /// By port, as are the next two.
     far_ends: Vec<FarEnd>,
     randoms: Vec<u64>,
@@ -135,7 +135,7 @@ pub(crate) struct Model<'a> {
 impl Model<'_> {
     /// The levels that a router reported in the cycle of the last step.
     pub fn hints(&self, router: RouterId) -> impl Iterator<Item = u8> {
-        self.sites[router.index()].ports.clone().map(|port| self.loads.reported(port))
+        self.nodes[router.index()].ports.clone().map(|port| self.loads.reported(port))
     }
 
     /// Whether a CRC has missed an error that it cannot follow.
@@ -149,7 +149,7 @@ impl Model<'_> {
 
     /// The link word that left a port in the cycle of the last step.
     pub fn link_word(&self, router: RouterId, port: Port) -> Option<&LinkWord> {
-        let far_end = self.far_ends[self.sites[router.index()].ports.start + port.index()];
+        let far_end = self.far_ends[self.nodes[router.index()].ports.start + port.index()];
         let FarEnd::Layer { cable } = far_end else { return None };
         self.cables[cable as usize].shown.as_ref()
     }
@@ -175,14 +175,14 @@ impl Model<'_> {
 
     #[inline(never)]
     fn step_routers<const BARE: bool>(&mut self, now: u64) {
-        let mut sites = std::mem::take(&mut self.sites);
-        for (index, Node { router, ports, .. }) in sites.iter_mut().enumerate() {
+        let mut nodes = std::mem::take(&mut self.nodes);
+        for (index, Node { router, ports, .. }) in nodes.iter_mut().enumerate() {
             router.step(
                 now,
                 &mut Outputs::<BARE> { model: self, now, router: index as u32, first: ports.start },
             );
         }
-        self.sites = sites;
+        self.nodes = nodes;
     }
 
     /// Sends a flit on, and its credit back. `first` is the number of the router's first port.
@@ -313,7 +313,7 @@ impl Engine for Model<'_> {
     }
 
     fn is_settled(&self) -> Option<bool> {
-        Some(!(0..self.sites.len()).any(|index| self.is_busy(index)))
+        Some(!(0..self.nodes.len()).any(|index| self.is_busy(index)))
     }
 
     fn lookahead(&self) -> u64 {

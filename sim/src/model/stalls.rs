@@ -12,16 +12,16 @@ impl Model<'_> {
     pub(super) fn watch_streams(&mut self, now: u64, pins: &[StreamPins]) {
         let Some(sizes) = self.params.management else { return };
         let classes = self.params.router.message_classes;
-        for (router, site) in (0..).zip(&mut self.sites) {
-            let ticks = (now + 1 - site.first_cycle).is_multiple_of(sizes.stall_timeout as u64);
-            let streams = self.adapters[site.adapters.clone()].iter().flat_map(|it| it.streams());
-            let pins = &pins[site.adapters.start * classes..];
+        for (router, node) in (0..).zip(&mut self.nodes) {
+            let ticks = (now + 1 - node.first_cycle).is_multiple_of(sizes.stall_timeout as u64);
+            let streams = self.adapters[node.adapters.clone()].iter().flat_map(|it| it.streams());
+            let pins = &pins[node.adapters.start * classes..];
             for (stream, ((ingress, egress), pins)) in streams.zip(pins).enumerate() {
                 let awaited = [
                     ingress.is_mid_frame() && pins.fabric_ready && pins.offered.is_none(),
                     pins.shown.is_some() && !pins.sink_ready,
                 ];
-                for (waited, is_awaited) in site.registers.waits[stream].iter_mut().zip(awaited) {
+                for (waited, is_awaited) in node.registers.waits[stream].iter_mut().zip(awaited) {
                     let waits = is_awaited && !ingress.isolated;
                     *waited = if waits { *waited + usize::from(ticks) } else { 0 };
                     if ticks && *waited >= TICKS {
@@ -37,9 +37,9 @@ impl Model<'_> {
 
     /// The value of a router's `STALLED`.
     pub(super) fn worst_stall(&self, router: usize) -> u32 {
-        let (site, classes) = (&self.sites[router], self.params.router.message_classes);
-        let names = site.registers.waits.iter().enumerate().flat_map(|(stream, waits)| {
-            let endpoint = self.first_endpoint + site.adapters.start + stream / classes;
+        let (node, classes) = (&self.nodes[router], self.params.router.message_classes);
+        let names = node.registers.waits.iter().enumerate().flat_map(|(stream, waits)| {
+            let endpoint = self.first_endpoint + node.adapters.start + stream / classes;
             let name = NAMED | ((stream % classes) << STALLED_CLASS_BIT | endpoint) as u32;
             [name, name | SINK].into_iter().zip(waits).filter(|(_, waited)| **waited >= TICKS)
         });
@@ -49,7 +49,7 @@ impl Model<'_> {
     /// The value of its `WAITING`.
     pub(super) fn waiting_classes(&self, router: usize, pins: &[StreamPins]) -> u32 {
         let classes = self.params.router.message_classes;
-        let endpoints = self.sites[router].adapters.clone();
+        let endpoints = self.nodes[router].adapters.clone();
         let streams = endpoints.flat_map(|at| {
             self.adapters[at].streams().iter().zip(&pins[at * classes..]).enumerate()
         });

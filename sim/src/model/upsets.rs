@@ -11,9 +11,9 @@ pub(super) type Flips = [Option<usize>; 2];
 
 /// The register `UPSET`.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Planted(pub u32);
+pub(super) struct UpsetRegister(pub u32);
 
-impl Planted {
+impl UpsetRegister {
     /// The bits to flip in a word that is stored at `target`, if it is aimed there.
     #[inline(always)]
     pub fn at(self, target: usize) -> Option<Flips> {

@@ -6,7 +6,7 @@ use super::slot::{Ports, Requests, Slot};
 use super::term::Arithmetic;
 use crate::engine::MemberPins;
 use crate::engine::bits::low_bits;
-use crate::model::upsets::{Planted, wrong_bits};
+use crate::model::upsets::{UpsetRegister, wrong_bits};
 use flitsmith_formats::registers::UPSET_TREES;
 use flitsmith_formats::trees::{FALL_CYCLES, MOST_TREES, REST_PERIOD};
 use flitsmith_formats::{CollectiveParams, Stored};
@@ -67,8 +67,8 @@ impl Engine {
         }
     }
 
-    pub fn store(&mut self, port: usize, term: Term, planted: &mut Planted) {
-        let upsets = wrong_bits(planted.take(UPSET_TREES + port), self.coded_bits);
+    pub fn store(&mut self, port: usize, term: Term, upset: &mut UpsetRegister) {
+        let upsets = wrong_bits(upset.take(UPSET_TREES + port), self.coded_bits);
         let term = Term { data: low_bits(term.data, self.sizes.value_bits()), upsets, ..term };
         self.slots[usize::from(term.tree)].queues[port].waiting.push_back(term);
     }
@@ -90,16 +90,16 @@ impl Engine {
         near.fold(0, |mask, launch| mask | launch.ports)
     }
 
-    /// `age` counts from the router's reset. `pins` begin with its own. `send` takes each word for a link. `planted` is the register
+    /// `age` counts from the router's reset. `pins` begin with its own. `send` takes each word for a link. `upset` is the register
     /// `UPSET`. Gives what [`Slot::advance`] does, for all the slots.
     pub(super) fn step(
         &mut self,
         (now, age): (u64, u64),
-        (paused, planted): (bool, &mut Planted),
+        (paused, upset): (bool, &mut UpsetRegister),
         pins: &mut [MemberPins],
         mut send: impl FnMut(usize, Term),
     ) -> u8 {
-        let (aimed, mut found) = (*planted, 0);
+        let (aimed, mut found) = (*upset, 0);
         let (trees, state) = (self.sizes.trees, self.state);
         let mut requests = [Requests::default(); MOST_TREES];
         self.slots
@@ -146,7 +146,8 @@ impl Engine {
             found |=
                 slot.advance(requests[tree], (up == Some(tree), down == Some(tree)), state, ticks);
             for (port, term) in sent {
-                let flips = aimed.at(UPSET_TREES + port).inspect(|_| *planted = Planted::default());
+                let flips =
+                    aimed.at(UPSET_TREES + port).inspect(|_| *upset = UpsetRegister::default());
                 slot.queues[port]
                     .waiting
                     .push_back(Term { upsets: wrong_bits(flips, self.coded_bits), ..term });

@@ -59,7 +59,7 @@ impl Engine {
 impl Model<'_> {
     /// The totals that left a port in the cycle of the last step.
     pub fn freed(&self, router: RouterId, port: Port) -> Totals {
-        self.freed[self.sites[router.index()].ports.start + port.index()]
+        self.freed[self.nodes[router.index()].ports.start + port.index()]
     }
 
     /// Brings the engines' views of their links up to this cycle.
@@ -68,10 +68,10 @@ impl Model<'_> {
             let slots = self.engines[router as usize].slots.iter_mut();
             slots.zip(totals).for_each(|(slot, total)| slot.heard[port.index()] = total);
         }
-        for (engine, site) in self.engines.iter_mut().zip(&self.sites) {
+        for (engine, node) in self.engines.iter_mut().zip(&self.nodes) {
             engine.forget_the_dead();
             engine.state = Ports::default();
-            for (port, far_end) in self.far_ends[site.ports.clone()].iter().enumerate() {
+            for (port, far_end) in self.far_ends[node.ports.clone()].iter().enumerate() {
                 let FarEnd::Layer { cable } = *far_end else { continue };
                 let link = &self.cables[cable as usize].link;
                 engine.state.dead |= u128::from(link.dead) << port;
@@ -83,10 +83,10 @@ impl Model<'_> {
 
     pub(super) fn step_collectives(&mut self, now: u64, pins: &mut [MemberPins]) {
         let (mut leaving, mut upsets) = (Vec::new(), Vec::new());
-        for (index, (engine, site)) in self.engines.iter_mut().zip(&mut self.sites).enumerate() {
+        for (index, (engine, node)) in self.engines.iter_mut().zip(&mut self.nodes).enumerate() {
             let blocked = engine.reserved(now) | engine.state.blocked;
-            for (port, at) in site.ports.clone().enumerate().skip(site.adapters.len()) {
-                site.router.block(Port::at(port), blocked >> port & 1 == 1);
+            for (port, at) in node.ports.clone().enumerate().skip(node.adapters.len()) {
+                node.router.block(Port::at(port), blocked >> port & 1 == 1);
                 let totals = engine.totals(port);
                 match self.far_ends[at] {
                     FarEnd::Router { place, latency, shard } if totals != self.freed[at] => {
@@ -97,14 +97,14 @@ impl Model<'_> {
                 self.freed[at] = totals;
             }
             let send = |port, term: Term| {
-                leaving.push((index as u32, site.ports.start, Port::at(port), term))
+                leaving.push((index as u32, node.ports.start, Port::at(port), term))
             };
             let is_unsure =
-                site.table.is_some() && site.registers.tables == BUILT && engine.state.is_pending;
+                node.table.is_some() && node.registers.tables == BUILT && engine.state.is_pending;
             let found = engine.step(
-                (now, now - site.first_cycle),
-                (site.registers.pause & 1 == 1 || is_unsure, &mut site.registers.planted),
-                &mut pins[site.adapters.start * self.params.trees()..],
+                (now, now - node.first_cycle),
+                (node.registers.pause & 1 == 1 || is_unsure, &mut node.registers.upset),
+                &mut pins[node.adapters.start * self.params.trees()..],
                 send,
             );
             upsets.extend(

@@ -182,7 +182,7 @@ impl Slot {
         }
     }
 
-    /// Ends a cycle in which `granted` of its `requests` came true. The ticks are the slow and the quick.
+    /// Ends a cycle in which these of its `requests` were `granted`. The ticks are the slow and the quick.
     /// Gives a bit for each number of wrong bits that some word had as it left its RAM.
     pub fn advance(
         &mut self,
