@@ -71,7 +71,11 @@ fn every_proof_with_a_ram_fails_when_that_is_halved() {
     assert_eq!(user.json("prove -o kept")["failed"], 0);
     let listing = user.tool("kept", "find . -name '*_ram_*.v'");
     let mut rams = BTreeMap::<_, Vec<_>>::new();
-    listing.lines().for_each(|path| {
+    // A pool of two slots has at most one link from flit to flit, so that RAM needs only one of its words.
+    // `a_pooled_buffer_needs_all_of_each_ram` halves it in a larger pool.
+    let links = "./buffer-pooled/rtl/small_lut_ram_2x2.v";
+    assert!(listing.contains(links));
+    listing.lines().filter(|path| *path != links).for_each(|path| {
         rams.entry(path.split('/').nth(1).unwrap()).or_default().push(format!("kept/{path}"))
     });
     assert!(rams.len() >= 13);
@@ -91,6 +95,22 @@ fn every_proof_with_a_ram_fails_when_that_is_halved() {
         }
         files.iter().for_each(|(text, file)| user.write(file, text));
         rams.retain(|_, files| !files.is_empty());
+    }
+}
+
+#[test]
+fn a_pooled_buffer_needs_all_of_each_ram() {
+    let user = User::new();
+    let spec = "topology.kind=crossbar topology.ports=2 router.data_bits=8 router.vcs=1 router.queueing=voq";
+    user.json(&format!("gen {spec} router.buffer_flits=4 -o out"));
+    let files = user.read("out/files.f");
+    let rams: Vec<_> = files.lines().filter(|file| file.contains("_ram_4x")).collect();
+    assert_eq!(rams.len(), 3);
+    for file in rams.iter().map(|file| format!("out/{file}")) {
+        let text = user.read(&file);
+        user.write(&file, halved(&file, &text));
+        assert_eq!(user.exits(1, "verify --rtl out --cycles 100")["mismatches"], 1, "{file}");
+        user.write(&file, text);
     }
 }
 
