@@ -1,6 +1,6 @@
 //! Bitstreams, and what stops one.
 
-use crate::user::{REPOSITORY, User, cases, number};
+use crate::user::{REPOSITORY, User, cases, files_in, number};
 use serde_json::json;
 
 const TINY: &str =
@@ -171,6 +171,27 @@ fn a_whole_node_adds_its_adapters_and_link_layers() {
         );
     }
     assert!(number(&node, "/luts") > number(&router, "/luts"));
+}
+
+/// A signal that a loop assigns in two branches of each turn doubles its text with every turn.
+#[test]
+fn no_module_of_a_boards_example_is_too_large_for_yosys() {
+    for example in files_in("examples/boards") {
+        let user = User::new();
+        let sizes = user.path("sizes");
+        let note = format!("wc -c rtl/*.v > '{}'; exit 1", sizes.display());
+        user.script(
+            "bin/yosys",
+            &format!("case \"$*\" in *synth.ys*) {note};; *) echo Yosys 99.0;; esac"),
+        );
+        let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
+        let user = user.with("PATH", path);
+        user.exits(3, &format!("synth {example} --synth-only -o out"));
+        for line in user.read("sizes").lines().filter(|line| line.ends_with(".v")) {
+            let bytes: usize = line.split_whitespace().next().unwrap().parse().unwrap();
+            assert!(bytes < 250_000, "{example}: {line}");
+        }
+    }
 }
 
 #[test]

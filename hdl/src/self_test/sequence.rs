@@ -70,11 +70,12 @@ impl Logic for Sequences {
         self.twice.d.next = false;
         for f in 0..self.has_jumped.len() {
             dff_setup!(self, clock, has_jumped[f]);
-            if self.clear.val() {
-                self.has_jumped[f].d.next = false;
-            } else if self.flow.val() == f && self.counts.val() {
+            if self.flow.val() == f && self.counts.val() && !self.clear.val() {
                 self.has_jumped[f].d.next = self.jumps.val();
                 self.twice.d.next = self.jumps.val() && self.has_jumped[f].q.val();
+            }
+            if self.clear.val() {
+                self.has_jumped[f].d.next = false;
             }
         }
         self.misordered.next = self.twice.q.val();
