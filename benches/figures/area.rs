@@ -2,14 +2,17 @@
 
 use crate::{number, run};
 
-const ROUTERS: [&str; 7] = [
-    "ports5.toml --router-id 5",
-    "ports5.toml --router-id 5 router.allocation=single-cycle",
-    "ports5.toml --router-id 5 router.allocation=single-cycle router.pipeline=1",
-    "ports8.toml --router-id 5",
-    "ports16.toml --router-id 27",
-    "ports32.toml --router-id 0 topology.ports=24",
-    "ports32.toml --router-id 0 --synth-only",
+/// A spec of `examples/cost` with any other keys, and the flags that name its router.
+const ROUTERS: [(&str, &str); 9] = [
+    ("ports5.toml", "--router-id 5"),
+    ("ports8.toml", "--router-id 5"),
+    ("ports16.toml", "--router-id 27"),
+    ("crossbar16.toml", "--router-id 0"),
+    ("node8.toml", "--router-id 9 --whole-node"),
+    ("node16.toml", "--router-id 9 --whole-node"),
+    ("ports5.toml router.pipeline=3", "--router-id 5"),
+    ("ports5.toml router.pipeline=2", "--router-id 5"),
+    ("ports5.toml router.pipeline=1", "--router-id 5"),
 ];
 const ENGINES: [(&str, &str); 6] = [
     ("sum", "i32"),
@@ -26,14 +29,20 @@ fn synth(arguments: &str) -> serde_json::Value {
 }
 
 pub fn print() {
-    println!("   LUTs     FFs     MHz  flitsmith synth examples/cost/...");
-    for arguments in ROUTERS {
-        let cost = synth(&format!("examples/cost/{arguments}"));
+    println!("   LUTs  blocks     MHz accepts latency Gbit/s per 1,000 LUTs");
+    for (spec, router) in ROUTERS {
+        let spec = format!("examples/cost/{spec}");
+        let cost = synth(&format!("{spec} {router}"));
+        let [luts, blocks, mhz, bits] = ["/luts", "/brams", "/fmax_mhz", "/spec/router/data_bits"]
+            .map(|key| number(&cost, key));
+        let sim = |load| run(&format!("sim {spec} --load {load} --warmup 10000 --cycles 30000"));
+        let (accepted, latency) =
+            (number(&sim(1.0), "/accepted"), number(&sim(0.1), "/latency/mean"));
+        let sizes = run(&format!("check {spec}"));
+        let endpoints = number(&sizes, "/endpoints") / number(&sizes, "/routers");
+        let worth = accepted * endpoints * bits * mhz / luts;
         println!(
-            "{:7} {:7} {:7.1}  {arguments}",
-            number(&cost, "/luts"),
-            number(&cost, "/ffs"),
-            cost["fmax_mhz"].as_f64().unwrap_or(0.0)
+            "{luts:7} {blocks:7} {mhz:7.1} {accepted:7.3} {latency:7.1} {worth:7.2}  {spec} {router}"
         );
     }
 }

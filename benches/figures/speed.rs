@@ -111,8 +111,7 @@ pub fn print() {
         0.0,
     );
     row("explore --endpoints 131072 --radix 128 --bisection 0.5", 0.0);
-    let rtl =
-        "sim examples/cost/ports5.toml router.allocation=single-cycle --engine rtl --load 0.3";
+    let rtl = "sim examples/cost/ports5.toml --engine rtl --load 0.3";
     println!("Of each two that follow, the first builds the RTL.");
     row(&format!("{rtl} --warmup 0 --cycles 1"), 0.0);
     row(&format!("{rtl} --cycles 100000 --threads 1"), 16.0);

@@ -15,13 +15,13 @@ const ON_THE_DRAGONFLY: [&str; 11] = [
     "--load 0.1",
     "routing.algorithm=minimal --load 0.1",
     "router.queueing=voq --load 1",
-    "router.queueing=voq --traffic group-shift --load 0.45",
+    "--load 1",
     "router.queueing=voq --traffic group-shift --load 1",
 ];
 
 /// These take the built-in spec's 4 VCs of 16 flits.
 const AT_FULL_LOAD: [&str; 8] = [
-    "topology.kind=crossbar topology.ports=16",
+    "topology.kind=crossbar topology.ports=16 router.queueing=vc",
     "topology.kind=crossbar topology.ports=16 router.queueing=voq",
     "topology.kind=mesh topology.dims=[8,8]",
     "topology.kind=torus topology.dims=[8,8]",

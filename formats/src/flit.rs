@@ -32,10 +32,19 @@ crate::record! {
 }
 
 crate::record! {
-    /// What a word of the collective engine has beside its data.
+    /// What a flit has for the collective engine.
     Reduction {
         /// The flit is a word of the collective engine, and takes no VC.
         collective: Word,
+        /// The bits of that word's tag for which `via` and `dest` have no room.
+        tag: Word,
+    }
+}
+
+crate::record! {
+    /// What a word of the collective engine has beside its data. Such a word has no route, so its tag
+    /// travels in `via` and `dest`.
+    Tag {
         /// The tree of that word.
         tree: Word,
         /// The code of its operation.
@@ -49,22 +58,32 @@ crate::record! {
     }
 }
 
+impl Tag {
+    /// The widths of its fields; none without trees.
+    pub fn shape(fabric: &FabricParams) -> Self {
+        let [tree, op, datatype, status, era] =
+            [index_bits(fabric.trees()), 4, 3, fabric.status_bits(), ERA_BITS]
+                .map(|width| Word::zero(if fabric.trees() > 0 { width } else { 0 }));
+        Self { tree, op, datatype, status, era }
+    }
+}
+
 impl Flit {
     /// The widths of its fields on a link.
     pub fn shape(fabric: &FabricParams) -> Self {
-        let [collective, tree, op, datatype, status, era] =
-            [1, index_bits(fabric.trees()), 4, 3, fabric.status_bits(), ERA_BITS]
-                .map(|width| Word::zero(if fabric.trees() > 0 { width } else { 0 }));
+        let header = Header::shape(fabric);
+        let rest = Tag::shape(fabric).bits().saturating_sub(header.via.bits() + header.dest.bits());
+        let [collective, tag] = [fabric.trees().min(1), rest].map(Word::zero);
         Self {
             valid: false,
             vc: Word::zero(fabric.vc_bits()),
             last: false,
-            header: Header::shape(fabric),
+            header,
             check: Word::zero(fabric.check_bits()),
             user: Word::zero(fabric.flit_user_bits()),
             keep: Word::zero(fabric.keep_bits()),
             data: Word::zero(fabric.router.data_bits),
-            reduction: Reduction { collective, tree, op, datatype, status, era },
+            reduction: Reduction { collective, tag },
         }
     }
 

@@ -13,7 +13,7 @@ pub mod table;
 mod term;
 pub mod word;
 
-pub use flit::{Credit, Flit, Reduction};
+pub use flit::{Credit, Flit, Reduction, Tag};
 pub use header::{Header, HeaderValues};
 pub use keywords::is_verilog_keyword;
 pub use link_word::LinkWord;

@@ -68,7 +68,7 @@ impl LinkParams {
             period: 1,
             replay_flits,
             slack,
-            total_bits: index_bits(slots.total() + 1),
+            total_bits: index_bits(slots.own + slots.shared + 1),
             hold_cycles: acknowledged_after,
             timeout: (16 * acknowledged_after).next_power_of_two().max(256),
             signature: fields.chain(sizes).chain(fabric.digits.clone()).fold(1, hash) >> 32,

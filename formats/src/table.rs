@@ -20,7 +20,7 @@ crate::record! {
         hops: Word,
         /// The output at the next router is certain.
         has_onward: Word,
-        /// That output.
+        /// That output, counted from the first that is reported.
         onward: Word,
         /// A via that is worth trying.
         guide: Word,
@@ -39,7 +39,7 @@ impl Entry {
             class: Word::zero(index_bits(routing.classes[0].len())),
             hops: Word::zero(weighing.map_or(0, |weighing| weighing.hop_bits)),
             has_onward: Word::zero(routing.hint_ports().min(1)),
-            onward: Word::zero(index_bits(routing.hint_ports())),
+            onward: Word::zero(index_bits(routing.reported_ports().len())),
             guide: Word::zero(if has_guides { fabric.via_bits() } else { 0 }),
         }
     }
@@ -89,7 +89,7 @@ pub fn pack(
             class: class.into(),
             hops: hops.min(most_hops).into(),
             has_onward: onward.is_some().into(),
-            onward: onward.unwrap_or(0).into(),
+            onward: onward.map_or(0, |port| port - fabric.routing.reported_ports().start).into(),
             guide: guide.into(),
         };
         let entry = shape.adopt(&entry).word();

@@ -61,20 +61,14 @@ pub fn check_boards(fabric: &Fabric) -> Result<(), Error> {
 
 /// Refuses what a board's family has no cells for.
 pub(crate) fn check_family(fabric: &Fabric, board: &Board) -> Result<(), Error> {
-    let (params, family) = (&fabric.hardware().fabric, board.fpga.family);
-    let refuse =
-        |key, problem: &str, fix| Err(fabric.spec().locate(Error::input(problem, fix), &[key]));
-    if family == Family::Ice40 && !params.router.pipeline.has_switch_stage {
-        refuse(
-            "router.pipeline",
-            "a hop of 2 cycles needs LUT RAM, which iCE40 lacks",
-            "give 3 or more",
-        )
-    } else if family != Family::Ecp5 && params.router.has_ecp5_muxes {
-        refuse("router.crossbar", &format!("{} has no ECP5", board.name), "give \"portable\"")
-    } else {
-        Ok(())
+    if board.fpga.family == Family::Ice40
+        && !fabric.hardware().fabric.router.pipeline.has_switch_stage
+    {
+        let error =
+            Error::input("a hop of 2 cycles needs LUT RAM, which iCE40 lacks", "give 3 or more");
+        return Err(fabric.spec().locate(error, &["router.pipeline"]));
     }
+    Ok(())
 }
 
 /// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.

@@ -18,7 +18,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 const INDEX: &str = "prove.json";
-const SMALL: &str = "topology = { kind = 'crossbar', ports = 2 }\nrouter = { data_bits = 8, vcs = 2, buffer_flits = 2 }";
+const SMALL: &str = "topology = { kind = 'crossbar', ports = 2 }\nrouter = { data_bits = 8, vcs = 2, buffer_flits = 2, pipeline = 3 }";
 const BYTE: BeatShape =
     BeatShape { bytes: 1, peer: 1, ordered: 0, error: 0, user: 0, lane_bytes: None, ecc: false };
 const RETRY: RetryParams = RetryParams {
@@ -51,15 +51,19 @@ macro_rules! proofs {
 
 const PROOFS: &[Proof] = proofs! {
     "arbiter" "arbiter" "-DN=4" [] |it, _, _| it.arbiter(4);
-    "arbiter-carry" "arbiter" "-DN=11" [] |it, _, _| it.arbiter(11);
+    "arbiter-carry" "arbiter" "-DN=16" [] |it, _, _| it.arbiter(16);
     "buffer" "router" "" [] |it, fabric, node| it.router(fabric, node);
     "buffer-block-ram" "router" "" ["router.memory=block"] |it, fabric, node| it.router(fabric, node);
-    "buffer-staged" "router" "" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
+    "buffer-staged" "router" "" ["router.pipeline=4"] |it, fabric, node| it.router(fabric, node);
+    "buffer-staged-block-ram" "router" "" ["router.pipeline=4", "router.memory=block"] |it, fabric, node| it.router(fabric, node);
+    "buffer-staged-link" "router" "-DLINK" ["router.pipeline=4", "topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
+    "buffer-staged-deep" "router" "-DDEEP -DFIXED" ["router.pipeline=4", "router.buffer_flits=3"] |it, fabric, node| it.router(fabric, node);
+    "buffer-banked" "banked" "" ["router.pipeline=4", "router.queueing=banked", "router.vcs=1"] |it, fabric, node| it.router(fabric, node);
     "buffer-link" "router" "-DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
     "buffer-pooled" "router" "-DPOOLED" ["router.queueing=voq", "router.vcs=1"] |it, fabric, node| it.router(fabric, node);
     "credits-sinks" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
     "credits" "router" "-DSINKS -DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
-    "credits-staged" "router" "-DSINKS" ["router.allocation=staged"] |it, fabric, node| it.router(fabric, node);
+    "credits-staged" "router" "-DSINKS" ["router.pipeline=4"] |it, fabric, node| it.router(fabric, node);
     "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
     "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);
     "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE, "dut");

@@ -47,8 +47,8 @@ impl Upsets {
 }
 
 record! {
-    /// Pulses for what happened at an input a cycle ago.
-    InputEvents {
+    /// Pulses for what happened to the route of a flit.
+    RouteEvents {
         /// Pulses when a frame has begun its first detour.
         detoured: bool,
         /// Pulses when a frame was discarded by its table entry.
@@ -57,22 +57,31 @@ record! {
         table_corrected: bool,
         /// Pulses when a table entry had two.
         table_failed: bool,
-        /// Pulses when a stored flit had one wrong bit.
-        buffer_corrected: bool,
-        /// Pulses when a stored flit had two.
-        buffer_failed: bool,
+        }
+}
+
+impl RouteEvents {
+    pub(crate) const NONE: Self =
+        Self { detoured: false, unroutable: false, table_corrected: false, table_failed: false };
+}
+
+record! {
+    /// Pulses for what happened at an input a cycle ago.
+    InputEvents {
+        /// What happened in routing.
+        route: RouteEvents,
+        /// By bank: pulses when a stored flit had one wrong bit.
+        buffer_corrected: Word,
+        /// By bank: pulses when a stored flit had two.
+        buffer_failed: Word,
     }
 }
 
 impl InputEvents {
-    pub(crate) const NONE: Self = Self {
-        detoured: false,
-        unroutable: false,
-        table_corrected: false,
-        table_failed: false,
-        buffer_corrected: false,
-        buffer_failed: false,
-    };
+    pub(crate) fn shape(banks: usize) -> Self {
+        let [buffer_corrected, buffer_failed] = [banks; 2].map(Word::zero);
+        Self { route: RouteEvents::NONE, buffer_corrected, buffer_failed }
+    }
 }
 
 record! {

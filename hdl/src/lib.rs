@@ -25,6 +25,6 @@ pub use link::{CablePort, SerialPort};
 pub use management::BridgePort;
 pub use node::NodePort;
 pub use router::StatusPort;
-pub use rtl::ClockField;
 pub use rtl::emit::{ASSERTIONS, Emitter, Module, ModulePort, port_list};
+pub use rtl::{ClockField, ECP5_CELLS};
 pub use self_test::{PowerOnPort, SelfTestPort};

@@ -1,7 +1,7 @@
 //! The keys that put a fabric on boards.
 
+use super::LinkSpec;
 use super::reader::Reader;
-use super::{BUFFER_FLITS, LinkSpec};
 use flitsmith_net::limits;
 use std::ops::RangeInclusive;
 
@@ -32,7 +32,7 @@ pub struct Boards {
 }
 
 impl Boards {
-    pub(super) fn read(reader: &mut Reader, buffer_flits: usize) -> Self {
+    pub(super) fn read(reader: &mut Reader) -> Self {
         let name = reader.text("board.name");
         let clock_mhz = reader.optional("board.clock_mhz", "a number from 10 to 250", |value| {
             value.as_f64().filter(|mhz| (10.0..=250.0).contains(mhz))
@@ -40,7 +40,7 @@ impl Boards {
         let link = LinkSpec {
             lanes: reader.number_or("link.board.lanes", 1..=16, 3),
             latency: reader.number_or("link.board.latency", 1..=limits::LATENCY, 1),
-            buffer_flits: reader.number_or("link.board.buffer_flits", BUFFER_FLITS, buffer_flits),
+
             retry: reader.flag("link.board.retry", true),
         };
         if !link.retry {

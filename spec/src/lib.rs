@@ -3,6 +3,7 @@
 
 mod boards;
 mod booksim;
+mod buffers;
 mod collective;
 mod entries;
 mod families;
@@ -19,11 +20,12 @@ mod topology;
 
 pub use boards::{Boards, PartSpec};
 pub use booksim::{BookSim, BookSimClass, OnOff, ReadWrite};
+use buffers::Buffers;
 pub use collective::{Collective, TreeSpec};
 use entries::Entries;
 pub use families::Family;
 use flitsmith_base::{Error, Source, nearest};
-use flitsmith_formats::{RouterParams, is_verilog_keyword};
+use flitsmith_formats::{Queueing, RouterParams, is_verilog_keyword};
 use flitsmith_net::{LinkClass, NetError, Place, limits};
 pub use reliability::Reliability;
 pub use routing::RoutingSpec;
@@ -43,15 +45,12 @@ pub const FORMAT: usize = 2;
 /// The kind and the algorithm of a spec that a program has made.
 const CUSTOM: &str = "custom";
 
-const BUFFER_FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
-
 /// The settings of one class of link.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkSpec {
     /// In cycles.
     pub latency: usize,
-    /// For each VC.
-    pub buffer_flits: usize,
+
     /// It has a link layer.
     pub retry: bool,
     /// Between boards: the data wires in each direction. Otherwise 0.
@@ -75,9 +74,9 @@ pub struct Spec {
     name: String,
     shape: Shape,
     router: RouterParams,
+
     vcs: Option<usize>,
-    buffer_flits: usize,
-    bias: usize,
+    buffers: Buffers,
     routing: RoutingSpec,
     reliability: Reliability,
     collective: Collective,
@@ -119,8 +118,8 @@ impl Spec {
         }
 
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
-        let buffer_flits = reader.number_or("router.buffer_flits", BUFFER_FLITS, 16);
-        let router = router::read(reader, vcs);
+        let buffers = Buffers::read(reader);
+        let router = router::read(reader, vcs, format);
         let routing = RoutingSpec::read(
             reader,
             base,
@@ -128,7 +127,7 @@ impl Spec {
             loaded.table,
             router.pipeline.transit_cycles(),
         );
-        let bias = reader.number_or("routing.bias", 0..=65_535, 16 + buffer_flits / 2);
+
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
         let reliability = Reliability::read(reader, router.ecc);
         let retry = reader.flag("link.retry", reliability.writable_tables);
@@ -139,14 +138,10 @@ impl Spec {
                 1..=limits::LATENCY,
                 latency,
             ),
-            buffer_flits: reader.number_or(
-                &format!("link.{class}.buffer_flits"),
-                BUFFER_FLITS,
-                buffer_flits,
-            ),
+
             retry: reader.flag(&format!("link.{class}.retry"), retry),
         });
-        let boards = Boards::read(reader, buffer_flits);
+        let boards = Boards::read(reader);
         let collective = Collective::read(reader, router.data_bits);
         let streams = Streams::read(reader, &router);
         named.into_iter().for_each(|(key, value)| reader.note(&key, value));
@@ -157,8 +152,7 @@ impl Spec {
             shape,
             router,
             vcs,
-            buffer_flits,
-            bias,
+            buffers,
             routing,
             reliability,
             collective,
@@ -220,7 +214,12 @@ impl Spec {
 
     /// `routing.bias`.
     pub fn bias(&self) -> usize {
-        self.bias
+        self.buffers.bias
+    }
+
+    /// `router.queueing`.
+    pub fn queueing(&self) -> Queueing {
+        self.buffers.queueing
     }
 
     /// The other keys of `[routing]`.
@@ -263,9 +262,9 @@ impl Spec {
         self.booksim.as_ref()
     }
 
-    /// The flits per VC at an input from an endpoint, from a local link, and from a global one.
-    pub fn buffer_flits(&self) -> [usize; 3] {
-        [self.buffer_flits, self.local.buffer_flits, self.global.buffer_flits]
+    /// The flits per VC at an input from an endpoint, a local link, a global link and another board.
+    pub fn buffer_flits(&self) -> [usize; 4] {
+        self.buffers.flits
     }
 
     /// Changes if a key does, or a file that it names.
@@ -302,13 +301,8 @@ impl Spec {
 
     /// The most flits that a VC has at any input.
     pub fn deepest_buffer(&self) -> usize {
-        let boards = self.boards.parts.get(1).map(|_| self.boards.link.buffer_flits);
-        self.buffer_flits().into_iter().chain(boards).fold(0, usize::max)
-    }
-
-    /// Notes the VCs that were chosen in the resolved spec.
-    pub fn fix_vcs(&mut self, vcs: usize) {
-        reader::insert(&mut self.resolved, "router.vcs", vcs.into());
+        let used = if self.boards.parts.len() > 1 { 4 } else { 3 };
+        self.buffers.flits.into_iter().take(used).fold(0, usize::max)
     }
 
     /// Points `error` at the first of `keys` that the user wrote.

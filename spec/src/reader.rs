@@ -54,6 +54,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads keys again that have been checked, and notes them in `resolved`.
+    pub(super) fn amend<T>(
+        entries: &'a Entries,
+        resolved: &mut Value,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut reader = Self { resolved: resolved.take(), ..Self::new(entries) };
+        let value = read(&mut reader);
+        *resolved = reader.resolved;
+        value
+    }
+
     pub(super) fn entry(&mut self, key: &str) -> Option<&'a Entry> {
         self.known.insert(key.into());
         self.entries.get(key)
@@ -62,6 +74,26 @@ impl<'a> Reader<'a> {
     /// Puts a value in the resolved spec.
     pub fn note(&mut self, key: &str, value: impl Into<Value>) {
         insert(&mut self.resolved, key, value.into());
+    }
+
+    /// A choice that only format 1 has, if the spec makes it. It is left out of the resolved spec.
+    pub(super) fn retired<T: Copy>(
+        &mut self,
+        key: &str,
+        options: &[(&str, T)],
+        format: Option<usize>,
+        fix: &str,
+    ) -> Option<T> {
+        self.entry(key)?;
+        if format > Some(1) {
+            self.refuse(key, format!("`{key}` is no longer a key"), fix);
+        }
+        let chosen = self.choice(key, options);
+        let (tables, name) = key.rsplit_once('.').unwrap_or_default();
+        if let Some(table) = tables.split('.').fold(&mut self.resolved, child).as_object_mut() {
+            table.remove(name);
+        }
+        Some(chosen)
     }
 
     /// What `key` has been resolved to.

@@ -12,8 +12,8 @@ const MEMORIES: [(&str, MemoryChoice); 3] = [
     ("block", MemoryChoice::Always(Memory::Block)),
 ];
 
-/// `vcs` is `router.vcs`, if the spec gives it.
-pub(crate) fn read(reader: &mut Reader, vcs: Option<usize>) -> RouterParams {
+/// `vcs` is `router.vcs`, if the spec gives it, and `format` is the spec's own.
+pub(crate) fn read(reader: &mut Reader, vcs: Option<usize>, format: Option<usize>) -> RouterParams {
     let message_classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
     if let Some(vcs) = vcs.filter(|vcs| vcs % message_classes != 0) {
         let problem =
@@ -21,15 +21,17 @@ pub(crate) fn read(reader: &mut Reader, vcs: Option<usize>) -> RouterParams {
         let fix = format!("give a multiple of {message_classes}, or leave the key out");
         reader.refuse("router.vcs", problem, fix);
     }
+    let fix =
+        "remove it; `synth` chooses the cells, and a flow of your own can define FLITSMITH_ECP5";
+    reader.retired("router.crossbar", &[("portable", ()), ("ecp5", ())], format, fix);
     RouterParams {
         data_bits: reader.width("router.data_bits", 64),
         user_bits: reader.number_or("router.user_bits", 0..=64, 0),
         message_classes,
         class_weights: class_weights(reader, message_classes),
-        voq: reader.choice("router.queueing", &[("vc", false), ("voq", true)]),
-        pipeline: pipeline::read(reader),
+
+        pipeline: pipeline::read(reader, format),
         memory: reader.choice("router.memory", &MEMORIES),
-        has_ecp5_muxes: reader.choice("router.crossbar", &[("portable", false), ("ecp5", true)]),
         patience: reader.optional_number("router.patience", 1..=1_023),
         ecc: reader.flag("router.ecc", false),
         end_to_end: reader.flag("router.end_to_end_crc", false),

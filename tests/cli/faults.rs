@@ -34,8 +34,8 @@ cases! { survives_a_cut:
     a_torus => "topology.kind=torus topology.dims=[4,4] router.vcs=2",
 }
 
-fn a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again(allocation: &str) {
-    let spec = format!("examples/reliable.toml router.allocation={allocation}");
+fn a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again(cycles: usize) {
+    let spec = format!("examples/reliable.toml router.pipeline={cycles}");
     let cuts = "--fail-link 0:1@500-3000 --fail-link 1:2@1500";
     let result = on_both_engines(&format!("{spec} --load 0.6 --packet-flits 2,30 {cuts}"));
     let reroutes = result["recovery"]["reroutes"].as_array().unwrap();
@@ -48,8 +48,8 @@ fn a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again(allocatio
 }
 
 cases! { a_split_names_who_is_cut_off_and_a_cable_that_returns_is_used_again:
-    in_a_single_cycle => "single-cycle",
-    when_staged => "staged",
+    in_a_single_cycle => 3,
+    when_pipelined => 4,
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn retry_costs_little() {
     );
     let hop =
         "sim examples/ring.toml --traffic neighbour --packet-flits 1 --load 0.1 link.retry=true";
-    assert_eq!(user.figure(hop, "/latency/max"), 9.0 + 2.0);
+    assert_eq!(user.figure(hop, "/latency/max"), 11.0 + 2.0);
 }
 
 #[test]

@@ -63,6 +63,33 @@ fn a_stored_table_gives_the_same_routes() {
 }
 
 #[test]
+fn the_allocator_of_format_1_becomes_a_pipeline() {
+    let user = User::new();
+    let write = |format: &str, keys: &str| {
+        user.write(
+            "spec.toml",
+            format!("{format}\n[topology]\nkind = 'ring'\nrouters = 3\n[router]\n{keys}"),
+        )
+    };
+    for (format, keys, cycles) in [
+        ("", "allocation = 'single-cycle'", 3),
+        ("format = 1", "allocation = 'Single_Cycle'", 3),
+        ("format = 1", "allocation = 'single-cycle'\npipeline = 5", 5),
+        ("", "allocation = 'staged'", 4),
+    ] {
+        write(format, keys);
+        let router = user.json("check spec.toml")["spec"]["router"].take();
+        assert_eq!((router["pipeline"].as_u64(), router.get("allocation")), (Some(cycles), None));
+    }
+    write("format = 1", "crossbar = 'ecp5'");
+    assert_eq!(user.json("check spec.toml")["spec"]["router"].get("crossbar"), None);
+    for key in ["allocation = 'staged'", "crossbar = 'ecp5'"] {
+        write("format = 2", key);
+        assert!(user.complaint(2, "check spec.toml").contains("is no longer a key"));
+    }
+}
+
+#[test]
 fn a_router_of_another_release_is_no_mismatch_and_its_manifest_generates_it_again() {
     let (user, verify) = (User::new(), "verify --rtl 'my ring' --cycles 100");
     user.write("net", "1 2\n2 3\n3 1\n");

@@ -32,6 +32,7 @@ cases! { passes:
     widest_flits_and_most_vcs => "topology.kind=crossbar topology.ports=3 router.vcs=16 \
         router.data_bits=512 router.buffer_flits=5 --load 1 --packet-flits 1,30",
     high_radix => "topology.kind=crossbar topology.ports=18 router.vcs=2 router.data_bits=16 --load 1",
+    banks_of_unequal_columns => "topology.kind=crossbar topology.ports=7 router.queueing=banked router.buffer_flits=64 router.data_bits=8 --load 1 --packet-flits 1,4",
     block_ram_and_odd_sizes => "topology.kind=torus topology.dims=[3,5] router.vcs=3 \
         topology.endpoints_per_router=3 router.memory=block router.buffer_flits=5 link.latency=3 \
         --load 0.7 --stall 0.3",
@@ -55,20 +56,19 @@ cases! { passes:
     retry_with_everything => "examples/reliable.toml --ber 3e-4 --error-burst 20 --drop-rate 0.01 --load 0.8",
     retry_on_some_links_in_block_ram => "examples/dragonfly.toml link.global.retry=true management.enabled=true \
         management.counter_bits=8 router.memory=block router.ecc=true router.queueing=voq --drop-rate 0.01 --load 1",
-    ecp5_muxes => "topology.kind=crossbar topology.ports=21 router.data_bits=8 router.crossbar=ecp5 --load 0.8",
-    ecp5_muxes_without_a_switch_stage => "examples/ring.toml router.crossbar=ecp5 router.pipeline=2 --load 0.8",
+    banks_by_default => "topology.kind=crossbar topology.ports=13 router.data_bits=8 --load 1 --packet-flits 1,4",
+contents_in_block_ram_at_eight_ports => "examples/cost/node8.toml topology.routers_per_group=2 topology.global_links=1 topology.endpoints_per_router=6 link.latency=20 --ber 1e-4 --load 0.5",
     collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
     an_impatient_watchdog => "examples/ring.toml router.vcs=3 router.patience=1 --load 1 --packet-flits 1,2,9 --stall 0.3",
-    an_impatient_watchdog_when_staged => "examples/ring.toml router.vcs=3 router.patience=1 router.allocation=staged --load 1 --packet-flits 1,2,9",
+    an_impatient_watchdog_in_a_single_cycle => "examples/ring.toml router.vcs=3 router.patience=1 router.pipeline=3 --load 1 --packet-flits 1,2,9",
     five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
     one_cycle_a_hop => "examples/ring.toml router.pipeline=1 router.vcs=3 --load 0.7 --packet-flits 1,9",
-    staged_allocation => "examples/cost/ports5.toml topology.dims=[3,2] --load 1",
-    staged_at_high_radix => "topology.kind=crossbar topology.ports=17 router.vcs=2 router.data_bits=8 router.allocation=staged router.ecc=true --upsets 0.05 --load 1",
-    staged_with_one_vc => "topology.kind=crossbar topology.ports=3 router.vcs=1 router.allocation=staged --load 1",
-    staged_with_everything => "examples/reliable.toml router.allocation=staged router.memory=block router.vcs=5 --ber 1e-4 --load 1",
+    frames_longer_than_a_hold => "examples/cost/ports5.toml topology.dims=[3,2] --load 1 --packet-flits 1,2,40",
+    ecc_at_high_radix => "topology.kind=crossbar topology.ports=17 router.vcs=2 router.data_bits=8 router.ecc=true --upsets 0.05 --load 1",
+    banks_with_everything => "examples/reliable.toml router.queueing=banked router.memory=block router.vcs=5 router.patience=1 --ber 1e-4 --upsets 0.2 --load 1",
     classes_by_priority => "examples/dragonfly.toml router.message_classes=2 router.vcs=6 router.user_bits=5 routing.algorithm=ugal --class-loads 0.2,1",
- classes_by_weight_and_staged => "examples/ring.toml router.message_classes=3 router.vcs=3 router.class_weights=[3,1,2] router.allocation=staged topology.routers=3 management.enabled=true link.retry=true --replies --load 1",
+ classes_by_weight => "examples/ring.toml router.message_classes=3 router.vcs=3 router.class_weights=[3,1,2] topology.routers=3 management.enabled=true link.retry=true --replies --load 1",
  classes_with_voq_on_a_crossbar => "topology.kind=crossbar topology.ports=3 router.message_classes=2 router.queueing=voq router.user_bits=64 --load 1",
  widths_and_clocks => "examples/soc.toml",
     user_lanes_and_lone_resets => "tests/cases/streams.toml",
@@ -76,7 +76,7 @@ cases! { passes:
     upsets_in_collective_queues => "examples/ring.toml collective.trees=1 router.ecc=true management.enabled=true --upsets 0.2",
  updown => "examples/petersen.edges routing.algorithm=updown --load 1",
     voq_on_a_crossbar => "topology.kind=crossbar topology.ports=5 router.queueing=voq router.vcs=1 \
-        router.buffer_flits=8 router.memory=block --load 1",
+        router.buffer_flits=8 router.memory=block router.pipeline=3 --load 1",
 }
 
 /// A file of the generated folder, a piece of it, and what that becomes.
@@ -97,7 +97,7 @@ fn is_caught((file, old, new): (&str, &str, &str)) {
 
 cases! { is_caught:
     an_edit_to_the_arbiter => ("f_arbiter_2", "request & ahead", "request | ahead"),
-    an_edit_to_the_credit_counter => ("f_output_3", "0_spare - 5'd1", "0_spare + 5'd1"),
+    an_edit_to_the_credit_counter => ("f_output_3", "0_spare ^ ~{", "0_spare | ~{"),
 }
 
 #[test]

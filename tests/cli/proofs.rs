@@ -50,12 +50,13 @@ fn halved(file: &str, text: &str) -> String {
 
 cases! { holds_until:
     an_arbiter => ("arbiter", &[("arbiter_4", "from_winner & ~", "from_winner | ~")], 0),
-    a_long_arbiter => ("arbiter-carry", &[("arbiter_11", "(served & (|request))", "(served & request[0])")], 0),
+    a_long_arbiter => ("arbiter-carry", &[("arbiter_16", "(served & (|request))", "(served & request[0])")], 0),
     a_router_with_a_link => ("buffer-link", &[], 2),
     a_staged_router => ("credits-staged", &[
-        ("queue_2", "assign contents_slot = tail + 1'b1", "assign contents_slot = tail"),
-        ("ejection_2", "spare - 4'd1", "spare"),
-    ], 2),
+        ("queue_2", "assign second_valid = has_second", "assign second_valid = has_head"),
+        ("ejection_2", "winner_valid != credits_comes", "credits_comes"),
+    ], 1),
+    a_banked_router => ("buffer-banked", &[("credit_return_1x4", "- {2'd0, is_paid_0}", "")], 1),
     an_egress => ("stream-block-ram", &[("egress", "showing & ~m_axis_tready", "1'b0")], 1),
     a_receive_buffer => ("stream-buffer", &[], 1),
     retry => ("retry", &[
@@ -101,7 +102,7 @@ fn every_proof_with_a_ram_fails_when_that_is_halved() {
 #[test]
 fn a_pooled_buffer_needs_all_of_each_ram() {
     let user = User::new();
-    let spec = "topology.kind=crossbar topology.ports=2 router.data_bits=8 router.vcs=1 router.queueing=voq";
+    let spec = "topology.kind=crossbar topology.ports=2 router.data_bits=8 router.vcs=1 router.queueing=voq router.pipeline=3";
     user.json(&format!("gen {spec} router.buffer_flits=4 -o out"));
     let files = user.read("out/files.f");
     let rams: Vec<_> = files.lines().filter(|file| file.contains("_ram_4x")).collect();

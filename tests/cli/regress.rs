@@ -8,7 +8,9 @@ fn random_configurations_pass_and_a_second_run_resumes() {
     let first = user.json("regress --count 3 -o out");
     assert!(
         first["passed"] == 3
-            && (0.3..number(&first, "/bit_coverage")).contains(&number(&first, "/coverage"))
+            && ["/coverage", "/bit_coverage"]
+                .iter()
+                .all(|key| (0.3..1.0).contains(&number(&first, key)))
             && first["campaign"]["model_runs"] == 60
             && number(&first, "/campaign/reroutes") > 20.0
             && number(&first, "/modules/queue/covered") > 20.0
@@ -42,11 +44,11 @@ fn a_users_list_names_what_fails() {
 #[test]
 fn a_failure_is_shrunk_to_what_causes_it() {
     let user = User::new();
-    // A Verilator that warns of any fabric that has link retry, which this seed draws first.
+    // A Verilator that warns of any fabric that has link retry, which the first case of this seed has.
     user.script("verilator", "case $* in\n*lint-only*) ! grep -q link_sender files.f || { echo %Warning >&2; exit 1; };;\n*) exec verilator \"$@\";;\nesac");
     let path = user.path("verilator").display().to_string();
     let user = user.with("VERILATOR", path);
-    let result = user.exits(1, "regress --count 1 --campaign 0 --seed 3 -o out");
+    let result = user.exits(1, "regress --count 1 --campaign 0 --seed 4 -o out");
     let spec = shlex::split(result["cases"][0]["repeat"].as_str().unwrap()).unwrap().remove(2);
     let spec = std::fs::read_to_string(spec).unwrap();
     assert!(spec.lines().count() <= 5 && spec.contains("true"), "{spec}");

@@ -129,7 +129,7 @@ fn a_parts_readme_gives_the_times_that_its_cable_takes() {
     user.write("trace.csv", format!("cycle,source,dest,flits\n{trace}"));
     let result =
         user.json("sim tests/cases/mismatch.toml --trace trace.csv --warmup 0 --cycles 210000");
-    let at_one_router = 6.0;
+    let at_one_router = 7.0;
     assert_eq!(number(&result, "/latency/max"), at_one_router + cycles[1]);
     let middle = at_one_router + (cycles[0] + cycles[1]) / 2.0;
     assert!((number(&result, "/latency/mean") - middle).abs() < 3.0);

@@ -18,14 +18,14 @@ fn one_fifo_per_input_meets_the_head_of_line_limit_on_both_engines() {
 }
 
 #[test]
-fn a_hop_takes_three_cycles_and_one_flow_fills_a_link() {
+fn a_hop_takes_four_cycles_and_one_flow_fills_a_link() {
     let run = |topology: &str, load: f64| {
         User::new()
             .json(&format!("sim {topology} --traffic neighbour --packet-flits 1 --load {load}"))
     };
     let (same_router, ring) = ("topology.kind=crossbar topology.ports=4", "examples/ring.toml");
     let latency = |topology| number(&run(topology, 0.1), "/latency/max");
-    assert_eq!([latency(same_router), latency(ring)], [6.0, 9.0]);
+    assert_eq!([latency(same_router), latency(ring)], [7.0, 11.0]);
     assert_eq!(run(ring, 1.0)["accepted_min_source"], 1.0);
 }
 

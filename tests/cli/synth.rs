@@ -203,28 +203,31 @@ fn an_adaptive_router_has_a_cost() {
 }
 
 #[test]
-fn the_ecp5s_own_multiplexers_equal_the_simulated_ones_and_other_families_are_refused() {
+fn the_ecp5s_own_cells_equal_the_portable_logic() {
     let user = User::new();
-    let spec = "name=f topology.kind=crossbar topology.ports=21 router.crossbar=ecp5";
-    user.json(&format!("gen {spec} router.data_bits=8 -o out"));
-    let (files, top) = ("out/rtl/f_ecp5_*.v out/rtl/f_mux_tree_*.v", "f_mux_tree_21x9");
-    user.write(
-        "equal.ys",
-        format!(
-            "read_verilog -nosynthesis {files}; prep -flatten -top {top}; rename -top simulated
-            design -stash simulated
-            read_verilog -defer -DNO_INCLUDES +/ecp5/cells_sim.v; read_verilog {files}
-            hierarchy -top {top}; select -assert-any t:*L6MUX21*; flatten -wb; prep; rename -top cells
-            design -copy-from simulated simulated
-            miter -equiv -flatten -make_assert simulated cells miter; sat -prove-asserts miter"
-        ),
-    );
-    assert!(user.tool(".", "yosys equal.ys").contains("SUCCESS!"));
-    user.edit("out/rtl/f_ecp5_slice_mux_9.v", ".BLUT(low), .ALUT(high)", ".ALUT(low), .BLUT(high)");
-    assert!(user.tool(".", "yosys equal.ys").contains("FAIL!"));
+    let spec = "name=f topology.kind=ring topology.routers=3 topology.endpoints_per_router=21";
+    user.json(&format!("gen {spec} router.data_bits=8 link.retry=true -o out"));
+    let is_equal = |files: &str, top: &str, cell: &str| {
+        let script = format!(
+            "read_verilog {files}; prep -flatten -top {top}; rename -top portable
+            design -stash portable
+            read_verilog -defer -DNO_INCLUDES +/ecp5/cells_sim.v; read_verilog -DFLITSMITH_ECP5 {files}
+            hierarchy -top {top}; select -assert-any t:*{cell}*; flatten -wb; prep; rename -top cells
+            design -copy-from portable portable
+            miter -equiv -flatten -make_assert portable cells miter; sat -prove-asserts miter"
+        );
+        user.write("equal.ys", script);
+        user.tool(".", "yosys equal.ys").contains("SUCCESS!")
+    };
+    let muxes = "out/rtl/f_lut_mux_*.v out/rtl/f_slice_mux_*.v out/rtl/f_tile_mux_*.v out/rtl/f_mux_tree_*.v";
+    assert!(is_equal(muxes, "f_mux_tree_23x9", "L6MUX21"));
+    user.edit("out/rtl/f_slice_mux_9.v", ".BLUT(low), .ALUT(high)", ".ALUT(low), .BLUT(high)");
+    assert!(!is_equal(muxes, "f_mux_tree_23x9", "L6MUX21"));
 
-    let complaint = user.complaint(2, &format!("synth {spec} --board icebreaker -o ice"));
-    assert!(complaint.contains("icebreaker has no ECP5"));
+    assert!(is_equal("out/rtl/f_xor_16.v", "f_xor_16", "LUT4"));
+    assert!(is_equal("out/rtl/f_and_4.v", "f_and_4", "LUT4"));
+    user.edit("out/rtl/f_xor_16.v", "6996", "6997");
+    assert!(!is_equal("out/rtl/f_xor_16.v", "f_xor_16", "LUT4"));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_trace_is_sent_whole_however_it_is_saved() {
         user.write("trace.csv", text);
         let result = user.json("sim examples/ring.toml --trace trace.csv -o out");
         assert_eq!(result["packets"]["delivered"], 3);
-        assert_eq!(user.read("out/latency.csv"), "cycles,packets\n7,1\n12,1\n16,1\n");
+        assert_eq!(user.read("out/latency.csv"), "cycles,packets\n8,1\n14,1\n19,1\n");
         assert_eq!(user.read("out/links.csv").lines().count(), 9);
     }
     user.write("trace.csv", "0,0,1,4\n0,0,4,1\n");

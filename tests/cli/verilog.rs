@@ -82,7 +82,8 @@ fn an_assertion_names_the_module_and_the_rule_that_is_broken() {
     user.tool("out", "iverilog -g2005 -DFLITSMITH_ASSERTIONS -f files.f tb/f_tb.v");
     let log = user.tool("out", "sh -c 'vvp -n a.out || true'");
     assert!(
-        log.contains("router.outputs_") && log.contains("No more credits return than were spent."),
+        log.contains("router.columns_0_outputs_")
+            && log.contains("No more credits return than were spent."),
         "{log}"
     );
 }

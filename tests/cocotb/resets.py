@@ -124,7 +124,7 @@ async def one_domain_is_reset(dut: Any, domain: str) -> None:
             await fall_quiet(dut, ledger)
             await RisingEdge(clock)
         else:
-            await ClockCycles(clock, random.randint(1, 60))
+            await ClockCycles(clock, random.randint(1, 90))
         in_mid_frame += any(DOMAINS[name] == domain for name in ledger.in_frame)
         dut[f"{domain}rst"].value = 1
         await ClockCycles(clock, random.choice([1, 1, 2, 5, 20]))

@@ -32,11 +32,11 @@ const FABRICS: &[(&str, &[&str])] = &[
         &["--load 1 --stall 0.5"],
     ),
     (
-        "topology.kind=ring topology.routers=6 router.allocation=staged router.message_classes=2 router.class_weights=[2,1] router.vcs=4 router.buffer_flits=4",
+        "topology.kind=ring topology.routers=6 router.pipeline=3 router.message_classes=2 router.class_weights=[2,1] router.vcs=4 router.buffer_flits=4",
         &["--class-loads 1,1 --packet-flits 1,40"],
     ),
     (
-        "topology.kind=ring topology.routers=5 routing.algorithm=ugal router.buffer_flits=8 routing.bias=0",
+        "topology.kind=ring topology.routers=5 routing.algorithm=ugal router.buffer_flits=8 router.queueing=banked routing.bias=0",
         &["--load 1 --traffic tornado --ordered 0.1"],
     ),
     (

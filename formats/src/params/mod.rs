@@ -15,7 +15,7 @@ pub use edge::*;
 pub use link::*;
 pub use pipeline::Pipeline;
 pub use registers::ManagementParams;
-pub use router::{Memory, MemoryChoice, RouterParams};
+pub use router::{Memory, MemoryChoice, Queueing, RouterParams};
 pub use routing::*;
 pub use trees::CollectiveParams;
 
@@ -27,6 +27,17 @@ pub const EJECTION_FLITS: usize = 8;
 
 /// The most flits that cross the switch under one grant.
 pub const HOLD_FLITS: usize = 16;
+
+/// The banks of a router, unless that leaves an input fewer than two. At two block RAMs each, they fit
+/// in the largest ECP5.
+const MOST_BANKS: usize = 96;
+
+/// The depth of a block RAM at its widest.
+pub const BLOCK_RAM_WORDS: usize = 512;
+
+/// From this radix, replay buffers are block RAM, and so are the buffers that are deeper than one LUT RAM.
+const LEAST_BLOCK_RAM_RADIX: usize = 8;
+const LUT_RAM_WORDS: usize = 16;
 
 /// How often flits from links may pass a flit from an endpoint at an output; one less than a power
 /// of two.
@@ -42,6 +53,12 @@ pub struct FabricParams {
     pub router: RouterParams,
     /// Virtual channels per port.
     pub vcs: usize,
+    /// How inputs keep their flits.
+    pub queueing: Queueing,
+    /// The most ports that a router has.
+    pub max_radix: usize,
+    /// Routes take at least two thirds of the turns from an input to an output.
+    pub takes_most_turns: bool,
     /// A flit has a `tuser` for each of this many equal parts of its data, so that narrow beats which
     /// share it keep their own.
     pub user_lanes: usize,
@@ -128,7 +145,31 @@ impl FabricParams {
 
     /// The VCs of one message class at an input from an endpoint. Queues by output leave no use for a second.
     pub fn ingress_vcs(&self) -> usize {
-        if self.router.voq { 1 } else { self.class_vcs() }
+        if self.queueing == Queueing::Vc { self.class_vcs() } else { 1 }
+    }
+
+    /// Whether the VCs of an input share their slots.
+    pub fn is_pooled(&self) -> bool {
+        self.queueing == Queueing::Voq
+    }
+
+    /// The banks of each input: as many as the router has columns.
+    pub fn banks(&self, node: &NodeParams) -> usize {
+        let wanted = match self.queueing {
+            Queueing::Vc => 1,
+            // A queue is chosen a cycle before it asks, which costs a single bank a fifth of its throughput.
+            Queueing::Voq => 1 + usize::from(self.router.pipeline.is_pipelined),
+            Queueing::Banked if self.vcs * node.endpoint_buffer_flits <= BLOCK_RAM_WORDS => 4,
+            // So deep a buffer is asked for where throughput counts for more than RAM.
+            Queueing::Banked => 6,
+        };
+        wanted.min((MOST_BANKS / node.radix().max(1)).max(2)).min(node.radix()).max(1)
+    }
+
+    /// The outputs of each column.
+    pub fn columns(&self, node: &NodeParams) -> Vec<Range<usize>> {
+        let (radix, count) = (node.radix(), self.banks(node));
+        (0..count).map(|k| k * radix / count..(k + 1) * radix / count).collect()
     }
 
     /// The VCs of an input from a link, or from an endpoint.
@@ -136,17 +177,69 @@ impl FabricParams {
         if is_link { self.vcs } else { self.ingress_vcs() * self.router.message_classes }
     }
 
-    /// The queues of an input from a link.
-    pub fn queues(&self, node: &NodeParams) -> usize {
+    /// The most VCs that an output of a router has.
+    pub fn output_vcs(&self, node: &NodeParams) -> usize {
+        if node.links.is_empty() { self.router.message_classes } else { self.vcs }
+    }
+
+    /// The queues that an input from a link has for a column of `outputs`.
+    pub fn queues(&self, node: &NodeParams, outputs: usize) -> usize {
         let vcs = self.input_vcs(!node.links.is_empty());
-        if self.router.voq { vcs * node.radix() } else { vcs }
+        if self.is_pooled() { vcs * outputs } else { vcs }
     }
 
     /// How the slots of an input are divided, if the spec gives each VC `flits`.
     pub fn slots(&self, flits: usize, is_link: bool) -> Slots {
         let (vcs, total) = (self.input_vcs(is_link), self.vcs * flits);
-        let own = if self.router.voq && is_link && vcs > 1 { flits / 2 } else { total / vcs };
+        let own = if self.is_pooled() && is_link && vcs > 1 { flits / 2 } else { total / vcs };
         Slots { vcs, own, shared: total - vcs * own }
+    }
+
+    /// The rings of a bank's RAM, or its one pool, and the width of a place in each.
+    pub fn rings(&self, node: &NodeParams, port: usize) -> (usize, usize) {
+        let slots = self.slots(node.buffer_flits(port), port >= node.endpoints);
+        let rings = if self.is_pooled() { 1 } else { slots.vcs };
+        (rings, index_bits(slots.total() / rings))
+    }
+
+    /// The form of the narrow RAMs at an input: those of its descriptors and its free slots.
+    pub fn descriptor_memory(&self, node: &NodeParams, port: usize) -> Memory {
+        self.router.memory.for_words(self.input_words(node, port))
+    }
+
+    /// The form of the RAMs for the contents of an input's flits.
+    pub fn buffer_memory(&self, node: &NodeParams, port: usize) -> Memory {
+        match node.radix() >= LEAST_BLOCK_RAM_RADIX {
+            true => self
+                .router
+                .memory
+                .beyond(LUT_RAM_WORDS * self.banks(node), self.input_words(node, port)),
+            false => self.descriptor_memory(node, port),
+        }
+    }
+
+    fn input_words(&self, node: &NodeParams, port: usize) -> usize {
+        let (rings, slot_bits) = self.rings(node, port);
+        self.banks(node) * (rings << slot_bits)
+    }
+
+    /// The form of a replay buffer of this depth.
+    pub fn replay_memory(&self, flits: usize) -> Memory {
+        let rows = if self.max_radix >= LEAST_BLOCK_RAM_RADIX { 0 } else { 2 };
+        self.router.memory.beyond(rows * LUT_RAM_WORDS, flits)
+    }
+
+    /// The cycles that routing takes at an input from a link, or from an endpoint. Weighing a detour
+    /// would limit a pipelined router's clock, so the first router always takes two cycles for it.
+    pub fn route_cuts(&self, is_link: bool) -> usize {
+        let Pipeline { route_cuts, is_pipelined, .. } = self.router.pipeline;
+        if is_pipelined && !is_link && self.routing.weighing().is_some() { 2 } else { route_cuts }
+    }
+
+    /// The cycles from an endpoint's input to a link, less the latency of that.
+    pub fn router_cycles(&self) -> usize {
+        let pipeline = self.router.pipeline;
+        pipeline.cycles_after_routing() + self.route_cuts(false)
     }
 
     /// The slots that an output sends into.
@@ -191,7 +284,7 @@ impl FabricParams {
 
     /// The width of the loads that a router reports on a link.
     pub fn hint_bits(&self) -> usize {
-        self.routing.hint_ports() * HINT_BITS
+        self.routing.reported_ports().len() * HINT_BITS
     }
 
     /// Whether flits carry their via; a detour of one hop needs none.
@@ -288,9 +381,10 @@ impl NodeParams {
     }
 
     /// How often a flit may be passed over before the watchdog steps in. Round robin alone passes it
-    /// over fewer times than there are ports.
+    /// over fewer times than there are ports. With pipelined allocation it is eligible twice for each.
     pub fn patience(&self, fabric: &FabricParams) -> usize {
-        let least = fabric.router.patience.unwrap_or((2 * self.radix() - 1).max(31));
+        let cycles = 2 << usize::from(fabric.router.pipeline.is_pipelined);
+        let least = fabric.router.patience.unwrap_or(cycles * self.radix().max(16) - 1);
         (least + 1).next_power_of_two() - 1
     }
 }

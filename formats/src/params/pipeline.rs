@@ -10,23 +10,27 @@ pub struct Pipeline {
     /// A flit from a link can win the switch in the cycle that it arrives.
     pub has_bypass: bool,
     /// An output is granted a cycle before the flit leaves its queue.
-    pub is_staged: bool,
+    pub is_pipelined: bool,
 }
 
 impl Pipeline {
-    /// For a hop of `cycles`, a link of one included: 1 to 5, or 4 to 6 if allocation is staged.
-    pub fn of(cycles: usize, is_staged: bool) -> Self {
-        let route_cuts = cycles.saturating_sub(3 + usize::from(is_staged));
-        Self { route_cuts, has_switch_stage: cycles > 2, has_bypass: cycles == 1, is_staged }
+    /// The shortest hop with pipelined allocation.
+    pub const DEFAULT_CYCLES: usize = 4;
+
+    /// For a hop of 1 to 6 `cycles`, a link of one included.
+    pub fn of(cycles: usize) -> Self {
+        let is_pipelined = cycles >= Self::DEFAULT_CYCLES;
+        let route_cuts = cycles.saturating_sub(Self::DEFAULT_CYCLES);
+        Self { route_cuts, has_switch_stage: cycles > 2, has_bypass: cycles == 1, is_pipelined }
     }
 
-    /// The cycles from an endpoint's input to a link, less the latency of that.
-    pub fn router_cycles(self) -> usize {
-        1 + self.route_cuts + usize::from(self.has_switch_stage) + usize::from(self.is_staged)
+    /// The cycles from when a flit is routed until it is on a link.
+    pub(super) fn cycles_after_routing(self) -> usize {
+        1 + usize::from(self.has_switch_stage) + usize::from(self.is_pipelined)
     }
 
-    /// The same from a link.
+    /// The cycles from one link to the next, less the latency of that.
     pub fn transit_cycles(self) -> usize {
-        self.router_cycles() - usize::from(self.has_bypass)
+        self.route_cuts + self.cycles_after_routing() - usize::from(self.has_bypass)
     }
 }

@@ -26,12 +26,28 @@ pub enum MemoryChoice {
 impl MemoryChoice {
     /// The form of a RAM of this depth.
     pub fn for_words(self, words: usize) -> Memory {
+        self.beyond(MOST_LUT_WORDS, words)
+    }
+
+    /// The same, where block RAM pays above `most_lut_words`.
+    pub fn beyond(self, most_lut_words: usize, words: usize) -> Memory {
         match self {
             Self::Always(memory) => memory,
-            Self::Auto if words <= MOST_LUT_WORDS => Memory::Lut,
+            Self::Auto if words <= most_lut_words => Memory::Lut,
             Self::Auto => Memory::Block,
         }
     }
+}
+
+/// How an input keeps its flits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Queueing {
+    /// A queue for each VC.
+    Vc,
+    /// The VCs share their slots, and have a queue for each output.
+    Voq,
+    /// A RAM for each column of outputs, with a queue for each VC.
+    Banked,
 }
 
 /// The keys of `[router]` whose values do not depend on the network.
@@ -45,14 +61,11 @@ pub struct RouterParams {
     pub message_classes: usize,
     /// By class: its share of a contended link. Empty if a lower class always goes first.
     pub class_weights: Vec<usize>,
-    /// An input's VCs share their slots, and have a queue for each output.
-    pub voq: bool,
+
     /// See [`Pipeline`].
     pub pipeline: Pipeline,
     /// The form of the buffers.
     pub memory: MemoryChoice,
-    /// The crossbar is made of the multiplexers of ECP5 tiles.
-    pub has_ecp5_muxes: bool,
     /// The watchdog's, if it is not to go by the radix.
     pub patience: Option<usize>,
     /// Buffers and writable tables correct one wrong bit in a word, and detect two.

@@ -64,6 +64,8 @@ pub struct Weighing {
     pub has_guides: bool,
     /// The outputs on which a neighbour reports; 0 if only local loads count.
     pub hint_ports: usize,
+    /// The first of those that any entry names. Links carry no report on the ones below it.
+    pub first_hint_port: usize,
     /// A report counts the significant bits of the load, less this many.
     pub hint_shift: usize,
 }
@@ -112,6 +114,11 @@ impl RoutingParams {
     /// See [`Weighing::hint_ports`].
     pub fn hint_ports(&self) -> usize {
         self.weighing().map_or(0, |weighing| weighing.hint_ports)
+    }
+
+    /// The outputs whose loads links carry.
+    pub fn reported_ports(&self) -> Range<usize> {
+        self.weighing().map_or(0, |weighing| weighing.first_hint_port)..self.hint_ports()
     }
 
     /// The width of a flit's `leg`.

@@ -123,7 +123,7 @@ impl Cells {
     /// What to shrink, by the parts that take most.
     pub fn advice(&self, board: &Board) -> String {
         if self.total.brams > board.fpga.brams {
-            return "lower `router.data_bits`, `router.buffer_flits` or the number of ports".into();
+            return "lower `router.data_bits`, `router.buffer_flits` or the number of ports; or give `router.queueing = \"vc\"`, or `router.memory = \"lut\"` if the FPGA has LUT RAM".into();
         }
         let mut parts: Vec<_> = self.by_part.iter().collect();
         parts.sort_by_key(|(_, usage)| std::cmp::Reverse(usage.luts));

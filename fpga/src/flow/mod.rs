@@ -8,6 +8,7 @@ use askama::Template;
 use cells::Cells;
 use flitsmith_base::{Error, ErrorKind, Scratch};
 use flitsmith_constraints::{Board, Family};
+use flitsmith_hdl::ECP5_CELLS;
 use serde_json::Value;
 use std::process::{Command, Stdio};
 use timing::Routed;
@@ -132,8 +133,11 @@ impl<'a> Flow<'a> {
     /// Synthesises the files in `files.f`. The module `apart` is not merged with the rest.
     pub fn synthesise(&mut self, top: &str, apart: &str) -> Result<Cells, Error> {
         let sources = String::from_utf8_lossy(&self.read("files.f")?).into_owned();
-        let mut script: String =
-            sources.lines().map(|path| format!("read_verilog {path}\n")).collect();
+        let mut script = match self.board.fpga.family {
+            Family::Ecp5 => format!("verilog_defines -D{ECP5_CELLS}\n"),
+            _ => String::new(),
+        };
+        script.extend(sources.lines().map(|path| format!("read_verilog {path}\n")));
         script += &format!("setattr -mod -set keep_hierarchy 1 {apart}\n");
         let command = match self.board.fpga.family {
             Family::Ecp5 => "synth_ecp5",

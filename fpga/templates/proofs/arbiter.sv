@@ -7,7 +7,7 @@ module bench (input clk, input [`N-1:0] request, input served);
     `DUT dut (.*);
 
     (* anyconst *) reg [3:0] watched;
-    reg [3:0] passed_over = 0;
+    reg [4:0] passed_over = 0;
     always @(posedge clk)
         if (rst || !(request & 1 << watched) || (served && grant == 1 << watched)) passed_over <= 0;
         else passed_over <= passed_over + served;

@@ -2,7 +2,7 @@
 //   - Each flit of an arbitrary input and VC leaves by the right output, once, and in its turn.
 //   - No credit is made or lost at an input, nor with SINKS at an output.
 // Port 1 is an endpoint's, or with LINK a link, whose destinations are in the table ROUTES.
-// An input has 2 VCs of 2 flits. With POOLED it has one VC, whose 2 slots are shared by a queue for
+// An input has 2 VCs of 2 flits, or with DEEP of 3. With POOLED it has one VC, whose 2 slots are shared by a queue for
 // each output.
 module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc);
     reg rst = 1;
@@ -21,7 +21,12 @@ module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc)
 `else
     localparam POOLED = 0;
 `endif
-    localparam SLOTS = POOLED ? 2 : 4;
+`ifdef DEEP
+    localparam FLITS = 3;
+`else
+    localparam FLITS = 2;
+`endif
+    localparam SLOTS = POOLED ? FLITS : 2 * FLITS;
 
     genvar p;
     for (p = 0; p < 2; p = p + 1) begin : port
@@ -36,7 +41,7 @@ module bench (input clk, input [1:0] sends, vc, ends, new_dest, frees, freed_vc)
 `else
         assign dest[p] = !IS_LINK && (in_frame ? frame_dest : new_dest[p]);
 `endif
-        assign valid[p] = !rst && sends[p] && (in_vc[p] ? owed_1 : owed_0) < 2;
+        assign valid[p] = !rst && sends[p] && (in_vc[p] ? owed_1 : owed_0) < FLITS;
         wire [1:0] paid = {HAS_VCS && credit_vc[p], !(HAS_VCS && credit_vc[p])} & {2{credit[p] && !rst}};
         assign pays_watched[p] = paid[watched_vc];
         // A flit's data is its `last`, its destination, its VC and its number in its queue.

@@ -5,7 +5,9 @@ use flitsmith_formats::{
     CollectiveParams, Entry, FabricParams, LinkParams, ManagementParams, Memory, MemoryChoice,
     NodeParams, RouterParams,
 };
-use flitsmith_net::{EndpointId, Level, Network, Port, PortSet, Proof, RouterId, Tables};
+use flitsmith_net::{
+    EndpointId, Level, LinkClass, Network, Port, PortSet, Proof, RouterId, Tables,
+};
 use flitsmith_spec::Spec;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, HashMap};
@@ -61,9 +63,20 @@ impl Hardware {
         } else {
             MemoryChoice::Always(Memory::Lut)
         };
+        let turns = |router| {
+            let radix = network.radix(router);
+            let every_turn = || vec![(0..radix).map(Port::at).collect(); radix];
+            if is_writable { every_turn() } else { proof.turns(router) }
+        };
+        let turns: Vec<Vec<PortSet>> = network.routers().map(turns).collect();
+        let taken: usize = turns.iter().flatten().map(|outputs| outputs.len()).sum();
+        let possible: usize = turns.iter().map(|inputs| inputs.len().pow(2)).sum();
         let mut fabric = FabricParams {
+            max_radix: network.max_radix(),
+            takes_most_turns: 3 * taken >= 2 * possible,
             collective,
             vcs,
+            queueing: spec.queueing(),
             user_lanes: spec
                 .streams()
                 .lane_bytes(router)
@@ -118,12 +131,6 @@ impl Hardware {
             let words = (stride * fabric.digits[1]).div_ceil(32);
             fabric.management.iter_mut().for_each(|management| management.table_words = words);
         }
-        let turns = |router| {
-            let radix = network.radix(router);
-            let every_turn = || vec![(0..radix).map(Port::at).collect(); radix];
-            if is_writable { every_turn() } else { proof.turns(router) }
-        };
-        let turns = network.routers().map(turns).collect();
         let mut hardware = Self { fabric, kinds, kind_of, turns, part_of, digit_levels };
         let is_in_step = |router: RouterId| {
             let endpoints = network.endpoints(router);
@@ -172,6 +179,7 @@ fn node_params(
     part_of: &[usize],
     router: RouterId,
 ) -> NodeParams {
+    let [endpoint_buffer_flits, local, global, board] = spec.buffer_flits();
     let links = network.links(router).map(|(_, link)| {
         let crosses = part_of[router.index()] != part_of[link.peer.index()];
         let class = if crosses { spec.boards().link } else { spec.link(link.class) };
@@ -179,7 +187,11 @@ fn node_params(
             network.latencies(link).map(|own| own.map_or(class.latency, usize::from));
         let bare = LinkParams {
             lanes: class.lanes,
-            buffer_flits: class.buffer_flits,
+            buffer_flits: match link.class {
+                _ if crosses => board,
+                LinkClass::Global => global,
+                _ => local,
+            },
             latency: inward,
             retry: class.retry.then_some(inward + outward),
             reports: fabric.hint_bits() > 0 && !network.endpoints(link.peer).is_empty(),
@@ -188,5 +200,5 @@ fn node_params(
         LinkParams { latency: inward + more, retry: bare.retry.map(|both| both + 2 * more), ..bare }
     });
     let endpoints = network.endpoints(router).len();
-    NodeParams { endpoints, endpoint_buffer_flits: spec.buffer_flits()[0], links: links.collect() }
+    NodeParams { endpoints, endpoint_buffer_flits, links: links.collect() }
 }

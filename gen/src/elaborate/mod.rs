@@ -80,6 +80,7 @@ impl Fabric {
         progress.stage("routing", 0);
         let network =
             routes::network(&spec, topology).map_err(|fault| spec.network_error(fault))?;
+
         let own = spec
             .routing()
             .table
@@ -110,7 +111,7 @@ impl Fabric {
             ));
         }
         let vcs = spec.vcs().unwrap_or(layers);
-        spec.fix_vcs(vcs);
+        spec.fit(&network, vcs);
         progress.stage("proving", network.router_count() as u64);
         let proof =
             prove(&network, &tables, &|| progress.advance(1)).map_err(|fault| match &file {

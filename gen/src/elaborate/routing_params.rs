@@ -2,7 +2,7 @@
 
 use flitsmith_formats as formats;
 use flitsmith_formats::{DetourParams, HINT_BITS, RoutingParams, Weighing};
-use flitsmith_net::{Detours, Network, Scope, Selection, Sensing, Tables};
+use flitsmith_net::{Detours, Network, Port, Scope, Selection, Sensing, Tables};
 use flitsmith_spec::Spec;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -76,16 +76,20 @@ fn weighing(spec: &Spec, network: &Network, tables: &Tables, detours: &Detours) 
     let hops = |level| tables.entries(level).map(|entry| usize::from(entry.hops));
     let most = (0..tables.levels().len()).filter_map(|level| hops(level).max()).max();
     let mean = hops(0).sum::<usize>() as f64 / hops(0).count().max(1) as f64;
-    let onward = |level| tables.entries(level).filter_map(|entry| entry.onward).max();
-    let furthest = (0..tables.levels().len()).filter_map(onward).max();
-    let looks_ahead = detours.sensing == Sensing::Far && furthest.is_some();
+    let onward = |level| tables.entries(level).filter_map(|entry| entry.onward);
+    let nearest = (0..tables.levels().len()).filter_map(|level| onward(level).min()).min();
+    let nearest = nearest.filter(|_| detours.sensing == Sensing::Far);
     Weighing {
         hop_bits: bits_for(most.unwrap_or(1)),
         hops_after_via: if detours.scope == Scope::EachLevel { 1 } else { mean.round() as usize },
         bias: spec.bias(),
         tries_two: detours.sensing == Sensing::Far,
         has_guides: tables.has_guides(),
-        hint_ports: if looks_ahead { network.max_radix() } else { 0 },
+        hint_ports: nearest.map_or(0, |_| network.max_radix()),
+        // A reroute may name any port.
+        first_hint_port: nearest
+            .filter(|_| !spec.reliability().writable_tables)
+            .map_or(0, Port::index),
         hint_shift: bits_for(8 * spec.deepest_buffer() - 1).saturating_sub((1 << HINT_BITS) - 2),
     }
 }

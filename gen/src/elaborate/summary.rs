@@ -1,6 +1,7 @@
 //! What `flitsmith check` reports.
 
 use crate::elaborate::{ASSUMPTIONS, Fabric};
+use flitsmith_formats::Memory;
 use flitsmith_net::trees::Tree;
 use serde::Serialize;
 use std::fmt;
@@ -25,6 +26,12 @@ pub struct Summary {
     /// The virtual channels of each port.
     pub vcs: usize,
     vc_classes: usize,
+    /// How the inputs of the largest router keep their flits.
+    queueing: String,
+    banks: usize,
+    buffer_flits: usize,
+    memory: &'static str,
+    pipeline: usize,
     in_order: bool,
     /// The proof holds.
     pub deadlock_free: bool,
@@ -64,7 +71,20 @@ impl Fabric {
             root: tree.root.0,
             height: tree.branches[tree.root.index()].height,
         };
+        let (params, kinds) = (&self.hardware().fabric, &self.hardware().kinds);
+        let largest = kinds.iter().max_by_key(|node| node.radix()).expect("a fabric has a router");
         Summary {
+            queueing: self.spec().resolved()["router"]["queueing"]
+                .as_str()
+                .unwrap_or_default()
+                .into(),
+            banks: params.banks(largest),
+            buffer_flits: largest.buffer_flits(largest.radix() - 1),
+            memory: match params.buffer_memory(largest, largest.radix() - 1) {
+                Memory::Lut => "lut",
+                Memory::Block => "block",
+            },
+            pipeline: params.router.pipeline.transit_cycles() + 1,
             trees: self.trees().iter().map(tree).collect(),
             routers: network.router_count(),
             endpoints: network.endpoint_count(),
@@ -99,6 +119,10 @@ impl fmt::Display for Summary {
         writeln!(out, "longest route  {}", self.longest_route)?;
         writeln!(out, "table entries  {} per router", self.table_entries)?;
         writeln!(out, "VCs            {} (VC classes: {})", self.vcs, self.vc_classes)?;
+        let Self { queueing, banks, buffer_flits, memory, pipeline, .. } = self;
+        writeln!(out, "queueing       {queueing} (banks an input: {banks})")?;
+        writeln!(out, "buffers        {buffer_flits} flits a VC (memory: {memory})")?;
+        writeln!(out, "cycles a hop   {pipeline}")?;
         for (index, TreeSummary { members, root, height }) in self.trees.iter().enumerate() {
             writeln!(
                 out,

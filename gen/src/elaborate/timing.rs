@@ -7,14 +7,17 @@ use flitsmith_net::Network;
 impl Hardware {
     /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
     pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
-        let own = 1 + self.fabric.router.pipeline.router_cycles();
+        // Banks add a cycle to a credit's way.
+        let banked = usize::from(self.kinds.iter().any(|node| self.fabric.banks(node) > 1));
+        let own = 1 + banked + self.fabric.router_cycles();
         let ends = |router| network.links(router).zip(&self.node(router).links);
         let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
             |((_, link), near)| {
                 let far = self.link(link.peer, link.peer_port);
                 (
                     near.buffer_flits,
-                    1 + self.fabric.router.pipeline.transit_cycles()
+                    1 + banked
+                        + self.fabric.router.pipeline.transit_cycles()
                         + near.latency
                         + far.latency
                         + near.added_round_trip(),
@@ -22,7 +25,7 @@ impl Hardware {
             },
         );
         let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, own));
-        let pooled = if self.fabric.router.voq { self.fabric.vcs + 1 } else { 2 };
+        let pooled = if self.fabric.is_pooled() { self.fabric.vcs + 1 } else { 2 };
         let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
         let short = usable.filter(|(flits, cycles)| flits < cycles);
         short.max_by_key(|&(flits, cycles)| cycles * 1024 / flits)
@@ -33,7 +36,7 @@ impl Fabric {
     /// The most cycles that a packet takes through the idle fabric, or a bound on that.
     pub fn crossing_cycles(&self) -> usize {
         let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
-        let own = self.hardware().fabric.router.pipeline.router_cycles();
+        let own = self.hardware().fabric.router_cycles();
         let hop = links
             .map(|link| {
                 own + link.latency

@@ -1,7 +1,7 @@
 use crate::rtl::prelude::*;
 use flitsmith_formats::Reduction;
 use flitsmith_formats::trees::{CollectiveParams, status};
-use flitsmith_formats::{FabricParams, Flit, Term};
+use flitsmith_formats::{FabricParams, Flit, Tag, Term};
 
 /// Lets the collective engine share a link with the router. The engine has reserved the cycles in
 /// which it sends.
@@ -28,6 +28,12 @@ pub(super) struct LinkMux {
     pub(super) sent: Wire<In, Term>,
     /// That word leaves by this link.
     pub(super) is_sent: Bit<In>,
+    /// The `via` and the `dest` of the arriving flit, and the rest of its tag.
+    pieces: Vec<Wire<Local>>,
+    heard: Wire<Local, Tag>,
+    told: Wire<Local, Tag>,
+    /// Where the second and the third piece start.
+    starts: Vec<Const>,
     damaged: Const,
     no_reduction: Const<Reduction>,
     ecc: Const<bool>,
@@ -35,7 +41,8 @@ pub(super) struct LinkMux {
 
 impl LinkMux {
     pub(super) fn new(fabric: &FabricParams, sizes: &CollectiveParams) -> Self {
-        let flit = Flit::shape(fabric);
+        let (flit, tag) = (Flit::shape(fabric), Tag::shape(fabric));
+        let (via, dest) = (&flit.header.via, &flit.header.dest);
         Self {
             about: About::of::<Self>("collective_link_mux"),
             from_link: Wire::like(&flit),
@@ -44,7 +51,11 @@ impl LinkMux {
             to_link: Wire::like(&flit),
             received: Wire::like(&Term::queued(fabric, sizes)),
             is_received: Bit::default(),
-            tree: Wire::like(&flit.reduction.tree),
+            tree: Wire::like(&tag.tree),
+            pieces: [via, dest, &flit.reduction.tag].map(Wire::like).into(),
+            heard: Wire::like(&tag),
+            told: Wire::like(&tag),
+            starts: [via.bits(), via.bits() + dest.bits()].map(Const::new).into(),
             sent: Wire::like(&Term::shape(fabric, sizes)),
             is_sent: Bit::default(),
             damaged: Const::new(bits(usize::from(status::DAMAGED), fabric.status_bits())),
@@ -62,31 +73,40 @@ impl Logic for LinkMux {
             self.from_link.val().valid && !self.from_link.val().reduction.collective.any();
         self.is_received.next =
             self.from_link.val().valid && self.from_link.val().reduction.collective.any();
-        self.tree.next = self.from_link.val().reduction.tree;
+        self.pieces[0].next = self.from_link.val().header.via;
+        self.pieces[1].next = self.from_link.val().header.dest;
+        self.pieces[2].next = self.from_link.val().reduction.tag;
+        self.heard.next = bits_as(self.pieces.val(), &self.heard);
+        self.tree.next = self.heard.val().tree;
         self.received.next = bits_as(0, &self.received);
         self.received.next.last = self.from_link.val().last;
-        self.received.next.op = self.from_link.val().reduction.op;
-        self.received.next.datatype = self.from_link.val().reduction.datatype;
-        self.received.next.status = self.from_link.val().reduction.status;
+        self.received.next.op = self.heard.val().op;
+        self.received.next.datatype = self.heard.val().datatype;
+        self.received.next.status = self.heard.val().status;
         if self.ecc.val() && self.from_link.val().header.error.any() {
-            self.received.next.status = self.from_link.val().reduction.status | self.damaged.val();
+            self.received.next.status = self.heard.val().status | self.damaged.val();
         }
-        self.received.next.era = self.from_link.val().reduction.era;
+        self.received.next.era = self.heard.val().era;
         self.received.next.data = self.from_link.val().data.get_bits::<FIT>(0);
         self.received.next.index = self.from_link.val().header.src.get_bits::<FIT>(0);
 
+        self.told.next.tree = self.sent.val().tree;
+        self.told.next.op = self.sent.val().op;
+        self.told.next.datatype = self.sent.val().datatype;
+        self.told.next.status = self.sent.val().status;
+        self.told.next.era = self.sent.val().era;
         self.to_link.next = self.from_router.val();
         // The router leaves this zero. As it is not read, the router has no wires for it.
         self.to_link.next.reduction = self.no_reduction.val();
         if self.is_sent.val() {
             self.to_link.next = bits_as(1, &self.to_link);
             self.to_link.next.reduction.collective = 1.into();
-            self.to_link.next.reduction.tree = self.sent.val().tree;
             self.to_link.next.last = self.sent.val().last;
-            self.to_link.next.reduction.op = self.sent.val().op;
-            self.to_link.next.reduction.datatype = self.sent.val().datatype;
-            self.to_link.next.reduction.status = self.sent.val().status;
-            self.to_link.next.reduction.era = self.sent.val().era;
+            self.to_link.next.header.via = self.told.val().to_bits().get_bits::<FIT>(0);
+            self.to_link.next.header.dest =
+                self.told.val().to_bits().get_bits::<FIT>(self.starts[0].val().index());
+            self.to_link.next.reduction.tag =
+                self.told.val().to_bits().get_bits::<FIT>(self.starts[1].val().index());
             self.to_link.next.data = self.sent.val().data;
             self.to_link.next.header.src = self.sent.val().index;
         }

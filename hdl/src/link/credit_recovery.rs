@@ -1,4 +1,4 @@
-use crate::parts::Arbiter;
+use crate::parts::{Arbiter, Incrementer};
 use crate::rtl::prelude::*;
 use flitsmith_formats::{Credit, RetryParams};
 use flitsmith_formats::{CreditTotal, FabricParams};
@@ -27,12 +27,17 @@ pub(super) struct CreditRecovery {
     total_vc: Wire<Local>,
     /// To the router's output.
     pub(super) credit: Wire<Out, Credit>,
-    /// By VC: the last total, the flits not yet in it, and the credits that the router is owed.
+    /// By VC: the far end's last total, and what the router has had of that. A discarded flit is taken off the second.
     heard: Vec<Reg>,
-    out: Vec<Reg>,
-    owed: Vec<Reg>,
-    gain: Wire<Local>,
-    released: Vec<Wire<Local>>,
+    paid: Vec<Reg>,
+    next_paid: Vec<Incrementer>,
+    /// By VC: all the credits that the router has out, negated; and the same after this cycle.
+    lacking: Vec<Reg>,
+    next_lacking: Vec<Incrementer>,
+    will_lack: Vec<Wire<Local>>,
+    /// By VC: the router spends a credit; it does so on a flit that is discarded.
+    spends: Vec<Bit<Local>>,
+    loses: Vec<Bit<Local>>,
     owes: Vec<Bit<Local>>,
     arbiter: Arbiter,
 }
@@ -41,6 +46,7 @@ impl CreditRecovery {
     pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let vcs = fabric.vcs;
         let counters = || many(vcs, || Reg::new(retry.total_bits));
+        let incrementers = || many(vcs, || Incrementer::new(retry.total_bits));
         Self {
             about: About::of::<Self>("credit_recovery"),
             clock: Wire::default(),
@@ -53,10 +59,13 @@ impl CreditRecovery {
             report: Wire::like(&CreditTotal::shape(fabric, retry)),
             credit: Wire::like(&Credit::shape(vcs)),
             heard: counters(),
-            out: counters(),
-            owed: counters(),
-            gain: Wire::new(retry.total_bits),
-            released: many(vcs, || Wire::new(retry.total_bits)),
+            paid: counters(),
+            next_paid: incrementers(),
+            lacking: counters(),
+            next_lacking: incrementers(),
+            will_lack: many(vcs, || Wire::new(retry.total_bits)),
+            spends: many(vcs, Bit::default),
+            loses: many(vcs, Bit::default),
             owes: many(vcs, Bit::default),
             arbiter: Arbiter::new(vcs),
         }
@@ -73,24 +82,30 @@ impl Logic for CreditRecovery {
         self.credit.next.valid = self.owes.val().any();
         self.credit.next.vc = 0.into();
         self.total_vc.next = self.report.val().vc;
-        self.gain.next = self.report.val().total - self.heard[self.total_vc.val().index()].q.val();
-        for v in 0..self.owed.len() {
-            dff_setup!(self, clock, heard[v], out[v], owed[v]);
-            self.released[v].next = 0.into();
+        for v in 0..self.paid.len() {
+            dff_setup!(self, clock, heard[v], paid[v], lacking[v]);
+            self.loses[v].next = self.discarded.val() && self.vc.val() == v;
+            self.spends[v].next = (self.sent.val() || self.discarded.val()) && self.vc.val() == v;
+            self.next_lacking[v].value.next = self.lacking[v].q.val();
+            self.next_lacking[v].down.next = !self.arbiter.grant.val().get_bit(v);
+            self.will_lack[v].next = self.lacking[v].q.val();
+            if self.spends[v].val() != self.arbiter.grant.val().get_bit(v) {
+                self.will_lack[v].next = self.next_lacking[v].result.val();
+            }
+            self.lacking[v].d.next = self.will_lack[v].val();
+
+            self.next_paid[v].value.next = self.paid[v].q.val();
+            self.next_paid[v].down.next = self.loses[v].val();
+            if self.loses[v].val() != self.arbiter.grant.val().get_bit(v) {
+                self.paid[v].d.next = self.next_paid[v].result.val();
+            }
             if self.is_down.val() {
-                self.released[v].next = self.out[v].q.val();
+                self.paid[v].d.next = self.will_lack[v].val();
                 self.heard[v].d.next = 0.into();
             } else if self.live.val() && self.total_vc.val() == v {
-                self.released[v].next = self.gain.val();
                 self.heard[v].d.next = self.report.val().total;
             }
-            self.out[v].d.next = self.out[v].q.val() - self.released[v].val()
-                + (self.sent.val() && self.vc.val() == v);
-            self.owed[v].d.next = self.owed[v].q.val()
-                + self.released[v].val()
-                + (self.discarded.val() && self.vc.val() == v)
-                - self.arbiter.grant.val().get_bit(v);
-            self.owes[v].next = self.owed[v].q.val().any();
+            self.owes[v].next = self.paid[v].q.val() != self.heard[v].q.val();
             if self.arbiter.grant.val().get_bit(v) {
                 self.credit.next.vc = v.into();
             }

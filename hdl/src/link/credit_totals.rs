@@ -1,3 +1,4 @@
+use crate::parts::Incrementer;
 use crate::rtl::prelude::*;
 use flitsmith_formats::{Credit, CreditTotal, FabricParams, REFRESH_PERIOD, RetryParams};
 
@@ -20,6 +21,8 @@ pub(super) struct CreditTotals {
     /// By VC: the credits since the link came up, before this cycle and with it.
     freed: Vec<Reg>,
     totals: Vec<Wire<Local>>,
+    next_freed: Vec<Incrementer>,
+    next_phase: Incrementer,
     /// The VC whose total is repeated next, and the cycles since one had to be.
     turn: Reg,
     phase: Reg,
@@ -39,6 +42,8 @@ impl CreditTotals {
             report: Wire::like(&CreditTotal::shape(fabric, retry)),
             freed: many(fabric.vcs, || Reg::new(retry.total_bits)),
             totals: many(fabric.vcs, || Wire::new(retry.total_bits)),
+            next_freed: many(fabric.vcs, || Incrementer::new(retry.total_bits)),
+            next_phase: Incrementer::new(index_bits(REFRESH_PERIOD)),
             turn: Reg::new(fabric.vc_bits()),
             phase: Reg::new(index_bits(REFRESH_PERIOD)),
             vc: Wire::new(fabric.vc_bits()),
@@ -54,15 +59,21 @@ impl Logic for CreditTotals {
         dff_setup!(self, clock, turn, phase);
         for v in 0..self.freed.len() {
             clock!(self, clock, freed[v]);
-            self.totals[v].next =
-                self.freed[v].q.val() + (self.credit.val().valid && self.credit.val().vc == v);
+            self.next_freed[v].value.next = self.freed[v].q.val();
+            self.next_freed[v].down.next = false;
+            self.totals[v].next = self.freed[v].q.val();
+            if self.credit.val().valid && self.credit.val().vc == v {
+                self.totals[v].next = self.next_freed[v].result.val();
+            }
             self.freed[v].d.next = self.totals[v].val();
             if self.is_down.val() {
                 self.freed[v].d.next = 0.into();
             }
         }
 
-        self.phase.d.next = self.phase.q.val() + 1;
+        self.next_phase.value.next = self.phase.q.val();
+        self.next_phase.down.next = false;
+        self.phase.d.next = self.next_phase.result.val();
         self.vc.next = self.credit.val().vc;
         if self.is_serial.val() || !self.credit.val().valid || self.phase.q.val().all() {
             self.vc.next = self.turn.q.val();

@@ -3,7 +3,7 @@ use super::control::LinkStates;
 use super::receiver::Receiver;
 use super::sender::Sender;
 use crate::bundles::{Tx, Upsets};
-use crate::parts::Parities;
+use crate::parts::{CrcCheck, Parities};
 use crate::rtl::prelude::*;
 use flitsmith_formats::LinkWord;
 use flitsmith_formats::registers::tables;
@@ -104,11 +104,12 @@ pub(crate) struct LinkLayer {
     sender: Sender,
     receiver: Receiver,
 
-    crc_in: Parities,
+    crc_in: CrcCheck,
     crc_out: Parities,
     heard: Wire<Local, LinkWord>,
-    heard_crc: Wire<Local>,
     told: Wire<Local, LinkWord>,
+    /// The payload until the link is up.
+    hello: Wire<Local>,
     good: Bit<Local>,
     is_up: Bit<Local>,
     cable: Reg,
@@ -118,7 +119,7 @@ pub(crate) struct LinkLayer {
     is_serial: Const<bool>,
 
     signature: Const,
-    signature_low: Const,
+    in_signature: Const,
     crc_bits: Const,
     state: LinkStates,
     _cable_bits: usize,
@@ -151,11 +152,11 @@ impl LinkLayer {
             sender: Sender::new(fabric, retry),
             receiver: Receiver::new(fabric, retry),
 
-            crc_in: Parities::crc(crc, word.bits()),
+            crc_in: CrcCheck::new(crc, word.bits()),
             crc_out: Parities::crc(crc, word.bits()),
             heard: Wire::like(&word),
-            heard_crc: Wire::new(crc.bits),
             told: Wire::like(&word),
+            hello: Wire::like(&word.payload),
             good: Bit::default(),
             live: Bit::default(),
             is_up: Bit::default(),
@@ -168,7 +169,7 @@ impl LinkLayer {
             is_serial: Const::new(retry.period > 1),
 
             signature: Const::new(bits(retry.hello(0), flit.bits())),
-            signature_low: Const::new(1 + tables::BITS),
+            in_signature: Const::new(bits((u32::MAX as usize) << (1 + tables::BITS), flit.bits())),
             crc_bits: Const::new(crc.bits),
             state: LinkStates::new(2),
             _cable_bits: cable_bits,
@@ -186,9 +187,8 @@ impl Logic for LinkLayer {
         self.sender.is_due.next = self.is_due.val();
 
         self.heard.next = bits_as(self.arriving.val() >> self.crc_bits.val(), &self.heard);
-        self.heard_crc.next = self.arriving.val().get_bits::<FIT>(0);
-        self.crc_in.word.next = self.heard.val().into();
-        self.good.next = (self.crc_in.check.val() ^ self.heard_crc.val()).all();
+        self.crc_in.received.next = self.arriving.val();
+        self.good.next = self.crc_in.good.val();
         self.is_up.next = self.control.state.val() == self.state.up.val();
         self.is_down.next = self.control.state.val() == self.state.down.val();
         self.live.next = self.good.val()
@@ -197,8 +197,8 @@ impl Logic for LinkLayer {
 
         self.control.good.next = self.good.val();
         self.control.far_state.next = self.heard.val().state;
-        self.control.agrees.next = self.heard.val().payload >> self.signature_low.val()
-            == self.signature.val() >> self.signature_low.val();
+        self.control.agrees.next =
+            !((self.heard.val().payload ^ self.signature.val()) & self.in_signature.val()).any();
         self.control.garbled.next = !self.good.val() && self.arriving.val().any();
         self.control.tables.next = self.tables.val();
         self.control.far_tables.next = self.heard.val().payload.get_bits::<FIT>(1);
@@ -232,10 +232,11 @@ impl Logic for LinkLayer {
         self.told.next.ack = self.receiver.ack.val();
         self.told.next.nak = self.receiver.nak.val();
         self.told.next.sideband = self.own_sideband.val();
-        self.told.next.payload = self.signature.val() | (bits(self.tables.val(), 3) << 1);
+        self.hello.next = self.signature.val() | (bits(self.tables.val(), 3) << 1);
         if self.is_up.val() {
-            self.told.next.payload = self.sender.payload.val();
+            self.hello.next = 0.into();
         }
+        self.told.next.payload = self.sender.payload.val() | self.hello.val();
         self.crc_out.word.next = self.told.val().into();
         self.cable.d.next = (bits(self.told.val(), self._cable_bits) << self.crc_bits.val())
             | !(self.crc_out.check.val() ^ self.flip.val());

@@ -1,4 +1,5 @@
 use crate::bundles::Tx;
+use crate::parts::Incrementer;
 use crate::rtl::prelude::*;
 use flitsmith_formats::{FabricParams, Flit, RetryParams};
 
@@ -46,6 +47,9 @@ pub(crate) struct Receiver {
     fills: Bit<Local>,
     in_use: Vec<Bit<Local>>,
     credited: Vec<Bit<Local>>,
+    filled: Vec<Bit<Local>>,
+    next_held: Vec<Incrementer>,
+    next_expected: Incrementer,
 }
 
 impl Receiver {
@@ -77,6 +81,9 @@ impl Receiver {
             fills: Bit::default(),
             in_use: many(vcs, Bit::default),
             credited: many(vcs, Bit::default),
+            filled: many(vcs, Bit::default),
+            next_held: many(vcs, || Incrementer::new(retry.total_bits)),
+            next_expected: Incrementer::new(retry.seq_bits()),
         }
     }
 }
@@ -90,7 +97,11 @@ impl Logic for Receiver {
         self.frame_ends.next = self.takes.val()
             && self.offered.val().last
             && !self.offered.val().reduction.collective.any();
-        self.expected.d.next = self.expected.q.val() + self.takes.val();
+        self.next_expected.value.next = self.expected.q.val();
+        self.next_expected.down.next = false;
+        if self.takes.val() {
+            self.expected.d.next = self.next_expected.result.val();
+        }
         if self.live.val()
             && self.seq.val() != self.expected.q.val()
             && self.epoch.val() == self.asked.q.val()
@@ -122,9 +133,14 @@ impl Logic for Receiver {
         for v in 0..self.open.len() {
             dff_setup!(self, clock, open[v], held[v]);
             self.credited[v].next = self.tx.credit.val().valid && self.tx.credit.val().vc == v;
-            self.held[v].d.next = self.held[v].q.val() - self.credited[v].val()
-                + (self.fills.val() && self.passed.val().vc == v);
-            if self.fills.val() && self.passed.val().vc == v {
+            self.filled[v].next = self.fills.val() && self.passed.val().vc == v;
+            self.next_held[v].value.next = self.held[v].q.val();
+            self.next_held[v].down.next = self.credited[v].val();
+            // `filled` waits for the CRC, so it only enables the register.
+            if self.filled[v].val() != self.credited[v].val() {
+                self.held[v].d.next = self.next_held[v].result.val();
+            }
+            if self.filled[v].val() {
                 self.open[v].d.next = !self.passed.val().last;
             }
             self.in_use[v].next = self.open[v].q.val() || self.held[v].q.val().any();

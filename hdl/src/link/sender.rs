@@ -1,5 +1,5 @@
 use crate::bundles::Upsets;
-use crate::parts::Store;
+use crate::parts::{Incrementer, Store};
 use crate::rtl::prelude::*;
 use flitsmith_formats::{FabricParams, Flit, Memory, RetryParams};
 
@@ -35,11 +35,11 @@ pub(crate) struct Sender {
     pub(super) nak: Bit<In>,
     /// The far end has acknowledged a flit, or has all of them.
     pub(super) progress: Bit<Out>,
-    /// A replay begins.
+    /// The far end asks for a replay, which begins a cycle later.
     pub(super) rewinds: Bit<Out>,
     /// A link word is made in this cycle.
     pub(super) is_due: Bit<In>,
-    /// For that word: a packed flit, or zero.
+    /// For that word: a packed flit; zero if there is none or the link is not up.
     pub(super) payload: Wire<Out>,
     /// Its sequence number.
     pub(super) seq: Wire<Out>,
@@ -49,18 +49,28 @@ pub(crate) struct Sender {
     pub(super) upsets: Wire<Out, Upsets>,
     replay: Store,
     written: Reg,
-    /// A word can be read two cycles after it was written, in both forms of RAM.
-    readable: Reg,
     cursor: Reg,
     acked: Reg,
+    after_written: Incrementer,
+    after_cursor: Incrementer,
+    /// The last `nak` that was heard, and the last that was acted on.
+    heard_nak: Reg<bool>,
     last_nak: Reg<bool>,
+    goes_back: Bit<Local>,
     full: Reg<bool>,
     /// By VC: a frame has begun; it is being discarded.
     in_frame: Vec<Reg<bool>>,
     dropping: Vec<Reg<bool>>,
     stays_open: Vec<Bit<Local>>,
     vc: Wire<Local>,
-    replays: Bit<Local>,
+    /// No flit waits to be sent; one can be read, which is two cycles after it was written in both forms of RAM.
+    /// These are registers, as the whole link word and its CRC wait for them.
+    is_caught_up: Reg<bool>,
+    replays: Reg<bool>,
+    /// The router's flit is sent at once.
+    passes: Bit<Local>,
+    /// After this cycle, none of the flits that were written before it has yet to be sent.
+    has_sent_all: Bit<Local>,
     replayed: Wire<Local, Flit>,
     next_cursor: Wire<Local>,
     most_kept: Const,
@@ -76,7 +86,7 @@ impl Sender {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, seq_bits) = (Flit::shape(fabric), retry.seq_bits());
         let payload = flit.payload();
-        let memory = fabric.router.memory.for_words(retry.replay_flits);
+        let memory = fabric.replay_memory(retry.replay_flits);
         Self {
             about: About::of::<Self>(format!("link_sender_{}", retry.replay_flits)),
             clock: Wire::default(),
@@ -105,16 +115,22 @@ impl Sender {
                 fabric.router.ecc.then_some(payload.start - 1..payload.end - 1),
             ),
             written: Reg::new(seq_bits),
-            readable: Reg::new(seq_bits),
             cursor: Reg::new(seq_bits),
             acked: Reg::new(seq_bits),
+            after_written: Incrementer::new(seq_bits),
+            after_cursor: Incrementer::new(seq_bits),
+            heard_nak: Reg::default(),
             last_nak: Reg::default(),
+            goes_back: Bit::default(),
             full: Reg::reset_to(&true),
             in_frame: many(fabric.vcs, Reg::default),
             dropping: many(fabric.vcs, Reg::default),
             stays_open: many(fabric.vcs, Bit::default),
             vc: Wire::like(&flit.vc),
-            replays: Bit::default(),
+            is_caught_up: Reg::reset_to(&true),
+            replays: Reg::default(),
+            passes: Bit::default(),
+            has_sent_all: Bit::default(),
             replayed: Wire::like(&flit),
             next_cursor: Wire::new(seq_bits),
             capacity: Const::new(retry.replay_flits),
@@ -129,7 +145,18 @@ impl Sender {
 impl Logic for Sender {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, written, readable, cursor, acked, last_nak, full);
+        dff_setup!(
+            self,
+            clock,
+            written,
+            cursor,
+            acked,
+            heard_nak,
+            last_nak,
+            full,
+            is_caught_up,
+            replays
+        );
         self.vc.next = self.flit.val().vc;
         self.is_ordinary.next =
             self.flit.val().valid && !self.flit.val().reduction.collective.any();
@@ -164,7 +191,7 @@ impl Logic for Sender {
         if self.block_ram.val() {
             self.replay.read_address.next = self.next_cursor.val().get_bits::<FIT>(0);
         }
-        self.replay.used.next = self.replays.val();
+        self.replay.used.next = self.replays.q.val();
         self.upsets.next = self.replay.upsets.val();
         self.replayed.next =
             bits_as((bits_as(self.replay.read_data.val(), &self.payload) << 1) | 1, &self.replayed);
@@ -172,42 +199,62 @@ impl Logic for Sender {
             self.replayed.next.header.error = 1.into();
         }
 
-        self.replays.next = self.cursor.q.val() != self.written.q.val()
-            && self.cursor.q.val() != self.readable.q.val();
+        self.after_written.value.next = self.written.q.val();
+        self.after_written.down.next = false;
+        self.after_cursor.value.next = self.cursor.q.val();
+        self.after_cursor.down.next = false;
+        self.passes.next = self.accepts.val() && self.is_caught_up.q.val();
         self.payload.next = 0.into();
-        self.next_cursor.next = self.cursor.q.val();
-        if self.replays.val() {
+        if self.replays.q.val() && self.is_up.val() {
             self.payload.next = self.replayed.val().into();
-            self.next_cursor.next = self.cursor.q.val() + 1;
-        } else if self.accepts.val() && self.cursor.q.val() == self.written.q.val() {
+        } else if self.passes.val() {
             self.payload.next = self.flit.val().into();
-            self.next_cursor.next = self.cursor.q.val() + 1;
         }
+        self.next_cursor.next = self.cursor.q.val();
+        self.has_sent_all.next = self.is_caught_up.q.val();
         if self.is_serial.val() && !self.is_due.val() {
-            self.next_cursor.next = self.cursor.q.val();
             self.replay.used.next = false;
+        } else if self.replays.q.val() {
+            self.next_cursor.next = self.after_cursor.result.val();
+            self.has_sent_all.next = self.after_cursor.result.val() == self.written.q.val();
+        } else if self.passes.val() {
+            self.next_cursor.next = self.after_cursor.result.val();
         }
         self.seq.next = self.cursor.q.val();
         self.epoch.next = self.last_nak.q.val();
 
-        self.rewinds.next = self.live.val() && self.nak.val() != self.last_nak.q.val();
+        self.rewinds.next = self.live.val() && self.nak.val() != self.heard_nak.q.val();
+        self.goes_back.next = self.heard_nak.q.val() != self.last_nak.q.val();
+        self.last_nak.d.next = self.heard_nak.q.val();
         self.progress.next = self.live.val()
             && (self.ack.val() != self.acked.q.val() || self.acked.q.val() == self.written.q.val());
-        if self.rewinds.val() {
-            self.next_cursor.next = self.ack.val();
+        if self.goes_back.val() {
+            self.next_cursor.next = self.acked.q.val();
+            self.has_sent_all.next = self.acked.q.val() == self.written.q.val();
+        }
+        self.replays.d.next = !self.has_sent_all.val();
+        self.is_caught_up.d.next = self.has_sent_all.val() && !self.accepts.val();
+        if self.passes.val()
+            && !self.goes_back.val()
+            && (!self.is_serial.val() || self.is_due.val())
+        {
+            self.is_caught_up.d.next = true;
         }
         if self.live.val() {
             self.acked.d.next = self.ack.val();
-            self.last_nak.d.next = self.nak.val();
+            self.heard_nak.d.next = self.nak.val();
         }
         self.cursor.d.next = self.next_cursor.val();
-        self.readable.d.next = self.written.q.val();
-        self.written.d.next = self.written.q.val() + self.accepts.val();
+        if self.accepts.val() {
+            self.written.d.next = self.after_written.result.val();
+        }
         if self.is_down.val() {
             self.written.d.next = 0.into();
-            self.readable.d.next = 0.into();
+            self.is_caught_up.d.next = true;
+            self.replays.d.next = false;
             self.cursor.d.next = 0.into();
             self.acked.d.next = 0.into();
+            self.heard_nak.d.next = false;
             self.last_nak.d.next = false;
         }
     }

@@ -7,8 +7,8 @@ use flitsmith_formats::registers::{
     CRC_ERRORS, DROPS, FLITS, FRAMES_IN, FRAMES_OUT, LINK, PORT_WORDS, RETRIES, STALLS,
 };
 
-/// A port's sources of upsets: the table, its buffer, and its replay buffer or egress queue.
-pub(super) const MEMORIES: usize = 3;
+/// A port's sources of upsets beside its banks: the table, and its replay buffer or egress queue.
+pub(super) const OTHER_MEMORIES: usize = 2;
 
 /// The counters of one port.
 ///
@@ -51,10 +51,11 @@ pub(super) struct PortRegisters {
     place: Vec<Const>,
     link_place: Const,
     has_link_layer: Const<bool>,
+    banks: Const,
 }
 
 impl PortRegisters {
-    pub(super) fn new(has_link_layer: bool, sizes: &ManagementParams) -> Self {
+    pub(super) fn new(has_link_layer: bool, banks: usize, sizes: &ManagementParams) -> Self {
         let counted = [FLITS, STALLS, CRC_ERRORS, RETRIES, DROPS, FRAMES_OUT, FRAMES_IN];
         Self {
             about: About::of::<Self>(if has_link_layer {
@@ -69,14 +70,14 @@ impl PortRegisters {
             link: Wire::like(&LinkStatus::shape()),
             word: Wire::new(index_bits(PORT_WORDS)),
             value: Wire::new(32),
-            events: Wire::like(&InputEvents::NONE),
+            events: Wire::like(&InputEvents::shape(banks)),
             upsets: Wire::like(&Upsets::NONE),
             detoured: Bit::default(),
             discarded: Bit::default(),
             dead: Bit::default(),
             busy: Bit::default(),
-            single: many(MEMORIES, Bit::default),
-            double: many(MEMORIES, Bit::default),
+            single: many(OTHER_MEMORIES + banks, Bit::default),
+            double: many(OTHER_MEMORIES + banks, Bit::default),
             counter: counted[..if has_link_layer { counted.len() } else { 2 }]
                 .iter()
                 .map(|&register| Counter::new(1, sizes.bits_of(register)))
@@ -85,6 +86,7 @@ impl PortRegisters {
             place: counted.map(|register| Const::new(register.index)).into(),
             link_place: Const::new(LINK.index),
             has_link_layer: Const::new(has_link_layer),
+            banks: Const::new(banks),
         }
     }
 }
@@ -92,16 +94,18 @@ impl PortRegisters {
 impl Logic for PortRegisters {
     #[hdl_gen]
     fn update(&mut self) {
-        self.detoured.next = self.events.val().detoured;
-        self.discarded.next = self.events.val().unroutable;
+        self.detoured.next = self.events.val().route.detoured;
+        self.discarded.next = self.events.val().route.unroutable;
         self.dead.next = self.link.val().dead;
         self.busy.next = self.link.val().busy;
-        self.single[0].next = self.events.val().table_corrected;
-        self.single[1].next = self.events.val().buffer_corrected;
-        self.single[2].next = self.upsets.val().corrected;
-        self.double[0].next = self.events.val().table_failed;
-        self.double[1].next = self.events.val().buffer_failed;
-        self.double[2].next = self.upsets.val().failed;
+        self.single[0].next = self.events.val().route.table_corrected;
+        self.single[1].next = self.upsets.val().corrected;
+        self.double[0].next = self.events.val().route.table_failed;
+        self.double[1].next = self.upsets.val().failed;
+        for b in 0..self.banks.val().index() {
+            self.single[b + 2].next = self.events.val().buffer_corrected.get_bit(b);
+            self.double[b + 2].next = self.events.val().buffer_failed.get_bit(b);
+        }
 
         self.event[0].next = self.sent.val().into();
         self.event[1].next = self.stalled.val().into();

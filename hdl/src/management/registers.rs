@@ -1,7 +1,7 @@
 use super::Message;
 use super::counter::Counter;
 use super::endpoint::EndpointRegisters;
-use super::ports::{MEMORIES, PortRegisters};
+use super::ports::{OTHER_MEMORIES, PortRegisters};
 use super::table::Table;
 use crate::bundles::{InputEvents, StreamStatus, Upsets, route_tables};
 use crate::link::LinkStatus;
@@ -182,7 +182,11 @@ impl Registers {
             Table::new(management, first, branch_bits, branch_bits)
         };
         let tree_ports = if fabric.trees() > 0 { radix } else { 0 };
-        let memories = || many(radix, || MEMORIES).into_iter().chain([tree_ports.min(1)]);
+        let memories = || {
+            many(radix, || OTHER_MEMORIES + fabric.banks(node))
+                .into_iter()
+                .chain([tree_ports.min(1)])
+        };
         let bias = fabric.routing.weighing().map_or(0, |weighing| weighing.bias);
         Self {
             about: About::of::<Self>(format!("registers_{radix}")).with("writable", is_writable),
@@ -193,7 +197,7 @@ impl Registers {
             sent: many(radix, Bit::default),
             stalled: many(radix, Bit::default),
             settled: many(radix, Bit::default),
-            events: many(radix, || Wire::like(&InputEvents::NONE)),
+            events: many(radix, || Wire::like(&InputEvents::shape(fabric.banks(node)))),
             link: many(radix, || Wire::like(&LinkStatus::shape())),
             upsets: many(radix, || Wire::like(&Upsets::NONE)),
             arrives: many(radix, Bit::default),
@@ -231,7 +235,9 @@ impl Registers {
             radix: Const::new(radix),
             tree: (0..tree_count).map(tree).collect(),
             flushing: Reg::new(tree_count),
-            port: (0..radix).map(|port| PortRegisters::new(has_layer(port), management)).collect(),
+            port: (0..radix)
+                .map(|port| PortRegisters::new(has_layer(port), fabric.banks(node), management))
+                .collect(),
             routing_table: optional(is_writable, table),
             detours: counter(radix, DETOURS),
             unroutable: counter(radix, UNROUTABLE),

@@ -3,8 +3,9 @@
 
 use crate::rtl::prelude::*;
 
-/// Above this many requesters, a carry chain is smaller than a tree of ORs, and as quick.
-const MOST_WITHOUT_CARRY: usize = 10;
+/// Above this many requesters, a carry chain is smaller than a tree of ORs, and as quick. The tree has
+/// the merit that synthesis drops the requesters which never ask.
+const MOST_WITHOUT_CARRY: usize = 15;
 
 #[derive(SharedPorts, Documented)]
 pub(crate) struct ArbiterPorts {

@@ -1,3 +1,4 @@
+use super::Incrementer;
 use crate::rtl::prelude::*;
 
 /// Counts the free slots of a buffer at the far end of a channel.
@@ -21,6 +22,9 @@ pub(crate) struct CreditCounter {
     /// One less than the credits, so that its sign says that none is left.
     spare: Reg,
     sign: Const,
+    step: Incrementer,
+    /// This has a register of its own, as allocation starts from it.
+    has_several: Reg<bool>,
     /// No flit is sent without a credit.
     never_overdrawn: Assertion,
     /// No more credits return than were spent.
@@ -42,6 +46,8 @@ impl CreditCounter {
             most_spare: Const::new(slots - 1),
             spare: Reg::reset_to(&bits(slots - 1, sign + 1)),
             sign: Const::new(sign),
+            step: Incrementer::new(sign + 1),
+            has_several: Reg::reset_to(&(slots > 1)),
             never_overdrawn: Assertion::default(),
             never_overpaid: Assertion::default(),
         }
@@ -51,19 +57,21 @@ impl CreditCounter {
 impl Logic for CreditCounter {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, spare);
+        dff_setup!(self, clock, spare, has_several);
         self.available.next = !self.spare.q.val().get_bit(self.sign.val().index());
-        self.several.next = self.available.val() && self.spare.q.val().any();
+        self.several.next = self.has_several.q.val();
         self.full.next = self.spare.q.val() == self.most_spare.val();
         self.never_overdrawn.holds.next = self.available.val() || !self.spent.val();
         self.never_overpaid.holds.next =
             self.spare.q.val() != self.most_spare.val() || self.spent.val() || !self.returned.val();
+        self.step.value.next = self.spare.q.val();
+        self.step.down.next = !self.returned.val();
         // `spent` comes late, so it only enables the register.
         if self.spent.val() != self.returned.val() {
+            self.spare.d.next = self.step.result.val();
+            self.has_several.d.next = (self.spare.q.val() >> 1).any();
             if self.returned.val() {
-                self.spare.d.next = self.spare.q.val() + 1;
-            } else {
-                self.spare.d.next = self.spare.q.val() - 1;
+                self.has_several.d.next = self.available.val();
             }
         }
     }

@@ -14,33 +14,39 @@ pub(crate) struct MuxTree<T: Value> {
     /// The option that is selected.
     pub(crate) chosen: Wire<Out, T>,
     mux: Vec<Ecp5Mux>,
-    /// The options, then what each multiplexer gives.
+    /// The leaves, then what each multiplexer gives. Leaves beyond the options repeat the last.
     node: Vec<Wire<Local>>,
     /// By multiplexer: its two nodes, and its bit of `select`.
     low: Vec<Const>,
     high: Vec<Const>,
     level: Vec<Const>,
-    options: Const,
+    leaves: Const,
+    last_option: Const,
     root: Const,
 }
 
 impl<T: Value> MuxTree<T> {
     pub(crate) fn new(shape: &T, options: usize) -> Self {
         let width = shape.bits();
+        // Seven options, or thirteen to fifteen, take fewer LUTs as the next power of two.
+        let rest = options % (1 << ECP5_MUX_LEVELS);
+        let fills_up = rest > 4 && 4 * rest > 3 * rest.next_power_of_two();
+        let leaves = options + if fills_up { rest.next_power_of_two() - rest } else { 0 };
         let mut tree = Self {
             about: About::of::<Self>(format!("mux_tree_{options}x{width}")),
             select: Wire::new(index_bits(options)),
             option: many(options, || Wire::like(shape)),
             chosen: Wire::like(shape),
             mux: Vec::new(),
-            node: many(2 * options - 1, || Wire::new(width)),
+            node: many(2 * leaves - 1, || Wire::new(width)),
             low: Vec::new(),
             high: Vec::new(),
             level: Vec::new(),
-            options: Const::new(options),
-            root: Const::new(2 * options - 2),
+            leaves: Const::new(leaves),
+            last_option: Const::new(options - 1),
+            root: Const::new(2 * leaves - 2),
         };
-        tree.grow(0, options, width);
+        tree.grow(0, leaves, width);
         tree
     }
 
@@ -55,13 +61,16 @@ impl<T: Value> MuxTree<T> {
         self.low.push(Const::new(low));
         self.high.push(Const::new(high));
         self.level.push(Const::new(level));
-        self.option.len() + self.mux.len() - 1
+        self.leaves.val().index() + self.mux.len() - 1
     }
 }
 
 impl<T: Value> Logic for MuxTree<T> {
     #[hdl_gen]
     fn update(&mut self) {
+        for i in 0..self.leaves.val().index() {
+            self.node[i].next = self.option[self.last_option.val().index()].val().into();
+        }
         for i in 0..self.option.len() {
             self.node[i].next = self.option[i].val().into();
         }
@@ -70,7 +79,7 @@ impl<T: Value> Logic for MuxTree<T> {
             self.mux[k].select.next = self.select.val().get_bit(self.level[k].val().index());
             self.mux[k].low.next = self.node[self.low[k].val().index()].val();
             self.mux[k].high.next = self.node[self.high[k].val().index()].val();
-            self.node[k + self.options.val().index()].next = self.mux[k].chosen.val();
+            self.node[k + self.leaves.val().index()].next = self.mux[k].chosen.val();
         }
     }
 }

@@ -1,5 +1,11 @@
 use crate::rtl::prelude::*;
 
+/// For each of the lowest `bits`, the numbers below `count` that have it set. These encode a one-hot word.
+pub(crate) fn numbers_by_bit(count: usize, bits: usize) -> Vec<Const> {
+    let has_bit = |bit| Word::concat((0..count).map(|number| (number >> bit & 1 == 1).into()));
+    (0..bits).map(|bit: usize| Const::new(has_bit(bit))).collect()
+}
+
 /// One-hot multiplexer: a tree of ORs over the selected option.
 ///
 /// It is combinational, and grows with the options times the width. An option whose select is

@@ -1,4 +1,6 @@
-use super::crossbar::LARGEST_ONE_HOT;
+use super::crossbar::LARGEST_PAIRED;
+use super::fetch::Fetch;
+use super::queue::Queue;
 use super::records::Descriptor;
 use crate::bundles::Upsets;
 use crate::parts::{Store, UpsetMask};
@@ -16,8 +18,8 @@ record! {
     }
 }
 
-/// The RAM that all the queues of one input share: a narrow one for descriptors, which is read one
-/// flit ahead, and a wide one for the flits' contents.
+/// The RAM that all the queues of one bank share: a narrow one for descriptors, which is read
+/// ahead, and a wide one for the flits' contents.
 ///
 /// Contents come out one cycle after their address, or at once if the switch has no stage of its
 /// own. Its cost grows with the slots times the width.
@@ -37,24 +39,31 @@ pub(crate) struct Buffer {
     pub(crate) contents_to: Wire<In, Address>,
     /// The contents to store.
     pub(crate) contents_in: Wire<In, Contents>,
-    /// The place of the flit that the input offers.
+    /// The place of the flit that the bank offers.
     pub(crate) read_from: Wire<In, Address>,
-    /// The descriptor there: in the same cycle from LUT RAM, in the next from block RAM.
+    /// The place of the flit that it will offer in the next cycle, if allocation is pipelined.
+    pub(crate) will_read_from: Wire<In, Address>,
+    /// The place of the next descriptor that its queue needs.
+    pub(crate) descriptor_from: Wire<In, Address>,
+    /// The descriptor there: in the same cycle from LUT RAM, one or two later from block RAM.
     pub(crate) descriptor: Wire<Out, Descriptor>,
     /// The flit that is offered is the one that is being written.
     pub(crate) bypass: Bit<In>,
     has_bypass: Const<bool>,
-    /// The contents there, with `error` set if they are beyond repair.
+    /// That flit's contents, with `error` set if they are beyond repair.
     pub(crate) contents: Wire<Out, Contents>,
     /// The flit at `read_from` is taken.
     pub(crate) take: Bit<In>,
-    /// The descriptor of the flit behind it is taken too.
+    /// The descriptor at `descriptor_from` is taken too.
     pub(crate) take_descriptor: Bit<In>,
     /// The ECC errors that were found in this cycle.
     pub(crate) upsets: Wire<Out, Upsets>,
     /// Two places in the arriving contents, each plus one, at which it is to be written wrong.
     pub(crate) upset: Wire<In>,
-    descriptor_ram: Store,
+    descriptor_ram: Optional<Store>,
+    descriptor_upsets: Wire<Local, Upsets>,
+    read_descriptor: Wire<Local>,
+    given_descriptor: Wire<Local>,
     contents_ram: Store,
     /// What was taken a cycle ago.
     took_descriptor: Reg<bool>,
@@ -63,10 +72,17 @@ pub(crate) struct Buffer {
     mask: UpsetMask,
     ecc: Const<bool>,
     was_read: Reg<Address>,
-    block_ram: Const<bool>,
+    descriptors_are_late: Const<bool>,
+    late_descriptor: Optional<Reg>,
     is_prompt: Const<bool>,
     /// The register is behind the contents's RAM, not before its address.
     reads_early: Const<bool>,
+    /// Block RAM gives its word late in the cycle. Pipelined allocation knows the address a cycle sooner,
+    /// so a register can follow it.
+    reads_ahead: Const<bool>,
+    fetched: Reg<Contents>,
+    found: Reg<Upsets>,
+    contents_upsets: Wire<Local, Upsets>,
 }
 
 impl Buffer {
@@ -77,12 +93,13 @@ impl Buffer {
         contents: &Contents,
         (vcs, slot_bits): (usize, usize),
         radix: usize,
-        memory: Memory,
+        (fetch, memory): (Fetch, Memory),
         fabric: &FabricParams,
     ) -> Self {
         let (ecc, words) = (fabric.router.ecc, vcs << slot_bits);
+        let descriptor_memory = if fetch == Fetch::AtOnce { Memory::Lut } else { Memory::Block };
         let is_registered =
-            memory == Memory::Lut && fabric.router.pipeline.is_staged && radix > LARGEST_ONE_HOT;
+            memory == Memory::Lut && fabric.router.pipeline.is_pipelined && radix > LARGEST_PAIRED;
         let ram = |bits| {
             if is_registered { Ram::registered(words, bits) } else { Ram::new(memory, words, bits) }
         };
@@ -99,12 +116,24 @@ impl Buffer {
             contents_to: Wire::like(&address),
             contents_in: Wire::like(contents),
             read_from: Wire::like(&address),
+            descriptor_from: Wire::like(&address),
             descriptor: Wire::like(descriptor),
             contents: Wire::like(contents),
-            descriptor_ram: Store::new(memory, words, descriptor.bits(), ecc.then_some(0..0)),
+            descriptor_ram: optional(
+                Queue::needs_ram(slot_bits, fetch, fabric.router.pipeline.is_pipelined),
+                || Store::new(descriptor_memory, words, descriptor.bits(), ecc.then_some(0..0)),
+            ),
+            descriptor_upsets: Wire::like(&Upsets::NONE),
+            read_descriptor: Wire::new(descriptor.bits()),
+            given_descriptor: Wire::new(descriptor.bits()),
             mask: UpsetMask::new(&contents_ram),
             contents_ram,
             reads_early: Const::new(is_registered || memory == Memory::Block),
+            reads_ahead: Const::new(memory == Memory::Block && fabric.router.pipeline.is_pipelined),
+            will_read_from: Wire::like(&address),
+            fetched: Reg::data(contents),
+            found: Reg::reset_to(&Upsets::NONE),
+            contents_upsets: Wire::like(&Upsets::NONE),
             take: Bit::default(),
             bypass: Bit::default(),
             has_bypass: Const::new(fabric.router.pipeline.has_bypass),
@@ -117,7 +146,8 @@ impl Buffer {
             ecc: Const::new(ecc),
             was_read: Reg::data(&address),
             is_prompt: Const::new(!fabric.router.pipeline.has_switch_stage),
-            block_ram: Const::new(memory == Memory::Block),
+            late_descriptor: optional(fetch == Fetch::Registered, || Reg::data(&descriptor.word())),
+            descriptors_are_late: Const::new(descriptor_memory == Memory::Block),
         }
     }
 }
@@ -125,14 +155,31 @@ impl Buffer {
 impl Logic for Buffer {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, was_read, took_descriptor, took_contents);
-        self.descriptor_ram.clk.next = self.clock.val().clk;
-        self.descriptor_ram.write.next = self.write_descriptor.val();
-        self.descriptor_ram.write_address.next = self.descriptor_to.val().into();
-        self.descriptor_ram.write_data.next = self.descriptor_in.val().into();
-        self.descriptor_ram.read.next = true;
-        self.descriptor_ram.read_address.next = self.read_from.val().into();
-        self.descriptor.next = bits_as(self.descriptor_ram.read_data.val(), &self.descriptor);
+        clock!(self, clock, was_read, took_descriptor, took_contents, fetched, found);
+        self.descriptor.next = bits_as(self.given_descriptor.val(), &self.descriptor);
+        self.given_descriptor.next = self.read_descriptor.val();
+        if self.late_descriptor.present.val() {
+            clock!(self, clock, late_descriptor);
+            self.late_descriptor.d.next = self.read_descriptor.val();
+            self.given_descriptor.next = self.late_descriptor.q.val();
+        }
+        self.read_descriptor.next = 0.into();
+        self.descriptor_upsets.next = bits_as(0, &self.upsets);
+        if self.descriptor_ram.present.val() {
+            self.descriptor_ram.clk.next = self.clock.val().clk;
+            self.descriptor_ram.write.next = self.write_descriptor.val();
+            self.descriptor_ram.write_address.next = self.descriptor_to.val().into();
+            self.descriptor_ram.write_data.next = self.descriptor_in.val().into();
+            self.descriptor_ram.read.next = true;
+            self.descriptor_ram.read_address.next = self.descriptor_from.val().into();
+            self.read_descriptor.next = self.descriptor_ram.read_data.val();
+            self.descriptor_ram.flips.next = 0.into();
+            self.descriptor_ram.used.next = self.take_descriptor.val();
+            if self.descriptors_are_late.val() {
+                self.descriptor_ram.used.next = self.took_descriptor.q.val();
+            }
+            self.descriptor_upsets.next = self.descriptor_ram.upsets.val();
+        }
 
         self.was_read.d.next = self.read_from.val();
         self.contents_ram.clk.next = self.clock.val().clk;
@@ -156,12 +203,17 @@ impl Logic for Buffer {
         if self.is_prompt.val() {
             self.contents_ram.used.next = self.take.val();
         }
-        self.descriptor_ram.used.next = self.take_descriptor.val();
-        if self.block_ram.val() {
-            self.descriptor_ram.used.next = self.took_descriptor.q.val();
+        self.fetched.d.next = self.read_contents.val();
+        self.found.d.next = self.contents_ram.upsets.val();
+        self.contents_upsets.next = self.contents_ram.upsets.val();
+        if self.reads_ahead.val() {
+            self.contents_ram.read_address.next = self.will_read_from.val().into();
+            self.contents_ram.used.next = self.take.val();
+            self.contents.next = self.fetched.q.val();
+            self.contents_upsets.next = self.found.q.val();
         }
         self.upsets.next = bits_as(
-            self.descriptor_ram.upsets.val().to_bits() | self.contents_ram.upsets.val(),
+            self.descriptor_upsets.val().to_bits() | self.contents_upsets.val(),
             &self.upsets,
         );
         if self.ecc.val() && self.contents_ram.upsets.val().failed {
@@ -170,6 +222,5 @@ impl Logic for Buffer {
 
         self.mask.places.next = self.upset.val();
         self.contents_ram.flips.next = self.mask.flips.val();
-        self.descriptor_ram.flips.next = 0.into();
     }
 }

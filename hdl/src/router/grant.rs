@@ -17,31 +17,29 @@ pub(crate) struct GrantPorts {
     pub(crate) valid: Bit<Out>,
     /// It ends its frame.
     pub(crate) last: Bit<In>,
+    /// The next flit of that frame is at hand.
+    pub(crate) continues: Bit<In>,
     /// The switch stays with its frame for the next cycle.
     pub(crate) keeps: Bit<In>,
     /// It did so in the last cycle.
     pub(crate) is_held: Bit<In>,
-    /// The VC of the last cycle's flit.
-    pub(crate) held_vc: Wire<In>,
+
     /// By VC: it has a credit.
     pub(crate) available: Wire<In>,
     /// By VC: it has at least two.
     pub(crate) several: Wire<In>,
-    /// By VC: a frame has it.
-    pub(crate) busy: Wire<In>,
+
     /// By VC: a flit that asks now would have a credit.
     pub(crate) has_credit: Wire<Out>,
-    /// By VC: a frame that asks now would find it free.
-    pub(crate) is_free: Vec<Bit<Out>>,
 }
 
 pub(crate) type Grant = Variant<GrantPorts>;
 
 impl Grant {
     /// `may_hold` says that inputs have several queues, so a hold must keep the others from asking.
-    pub(crate) fn new(radix: usize, vcs: usize, is_staged: bool, may_hold: bool) -> Self {
-        let [available, several, busy] = [vcs; 3].map(Wire::new);
-        let [is_asked, last, keeps, is_held] = Default::default();
+    pub(crate) fn new(radix: usize, vcs: usize, is_pipelined: bool, may_hold: bool) -> Self {
+        let [available, several] = [vcs; 2].map(Wire::new);
+        let [is_asked, last, continues, keeps, is_held] = Default::default();
         let io = GrantPorts {
             clock: Wire::default(),
             is_asked,
@@ -52,16 +50,14 @@ impl Grant {
             last,
             keeps,
             is_held,
-            held_vc: Wire::new(index_bits(vcs)),
+            continues,
             available,
             several,
-            busy,
             has_credit: Wire::new(vcs),
-            is_free: many(vcs, Bit::default),
         };
-        match is_staged {
-            true => Self::of(StagedGrant {
-                about: About::of::<StagedGrant>("staged_grant").inline(),
+        match is_pipelined {
+            true => Self::of(PipelinedGrant {
+                about: About::of::<PipelinedGrant>("pipelined_grant").inline(),
                 io,
                 connected: Reg::new(radix),
                 moving: Reg::default(),
@@ -93,28 +89,28 @@ impl Logic for SingleCycleGrant {
         if self.may_hold.val() && self.is_held.val() {
             self.has_credit.next = 0.into();
         }
-        for v in 0..self.is_free.len() {
-            self.is_free[v].next = !self.busy.val().get_bit(v);
-        }
     }
 }
 
 /// A flit leaves its queue a cycle after it is granted. This takes a register for each input.
 #[derive(LogicBlock, Documented)]
-struct StagedGrant {
+struct PipelinedGrant {
     about: About,
     io: GrantPorts,
     connected: Reg,
     moving: Reg<bool>,
 }
 
-impl Logic for StagedGrant {
+impl Logic for PipelinedGrant {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, connected, moving);
         self.grant.next = self.connected.q.val();
         self.valid.next = self.moving.q.val();
-        self.served.next = !self.moving.q.val() || self.last.val();
+        // A frame's first flit has not yet marked its VC as busy, so nobody may follow it unless it is the last.
+        self.served.next = !self.moving.q.val()
+            || self.last.val()
+            || (self.is_held.val() && !self.continues.val());
         self.moving.d.next = self.keeps.val() || (self.served.val() && self.is_asked.val());
         self.connected.d.next = 0.into();
         if self.keeps.val() {
@@ -127,11 +123,6 @@ impl Logic for StagedGrant {
         self.has_credit.next = self.available.val();
         if self.moving.q.val() {
             self.has_credit.next = self.several.val();
-        }
-        // Nothing is granted during a hold unless its frame ends, so that frame's VC counts as free.
-        for v in 0..self.is_free.len() {
-            self.is_free[v].next =
-                !self.busy.val().get_bit(v) || (self.is_held.val() && self.held_vc.val() == v);
         }
     }
 }

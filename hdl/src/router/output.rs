@@ -1,9 +1,9 @@
 use super::credits::Credits;
-use super::crossbar::inputs_by_bit;
 use super::grant::Grant;
+use super::records::Vacancy;
 use super::transit_first::TransitFirst;
 use crate::bundles::Tx;
-use crate::parts::ClassPriority;
+use crate::parts::{ClassPriority, numbers_by_bit};
 use crate::rtl::prelude::*;
 use flitsmith_formats::{Contents, FabricParams, Flit, NodeParams};
 
@@ -43,6 +43,8 @@ pub(crate) struct Output {
     pub(crate) last: Wire<In>,
     /// By input: the next flit of that frame is there too.
     pub(crate) continues: Wire<In>,
+    /// By input: that next flit does not end the frame.
+    pub(crate) lingers: Wire<In>,
     /// By input: one bit of the VC that it asks for.
     pub(crate) vc_bit: Vec<Wire<In>>,
     /// By input: it asks in this message class.
@@ -57,9 +59,11 @@ pub(crate) struct Output {
     pub(crate) may_start: Wire<Out>,
     /// By VC: the frame that has it may send a flit.
     pub(crate) may_continue: Wire<Out>,
+    /// For the inputs' choice among their queues. It is engaged while the frame that is leaving has two more flits to send.
+    pub(crate) vacancy: Wire<Out, Vacancy>,
     /// The switch stays with the input that was granted last.
     pub(crate) held: Bit<Out>,
-    /// The watchdog claims a VC here: no frame may start on it, and the switch is not held.
+    /// The watchdog claims a VC here: no frame may start on it, and the visited queue must be able to ask in every cycle.
     pub(crate) claimed: Bit<In>,
     /// The VC that the watchdog claims.
     pub(crate) claimed_vc: Wire<In>,
@@ -77,11 +81,15 @@ pub(crate) struct Output {
     arbiter: TransitFirst,
     class_priority: Optional<ClassPriority>,
     credits: Credits,
-    /// By VC: a frame has it.
+    /// By VC: a frame has it. Pipelined allocation frees it as the last flit is granted.
     busy: Vec<Reg<bool>>,
     hold: Reg<bool>,
     timing: Grant,
-    is_busy: Vec<Bit<Local>>,
+    is_claimed: Vec<Bit<Local>>,
+    /// The frame that is leaving has another flit at hand; and that is not its last.
+    has_next: Bit<Local>,
+    is_lingering: Bit<Local>,
+    is_pipelined: Const<bool>,
     /// The switch stays with this frame for the next cycle.
     keeps: Bit<Local>,
 
@@ -91,6 +99,7 @@ pub(crate) struct Output {
     flit: Reg<Flit>,
     startable: Vec<Bit<Local>>,
     usable: Vec<Bit<Local>>,
+    may_follow: Vec<Bit<Local>>,
     winner: Wire<Local, InSwitch>,
     taken_vc: Wire<Local>,
     winner_vc_bit: Vec<Bit<Local>>,
@@ -100,7 +109,15 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, port: usize) -> Self {
+    /// For one of a column's `outputs`.
+    pub(crate) fn new(
+        fabric: &FabricParams,
+        node: &NodeParams,
+        port: usize,
+        outputs: usize,
+    ) -> Self {
+        let (is_pipelined, may_hold) =
+            (fabric.router.pipeline.is_pipelined, fabric.queues(node, outputs) > 1);
         let (radix, is_link) = (node.radix(), port >= node.endpoints);
         let (name, flit) = match is_link {
             true => ("output", Flit::shape(fabric)),
@@ -148,13 +165,14 @@ impl Output {
             }),
             busy: many(vcs, Reg::default),
             hold: Reg::default(),
-            timing: Grant::new(
-                radix,
-                vcs,
-                fabric.router.pipeline.is_staged,
-                fabric.queues(node) > 1,
-            ),
-            is_busy: many(vcs, Bit::default),
+            timing: Grant::new(radix, vcs, is_pipelined, may_hold),
+            is_claimed: many(vcs, Bit::default),
+            has_next: Bit::default(),
+            is_lingering: Bit::default(),
+            is_pipelined: Const::new(is_pipelined),
+            lingers: Wire::new(radix),
+            may_follow: many(vcs, Bit::default),
+            vacancy: Wire::like(&Vacancy::shape(fabric.output_vcs(node))),
             keeps: Bit::default(),
 
             crossing: Reg::qualified(&crossing),
@@ -164,11 +182,11 @@ impl Output {
             taken_vc: Wire::like(&flit.vc),
             winner_vc_bit: many(flit.vc.bits(), Bit::default),
             winner_src_bit: many(src_bits, Bit::default),
-            has_src_bit: inputs_by_bit(radix, src_bits),
+            has_src_bit: numbers_by_bit(radix, src_bits),
             flit: Reg::qualified(&flit),
             passing: Wire::like(&crossing),
             has_switch_stage: Const::new(fabric.router.pipeline.has_switch_stage),
-            may_hold: Const::new(fabric.queues(node) > 1),
+            may_hold: Const::new(may_hold),
         }
     }
 }
@@ -193,10 +211,12 @@ impl Logic for Output {
         self.timing.last.next = self.winner.val().last;
         self.timing.keeps.next = self.keeps.val();
         self.timing.is_held.next = self.hold.q.val();
-        self.timing.held_vc.next = self.crossing.q.val().vc.get_bits::<FIT>(0);
+        self.has_next.next = (self.grant.val() & self.continues.val()).any();
+        self.timing.continues.next = self.has_next.val();
+        self.is_lingering.next = (self.grant.val() & self.lingers.val()).any();
         self.timing.available.next = self.credits.available.val();
         self.timing.several.next = self.credits.several.val();
-        self.timing.busy.next = self.is_busy.val();
+
         self.arbiter.served.next = self.timing.served.val();
         self.grant.next = self.timing.grant.val();
 
@@ -217,27 +237,32 @@ impl Logic for Output {
             dff_setup!(self, clock, busy[v]);
             self.credits.spent[v].next = self.winner.val().valid && self.winner.val().vc == v;
             if self.winner.val().valid && self.winner.val().vc == v {
-                self.busy[v].d.next = !self.winner.val().last;
+                self.busy[v].d.next = !(self.winner.val().last
+                    || (self.is_pipelined.val() && self.keeps.val() && !self.is_lingering.val()));
             }
-            self.is_busy[v].next = self.busy[v].q.val();
-            self.usable[v].next = self.timing.has_credit.val().get_bit(v);
-            self.startable[v].next = self.usable[v].val() && self.timing.is_free[v].val();
-            if self.may_hold.val() && self.claimed.val() && self.claimed_vc.val() == v {
-                self.startable[v].next = false;
-            }
-            if self.blocked.val().any() {
-                self.usable[v].next = false;
+            self.is_claimed[v].next =
+                self.may_hold.val() && self.claimed.val() && self.claimed_vc.val() == v;
+            self.usable[v].next =
+                self.timing.has_credit.val().get_bit(v) && !self.blocked.val().any();
+            self.startable[v].next =
+                self.usable[v].val() && !self.busy[v].q.val() && !self.is_claimed[v].val();
+            self.may_follow[v].next = self.startable[v].val();
+            if self.is_pipelined.val() && self.hold.q.val() && self.crossing.q.val().vc == v {
+                self.may_follow[v].next = self.usable[v].val() && !self.is_claimed[v].val();
             }
         }
+        self.vacancy.next.may_follow = self.may_follow.val();
+        self.vacancy.next.may_continue = self.usable.val();
+        self.vacancy.next.is_engaged = self.is_lingering.val() && !self.claimed.val();
         self.may_start.next = self.startable.val();
         self.may_continue.next = self.usable.val();
         self.taken_vc.next = self.winner.val().vc;
         self.claim_is_free.next =
             self.claimed.val() && !self.busy[self.claimed_vc.val().index()].q.val();
         self.hold.d.next = self.keeps.val();
-        self.keeps.next = (self.grant.val() & self.continues.val()).any()
+        self.keeps.next = self.has_next.val()
             && self.credits.several[self.taken_vc.val().index()].val()
-            && !self.claimed.val()
+            && (self.is_pipelined.val() || !self.claimed.val())
             && !self.blocked.val().any();
         self.stalled.next = !self.credits.available.val().all();
         self.settled.next = self.credits.settled.val();

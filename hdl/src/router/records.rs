@@ -2,7 +2,6 @@
 
 use crate::routing::Exit;
 use crate::rtl::prelude::*;
-use flitsmith_formats::{FabricParams, NodeParams};
 
 record! {
     /// What a queue keeps of a flit beside its contents. It is worked out as the flit arrives.
@@ -21,10 +20,10 @@ record! {
 }
 
 impl Descriptor {
-    pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams, slot_bits: usize) -> Self {
-        let Exit { vc, port, discards } = Exit::shape(fabric, node);
+    pub(crate) fn shape(exit: &Exit, slot_bits: usize, is_pooled: bool) -> Self {
+        let Exit { vc, port, discards } = exit.clone();
         let [port, slot] =
-            if fabric.router.voq { [0, slot_bits] } else { [port.bits(), 0] }.map(Word::zero);
+            if is_pooled { [0, slot_bits] } else { [port.bits(), 0] }.map(Word::zero);
         Self { last: false, vc, port, slot, discards }
     }
 }
@@ -36,6 +35,7 @@ record! {
         last: bool,
         /// The frame's next flit is here too.
         continues: bool,
+
         /// Its output VC.
         vc: Word,
         /// Its output.
@@ -44,6 +44,8 @@ record! {
         input_vc: Word,
         /// Its place in the RAM.
         slot: Word,
+        /// The place of the next descriptor that its queue needs.
+        link: Word,
         /// It is discarded, and needs no output.
         discards: Word,
         /// It is arriving, and so not in the RAM.
@@ -56,7 +58,49 @@ impl Offer {
         let Exit { vc, port, discards } = exit.clone();
         let [input_vc, slot, bypasses] =
             [index_bits(vcs), slot_bits, has_bypass.into()].map(Word::zero);
-        Self { last: false, continues: false, vc, port, input_vc, slot, discards, bypasses }
+        let link = slot.clone();
+        Self { last: false, continues: false, vc, port, input_vc, slot, link, discards, bypasses }
+    }
+}
+
+record! {
+    /// What a flit asks of the switch.
+    Ask {
+        /// There is a flit.
+        valid: bool,
+        /// Its frame has its output VC.
+        is_started: bool,
+        /// That VC.
+        vc: Word,
+        /// Its output.
+        port: Word,
+        /// It is discarded, and needs no output.
+        discards: Word,
+    }
+}
+
+impl Ask {
+    pub(crate) fn shape(offer: &Offer) -> Self {
+        let Offer { vc, port, discards, .. } = offer.clone();
+        Self { valid: false, is_started: false, vc, port, discards }
+    }
+}
+
+record! {
+    /// What an output can take.
+    Vacancy {
+        /// By VC: a new frame may take it, or may once the frame that holds the switch has ended.
+        may_follow: Word,
+        /// By VC: the frame that has it may send a flit.
+        may_continue: Word,
+        /// It is no use asking for the output in the next cycle. This comes later than the others.
+        is_engaged: bool,
+    }
+}
+
+impl Vacancy {
+    pub(crate) fn shape(vcs: usize) -> Self {
+        Self { may_follow: Word::zero(vcs), may_continue: Word::zero(vcs), is_engaged: false }
     }
 }
 

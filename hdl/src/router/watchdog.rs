@@ -29,28 +29,34 @@ pub(crate) struct Watchdog {
     at_queue: Reg,
     passed_over: Reg,
     claimed: Reg<Claim>,
-    /// With staged allocation a grant from before the claim can still take the VC, so its being free
+    /// With pipelined allocation a grant from before the claim can still take the VC, so its being free
     /// counts only from the claim's second cycle.
     was_claimed: Reg<bool>,
     was_free: Reg<bool>,
-    is_staged: Const<bool>,
+    is_pipelined: Const<bool>,
     seen: Wire<Local, Report>,
     last_port: Const,
     last_queue: Const,
 }
 
 impl Watchdog {
-    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let (exit, queues) = (Exit::shape(fabric, node), fabric.queues(node));
-        let (report, claim) = (Report::shape(&exit.vc, &exit.port), Claim::shape(&exit));
+    /// `exit` is for a column of `outputs`.
+    pub(crate) fn new(
+        fabric: &FabricParams,
+        node: &NodeParams,
+        (exit, outputs): (&Exit, usize),
+    ) -> Self {
+        let queues = fabric.queues(node, outputs);
+        let (report, claim) = (Report::shape(&exit.vc, &exit.port), Claim::shape(exit));
         Self {
-            about: About::of::<Self>(format!("watchdog_{}", node.radix())),
+            about: About::of::<Self>(format!("watchdog_{}", node.radix()))
+                .qualified(format!("for_{outputs}_outputs")),
             clock: Wire::default(),
             port: Wire::new(node.port_bits()),
             queue: Wire::new(index_bits(queues)),
             report: many(node.radix(), || Wire::like(&report)),
             claim: Wire::like(&claim),
-            claim_is_free: many(node.radix(), Bit::default),
+            claim_is_free: many(outputs, Bit::default),
             admit: Bit::default(),
             at_port: Reg::new(node.port_bits()),
             at_queue: Reg::new(index_bits(queues)),
@@ -58,7 +64,7 @@ impl Watchdog {
             claimed: Reg::qualified(&claim),
             was_claimed: Reg::default(),
             was_free: Reg::default(),
-            is_staged: Const::new(fabric.router.pipeline.is_staged),
+            is_pipelined: Const::new(fabric.router.pipeline.is_pipelined),
             seen: Wire::like(&report),
             last_port: Const::new(node.radix() - 1),
             last_queue: Const::new(queues - 1),
@@ -95,7 +101,7 @@ impl Logic for Watchdog {
         self.admit.next = self.seen.val().waiting && self.claim_is_free.val().any();
         self.was_claimed.d.next = self.claimed.q.val().valid;
         self.was_free.d.next = self.was_claimed.q.val() && self.claim_is_free.val().any();
-        if self.is_staged.val() {
+        if self.is_pipelined.val() {
             self.admit.next =
                 self.seen.val().waiting && self.claimed.q.val().valid && self.was_free.q.val();
         }

@@ -114,7 +114,7 @@ impl Detour {
             rival_via: via.clone(),
             bias,
         };
-        let cuts = usize::from(fabric.router.pipeline.route_cuts > 1);
+        let cuts = usize::from(fabric.route_cuts(is_link) > 1);
         Self {
             clock: Wire::default(),
             drawn_via: many(2, || Reg::data(&via)),

@@ -1,8 +1,9 @@
 use super::lookup::Lookup;
+use super::route_load::RouteLoad;
 use super::select::Select;
 use crate::bundles::{Congestion, Upsets, route_tables};
 use crate::rtl::prelude::*;
-use flitsmith_formats::{DRAW_BITS, Entry, FabricParams, HINT_BITS, NodeParams, Selection};
+use flitsmith_formats::{DRAW_BITS, Entry, FabricParams, NodeParams, Selection};
 
 record! {
     /// A way to go.
@@ -25,10 +26,8 @@ record! {
 impl Way {
     pub(super) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
         let Entry { class, hops, .. } = Entry::shape(fabric, node);
-        let most_heard = |shift| shift + (1 << HINT_BITS) - 1;
-        let weighing = fabric.routing.weighing();
         let load =
-            weighing.map_or(0, |w| 1 + fabric.routing.load_bits.max(most_heard(w.hint_shift)));
+            fabric.routing.weighing().map_or(0, |weighing| RouteLoad::bits(fabric, weighing));
         Self {
             leaves: false,
             port: Word::zero(node.port_bits()),
@@ -83,23 +82,15 @@ pub(super) struct Hop {
     select: Optional<Select>,
     /// By port; zero for an endpoint's.
     loads: Vec<Wire<Local>>,
-    heard: Vec<Wire<Local>>,
-    /// What the router beyond `port` has reported, whole and by its outputs.
-    report: Wire<Local>,
-    levels: Vec<Wire<Local>>,
+    route_load: Optional<RouteLoad>,
     port: Wire<Local>,
     first: Wire<Local>,
     second: Wire<Local>,
-    onward: Wire<Local>,
     digit_low: Vec<Const>,
     tables: Const,
     endpoints: Const,
     links: Const,
     load_bits: Const,
-    hint_bits: Const,
-    report_bits: Const,
-    /// The load that a report of level 1 stands for.
-    lowest_report: Const,
     least_loaded: Const<bool>,
 }
 
@@ -112,7 +103,7 @@ impl Hop {
     ) -> Self {
         let (entry, way, routing) =
             (Entry::shape(fabric, node), Way::shape(fabric, node), &fabric.routing);
-        let hint_shift = routing.weighing().map_or(0, |weighing| weighing.hint_shift);
+        let weighing = routing.weighing().filter(|_| !node.links.is_empty());
         let port = || Wire::new(node.port_bits());
         Self {
             about: About::of::<Self>("hop").inline(),
@@ -135,21 +126,15 @@ impl Hop {
             from: many(fields.len() + 1, || Wire::like(&entry)),
             select: optional(routing.selection.is_some(), || Select::new(node)),
             loads: many(node.radix(), || Wire::new(routing.load_bits)),
-            heard: many(node.radix(), || Wire::new(fabric.hint_bits())),
-            report: Wire::new(fabric.hint_bits()),
-            levels: many(routing.hint_ports().max(1), || Wire::new(HINT_BITS)),
+            route_load: weighing.map(|weighing| RouteLoad::new(fabric, node, weighing)).into(),
             port: port(),
             first: port(),
             second: port(),
-            onward: Wire::like(&entry.onward),
             digit_low: fields.iter().map(|field| Const::new(field.start)).collect(),
             tables: Const::new(fields.len()),
             endpoints: Const::new(node.endpoints),
             links: Const::new(node.links.len()),
             load_bits: Const::new(routing.load_bits),
-            hint_bits: Const::new(HINT_BITS),
-            report_bits: Const::new(fabric.hint_bits()),
-            lowest_report: Const::new(bits(1usize << hint_shift, way.load.bits())),
             least_loaded: Const::new(routing.selection == Some(Selection::LeastLoaded)),
             way: Wire::like(&way),
             entry: Wire::like(&entry),
@@ -183,13 +168,10 @@ impl Logic for Hop {
 
         for p in 0..self.endpoints.val().index() {
             self.loads[p].next = 0.into();
-            self.heard[p].next = 0.into();
         }
         for l in 0..self.links.val().index() {
             self.loads[l + self.endpoints.val().index()].next =
                 self.congestion.loads.val().get_bits::<FIT>(l * self.load_bits.val().index());
-            self.heard[l + self.endpoints.val().index()].next =
-                self.congestion.heard.val().get_bits::<FIT>(l * self.report_bits.val().index());
         }
 
         self.first.next = self.entry.val().ports.get_bits::<FIT>(0);
@@ -214,16 +196,12 @@ impl Logic for Hop {
             self.port.next = self.second.val();
         }
 
-        self.report.next = self.heard[self.port.val().index()].val();
-        for p in 0..self.levels.len() {
-            self.levels[p].next =
-                self.report.val().get_bits::<FIT>(p * self.hint_bits.val().index());
-        }
-        self.onward.next = self.entry.val().onward;
-        self.way.next.load = self.loads[self.port.val().index()].val();
-        if self.entry.val().has_onward.any() && self.levels[self.onward.val().index()].val().any() {
-            self.way.next.load = self.loads[self.port.val().index()].val()
-                + (self.lowest_report.val() << (self.levels[self.onward.val().index()].val() - 1));
+        self.way.next.load = 0.into();
+        if self.route_load.present.val() {
+            Congestion::link(&mut self.congestion, &mut self.route_load.congestion);
+            self.route_load.entry.next = self.entry.val();
+            self.route_load.port.next = self.port.val();
+            self.way.next.load = self.route_load.load.val();
         }
         self.way.next.leaves = self.entry.val().leaves;
         self.way.next.port = self.port.val();

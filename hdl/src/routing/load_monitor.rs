@@ -34,6 +34,8 @@ pub(crate) struct LoadMonitor {
     /// By port.
     levels: Vec<Wire<Local>>,
     endpoints: Const,
+    /// The bits of `levels` that are not reported.
+    unreported: Const,
 }
 
 impl LoadMonitor {
@@ -57,6 +59,7 @@ impl LoadMonitor {
             reports: many(links, || Wire::new(fabric.hint_bits())),
             levels: many(node.radix(), || Wire::new(HINT_BITS)),
             endpoints: Const::new(node.endpoints),
+            unreported: Const::new(fabric.routing.reported_ports().start * HINT_BITS),
         }
     }
 }
@@ -85,6 +88,6 @@ impl Logic for LoadMonitor {
         }
         self.loads.next = self.by_link.val();
         self.heard.next = self.reports.val();
-        self.hints_out.next = self.levels.val();
+        self.hints_out.next = (self.levels.val() >> self.unreported.val()).get_bits::<FIT>(0);
     }
 }

@@ -32,6 +32,8 @@ pub(crate) struct Load {
     threshold: Vec<Const>,
     sign: Const,
     most: Const,
+    /// The same, as wide as `count`.
+    in_load: Const,
 }
 
 impl Load {
@@ -59,6 +61,7 @@ impl Load {
             threshold: thresholds.filter(|low| low >> load_bits == 0).map(Const::new).collect(),
             sign: Const::new(sign),
             most: Const::new((1usize << load_bits) - 1),
+            in_load: Const::new(bits((1usize << load_bits) - 1, sign + 1)),
         }
     }
 }
@@ -75,7 +78,7 @@ impl Logic for Load {
         self.clamped.d.next = self.count.q.val().get_bits::<FIT>(0);
         if self.count.q.val().get_bit(self.sign.val().index()) {
             self.clamped.d.next = 0.into();
-        } else if self.count.q.val() > self.most.val() {
+        } else if (self.count.q.val() & !self.in_load.val()).any() {
             self.clamped.d.next = self.most.val();
         }
         self.load.next = self.clamped.q.val();

@@ -10,6 +10,7 @@ mod load_monitor;
 mod loads;
 mod lookup;
 mod route;
+mod route_load;
 mod select;
 
 pub(crate) use load_monitor::LoadMonitor;

@@ -2,7 +2,7 @@ use super::detour::Detour;
 use super::flow_hash::FlowHash;
 use super::hop::{Hop, Way};
 use super::lfsr::Lfsr;
-use crate::bundles::{Congestion, InputEvents, route_tables};
+use crate::bundles::{Congestion, RouteEvents, route_tables};
 use crate::parts::VcHash;
 use crate::rtl::prelude::*;
 use flitsmith_formats::{FabricParams, Flit, NodeParams, SEED_BITS, Selection, leg};
@@ -21,11 +21,7 @@ record! {
 
 impl Exit {
     pub(crate) fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
-        let vc = Word::zero(index_bits(if node.links.is_empty() {
-            fabric.router.message_classes
-        } else {
-            fabric.vcs
-        }));
+        let vc = Word::zero(index_bits(fabric.output_vcs(node)));
         let discards = Word::zero(fabric.has_writable_tables().into());
         Self { vc, port: Word::zero(node.port_bits()), discards }
     }
@@ -74,7 +70,7 @@ pub(crate) struct Route {
     /// The flit, with the leg and the via that it carries on.
     pub(crate) routed: Wire<Out, Flit>,
     /// What happened to it.
-    pub(crate) events: Wire<Out, InputEvents>,
+    pub(crate) events: Wire<Out, RouteEvents>,
     lfsr: Lfsr,
     flow_hash: FlowHash,
     to_dest: Hop,
@@ -95,10 +91,10 @@ pub(crate) struct Route {
     frame_vc: Wire<Local>,
     decided: Wire<Local, Flit>,
     decided_exit: Wire<Local, Exit>,
-    decided_events: Wire<Local, InputEvents>,
+    decided_events: Wire<Local, RouteEvents>,
     last_flit: Optional<Reg<Flit>>,
     last_exit: Optional<Reg<Exit>>,
-    last_events: Optional<Reg<InputEvents>>,
+    last_events: Optional<Reg<RouteEvents>>,
     by_flow: Bit<Local>,
     way: Wire<Local, Way>,
     old_leg: Wire<Local>,
@@ -141,7 +137,7 @@ impl Route {
                 })
                 .collect()
         };
-        let (cuts, vc_draw) = (fabric.router.pipeline.route_cuts, Word::zero(fabric.hash_bits()));
+        let (cuts, vc_draw) = (fabric.route_cuts(is_link), Word::zero(fabric.hash_bits()));
         let lookups = Lookups {
             is_first: false,
             discards: false,
@@ -175,11 +171,11 @@ impl Route {
             frame_vc: Wire::new(index_bits(frames)),
             decided: Wire::like(&flit),
             decided_exit: Wire::like(&exit),
-            decided_events: Wire::like(&InputEvents::NONE),
+            decided_events: Wire::like(&RouteEvents::NONE),
             last_flit: optional(cuts > 0, || Reg::qualified(&flit)),
             last_exit: optional(cuts > 0, || Reg::data(&exit)),
-            last_events: optional(cuts > 0, || Reg::reset_to(&InputEvents::NONE)),
-            events: Wire::like(&InputEvents::NONE),
+            last_events: optional(cuts > 0, || Reg::reset_to(&RouteEvents::NONE)),
+            events: Wire::like(&RouteEvents::NONE),
             keeps: Const::new(
                 routing.is_adaptive || fabric.has_retry || fabric.has_writable_tables(),
             ),

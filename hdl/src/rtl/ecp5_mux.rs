@@ -5,7 +5,10 @@ use super::basics::*;
 /// The level of a tree from which on a tile has no multiplexer of its own.
 pub(crate) const ECP5_MUX_LEVELS: usize = 4;
 
-/// A two-way multiplexer for each bit. Synthesis gets the ECP5's own cell. It is combinational.
+/// The Verilog macro under which large multiplexers and parities name the ECP5's own cells.
+pub const ECP5_CELLS: &str = "FLITSMITH_ECP5";
+
+/// A two-way multiplexer for each bit. Under `FLITSMITH_ECP5` it is that family's own cell. It is combinational.
 #[derive(LogicBlock, Documented)]
 pub(crate) struct Ecp5Mux {
     about: About,
@@ -29,7 +32,7 @@ impl Ecp5Mux {
             _ => ("tile", ["L6MUX21", ".D0(low), .D1(high), .SD"]),
         };
         Self {
-            about: About::of::<Self>(format!("ecp5_{name}_mux_{width}")),
+            about: About::of::<Self>(format!("{name}_mux_{width}")),
             select: Bit::default(),
             low: Wire::new(width),
             high: Wire::new(width),
@@ -47,7 +50,7 @@ impl Logic for Ecp5Mux {
     fn hdl(&self) -> ast::Verilog {
         let ([cell, pins], top) = (self._cell, self.low.val().bits() - 1);
         ast::Verilog::Custom(format!(
-            "`ifdef SYNTHESIS\n{cell} cells [{top}:0] ({pins}(select), .Z(chosen));\n\
+            "`ifdef {ECP5_CELLS}\n{cell} cells [{top}:0] ({pins}(select), .Z(chosen));\n\
              `else\nassign chosen = select ? high : low;\n`endif"
         ))
     }

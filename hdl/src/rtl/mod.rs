@@ -4,6 +4,7 @@
 //! [`prelude`] and is an ordinary `#[derive(LogicBlock)]` struct with a `#[hdl_gen]` body.
 
 mod about;
+mod ecp5_gate;
 mod ecp5_mux;
 pub(crate) mod emit;
 mod marks;
@@ -15,6 +16,7 @@ mod synchroniser;
 pub(crate) mod tests;
 mod wire;
 
+pub use ecp5_mux::ECP5_CELLS;
 pub use register::ClockField;
 
 /// What the primitives of this folder need in scope, the macros' unqualified paths included.
@@ -33,6 +35,7 @@ mod basics {
 /// Everything that a hardware module needs in scope.
 pub(crate) mod prelude {
     pub(crate) use super::basics::*;
+    pub(crate) use super::ecp5_gate::{Ecp5Gate, GATE_INPUTS};
     pub(crate) use super::ecp5_mux::{ECP5_MUX_LEVELS, Ecp5Mux};
     pub(crate) use super::marks::{Assertion, Symbol, symbols};
     pub(crate) use super::optional::{Optional, Variant, optional};

@@ -20,13 +20,14 @@ pub(crate) struct FlitLayout {
     /// Every field of the header, in order.
     pub header: Vec<Field>,
     pub leg: Bits,
+    pub via: Bits,
     pub dest: Bits,
     pub check: Bits,
     /// `data`, `keep` and `user`.
     pub beat: [Bits; 3],
     pub collective: Bits,
-    /// `tree`, `op`, `datatype`, `status` and `era`.
-    pub reduction: [Bits; 5],
+    /// The part of a collective word's tag that is not in its header.
+    pub tag: Bits,
 }
 
 impl FlitLayout {
@@ -43,6 +44,7 @@ impl FlitLayout {
                 .map(|it| Field { low: header + it.low, ..it })
                 .collect(),
             leg: flit.place(|it| &mut it.header.leg),
+            via: flit.place(|it| &mut it.header.via),
             dest: flit.place(|it| &mut it.header.dest),
             check: flit.place(|it| &mut it.check),
             beat: [
@@ -51,13 +53,7 @@ impl FlitLayout {
                 flit.place(|it| &mut it.user),
             ],
             collective: flit.place(|it| &mut it.reduction.collective),
-            reduction: [
-                flit.place(|it| &mut it.reduction.tree),
-                flit.place(|it| &mut it.reduction.op),
-                flit.place(|it| &mut it.reduction.datatype),
-                flit.place(|it| &mut it.reduction.status),
-                flit.place(|it| &mut it.reduction.era),
-            ],
+            tag: flit.place(|it| &mut it.reduction.tag),
         }
     }
 

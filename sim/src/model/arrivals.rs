@@ -51,8 +51,8 @@ impl Model<'_> {
     /// Routes and stores the flits that were on the input links a cycle ago, and counts the credits.
     #[inline(never)]
     pub(super) fn receive(&mut self, now: u64) {
-        let (counts_loads, vcs, cuts) =
-            (self.counts_loads, self.params.vcs, self.params.router.pipeline.route_cuts);
+        let (counts_loads, vcs) = (self.counts_loads, self.params.vcs);
+        let cuts = [false, true].map(|is_link| self.params.route_cuts(is_link));
         let mut flits = std::mem::take(self.flits.day(now));
         for &mut (place, ref mut flit) in &mut flits {
             if flit.collective {
@@ -64,11 +64,12 @@ impl Model<'_> {
                 );
                 continue;
             }
-            let first = self.nodes[place.router as usize].ports.start;
+            let node = &self.nodes[place.router as usize];
+            let (first, is_link) = (node.ports.start, place.port.index() >= node.adapters.len());
             let frame = (first + place.port.index()) * vcs + usize::from(flit.vc);
             let step = self.frames[frame].unwrap_or_else(|| self.route(now, place, flit));
             self.frames[frame] = (!flit.last).then_some(step);
-            match cuts {
+            match cuts[usize::from(is_link)] {
                 0 => self.store(now, place, flit, step),
                 cuts => self.routed.add(now + cuts as u64, (place, flit.clone(), step)),
             }
@@ -135,7 +136,7 @@ impl Model<'_> {
         if self.params.management.is_some() {
             let upsets =
                 at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);
-            let shown = now + 1 + self.params.router.pipeline.route_cuts as u64;
+            let shown = now + 1 + self.params.route_cuts(is_link) as u64;
             self.count_upsets(shown, router, upsets);
             for (register, happened) in [
                 (DETOURS, was_direct && flit.header.leg != leg::DIRECT),

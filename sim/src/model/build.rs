@@ -72,7 +72,7 @@ impl<'a> Model<'a> {
             routers.clone().flat_map(|id| wiring::far_ends(fabric, shards, first_endpoint, id));
         let (far_ends, cables) = with_layers(fabric, routers.clone(), far_ends);
         let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
-        let reach = latencies.max().unwrap_or(1) + params.router.pipeline.router_cycles().max(2);
+        let reach = latencies.max().unwrap_or(1) + params.router_cycles().max(2);
         let mut model = Self {
             fabric,
             params,

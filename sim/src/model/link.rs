@@ -86,6 +86,8 @@ pub(super) struct Link {
     kept: VecDeque<(Flit, u64)>,
     acked: u16,
     cursor: u16,
+    /// The far end's last `nak`, and the last that was acted on, which follows it a cycle later.
+    far_nak: bool,
     epoch: bool,
     expected: u16,
     nak: bool,
@@ -111,6 +113,7 @@ impl Link {
             kept: VecDeque::new(),
             acked: 0,
             cursor: 0,
+            far_nak: false,
             epoch: false,
             expected: 0,
             nak: false,
@@ -195,6 +198,9 @@ impl Link {
             flit,
             tables,
         });
+        if self.epoch != self.far_nak {
+            (self.epoch, self.cursor) = (self.far_nak, self.acked);
+        }
         out.retry = live.is_some_and(|far| self.hear(far));
         if self.state == DOWN {
             self.forget();
@@ -309,16 +315,13 @@ impl Link {
         let vc = &mut self.vcs[usize::from(far.credit_vc)];
         let paid = Self::wrapped(far.credit_total.wrapping_sub(vc.heard), self.sizes.total_bits);
         (vc.heard, vc.unpaid, vc.owed) = (far.credit_total, vc.unpaid - paid, vc.owed + paid);
-        let rewinds = std::mem::replace(&mut self.epoch, far.nak) != far.nak;
-        if rewinds {
-            self.cursor = far.ack;
-        }
-        rewinds
+        std::mem::replace(&mut self.far_nak, far.nak) != far.nak
     }
 
     fn forget(&mut self) {
         self.kept.clear();
-        (self.acked, self.cursor, self.expected, self.epoch, self.nak) = (0, 0, 0, false, false);
+        (self.acked, self.cursor, self.expected) = (0, 0, 0);
+        (self.far_nak, self.epoch, self.nak) = (false, false, false);
         for vc in &mut self.vcs {
             *vc = Vc { owed: vc.owed + vc.unpaid, unpaid: 0, heard: 0, freed: 0, ..*vc };
         }

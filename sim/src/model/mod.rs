@@ -185,22 +185,17 @@ impl Model<'_> {
         self.nodes = nodes;
     }
 
-    /// Sends a flit on, and its credit back. `first` is the number of the router's first port.
+    /// Sends a credit back. `first` is the number of the router's first port.
     #[inline(always)]
-    fn depart<const BARE: bool>(
+    fn credit<const BARE: bool>(
         &mut self,
         now: u64,
         router: u32,
         first: usize,
         input: Port,
-        flit: &Flit,
-        step: Step,
+        input_vc: u8,
     ) {
-        let (input_vc, upsets) = (flit.vc, step.upsets);
-        let (flit_cycle, credit_cycle) = (
-            now + 1 + u64::from(self.params.router.pipeline.has_switch_stage),
-            now + GRANT_TO_CREDIT,
-        );
+        let credit_cycle = now + GRANT_TO_CREDIT;
         match self.far_ends[first + input.index()] {
             FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, input_vc)),
             FarEnd::Layer { cable } => {
@@ -213,8 +208,21 @@ impl Model<'_> {
                 }
             }
         }
-        if !BARE && upsets != 0 {
-            self.count_upsets(flit_cycle + 1, router, upsets);
+    }
+
+    /// Sends on a flit that has left its queue.
+    #[inline(always)]
+    fn depart<const BARE: bool>(
+        &mut self,
+        now: u64,
+        router: u32,
+        first: usize,
+        flit: &Flit,
+        step: Step,
+    ) {
+        let flit_cycle = now + 1 + u64::from(self.params.router.pipeline.has_switch_stage);
+        if !BARE && step.upsets != 0 {
+            self.count_upsets(flit_cycle + 1, router, step.upsets);
         }
         if step.discards {
             return;
@@ -275,8 +283,13 @@ struct Outputs<'m, 'a, const BARE: bool> {
 
 impl<const BARE: bool> Exits for Outputs<'_, '_, BARE> {
     #[inline(always)]
-    fn depart(&mut self, input: Port, flit: &Flit, step: Step) {
-        self.model.depart::<BARE>(self.now, self.router, self.first, input, flit, step);
+    fn depart(&mut self, flit: &Flit, step: Step) {
+        self.model.depart::<BARE>(self.now, self.router, self.first, flit, step);
+    }
+
+    #[inline(always)]
+    fn credit(&mut self, input: Port, vc: u8) {
+        self.model.credit::<BARE>(self.now, self.router, self.first, input, vc);
     }
 }
 

@@ -199,11 +199,12 @@ impl Reader<'_> {
     }
 }
 
-/// A path without the steps that only Rust needs.
+/// A path without the steps that only Rust needs, or the line breaks that it puts into a long one.
 fn plain(path: &str) -> String {
     let steps = path
         .trim_start_matches('*')
         .split('$')
+        .map(str::trim)
         .filter(|step| !["val()", "next", SHARED_PORTS].contains(step));
     steps.collect::<Vec<_>>().join("$")
 }

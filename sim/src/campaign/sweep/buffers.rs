@@ -6,7 +6,8 @@ const KEYS: [&str; 3] = ["router", "link.local", "link.global"];
 
 /// The slots of an input from an endpoint, from a local link, and from a global one.
 pub fn slots_per_port(fabric: &Fabric) -> [usize; 3] {
-    fabric.spec().buffer_flits().map(|flits| flits * fabric.hardware().fabric.vcs)
+    let [own, local, global, _] = fabric.spec().buffer_flits();
+    [own, local, global].map(|flits| flits * fabric.hardware().fabric.vcs)
 }
 
 /// Unless all `fabrics` have the same slots: the overrides that give each at least the most VCs

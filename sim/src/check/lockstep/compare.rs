@@ -8,7 +8,7 @@ use crate::engine::payload::{Contents, Part, Payload};
 use crate::model::{Flit, LinkWord, Term, Totals};
 use crate::rtl::{Circuit, Net};
 use flitsmith_formats::{
-    Credit, FabricParams, HINT_BITS, HeaderValues, RetryParams, Value, link_state,
+    Credit, FabricParams, Field, HINT_BITS, HeaderValues, RetryParams, Tag, Value, link_state,
 };
 use std::fmt::Display;
 
@@ -18,8 +18,10 @@ pub(super) type Compared = Result<(), Difference>;
 
 pub(super) struct Formats {
     flit: FlitLayout,
+    tag: Vec<Field>,
     credit_vc: Bits,
     payload: Payload,
+    first_hint_port: usize,
 
     /// The trees, and the width of each one's total.
     totals: (usize, usize),
@@ -30,6 +32,8 @@ impl Formats {
         let payload = Payload::of(params);
         Self {
             flit: FlitLayout::new(params),
+            first_hint_port: params.routing.reported_ports().start,
+            tag: Tag::shape(params).fields(),
             credit_vc: Credit::shape(params.vcs).place(|it| &mut it.vc),
             payload,
 
@@ -83,9 +87,15 @@ impl Compare<'_> {
         same("valid", &(0..1), 1)?;
         same("vc", &layout.vc, flit.vc.into())?;
         same("last", &layout.last, flit.last.into())?;
-        // The model keeps a collective word's own fields where a frame has its route.
+        let tag = [term.tree, term.op, term.datatype, term.status, term.era]
+            .into_iter()
+            .zip(&self.formats.tag);
+        let tag = tag.fold(0, |tag, (value, field)| tag | u64::from(value) << field.low);
+        let (via_bits, dest_bits) = (layout.via.len(), layout.dest.len());
         let header = if flit.collective {
-            HeaderValues { via: 0, dest: 0, ..flit.header }
+            let (via, dest) =
+                (low_bits(tag, via_bits) as u32, low_bits(tag >> via_bits, dest_bits) as u32);
+            HeaderValues { via, dest, ..flit.header }
         } else {
             flit.header
         };
@@ -102,16 +112,7 @@ impl Compare<'_> {
             }
         }
         same("collective", &layout.collective, flit.collective.into())?;
-        let own = [
-            ("tree", term.tree),
-            ("op", term.op),
-            ("datatype", term.datatype),
-            ("status", term.status),
-            ("era", term.era),
-        ];
-        own.into_iter()
-            .zip(&layout.reduction)
-            .try_for_each(|((name, value), bits)| same(name, bits, value.into()))
+        same("tag", &layout.tag, tag >> (via_bits + dest_bits))
     }
 
     pub fn credit(&self, net: Net, vc: Option<u8>) -> Compared {
@@ -121,11 +122,12 @@ impl Compare<'_> {
     }
 
     pub fn hints(&self, net: Net, base: usize, levels: impl Iterator<Item = u8>) -> Compared {
-        levels.enumerate().try_for_each(|(port, level)| {
+        let first = self.formats.first_hint_port;
+        levels.enumerate().skip(first).try_for_each(|(port, level)| {
             self.same(
                 format_args!("hints[{port}]"),
                 net,
-                (base + port * HINT_BITS, HINT_BITS),
+                (base + (port - first) * HINT_BITS, HINT_BITS),
                 level.into(),
             )
         })

@@ -10,6 +10,7 @@ pub(super) struct Queue {
     tail: u32,
     /// The head flit's.
     pub step: Step,
+    pub last: bool,
     /// The frame at the head has its output VC.
     pub started: bool,
 }
@@ -17,6 +18,11 @@ pub(super) struct Queue {
 impl Queue {
     pub fn is_empty(&self) -> bool {
         self.head == END
+    }
+
+    /// Of a queue that has a flit.
+    pub fn has_several(&self) -> bool {
+        self.head != self.tail
     }
 }
 
@@ -39,7 +45,8 @@ pub(super) struct Queues {
 
 impl Queues {
     pub fn new(inputs: usize, per_input: usize) -> Self {
-        let empty = Queue { head: END, tail: END, step: Step::default(), started: false };
+        let empty =
+            Queue { head: END, tail: END, step: Step::default(), last: false, started: false };
         let words = per_input.div_ceil(64);
         let (all, occupied) = (vec![empty; inputs * per_input], vec![0; inputs * words]);
         Self { all, per_input, occupied, words, cells: Vec::new(), free: END }
@@ -60,7 +67,8 @@ impl Queues {
         let was_empty = queue.is_empty();
         self.cells[if was_empty { at } else { queue.tail } as usize].next =
             if was_empty { END } else { at };
-        (queue.head, queue.step) = if was_empty { (at, step) } else { (queue.head, queue.step) };
+        (queue.head, queue.step, queue.last) =
+            if was_empty { (at, step, flit.last) } else { (queue.head, queue.step, queue.last) };
         self.occupied[input * self.words + index / 64] |= 1 << (index % 64);
         queue.tail = at;
     }
@@ -78,7 +86,8 @@ impl Queues {
         let (at, last, step, next) = (queue.head as usize, cell.flit.last, cell.step, cell.next);
         (cell.next, self.free) = (self.free, queue.head);
         (queue.head, queue.started) = (next, !last);
-        queue.step = self.cells[if next == END { at } else { next as usize }].step;
+        let head = &self.cells[if next == END { at } else { next as usize }];
+        (queue.step, queue.last) = (head.step, head.flit.last);
         let word = input * self.words::<PLAIN>() + if PLAIN { 0 } else { index / 64 };
         self.occupied[word] ^= u64::from(next == END) << (index % 64);
         (&self.cells[at].flit, step, next != END)
@@ -87,11 +96,6 @@ impl Queues {
     #[inline(always)]
     pub fn at(&self, input: usize, index: usize) -> &Queue {
         &self.all[input * self.per_input + index]
-    }
-
-    /// Of a queue that has a flit.
-    pub fn head_is_last(&self, input: usize, index: usize) -> bool {
-        self.cells[self.at(input, index).head as usize].flit.last
     }
 
     /// The one queue of an input that has a flit, if it is quick to tell that there is just one.

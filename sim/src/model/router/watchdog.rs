@@ -9,6 +9,19 @@ pub(super) struct Waiting {
     pub eligible: bool,
 }
 
+/// With pipelined allocation: the cycles in which the watchdog learns that its queue was eligible, that it had a claim, and that
+/// the claimed VC was free.
+pub(super) struct Sightings {
+    pub eligible_for: u64,
+    pub claimed_for: u64,
+    pub free_for: u64,
+}
+
+impl Sightings {
+    pub const NONE: Self =
+        Self { eligible_for: u64::MAX, claimed_for: u64::MAX, free_for: u64::MAX };
+}
+
 pub(super) struct Watchdog {
     /// The visited queue, counting port by port.
     pub at: usize,
