@@ -13,10 +13,16 @@
 //! The names here come from the crates below, which have the rest. A build script that only generates
 //! Verilog builds sooner with `flitsmith-gen` alone.
 
+mod arguments;
+#[doc(hidden)]
+pub mod command;
+mod commands;
+mod console;
+
 pub use flitsmith_gen::{Bus, Error, ErrorKind, Fabric, Folder, Manager, Progress, Silent, Spec};
 pub use flitsmith_sim::{
-    Assembly, Collective, Message, Ports, Report, Rtl, Run, State, Sweep, Workload, simulate,
-    simulate_rtl, simulate_workload, simulate_workload_rtl, verify,
+    Assembly, Collective, JobFile, Message, Ports, Report, Rtl, Run, Settings, State, Sweep,
+    Workload, simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, verify,
 };
 pub use {
     flitsmith_fpga as fpga, flitsmith_gen as generate, flitsmith_net as net, flitsmith_sim as sim,

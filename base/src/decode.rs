@@ -42,7 +42,7 @@ impl Source {
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
         let too_large = || {
             let problem = format!("{name} is larger than the limit of {} MiB", LARGEST_FILE >> 20);
-            Error::input(problem, "give a spec or a topology file")
+            Error::input(problem, "give a smaller file")
         };
         let failed = |error| Error::io("read", path, &error);
         let file = std::fs::File::open(path).map_err(failed)?;

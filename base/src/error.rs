@@ -4,7 +4,7 @@ use crate::source::Source;
 use miette::{Diagnostic, LabeledSpan, SourceCode};
 use std::fmt;
 use std::fmt::Display;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -29,7 +29,21 @@ pub fn parameter(name: &str) -> String {
     format!("{}{name}{}", MARKS[0], MARKS[1])
 }
 
-fn spelt(text: &str, spell: &dyn Fn(&str) -> String) -> String {
+/// Refuses a `value` of the [`parameter`] `name` that is out of `range`.
+pub fn within<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let fix = format!("give a value from {} to {}", range.start(), range.end());
+    Err(Error::input(format!("‹{name}› cannot be {value}"), fix))
+}
+
+/// `text`, with the caller's own name for each [`parameter`].
+pub fn spelt(text: &str, spell: &dyn Fn(&str) -> String) -> String {
     let mut pieces = text.split(MARKS[0]);
     let first = pieces.next().unwrap_or_default().to_string();
     pieces.fold(first, |text, piece| match piece.split_once(MARKS[1]) {

@@ -7,6 +7,24 @@ pub trait Progress: Sync {
 
     /// Some steps of the stage are done.
     fn advance(&self, steps: u64);
+
+    /// Whether the caller has lost interest. A simulation then ends with an error.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// Shows nothing, and is cancelled when another is.
+#[derive(Clone, Copy)]
+pub struct Quiet<'a>(pub &'a dyn Progress);
+
+impl Progress for Quiet<'_> {
+    fn stage(&self, _name: &str, _steps: u64) {}
+    fn advance(&self, _steps: u64) {}
+
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
 }
 
 /// Shows nothing.

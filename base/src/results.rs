@@ -1,7 +1,9 @@
 //! Folders of results, such as a sweep's tables and plot.
 
+use crate::content::Content;
 use crate::digest::digest;
 use crate::error::Error;
+use crate::safe_write::Planned;
 use crate::source::Source;
 use crate::{VERSION, safe_write};
 use serde_json::{Value, json};
@@ -13,17 +15,29 @@ use std::path::Path;
 pub fn write_results(
     directory: &Path,
     index: &str,
-    mut result: Value,
-    files: Vec<(String, impl Into<Vec<u8>>)>,
+    result: Value,
+    files: Vec<(String, impl Content)>,
     force: bool,
 ) -> Result<(), Error> {
-    let mut files: Vec<(_, Vec<u8>)> =
-        files.into_iter().map(|(path, text)| (path, text.into())).collect();
-    let digests = files.iter().map(|(path, text)| (path, digest(text)));
-    result["sha256"] = json!(digests.collect::<BTreeMap<_, _>>());
+    let files = files.iter().map(|(name, content)| (name.as_str(), content as &dyn Content));
+    write_contents(directory, index, result, files.collect(), force)
+}
+
+/// The same for files of several kinds.
+pub fn write_contents(
+    directory: &Path,
+    index: &str,
+    mut result: Value,
+    files: Vec<(&str, &dyn Content)>,
+    force: bool,
+) -> Result<(), Error> {
+    let files = files.into_iter().map(|(name, content)| Planned::new(name, content));
+    let mut files: Vec<_> = files.collect::<Result<_, _>>()?;
+    result["sha256"] = json!(BTreeMap::from_iter(files.iter().map(|it| (it.name, &it.digest))));
     (result["generator"], result["version"]) = ("flitsmith".into(), VERSION.into());
-    files.push((index.into(), format!("{result:#}\n").into()));
-    safe_write::write_folder(directory, &files, written(directory, index).as_ref(), force)
+    let text = format!("{result:#}\n");
+    files.push(Planned::new(index, &text)?);
+    safe_write::write_planned(directory, &files, written(directory, index).as_ref(), force)
 }
 
 /// Fails now if [`write_results`] would refuse files of these names, so that no long run is lost.
@@ -34,8 +48,9 @@ pub fn check_results_folder(
     force: bool,
 ) -> Result<(), Error> {
     // No earlier file has this text, so each counts as one to be replaced.
-    let files: Vec<_> = names.iter().chain([&index]).map(|name| (name.to_string(), "\0")).collect();
-    let paths: Vec<_> = files.iter().map(|(name, _)| directory.join(name)).collect();
+    let files = names.iter().chain([&index]).map(|name| Planned::new(name, &"\0"));
+    let files: Vec<_> = files.collect::<Result<_, _>>()?;
+    let paths: Vec<_> = files.iter().map(|file| directory.join(file.name)).collect();
     let folders = paths.iter().flat_map(|path| path.ancestors().skip(1));
     let new: BTreeSet<_> = folders.filter(|folder| !folder.exists()).collect();
     let written = written(directory, index);
@@ -61,7 +76,8 @@ pub fn write_file(
     };
     let (new, old) = (
         signed(text),
-        safe_write::read_existing(path)?.map(|old| String::from_utf8_lossy(&old).into_owned()),
+        safe_write::with_existing(path, |path| std::fs::read(path))?
+            .map(|old| String::from_utf8_lossy(&old).into_owned()),
     );
     if let Some(old) = old.filter(|old| *old != new) {
         let body = &old[..old.trim_end().rfind('\n').map_or(0, |end| end + 1)];

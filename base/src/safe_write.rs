@@ -1,14 +1,31 @@
 //! Writes files so that nothing of the user's is lost and no half-written file is left.
 
-use crate::digest::digest;
+use crate::content::Content;
+use crate::digest::digest_of;
 use crate::error::Error;
 use crate::scratch::Scratch;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 /// Beside the staged files: their names and digests. By this the run after a kill knows them for its own.
 const JOURNAL: &str = "journal.json";
+
+/// A file that is to be written.
+pub(crate) struct Planned<'a> {
+    pub name: &'a str,
+    content: &'a dyn Content,
+    pub digest: String,
+}
+
+impl<'a> Planned<'a> {
+    pub fn new(name: &'a str, content: &'a dyn Content) -> Result<Self, Error> {
+        let digest = digest_of(|hasher| content.copy_to(hasher));
+        let digest = digest.map_err(|error| Error::io("write", name.as_ref(), &error))?;
+        Ok(Self { name, content, digest })
+    }
+}
 
 /// Replaces one file at once.
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
@@ -16,7 +33,7 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     let write = || {
         std::fs::create_dir_all(directory)?;
-        let create = |path: &Path| std::fs::File::create_new(path);
+        let create = |path: &Path| File::create_new(path);
         let mut file = tempfile::Builder::new().prefix(".flitsmith-").make_in(directory, create)?;
         file.write_all(bytes)?;
         Ok(file.persist(path).map(drop)?)
@@ -35,15 +52,25 @@ pub fn write_folder(
     written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<(), Error> {
+    let files = files.iter().map(|(name, text)| Planned::new(name, text));
+    write_planned(directory, &files.collect::<Result<Vec<_>, _>>()?, written, force)
+}
+
+pub(crate) fn write_planned(
+    directory: &Path,
+    files: &[Planned],
+    written: Option<&BTreeMap<String, String>>,
+    force: bool,
+) -> Result<(), Error> {
     let _writing = crate::interrupt::writing();
     // Everything is on the disk before anything is replaced, so a full disk changes nothing.
     let staged = stage_folder(directory, files, written, force)?;
     let is_inside =
         |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
-    let is_old = |name: &str| is_inside(name) && files.iter().all(|(new, _)| new != name);
+    let is_old = |name: &str| is_inside(name) && files.iter().all(|new| new.name != name);
     for (name, known) in own_files(directory, written).iter().filter(|(name, _)| is_old(name)) {
         let path = directory.join(name);
-        if read_existing(&path)?.is_some_and(|old| digest(&old) == *known) {
+        if existing_digest(&path)?.is_some_and(|old| old == *known) {
             std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
         }
     }
@@ -76,20 +103,21 @@ fn own_files(
 /// Writes each file that would change to a temporary folder, if it may be replaced.
 pub(crate) fn stage_folder(
     directory: &Path,
-    files: &[(String, impl AsRef<[u8]>)],
+    files: &[Planned],
     written: Option<&BTreeMap<String, String>>,
     force: bool,
 ) -> Result<Staged, Error> {
     let (index, own) = (files.last().filter(|_| written.is_some()), own_files(directory, written));
     let mut changed = Vec::new();
-    for (name, text) in files {
+    for file @ Planned { name, digest, .. } in files {
         let path = directory.join(name);
-        let is_listed = written.is_some_and(|written| written.contains_key(name));
-        match read_existing(&path)? {
-            Some(old) if old == text.as_ref() => continue,
+        let is_listed = written.is_some_and(|written| written.contains_key(*name));
+        match existing_digest(&path)? {
+            Some(old) if old == *digest => continue,
             None => {}
-            Some(_) if index.is_some_and(|(index, _)| index == name) => {}
-            Some(old) if (force && is_listed) || own.contains(&(name.clone(), digest(&old))) => {}
+            Some(_) if index.is_some_and(|index| index.name == *name) => {}
+            Some(old) if (force && is_listed) || own.contains(&(name.to_string(), old.clone())) => {
+            }
             Some(_) if is_listed => return Err(edited(&path)),
             Some(_) => {
                 let problem =
@@ -97,17 +125,17 @@ pub(crate) fn stage_folder(
                 return Err(Error::input(problem, "move it away, or choose another folder"));
             }
         }
-        changed.push((name, text.as_ref()));
+        changed.push(file);
     }
     let stage = || {
         std::fs::create_dir_all(directory)?;
         let (scratch, mut paths) = (Scratch::beside_abandoned(directory)?, Vec::new());
-        let journal: Vec<_> = changed.iter().map(|(name, text)| (name, digest(text))).collect();
+        let journal: Vec<_> = changed.iter().map(|file| (file.name, &file.digest)).collect();
         std::fs::write(scratch.path().join(JOURNAL), serde_json::to_vec(&journal)?)?;
-        for (index, (name, text)) in changed.iter().enumerate() {
-            paths.push(directory.join(name));
+        for (index, file) in changed.iter().enumerate() {
+            paths.push(directory.join(file.name));
             paths[index].parent().map(std::fs::create_dir_all).transpose()?;
-            std::fs::write(scratch.path().join(index.to_string()), text)?;
+            file.content.copy_to(&mut File::create(scratch.path().join(index.to_string()))?)?;
         }
         Ok(Staged { scratch, paths })
     };
@@ -119,13 +147,23 @@ pub(crate) fn edited(path: &Path) -> Error {
     Error::input(problem, "move it away, or add ‹force› to lose the edits")
 }
 
-pub(crate) fn read_existing(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+fn existing_digest(path: &Path) -> Result<Option<String>, Error> {
+    with_existing(path, |path| {
+        digest_of(|hasher| std::io::copy(&mut File::open(path)?, hasher).map(drop))
+    })
+}
+
+/// What `read` gives for the file at `path`, if there is one.
+pub(crate) fn with_existing<T>(
+    path: &Path,
+    read: fn(&Path) -> std::io::Result<T>,
+) -> Result<Option<T>, Error> {
     match std::fs::symlink_metadata(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => {
             let problem = format!("{} is in the way, and is no plain file", path.display());
             Err(Error::input(problem, "move it away, or choose another folder"))
         }
-        _ => std::fs::read(path).map(Some).map_err(|error| Error::io("write", path, &error)),
+        _ => read(path).map(Some).map_err(|error| Error::io("write", path, &error)),
     }
 }

@@ -24,6 +24,12 @@ pub fn one_of<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Strin
     format!("{}one of: {}", guess.unwrap_or_default(), names.join(", "))
 }
 
+/// A user's text as a cell of a CSV file. A spreadsheet would run one that starts like a formula.
+pub fn csv_cell(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+}
+
 /// What commas separate, outside brackets.
 pub fn items(text: &str) -> Vec<&str> {
     let mut depth = 0;

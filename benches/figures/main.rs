@@ -5,6 +5,7 @@
 mod area;
 mod booksim;
 mod collective;
+mod jobs;
 mod limits;
 mod mutants;
 mod retry;
@@ -24,6 +25,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("booksim", booksim::print),
     ("limits", limits::print),
     ("speed", speed::print),
+    ("jobs", jobs::print),
     ("area", area::print),
     ("mutants", mutants::print),
 ];

@@ -94,6 +94,9 @@ pub fn print() {
         );
     }
     row(&format!("{DRAGONFLY} --threads 2"), 264.0);
+    for threads in [1, 2] {
+        row(&format!("{DRAGONFLY} link.retry=true collective.trees=1 --threads {threads}"), 264.0);
+    }
     for (side, cycles) in [(10, 50_000), (32, 5_000)] {
         // The load falls as routes lengthen, so that a router has the same work.
         row(

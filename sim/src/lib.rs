@@ -21,13 +21,15 @@ pub mod rtl;
 mod run;
 mod workload;
 
-pub use campaign::sweep::{Curve, Point, Sweep};
+pub use campaign::sweep::{Curve, JobPoint, Point, Sweep};
 pub use campaign::{
     Verdict, simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, verify,
 };
 pub use check::{
-    ClassFigures, Details, Latency, LinkLoad, Mismatch, Packets, Recovery, Report, Status,
+    ClassFigures, Details, JobFigures, Latency, LinkLoad, Messages, Mismatch, Packets, PortHistory,
+    Records, Recovery, Report, Series, SizeFigures, Slowdown, Status, Timeline, WaitingRank,
 };
+pub use flitsmith_jobs::{Algorithm, JobFile, Settings, TimeUnit};
 pub use rtl::{Assembly, Rtl};
 pub use run::{Faults, Run, Trace};
 pub use workload::{

@@ -7,7 +7,7 @@ use super::entries::{Entries, Entry};
 use flitsmith_base::{Error, Source, nearest, one_of};
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -94,6 +94,11 @@ impl<'a> Reader<'a> {
             table.remove(name);
         }
         Some(chosen)
+    }
+
+    /// Where the value of `key` was written, if it was.
+    pub fn place(&self, key: &str) -> Option<(Arc<Source>, Range<usize>)> {
+        self.entries.get(key).map(|entry| (entry.source.clone(), entry.value_span.clone()))
     }
 
     /// What `key` has been resolved to.
@@ -298,6 +303,11 @@ impl<'a> Reader<'a> {
         let (name, value) = *self.optional(key, &expected, find).unwrap_or(&options[0]);
         self.note(key, name);
         value
+    }
+
+    /// The same, if the key is there.
+    pub fn optional_choice<T: Copy>(&mut self, key: &str, options: &[(&str, T)]) -> Option<T> {
+        self.entry(key).map(|_| self.choice(key, options))
     }
 
     /// Stops at a fault so far, for one that makes the other keys meaningless.

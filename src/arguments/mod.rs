@@ -5,12 +5,15 @@ mod collective;
 mod regress;
 mod run;
 mod study;
+mod workload;
 
 pub use board::{BoardCommand, RigArgs, SynthArgs};
 pub use collective::CollectiveArgs;
 pub use regress::{ClusterArgs, ProveArgs, RegressArgs};
 pub use run::{ClockArgs, RunArgs};
 pub use study::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
+
+pub use workload::WorkloadArgs;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
@@ -42,7 +45,7 @@ pub enum Command {
     Check(SpecArgs),
     /// Write the Verilog, with a test bench and a manifest
     Gen(GenArgs),
-    /// Run traffic through the model or the RTL
+    /// Run traffic or a workload through the model or the RTL
     Sim(SimArgs),
     /// Run the RTL and the model in lockstep, comparing every cycle
     Verify(VerifyArgs),
@@ -141,6 +144,8 @@ pub struct SimArgs {
     pub details: DetailArgs,
     #[command(flatten)]
     pub run: RunArgs,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
 }
 
 #[derive(Args)]
@@ -160,14 +165,19 @@ pub struct VerifyArgs {
     pub details: DetailArgs,
     #[command(flatten)]
     pub run: RunArgs,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
 }
 
 #[derive(Args)]
 pub struct DetailArgs {
-    /// Write each link's load, each source's share and the latency histogram to this folder, as CSV
+    /// Write report.html to this folder, and the links, sources, latencies and messages as CSV
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
-    /// Add those three to the JSON
+    /// Also write each packet and its path there
+    #[arg(long, requires = "output")]
+    pub packets: bool,
+    /// Add the links, the sources and the latencies to the JSON
     #[arg(long, requires = "json")]
     pub details: bool,
     /// Replace earlier results even if they were edited since
@@ -182,7 +192,7 @@ pub struct SweepArgs {
     pub specs: Vec<PathBuf>,
     #[command(flatten)]
     pub overrides: Overrides,
-    /// The folder for sweep.csv, sweep.svg and sweep.json
+    /// The folder for sweep.csv, sweep.svg, sweep.json and report.html
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
     /// A curve for each of these routing algorithms, such as minimal,ugal [default: the spec's own]
@@ -216,6 +226,8 @@ pub struct SweepArgs {
     pub force: bool,
     #[command(flatten)]
     pub run: RunArgs,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]

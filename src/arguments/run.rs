@@ -47,7 +47,7 @@ pub struct RunArgs {
     replies: bool,
     /// Cycles before the measurement [default: 1000]
     #[arg(long, value_name = "CYCLES")]
-    warmup: Option<u64>,
+    pub warmup: Option<u64>,
     /// Measured cycles [default: 5000, and up to nine times that until the figures settle]
     #[arg(long)]
     pub cycles: Option<u64>,

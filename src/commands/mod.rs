@@ -10,16 +10,17 @@ mod simulate;
 mod study;
 mod sweep;
 
-use crate::arguments::{Command, SpecArgs};
+use crate::arguments::{Command, RunArgs, SpecArgs, WorkloadArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_base::Error;
+use flitsmith_base::{Error, Progress};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::StoredFolder;
-use flitsmith_sim::Run;
+use flitsmith_sim::{JobFile, Run};
 use flitsmith_spec::{Spec, starter_spec};
 use flitsmith_study::Prices;
 use serde_json::json;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
     match command {
@@ -59,13 +60,16 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
 
 fn load(arguments: &SpecArgs, console: &Console) -> Result<Spec, Error> {
     let (path, overrides) = (arguments.spec.as_deref(), arguments.overrides.all());
-    let spec = read(path, &overrides)?;
+    let spec = read(path, &overrides, console)?;
     introduce(path, &overrides, &spec, console);
     Ok(spec)
 }
 
-fn read(path: Option<&Path>, overrides: &[String]) -> Result<Spec, Error> {
-    let Some(path) = path else { return Spec::built_in(overrides) };
+fn read(path: Option<&Path>, overrides: &[String], console: &Console) -> Result<Spec, Error> {
+    let Some(path) = path else {
+        let is_blank = console.caller.as_ref().is_some_and(|caller| caller.has_blank_spec);
+        return if is_blank { Spec::from_toml("", overrides) } else { Spec::built_in(overrides) };
+    };
     match StoredFolder::of_manifest(path)? {
         Some(folder) => folder.spec(overrides),
         None => Spec::load(path, overrides),
@@ -74,7 +78,7 @@ fn read(path: Option<&Path>, overrides: &[String]) -> Result<Spec, Error> {
 
 /// Says what a user may not expect of a spec.
 fn introduce(path: Option<&Path>, overrides: &[String], spec: &Spec, console: &Console) {
-    if path.is_none() {
+    if path.is_none() && console.caller.is_none() {
         let changed =
             if is_built_in_topology(overrides) { "" } else { ", with your topology keys" };
         console.note(format_args!(
@@ -113,12 +117,29 @@ fn is_built_in_topology(overrides: &[String]) -> bool {
 
 fn warn_of_short_run(fabric: &Fabric, run: &Run, console: &Console) {
     let crossing = fabric.crossing_cycles() as u64;
-    if run.trace.is_none() && (1..crossing).contains(&run.warmup) {
+    let is_finite = run.trace.is_some() || run.workload.as_ref().is_some_and(|it| it.is_finite());
+    if !is_finite && (1..crossing).contains(&run.warmup) {
         console.note(format_args!(
             "warning: a packet can take {crossing} cycles to cross the idle fabric, which is longer \
              than the warm-up, so `accepted` may read low; raise `--warmup`"
         ));
     }
+}
+
+/// Reads the workload that the flags name, and says what a user may not expect of it.
+fn read_workload(
+    arguments: &WorkloadArgs,
+    run: &RunArgs,
+    console: &Console,
+) -> Result<Option<Arc<JobFile>>, Error> {
+    let Some(path) = &arguments.workload else { return Ok(None) };
+    console.stage("reading", 0);
+    let file = JobFile::read(path, arguments.settings())?;
+    file.notes.iter().for_each(|note| console.note(format_args!("warning: {note}")));
+    if file.is_finite() && run.cycles.or(run.warmup).is_some() {
+        console.note("warning: ‹warmup› and ‹cycles› change nothing, as a program runs to its end; a job's `start_cycle` delays it");
+    }
+    Ok(Some(Arc::new(file)))
 }
 
 fn describe(fabric: &Fabric) -> Outcome {

@@ -1,20 +1,26 @@
-use super::{load, on_fabric, warn_of_short_run};
+use super::{load, on_fabric, read_workload, warn_of_short_run};
 use crate::arguments::{DetailArgs, Engine, SimArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_base::{Error, check_results_folder, write_results};
+use flitsmith_base::{Content, Error, check_results_folder, write_contents};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::StoredFolder;
+use flitsmith_report::{PAGE, Page};
 use flitsmith_sim::rtl::{compiler_version, verilator_version};
-use flitsmith_sim::{Details, Report, Rtl, simulate, simulate_rtl};
+use flitsmith_sim::{Details, Report, Rtl, Run, simulate, simulate_rtl};
 use serde_json::json;
 use std::path::Path;
 
 const INDEX: &str = "run.json";
+const MESSAGES: &str = "messages.csv";
+const PACKETS: &str = "packets.csv";
 
 pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
     check_output(&arguments.details)?;
     let spec = load(&arguments.spec, console)?;
-    let run = arguments.run.run(&spec)?;
+    let mut run = arguments.run.run(&spec)?;
+    run.workload = read_workload(&arguments.workload, &arguments.run, console)?;
+    (run.keeps_records, run.keeps_packets) =
+        (arguments.details.output.is_some(), arguments.details.packets);
     on_fabric(spec, console, |fabric| {
         warn_of_short_run(fabric, &run, console);
         let report = match arguments.engine {
@@ -23,33 +29,46 @@ pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
                 simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, &run, console)?
             }
         };
-        if !report.settled {
+        if !report.settled && report.completion_cycles.is_some() {
+            console.note("warning: the programs ended before the other jobs had filled the fabric; give them a `start_cycle`");
+        } else if !report.settled {
             console.note(format_args!(
-"warning: the figures have not settled in {} cycles, so the status and the latency may change in a longer run; raise `--cycles`",
-report.measured_cycles
-));
+                "warning: the figures have not settled in {} cycles, so the status and the latency \
+                 may change in a longer run; raise ‹cycles›",
+                report.measured_cycles
+            ));
         }
         let outcome = Outcome::new(&report, &report).failing(report.failure());
         let outcome = outcome.with(json!({ "engine": arguments.engine, "run": run }));
-        with_details(outcome, &arguments.details, fabric, &report)
+        with_details(outcome, &arguments.details, (fabric, &run), &report)
     })
 }
 
 fn check_output(arguments: &DetailArgs) -> Result<(), Error> {
-    let check = |folder| check_results_folder(folder, INDEX, &Details::FILES, arguments.force);
+    let names =
+        [&Details::FILES[..], &[PAGE, MESSAGES], &[PACKETS][..arguments.packets.into()]].concat();
+    let check = |folder| check_results_folder(folder, INDEX, &names, arguments.force);
     arguments.output.as_deref().map_or(Ok(()), check)
 }
 
 fn with_details(
     outcome: Outcome,
     arguments: &DetailArgs,
-    fabric: &Fabric,
+    (fabric, run): (&Fabric, &Run),
     report: &Report,
 ) -> Result<Outcome, Error> {
     if let Some(folder) = &arguments.output {
         let mut result = outcome.json();
         result["spec"] = fabric.spec().resolved().clone();
-        write_results(folder, INDEX, result, report.details.files(), arguments.force)?;
+        let (mut page, mut texts) = (Page::new(fabric.spec().name()), report.details.files());
+        page.add_run("", fabric, run, report);
+        texts.push((PAGE.into(), page.to_html()));
+        let texts = texts.iter().map(|(name, text)| (name.as_str(), text as &dyn Content));
+        let records = [(MESSAGES, &report.records.messages), (PACKETS, &report.records.packets)];
+        let records = records
+            .into_iter()
+            .filter_map(|(name, rows)| Some((name, rows.as_ref()? as &dyn Content)));
+        write_contents(folder, INDEX, result, texts.chain(records).collect(), arguments.force)?;
     }
     Ok(outcome.with(arguments.details.then_some(&report.details)))
 }
@@ -64,7 +83,10 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
         Some(folder) => (folder.spec(&arguments.spec.overrides.all())?, Some(folder.verilog()?)),
         None => (load(&arguments.spec, console)?, None),
     };
-    let run = arguments.run.run(&spec)?;
+    let mut run = arguments.run.run(&spec)?;
+    run.workload = read_workload(&arguments.workload, &arguments.run, console)?;
+    (run.keeps_records, run.keeps_packets) =
+        (arguments.details.output.is_some(), arguments.details.packets);
     on_fabric(spec, console, |fabric| {
         warn_of_short_run(fabric, &run, console);
         // Verilog of another release is right or wrong only by the model of that release.
@@ -83,16 +105,18 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
         if let Some(folder) = foreign.filter(|_| verdict.mismatch.is_some()) {
             return Err(regenerate(folder));
         }
-        let repeat = verdict.failure().map(|_| command_line());
+        // A run depends on nothing else.
+        let line = shlex::try_join(console.words.iter().map(String::as_str)).unwrap_or_default();
+        let repeat = verdict.failure().map(|_| &line);
         let failure = verdict.failure().map(|failure| {
-            let fix = format!("{}\nrepeat it with: {}", failure.fix(), command_line());
+            let fix = format!("{}\nrepeat it with: {line}", failure.fix());
             Error::new(failure.kind(), failure.to_string(), fix)
         });
         let outcome = Outcome::new(&verdict, &verdict).failing(failure);
         let outcome = outcome
             .with(json!({ "repeat": repeat, "run": run }))
             .with(rtl.into_coverage().map(|lines| json!({ "coverage": lines })));
-        with_details(outcome, &arguments.details, fabric, &verdict.report)
+        with_details(outcome, &arguments.details, (fabric, &run), &verdict.report)
     })
 }
 
@@ -116,11 +140,4 @@ fn regenerate(folder: &StoredFolder) -> Error {
         paths[1]
     );
     Error::input(problem, format!("generate it again: {}", command.unwrap_or_default()))
-}
-
-/// This command, quoted for a shell. A run depends on nothing else.
-fn command_line() -> String {
-    let words: Vec<_> =
-        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }

@@ -16,7 +16,7 @@ pub fn analyze(arguments: &AnalyzeArgs, console: &Console) -> Result<Outcome, Er
     let paths: Vec<_> =
         each(&arguments.specs).into_iter().map(|path| path.map(|path| path.as_path())).collect();
     let specs: Vec<_> =
-        paths.iter().map(|&path| read(path, &overrides)).collect::<Result<_, _>>()?;
+        paths.iter().map(|&path| read(path, &overrides, console)).collect::<Result<_, _>>()?;
     let (mut analyses, mut networks, mut failure) = (Vec::new(), Vec::new(), None);
     for (path, spec) in paths.into_iter().zip(specs) {
         introduce(path, &overrides, &spec, console);

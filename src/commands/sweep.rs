@@ -1,8 +1,9 @@
-use super::{each, introduce, label, read, warn_of_short_run};
+use super::{each, introduce, label, read, read_workload, warn_of_short_run};
 use crate::arguments::{Engine, SweepArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_base::{Error, Progress, Silent, check_results_folder, items, write_results};
+use flitsmith_base::{Error, Progress, Quiet, Silent, check_results_folder, items, write_results};
 use flitsmith_gen::Fabric;
+use flitsmith_report::{PAGE, Page};
 use flitsmith_sim::campaign::sweep::{Sample, csv, equal_buffers, on_cluster, slots_per_port, svg};
 use flitsmith_sim::{Curve, Rtl, Run, Sweep, simulate, simulate_rtl};
 use rayon::prelude::*;
@@ -10,6 +11,8 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const MOST_CURVES: usize = 256;
+/// The report shows a run of each of the first so many curves.
+const MOST_SHOWN: usize = 8;
 
 /// What one curve is made from.
 struct Recipe<'a> {
@@ -31,8 +34,20 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
     }
     let recipes = recipes(arguments)?;
     let fabrics = fabrics(&recipes, arguments.equal_buffers, console)?;
-    let runs: Vec<_> =
+    let mut runs: Vec<_> =
         fabrics.iter().map(|fabric| arguments.run.run(fabric.spec())).collect::<Result<_, _>>()?;
+    let workload = read_workload(&arguments.workload, &arguments.run, console)?;
+    runs.iter_mut().for_each(|run| run.workload.clone_from(&workload));
+    let has_programs = workload.as_ref().is_some_and(|it| it.is_finite());
+    let has_fixed_load = workload.is_some_and(|it| !it.follows_load());
+    if has_fixed_load {
+        if !sweep.loads.is_empty() {
+            console.note("warning: the loads change nothing, as no job with `traffic` or `flow_sizes` lacks a `load`");
+        }
+        sweep.loads = vec![0.0];
+    } else if has_programs && sweep.loads.is_empty() {
+        sweep.loads = Vec::from_iter((0..=10).map(|tenths| f64::from(tenths) / 10.0));
+    }
     if let [curve, load, seed] = &arguments.point[..] {
         let point = curve
             .parse()
@@ -49,11 +64,12 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
         return Sample::of(run, point, one).map(|sample| Outcome::new("", sample));
     }
     let (index, output) = ("sweep.json", &arguments.output);
-    check_results_folder(output, index, &["sweep.csv", "sweep.svg"], arguments.force)?;
+    check_results_folder(output, index, &["sweep.csv", "sweep.svg", PAGE], arguments.force)?;
     let both = || fabrics.iter().zip(&runs);
     both()
         .max_by_key(|(f, _)| f.crossing_cycles())
         .inspect(|(f, run)| warn_of_short_run(f, run, console));
+    let mut page = Page::new("Sweep");
     let curves = runs[0].on_threads(|| {
         if arguments.cluster.slurm {
             let curves = on_cluster(
@@ -73,15 +89,24 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
         };
         let rtls: Vec<_> = both().map(rtl).collect::<Result<_, _>>()?;
         console.stage("sweeping", 0);
-        let curve = |index: usize| {
-            let (recipe, fabric, rtl) = (&recipes[index], &fabrics[index], &rtls[index]);
-            let one = |run: &Run| match rtl {
-                Some(rtl) => simulate_rtl(rtl, run, &Silent),
-                None => simulate(fabric, run, &Silent),
-            };
-            Ok((recipe.name.clone(), sweep.curve(&runs[index], &one, console)?))
+        let one = |index: usize, run: &Run| match &rtls[index] {
+            Some(rtl) => simulate_rtl(rtl, run, &Quiet(console)),
+            None => simulate(&fabrics[index], run, &Quiet(console)),
         };
-        (0..recipes.len()).into_par_iter().map(curve).collect::<Result<Vec<_>, _>>()
+        let curve = |index: usize| {
+            let curve = sweep.curve(&runs[index], &|run| one(index, run), console)?;
+            Ok((recipes[index].name.clone(), curve))
+        };
+        let curves =
+            (0..recipes.len()).into_par_iter().map(curve).collect::<Result<Vec<_>, Error>>()?;
+        for (index, (name, curve)) in curves.iter().enumerate().take(MOST_SHOWN) {
+            let mut run = runs[index].clone();
+            (run.load, run.keeps_records) = (curve.saturation.max(curve.points[0].offered), true);
+            let name =
+                if has_fixed_load { name.clone() } else { format!("{name}, at load {}", run.load) };
+            page.add_run(&name, &fabrics[index], &run, &one(index, &run)?);
+        }
+        Ok(curves)
     })?;
 
     let described = |((name, curve), (fabric, run)): (&(String, Curve), (&Fabric, &Run))| {
@@ -93,12 +118,21 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
     let result =
         json!({ "curves": all, "engine": arguments.engine, "run": runs[0], "sweep": sweep });
     let caption = format!("{}; bars: 95% confidence over {} seeds", traffic(&runs), sweep.seeds);
-    let files =
-        vec![("sweep.csv".into(), csv(&curves)), ("sweep.svg".into(), svg(&curves, &caption))];
+    let plot = svg(&curves, &caption);
+    page.add_sweep(&curves, (!has_fixed_load && !has_programs).then_some(&plot));
+    let files = vec![
+        ("sweep.csv".into(), csv(&curves)),
+        ("sweep.svg".into(), plot),
+        (PAGE.into(), page.to_html()),
+    ];
     write_results(output, index, result.clone(), files, arguments.force)?;
     let text = format!(
-        "{}\nWrote sweep.csv, sweep.svg and {index} to {}.",
-        table(&curves, &fabrics),
+        "{}\nWrote sweep.csv, sweep.svg, {index} and {PAGE} to {}.",
+        if has_fixed_load || has_programs {
+            job_table(&curves, has_fixed_load)
+        } else {
+            table(&curves, &fabrics)
+        },
         output.display()
     );
     Ok(Outcome::new(text, result))
@@ -107,7 +141,9 @@ pub fn sweep(arguments: &SweepArgs, console: &Console) -> Result<Outcome, Error>
 /// The traffic that all the runs have, if they have the same.
 fn traffic(runs: &[Run]) -> String {
     let run = &runs[0];
-    if runs
+    if let Some(workload) = &run.workload {
+        return format!("the jobs of {}", workload.file.replace(char::is_control, " "));
+    } else if runs
         .iter()
         .any(|other| (&other.traffic, &other.packet_flits) != (&run.traffic, &run.packet_flits))
     {
@@ -176,7 +212,7 @@ impl Recipe<'_> {
 
 fn fabrics(recipes: &[Recipe], are_equal: bool, console: &Console) -> Result<Vec<Fabric>, Error> {
     let build = |recipe: &Recipe, more: &[String]| {
-        Fabric::new(read(recipe.path, &[&recipe.overrides, more].concat())?, console)
+        Fabric::new(read(recipe.path, &[&recipe.overrides, more].concat(), console)?, console)
     };
     let mut fabrics: Vec<_> =
         recipes.iter().map(|recipe| build(recipe, &[])).collect::<Result<_, _>>()?;
@@ -192,6 +228,25 @@ fn fabrics(recipes: &[Recipe], are_equal: bool, console: &Console) -> Result<Vec
         fabric.check_deadlock_free()?;
     }
     Ok(fabrics)
+}
+
+fn job_table(curves: &[(String, Curve)], has_fixed_load: bool) -> String {
+    let width = curves.iter().map(|(name, _)| name.chars().count()).fold(5, usize::max);
+    let mut text = format!("{:width$}  load  accepted   latency      completion  job\n", "curve");
+    for (name, curve) in curves {
+        for (point, job) in
+            curve.points.iter().flat_map(|it| it.jobs.iter().map(move |job| (it, job)))
+        {
+            let load = if has_fixed_load { String::new() } else { format!("{:.2}", point.offered) };
+            let end =
+                job.completion_cycles.map(|cycles| format!("{cycles:.0}")).unwrap_or_default();
+            text += &format!(
+                "{name:width$}  {load:4}  {:8.3}  {:8.1}  {end:>14}  {:?}\n",
+                job.accepted, job.latency, job.name
+            );
+        }
+    }
+    text
 }
 
 fn table(curves: &[(String, Curve)], fabrics: &[Fabric]) -> String {

@@ -1,6 +1,6 @@
 //! A network as an SVG picture.
 
-use super::placement::{PITCH, Placement, Point};
+use super::map::Map;
 use askama::Template;
 use flitsmith_base::{Error, Sheet};
 use flitsmith_gen::Fabric;
@@ -15,8 +15,7 @@ const MOST_LINKS: usize = 200_000;
 const MOST_TIPS: usize = 3_000;
 const MOST_NAMES: usize = 100;
 const LONGEST_NAME: usize = 26;
-/// In pixels: the longer side of the network, and the room for the title.
-const SIDE: f64 = 960.0;
+/// The room for the title, in pixels.
 const HEADING: f64 = 60.0;
 const BLUE: &str = "#2166ac";
 const ORANGE: &str = "#e07b00";
@@ -177,18 +176,7 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
             "draw a smaller one of its family",
         ));
     }
-    let placement = Placement::new(network, fabric.layout());
-    let curve = |(router, port, link): (RouterId, Port, &Link)| {
-        let (ends, copy) = (
-            [router.index(), link.peer.index()],
-            network.ports_to(router, link.peer).iter().take_while(|&other| other < port).count(),
-        );
-        [placement.points[ends[0]], placement.control(ends, copy), placement.points[ends[1]]]
-    };
-    let curves: Vec<_> = network.cables().map(curve).collect();
-    let crests = curves
-        .iter()
-        .map(|[a, control, b]| [0, 1].map(|axis| (a[axis] + 2.0 * control[axis] + b[axis]) / 4.0));
+
     let name = |router: RouterId| {
         network
             .router_name(router)
@@ -200,10 +188,8 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
         .map(|name| name.chars().count().min(LONGEST_NAME))
         .max()
         .unwrap_or(0);
-    let frame = Frame::new(
-        placement.points.iter().copied().chain(crests).collect(),
-        6.0 * longest_name as f64,
-    );
+    let Map { size, radius, routers: points, cables } =
+        Map::new(fabric, HEADING, 6.0 * longest_name as f64);
 
     let colours = paint.colours();
     let mut strokes: Vec<_> = colours
@@ -211,16 +197,13 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
         .map(|&(colour, _)| Stroke { colour, width: 0.0, opacity: 0.0, curves: Vec::new() })
         .collect();
     let plain = |text: String| text.replace(char::is_control, " ");
-    for ((router, port, link), points) in network.cables().zip(curves) {
-        let [from, control, to] = points.map(|point| frame.place(point).join(" "));
+    for ((router, port, link), curve) in network.cables().zip(cables) {
         let end = |router, port| {
             format!("{} {}", label::router(network, router), label::port(network, router, port))
         };
         let tip = (links <= MOST_TIPS)
             .then(|| plain(format!("{} to {}", end(router, port), end(link.peer, link.peer_port))));
-        strokes[paint.of_cable(router, port, link)]
-            .curves
-            .push((format!("M{from}Q{control} {to}"), tip));
+        strokes[paint.of_cable(router, port, link)].curves.push((curve, tip));
     }
     // The more links a colour has, the finer they are, so that a crowd shows as a shade.
     for stroke in &mut strokes {
@@ -228,9 +211,9 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
         (stroke.width, stroke.opacity) =
             ((1.1 * room).clamp(0.45, 2.2), (0.75 * room).clamp(0.08, 0.9));
     }
-    let radius = (0.36 * PITCH * frame.scale).clamp(1.2, 14.0);
+
     let dot = |router: RouterId| {
-        let [x, y] = frame.place(placement.points[router.index()]);
+        let [x, y] = points[router.index()].clone();
         let tip = plain(format!(
             "{}, {} endpoints",
             label::router(network, router),
@@ -251,8 +234,8 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
         .zip(&strokes)
         .filter(|(_, stroke)| matches!(paint, Paint::Loads(_)) || !stroke.curves.is_empty());
     let picture = Picture {
-        width: frame.size[0],
-        height: frame.size[1],
+        width: size[0],
+        height: size[1],
         title: format!(
             "{}: {routers} routers, {} endpoints, {links} links",
             fabric.spec().resolved()["topology"]["kind"]
@@ -269,35 +252,4 @@ pub fn draw(fabric: &Fabric, overlay: Overlay) -> Result<String, Error> {
         strokes,
     };
     Ok(format!("{picture}\n"))
-}
-
-/// Fits points into the picture.
-struct Frame {
-    low: Point,
-    scale: f64,
-    size: Point,
-}
-
-impl Frame {
-    const MARGIN: f64 = 30.0;
-
-    /// `more` is room to the right and below.
-    fn new(points: Vec<Point>, more: f64) -> Self {
-        let low =
-            [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(f64::MAX, f64::min));
-        let extent = [0, 1]
-            .map(|axis| points.iter().map(|point| point[axis] - low[axis]).fold(0.0, f64::max));
-        let scale = (SIDE / extent[0].max(extent[1])).min(5.0);
-        let side = |axis: usize| (extent[axis] * scale + 2.0 * Self::MARGIN + more).ceil();
-        Self { low, scale, size: [side(0).max(680.0), side(1) + HEADING] }
-    }
-
-    fn place(&self, point: Point) -> [String; 2] {
-        [0, 1].map(|axis| {
-            format!(
-                "{:.1}",
-                (point[axis] - self.low[axis]) * self.scale + Self::MARGIN + [0.0, HEADING][axis]
-            )
-        })
-    }
 }

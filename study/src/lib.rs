@@ -7,6 +7,7 @@ mod draw;
 mod explore;
 mod export;
 mod goal;
+mod map;
 mod placement;
 mod prices;
 
@@ -15,4 +16,5 @@ pub use draw::{Overlay, draw};
 pub use explore::{Candidate, explore};
 pub use export::export;
 pub use goal::Goal;
+pub use map::Map;
 pub use prices::Prices;

@@ -2,6 +2,7 @@
 
 use crate::user::{REPOSITORY, User, files_in};
 use serde_json::Value;
+use std::path::Path;
 
 fn page(path: &str) -> String {
     std::fs::read_to_string(format!("{REPOSITORY}/{path}")).unwrap()
@@ -21,14 +22,14 @@ fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
         for link in page(&path).split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target =
-                page(&if file.is_empty() { path.clone() } else { format!("{folder}/{file}") });
-            let mut headings = target.lines().filter_map(|line| Some(line.split_once("## ")?.1));
-            assert!(
-                anchor.is_empty()
-                    || headings.any(|it| it.to_lowercase().replace(' ', "-") == anchor),
-                "{path}: {link}"
-            );
+            let target = if file.is_empty() { path.clone() } else { format!("{folder}/{file}") };
+            assert!(Path::new(REPOSITORY).join(&target).is_file(), "{path}: {link}");
+            if !anchor.is_empty() {
+                let text = page(&target);
+                let mut headings = text.lines().filter_map(|line| Some(line.split_once("## ")?.1));
+                let found = headings.any(|it| it.to_lowercase().replace(' ', "-") == anchor);
+                assert!(found, "{path}: {link}");
+            }
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use crate::elaborate::Fabric;
 use crate::elaborate::hardware::Hardware;
-use flitsmith_net::Network;
+use flitsmith_formats::LinkParams;
+use flitsmith_net::{Network, RouterId};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 impl Hardware {
     /// The depth and the credit loop of the buffer that falls furthest short of its loop, if any does.
@@ -37,14 +40,33 @@ impl Fabric {
     pub fn crossing_cycles(&self) -> usize {
         let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
         let own = self.hardware().fabric.router_cycles();
-        let hop = links
-            .map(|link| {
-                own + link.latency
-                    + link.serial_latency(&self.hardware().fabric)
-                    + link.added_round_trip() / 2
-            })
-            .max();
+        let hop = links.map(|link| own + self.link_cycles(link)).max();
         4 + own + self.longest_route * hop.unwrap_or(0)
+    }
+
+    fn link_cycles(&self, link: &LinkParams) -> usize {
+        link.latency + link.serial_latency(&self.hardware().fabric) + link.added_round_trip() / 2
+    }
+
+    /// By router: the latency of one flit from an endpoint at `from` to one there, by the quickest
+    /// path through the idle fabric.
+    pub fn least_latencies(&self, from: RouterId) -> Vec<u32> {
+        let (network, params) = (self.network(), &self.hardware().fabric);
+        let mut least = vec![u32::MAX; network.router_count()];
+        let mut open = BinaryHeap::from([Reverse((4 + params.router_cycles(), from))]);
+        while let Some(Reverse((cycles, router))) = open.pop() {
+            if least[router.index()] == u32::MAX {
+                least[router.index()] = cycles as u32;
+                open.extend(network.links(router).map(|(_, link)| {
+                    let far = self.hardware().link(link.peer, link.peer_port);
+                    Reverse((
+                        cycles + params.router.pipeline.transit_cycles() + self.link_cycles(&far),
+                        link.peer,
+                    ))
+                }));
+            }
+        }
+        least
     }
 
     /// More cycles than a working fabric can hold a flit without delivering any.

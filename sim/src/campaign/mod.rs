@@ -2,6 +2,7 @@
 
 mod collective;
 pub mod jobs;
+mod recorder;
 pub mod regress;
 mod simulation;
 pub mod sweep;

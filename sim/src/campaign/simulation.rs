@@ -8,18 +8,19 @@ use crate::engine::Engine;
 use crate::model::Model;
 use crate::rtl::{Build, Rtl};
 use crate::run::{Experiment, Injection, MOST_CYCLES, Run};
+use crate::workload::jobs::{Jobs, Plan, Shared};
 use crate::workload::{Arrivals, Host, OpenLoop, Replay, Replies, Traffic, Workload};
 use flitsmith_base::{Error, ErrorKind, Progress};
 use flitsmith_gen::Fabric;
 
 /// One run of the reference model.
 pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
-    until_settled(run, |run| Simulation::new(fabric, run)?.on_model(None, progress))
+    until_settled(fabric, run, |run| Simulation::new(fabric, run)?.on_model(None, progress))
 }
 
 /// One run of the Verilog, in Verilator.
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
-    until_settled(run, |run| {
+    until_settled(rtl.fabric(), run, |run| {
         Ok(Simulation::new(rtl.fabric(), run)?.on_rtl(rtl, false, None, progress)?.0)
     })
 }
@@ -55,9 +56,17 @@ pub fn simulate_workload_rtl(
 
 /// Does `run` with `simulate`, and longer ones if it [`extends`](Run::extends).
 fn until_settled(
+    fabric: &Fabric,
     run: &Run,
     simulate: impl Fn(&Run) -> Result<Report, Error>,
 ) -> Result<Report, Error> {
+    // Flows are so long that one run takes the place of several.
+    if let Some(file) = run.workload.as_ref().filter(|file| run.extends && !file.is_finite())
+        && let Some(cycles) = Plan::new(fabric, run, file)?.cycles_for_flows()
+        && cycles > run.cycles
+    {
+        return simulate(&Run { warmup: run.warmup.max(cycles / 5), cycles, ..run.clone() });
+    }
     let mut report = simulate(run)?;
     let is_allowed = |times: &u64| run.extends && times * run.cycles.max(run.warmup) <= MOST_CYCLES;
     for times in [3, 9].into_iter().filter(is_allowed) {
@@ -74,11 +83,22 @@ pub(super) struct Simulation<'a> {
     pub experiment: Experiment<'a>,
     /// Its open loop, if it has one.
     arrivals: Option<Box<dyn Arrivals>>,
+    jobs: Option<Plan<'a>>,
 }
 
 impl<'a> Simulation<'a> {
-    /// With the traffic or the trace of `run`.
+    /// With the traffic, the trace or the jobs of `run`.
     pub fn new(fabric: &'a Fabric, run: &'a Run) -> Result<Self, Error> {
+        if let Some(file) = &run.workload {
+            let injection =
+                if file.is_finite() { Injection::ClosedLoop } else { Injection::Steady };
+            let experiment = Experiment::new(fabric, run, injection)?;
+            return Ok(Self {
+                experiment,
+                arrivals: None,
+                jobs: Some(Plan::new(fabric, run, file)?),
+            });
+        }
         let injection = if run.trace.is_some() { Injection::Trace } else { Injection::Steady };
         let (experiment, traffic) =
             (Experiment::new(fabric, run, injection)?, Traffic::new(fabric, run)?);
@@ -86,13 +106,15 @@ impl<'a> Simulation<'a> {
             Some(trace) => Box::new(Replay::new(&experiment, trace)?),
             None => Box::new(traffic),
         };
-        Ok(Self { experiment, arrivals: Some(arrivals) })
+        Ok(Self { experiment, arrivals: Some(arrivals), jobs: None })
     }
 
     fn closed_loop(fabric: &'a Fabric, run: &'a Run) -> Result<Self, Error> {
+        let experiment = Experiment::new(fabric, run, Injection::ClosedLoop)?;
         Ok(Self {
-            experiment: Experiment::new(fabric, run, Injection::ClosedLoop)?,
+            experiment: Experiment { carries_bytes: true, ..experiment },
             arrivals: None,
+            jobs: None,
         })
     }
 
@@ -103,6 +125,7 @@ impl<'a> Simulation<'a> {
     ) -> Result<Report, Error> {
         let Experiment { fabric, run, .. } = self.experiment;
         let meet_each_cycle = Host::is_needed(&self.experiment)
+            || self.jobs.as_ref().is_some_and(Plan::is_coupled)
             || program.as_ref().is_some_and(|it| it.fork().is_none());
         run.on_threads(|| {
             let threads = (!run.is_nested).then(rayon::current_num_threads);
@@ -148,13 +171,21 @@ impl<'a> Simulation<'a> {
                 false => Box::new(open_loop),
             }
         });
+        let shared = self.jobs.as_ref().map(|plan| Shared::new(experiment, plan)).transpose()?;
+        let mut jobs = shared.as_ref().map(Jobs::new);
         let workloads = [
             program.map(|it| it as &mut dyn Workload),
             host.as_mut().map(|it| it as &mut dyn Workload),
             traffic.as_deref_mut().map(|it| it as &mut dyn Workload),
+            jobs.as_mut().map(|it| it as &mut dyn Workload),
         ];
-        let testbench = Testbench::new(experiment, workloads.into_iter().flatten(), shards, start);
+        let testbench = Testbench::new(experiment, workloads.into_iter().flatten(), shards, start)?;
         let (mut outcome, next_cycle) = testbench.run(progress)?;
+        drop(jobs);
+        outcome.jobs = shared.map(Shared::outcome);
+        let completion = outcome.jobs.as_ref().and_then(|jobs| jobs.completion);
+        outcome.statistics.active_until =
+            outcome.statistics.active_until.max(completion.unwrap_or(0));
         outcome.recovery = host.and_then(|host| host.recovery);
         outcome.demand = arrivals.map(|arrivals| Demand {
             senders: (0..experiment.endpoint_count).map(|id| arrivals.sends(id)).collect(),

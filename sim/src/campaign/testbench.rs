@@ -1,5 +1,6 @@
 //! The loop of a run: steps any workloads on any engine until they are done and the fabric has drained.
 
+use super::recorder::Recorder;
 use crate::check::Packets;
 use crate::check::diagnosis::{Ending, Outcome};
 use crate::check::statistics::Statistics;
@@ -15,6 +16,8 @@ use std::ops::{DerefMut, Range};
 const STRIDE: u64 = 100;
 /// Idle cycles are skipped in multiples of this, which keeps the phase of the routers' timers.
 const SKIP: u64 = 256;
+/// The steps of a stage whose workload tells its own progress.
+const SHARES: f64 = 1e6;
 
 /// Some workloads, each with its place among all those of the run.
 struct Workloads<W>(Vec<(u8, W)>);
@@ -80,6 +83,7 @@ pub(super) struct Testbench<'a, 'w, E> {
     now: u64,
     /// The idle cycles that the engines were spared.
     skipped: u64,
+    recorder: Option<Recorder<'a>>,
 }
 
 impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
@@ -89,10 +93,11 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
         workloads: impl Iterator<Item = &'w mut dyn Workload>,
         engines: &'w mut [E],
         start: u64,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let Experiment { fabric, run, schedule, measured, .. } = experiment;
         for engine in engines.iter_mut() {
             engine.monitor().start(start + measured.start..start + measured.end);
+            engine.monitor().departures = run.keeps_packets.then(Vec::new);
             if run.faults.touches_wires() {
                 engine.arm(Injector::new(fabric, &run.faults, schedule, run.seed));
             }
@@ -106,7 +111,7 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
             let wanted = forked.iter().filter(|_| !engine.endpoints().is_empty());
             Workloads(wanted.filter_map(|&(owner, it)| Some((owner, it.fork()?))).collect())
         };
-        Self {
+        Ok(Self {
             experiment,
             endpoints: engines
                 .iter()
@@ -118,7 +123,8 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
             start,
             now: 0,
             skipped: 0,
-        }
+            recorder: Recorder::new(experiment)?,
+        })
     }
 
     /// Also gives the cycle that the engines take next.
@@ -126,14 +132,19 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
         let end = self.experiment.end;
         self.call_all(|workload, ports| workload.start(ports))?;
         let is_timed = end > 1 && self.whole.states(0).all(State::is_over);
-        progress.stage("simulating", if is_timed { end } else { 0 });
+        let (mut shown, steps) = (0, self.shares_done().map_or(0, |_| SHARES as u64));
+        progress.stage("simulating", if is_timed { end } else { steps });
         let mut ending = loop {
             if is_timed && (self.now..self.now + STRIDE).contains(&end) {
                 progress.stage("draining", 0);
             }
             let ending = self.advance()?.or_else(|| self.ending());
-            progress.advance(STRIDE + self.skip_idle_cycles());
-            if let Some(ending) = ending {
+            self.skip_idle_cycles();
+            let done = self.shares_done().filter(|_| !is_timed).unwrap_or(self.now).max(shown);
+            progress.advance(done - std::mem::replace(&mut shown, done));
+            if progress.is_cancelled() {
+                return Err(Error::input("the run was cancelled", "start it again"));
+            } else if let Some(ending) = ending {
                 break ending;
             }
         };
@@ -144,13 +155,17 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
         })?;
         if ending == Ending::Drained {
             ending = self.settle()?;
+        } else if ending == Ending::Starved {
+            // The manager has yet to count what the faults took.
+            self.settle()?;
         }
+        let records = self.recorder.take().map(|it| it.finish(self.engines, self.now));
         let all = || self.endpoints.iter();
         let outcome = Outcome {
             experiment: self.experiment,
             ending,
             packets: all().map(|it| it.scoreboard.packets).fold(Packets::default(), Packets::plus),
-            missing: all().flat_map(|it| it.scoreboard.missing().copied()).collect(),
+            missing: all().flat_map(|it| it.scoreboard.missing().cloned()).collect(),
             held: all().map(Endpoints::held).sum(),
             links: self.engines.iter_mut().map(|it| it.monitor().counts.clone()).collect(),
             statistics: (self.endpoints.into_iter().map(|it| it.statistics))
@@ -158,8 +173,17 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
                 .expect("there is a shard"),
             recovery: None,
             demand: None,
+            jobs: None,
+            records: records.unwrap_or_default(),
         };
         Ok((outcome, self.start + self.now - self.skipped))
+    }
+
+    fn shares_done(&self) -> Option<u64> {
+        let whole = self.whole.0.iter().map(|(_, it)| it.progress());
+        let forks = self.forks.iter().find(|it| !it.0.is_empty()).into_iter().flat_map(|it| &it.0);
+        let share = whole.chain(forks.map(|(_, it)| it.progress())).flatten().next()?;
+        Some((share.min(1.0) * SHARES) as u64)
     }
 
     fn call_all(
@@ -184,14 +208,23 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
             self.whole.each(&mut self.endpoints, now, |workload, ports| workload.step(ports))?;
             let is_prolonged = !self.whole.states(now).all(State::is_over);
             self.endpoints.iter_mut().for_each(|it| it.is_prolonged = is_prolonged);
-            self.now = end.min(now + window);
+            let due = self.recorder.as_ref().map_or(end, |recorder| recorder.due(now));
+            self.now = end.min(now + window).min(due);
             self.run_shards(now..self.now)?;
             if has_whole {
                 self.whole.end_cycle(&mut self.endpoints, now)?;
             }
+            if let Some(recorder) = &mut self.recorder {
+                let lead = self.skipped.wrapping_sub(self.start);
+                recorder.meet(self.engines, &mut self.endpoints, (self.now, lead))?;
+            }
             if self.engines.iter().any(E::has_stopped) {
                 return Ok(Some(Ending::Stopped));
             }
+        }
+        self.whole.each(&mut self.endpoints, end, |workload, ports| workload.meet(ports))?;
+        for (forks, own) in self.forks.iter_mut().zip(self.endpoints.chunks_mut(1)) {
+            forks.each(own, end, |workload, ports| workload.meet(ports))?;
         }
         if self.states().any(|state| state == State::Failed) {
             return Ok(Some(Ending::Failed));
@@ -248,24 +281,26 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
         self.endpoints.iter().all(|it| it.has_sent_all(self.now))
     }
 
-    /// Passes over most of a gap in which nothing is sent, and says how much. That depends on the gap
-    /// alone, so it is the same for each engine.
-    fn skip_idle_cycles(&mut self) -> u64 {
+    /// Passes over most of a gap in which nothing is sent. How much depends on the gap alone, so it is
+    /// the same for each engine.
+    fn skip_idle_cycles(&mut self) {
         let quiet = self.active_until() + self.experiment.longest_silence();
-        let may_skip = (quiet..quiet + STRIDE).contains(&self.now)
+        let may_skip = self.now >= quiet
             && !self.experiment.run.faults.touches_wires()
             && self.sum(|it| it.scoreboard.packets.lost) == 0
             && self.has_sent_all()
             && !self.states().any(|state| matches!(state, State::Busy | State::Serving));
         if !may_skip {
-            return 0;
+            return;
         }
         let until = |state| if let State::IdleUntil(cycle) = state { Some(cycle) } else { None };
         let due = self.states().filter_map(until).min().unwrap_or(self.experiment.end);
-        let cycles = due.saturating_sub(quiet + STRIDE) / SKIP * SKIP;
+        let cycles = due.saturating_sub(self.now.max(quiet + STRIDE)) / SKIP * SKIP;
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| cycles > 0) {
+            recorder.skip_to(self.engines, self.now..self.now + cycles);
+        }
         self.engines.iter_mut().for_each(|engine| engine.monitor().skip(cycles));
         (self.now, self.skipped) = (self.now + cycles, self.skipped + cycles);
-        cycles
     }
 
     fn ending(&self) -> Option<Ending> {

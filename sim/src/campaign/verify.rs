@@ -4,7 +4,7 @@ use super::simulation::Simulation;
 use crate::check::Report;
 use crate::check::lockstep::{Lockstep, Mismatch, Recording};
 use crate::rtl::{Build, Rtl};
-use crate::run::Run;
+use crate::run::{MOST_CYCLES, NEVER, Run};
 use crate::workload::Collective;
 use crate::workload::{Collectives, Workload};
 use flitsmith_base::{Error, ErrorKind, Progress, Scratch};
@@ -75,7 +75,12 @@ fn compare(
     progress: &dyn Progress,
 ) -> Result<Verdict, Error> {
     let experiment = &simulation.experiment;
-    let work = (experiment.end.min(crate::run::MOST_CYCLES) + STRESS_CYCLES)
+    let cycles = experiment.measured.end.min(if experiment.run.workload.is_some() {
+        NEVER
+    } else {
+        experiment.end
+    });
+    let work = (cycles.min(MOST_CYCLES) + STRESS_CYCLES)
         * (experiment.endpoint_count + 2 * rtl.fabric().network().link_count()) as u64;
     let build = if work <= SHORT_RUN { Build::Quick } else { Build::Fast };
     let engine =

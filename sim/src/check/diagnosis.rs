@@ -2,7 +2,7 @@
 
 use crate::check::scoreboard::Sent;
 use crate::check::statistics::Statistics;
-use crate::check::{Packets, Recovery};
+use crate::check::{JobsOutcome, Packets, Records, Recovery};
 use crate::engine::monitor::{Counts, ports};
 use crate::run::Experiment;
 use crate::run::Injection;
@@ -62,6 +62,8 @@ pub(crate) struct Outcome<'a> {
     pub demand: Option<Demand>,
     /// The sinks that their workloads were holding at the end.
     pub held: usize,
+    pub jobs: Option<JobsOutcome>,
+    pub records: Records,
 }
 
 impl Outcome<'_> {
@@ -69,10 +71,15 @@ impl Outcome<'_> {
     pub fn status(&self) -> (Status, bool) {
         let Self { experiment, statistics, .. } = self;
         let (is_growing, is_settled) = match self.demand.as_ref().and_then(|it| it.end) {
-            _ if [Ending::Stuck, Ending::Starved].contains(&self.ending) => {
+            _ if [Ending::Stuck, Ending::Starved].contains(&self.ending)
+                || self.jobs_problem().is_some() =>
+            {
                 return (Status::Deadlock, true);
             }
-            _ if experiment.injection == Injection::ClosedLoop => (false, true),
+            _ if experiment.injection == Injection::ClosedLoop => self
+                .jobs
+                .as_ref()
+                .map_or((false, true), |it| (it.is_behind, it.is_behind || !it.is_brief)),
             Some(end) => {
                 let crossings = 4 * experiment.fabric.crossing_cycles() as u64;
                 (statistics.active_until > end + end / 20 + crossings, true)
@@ -87,6 +94,10 @@ impl Outcome<'_> {
             }
         };
         (if is_growing { Status::Saturated } else { Status::Stable }, is_settled)
+    }
+
+    fn jobs_problem(&self) -> Option<&(String, &'static str)> {
+        self.jobs.as_ref()?.problem.as_ref().filter(|_| self.ending != Ending::Stopped)
     }
 
     /// What is wrong, and what to do about it.
@@ -141,12 +152,18 @@ impl Outcome<'_> {
                     "give a hold the cycle in which it ends, or give replies a message class of their own",
                 ));
             }
+            Ending::Stuck
+                if !experiment.schedule.stops.is_empty() && self.jobs_problem().is_some() =>
+            {
+                return self.jobs_problem().cloned();
+            }
             Ending::Stuck => {
                 format!("nothing has moved since cycle {}; {listed}", statistics.active_until)
             }
             _ if !faults.is_empty() => {
                 return Some((format!("the scoreboard found faulty {listed}"), self.remedy()));
             }
+            _ if self.jobs_problem().is_some() => return self.jobs_problem().cloned(),
             Ending::Failed => {
                 return Some((
                     "the workload has reported a fault".into(),

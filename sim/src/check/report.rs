@@ -3,7 +3,7 @@
 use super::recovery::describe;
 use super::{Latency, Packets, Status};
 use crate::check::diagnosis::{Ending, Outcome};
-use crate::check::{Details, Recovery};
+use crate::check::{Details, JobFigures, JobsOutcome, Messages, Records, Recovery, WaitingRank};
 use crate::engine::monitor::Counts;
 use crate::run::Injection;
 use flitsmith_base::{Error, ErrorKind};
@@ -60,6 +60,19 @@ pub struct Report {
     pub total_cycles: u64,
     /// Whether the fabric was empty at the end.
     pub drained: bool,
+    /// When the last operation of the run's programs ended, if it had any and all came to their ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub completion_cycles: Option<u64>,
+    /// Those of all the jobs.
+    pub messages: Messages,
+    /// In the order of their file.
+    pub jobs: Vec<JobFigures>,
+    /// Up to 1,000 of the ranks that can never finish.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waiting: Vec<WaitingRank>,
+    /// See [`Records`].
+    #[serde(skip)]
+    pub records: Records,
     /// See [`Details`].
     #[serde(skip)]
     pub details: Details,
@@ -82,7 +95,25 @@ impl Report {
                 .filter(move |&(id, flits)| demand.map_or(*flits > 0, |it| it.senders[id]))
                 .map(|(_, flits)| *flits)
         };
+        let (no_jobs, total_cycles) =
+            (JobsOutcome::default(), statistics.active_until.max(experiment.end));
+        let jobs = outcome.jobs.as_ref().unwrap_or(&no_jobs);
+        let messages = || jobs.figures.iter().map(|job| job.messages);
+        let mut records = Records {
+            timelines: jobs.timelines.clone(),
+            messages: jobs.messages.clone(),
+            ..outcome.records.clone()
+        };
+        records.reach(total_cycles);
         Self {
+            completion_cycles: jobs.completion,
+            messages: Messages {
+                count: messages().map(|it| it.count).sum(),
+                bytes: messages().map(|it| it.bytes).sum(),
+            },
+            jobs: jobs.figures.clone(),
+            waiting: jobs.waiting.clone(),
+            records,
             offered: match experiment.injection {
                 Injection::Trace | Injection::ClosedLoop => {
                     let end = outcome.demand.as_ref().and_then(|demand| demand.end);
@@ -90,6 +121,7 @@ impl Report {
                         experiment.measured_cycles(end.unwrap_or(statistics.active_until));
                     statistics.created as f64 / offering as f64 / experiment.endpoint_count as f64
                 }
+                Injection::Steady if outcome.jobs.is_some() => jobs.offered,
                 Injection::Steady if experiment.run.class_loads.is_empty() => experiment.run.load,
                 Injection::Steady => experiment.run.class_loads.iter().sum(),
             },
@@ -115,7 +147,7 @@ impl Report {
             retries: total(|counts| counts.retries),
             undetectable_errors: total(|counts| counts.unseen),
             recovery: outcome.recovery.clone(),
-            total_cycles: statistics.active_until.max(experiment.end),
+            total_cycles,
             drained: outcome.ending == Ending::Drained,
             details: Details::new(experiment, statistics, links),
             problem: outcome.problem(),
@@ -181,6 +213,10 @@ impl fmt::Display for Report {
             )?;
         }
         self.recovery.iter().try_for_each(|recovery| describe(recovery, out))?;
+        self.jobs.iter().try_for_each(|job| job.fmt(out))?;
+        self.completion_cycles
+            .iter()
+            .try_for_each(|end| writeln!(out, "completion {end} cycles"))?;
         let drained = if self.drained { "drained" } else { "not drained" };
         write!(out, "cycles     {}, {drained}", self.total_cycles)
     }

@@ -1,6 +1,7 @@
 //! Checks that each packet arrives once, intact, at the right place and in order. It sees only the
 //! streams, and knows nothing of routers.
 
+use super::envelope::Envelope;
 use crate::engine::bits::mix;
 use crate::engine::payload::Contents;
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 /// What the scoreboard saw over a whole run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -61,11 +63,12 @@ impl Digest {
 }
 
 /// A packet that a source has begun to send.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Sent {
     pub source: u32,
     pub dest: u32,
     pub class: u8,
+    pub flits: u32,
     pub digest: Digest,
     pub created: u64,
     pub begun: u64,
@@ -77,9 +80,19 @@ pub(crate) struct Sent {
     pub owner: u8,
     pub tag: u32,
     pub is_filler: bool,
+    /// The job that it is of, and the message that it is a frame of.
+    pub job: Option<u16>,
+    pub envelope: Option<Arc<Envelope>>,
     /// A later packet has arrived; one did that was promised not to.
     pub is_passed: bool,
     pub is_wronged: bool,
+}
+
+/// A packet, and the cycle in which its last beat came.
+#[derive(Clone)]
+pub(crate) struct Arrived {
+    pub sent: Sent,
+    pub cycle: u64,
 }
 
 /// A source, a destination and a message class.

@@ -43,8 +43,7 @@ pub(crate) struct Statistics {
 
 impl Statistics {
     pub fn new(endpoints: usize, classes: usize, measured: Range<u64>) -> Self {
-        let histogram = Histogram::new(4).expect("four figures are within its range");
-        let latencies = Latencies { histogram, total: 0, max: 0 };
+        let latencies = Latencies::new();
         Self {
             created: 0,
             accepted: vec![0; endpoints],
@@ -61,8 +60,8 @@ impl Statistics {
         }
     }
 
+    /// Counts the flits of a packet that was made in `cycle`.
     pub fn create(&mut self, cycle: u64, flits: u32, measured: &Range<u64>) {
-        self.backlog.create(cycle);
         if measured.contains(&cycle) {
             self.created += u64::from(flits);
         }
@@ -119,13 +118,18 @@ pub(crate) struct Latencies {
 }
 
 impl Latencies {
+    pub fn new() -> Self {
+        let histogram = Histogram::new(4).expect("four figures are within its range");
+        Self { histogram, total: 0, max: 0 }
+    }
+
     fn add(&mut self, other: Self) {
         self.histogram += other.histogram;
         self.total += other.total;
         self.max = self.max.max(other.max);
     }
 
-    fn record(&mut self, cycles: u64) {
+    pub fn record(&mut self, cycles: u64) {
         self.histogram += cycles;
         self.total += u128::from(cycles);
         self.max = self.max.max(cycles);

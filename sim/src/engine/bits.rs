@@ -7,6 +7,11 @@ pub(crate) fn mix(value: u64) -> u64 {
     value ^ value >> 31
 }
 
+/// Whether `key` is among a `share` of all keys, as if by chance.
+pub(crate) fn is_drawn(key: u64, share: f64) -> bool {
+    share >= 1.0 || (mix(key) as f64) < share * u64::MAX as f64
+}
+
 /// The lowest `width` bits of `value`, for a width up to 64.
 pub(crate) fn low_bits(value: u64, width: usize) -> u64 {
     if width >= 64 { value } else { value & ((1 << width) - 1) }

@@ -22,6 +22,7 @@ pub(crate) struct FlitLayout {
     pub leg: Bits,
     pub via: Bits,
     pub dest: Bits,
+    pub source: Bits,
     pub check: Bits,
     /// `data`, `keep` and `user`.
     pub beat: [Bits; 3],
@@ -46,6 +47,7 @@ impl FlitLayout {
             leg: flit.place(|it| &mut it.header.leg),
             via: flit.place(|it| &mut it.header.via),
             dest: flit.place(|it| &mut it.header.dest),
+            source: flit.place(|it| &mut it.header.src),
             check: flit.place(|it| &mut it.check),
             beat: [
                 flit.place(|it| &mut it.data),

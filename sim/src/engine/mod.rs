@@ -34,6 +34,11 @@ pub(crate) trait Engine: Send + Sized {
         None
     }
 
+    /// By port: the flits that are queued for its output, if the engine can tell.
+    fn queued(&self) -> Option<Vec<u32>> {
+        None
+    }
+
     /// How many cycles it can run between two calls of [`exchange`](Self::exchange), while the
     /// management port is idle.
     fn lookahead(&self) -> u64 {

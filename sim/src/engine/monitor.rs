@@ -19,6 +19,16 @@ pub(crate) struct FlitSummary {
     pub last: bool,
     pub leg: u8,
     pub dest: u32,
+    pub source: u32,
+    /// The low bits of its data.
+    pub word: u64,
+}
+
+/// The last flit of a frame, on a link.
+pub(crate) struct Departure {
+    pub port: usize,
+    pub cycle: u64,
+    pub flit: FlitSummary,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,14 +42,17 @@ pub(crate) struct Counts {
     pub unseen: u64,
     /// The cycle in which one changed more than a payload, which the model cannot follow.
     pub unfollowed: Option<u64>,
-    /// By port: flits in the measured cycles.
+    /// By port: flits in the measured cycles, and in all.
     pub flits: Vec<u64>,
+    pub all_flits: Vec<u64>,
     /// By port: the last cycle in which its link layer was not up.
     pub last_down: Vec<u64>,
 }
 
 pub(crate) struct Monitor {
     pub counts: Counts,
+    /// If the paths of packets are kept.
+    pub departures: Option<Vec<Departure>>,
     measured: Range<u64>,
     /// By port: the far router's digits of an address, if it has endpoints and there are detours.
     far_address: Vec<Option<u32>>,
@@ -60,13 +73,21 @@ impl Monitor {
         let far_address: Vec<_> =
             ports(network, routers.map(RouterId::at)).map(far_address).collect();
         let sequences = vec![(0, false); far_address.len()];
-        Self { counts: Counts::default(), measured: 0..0, far_address, port_bits, sequences }
+        Self {
+            counts: Counts::default(),
+            departures: None,
+            measured: 0..0,
+            far_address,
+            port_bits,
+            sequences,
+        }
     }
 
     /// Clears the counts for a run.
     pub fn start(&mut self, measured: Range<u64>) {
         let each = || vec![0; self.sequences.len()];
-        self.counts = Counts { flits: each(), last_down: each(), ..Counts::default() };
+        self.counts =
+            Counts { flits: each(), all_flits: each(), last_down: each(), ..Counts::default() };
         self.measured = measured;
     }
 
@@ -80,6 +101,10 @@ impl Monitor {
     pub fn flit(&mut self, port: usize, cycle: u64, flit: FlitSummary) {
         self.counts.tails += u64::from(flit.last);
         self.counts.flits[port] += u64::from(self.measured.contains(&cycle));
+        self.counts.all_flits[port] += 1;
+        if let Some(departures) = &mut self.departures {
+            departures.extend(flit.last.then_some(Departure { port, cycle, flit }));
+        }
         if flit.leg != 0 && Some(flit.dest >> self.port_bits) == self.far_address[port] {
             self.counts.detours += 1;
         }

@@ -158,14 +158,14 @@ impl Egress {
     }
 
     #[inline(always)]
-    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
-        let Flit { contents, last, header: HeaderValues { src, .. }, .. } = flit;
-        let check = self.crc.as_mut().map(|it| it.next([src, self.id], &contents, last));
+    pub fn store(&mut self, from_cycle: u64, flit: &Flit) {
+        let Flit { ref contents, last, header: HeaderValues { src, .. }, .. } = *flit;
+        let check = self.crc.as_mut().map(|it| it.next([src, self.id], contents, last));
         let (peer, was_damaged) = self.open.unwrap_or((src, false));
         let error =
             was_damaged || flit.header.error || check.is_some_and(|check| check != flit.check);
         self.open = (!last).then_some((peer, error));
-        self.queue.push_back((from_cycle, Beat { contents, peer, last, error }));
+        self.queue.push_back((from_cycle, Beat { contents: contents.clone(), peer, last, error }));
     }
 
     pub fn is_refused(&self, pins: &StreamPins) -> bool {

@@ -2,25 +2,37 @@
 
 use super::flit::{Flit, Step};
 use super::loads::Hint;
+use super::router::Slot;
 use super::routing::Arrival;
 use super::wiring::{FarEnd, Place};
-use super::{Model, Node, Term};
+use super::{Model, Term};
 use crate::engine::bits::low_bits;
 use flitsmith_formats::registers::{DETOURS, UNROUTABLE};
 use flitsmith_formats::{HINT_PERIOD, leg};
 use flitsmith_net::RouterId;
 
+/// What becomes of each flit of a frame at one router.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Route {
+    step: Step,
+    slot: Slot,
+    /// The cycles that routing adds.
+    cuts: u8,
+    /// It leaves by a link.
+    is_onward: bool,
+    /// More flits of the frame are to come.
+    is_open: bool,
+}
+
 impl Model<'_> {
     /// Brings loads up to date, and passes on those that have changed since they were last sampled.
     pub(super) fn update_loads(&mut self, now: u64) {
-        let port_of =
-            |nodes: &[Node], at: Place| nodes[at.router as usize].ports.start + at.port.index();
         self.loads.settle(now);
         for (place, dead) in self.deaths.take(now) {
-            self.loads.dead[port_of(&self.nodes, place)] = dead;
+            self.loads.dead[place.at as usize] = dead;
         }
         for (place, far_port, level) in self.hints.take(now) {
-            self.loads.hear(Hint { port: port_of(&self.nodes, place) as u32, far_port, level });
+            self.loads.hear(Hint { port: place.at, far_port, level });
         }
         if self.params.routing.hint_ports() == 0 {
             return;
@@ -51,43 +63,48 @@ impl Model<'_> {
     /// Routes and stores the flits that were on the input links a cycle ago, and counts the credits.
     #[inline(never)]
     pub(super) fn receive(&mut self, now: u64) {
-        let (counts_loads, vcs) = (self.counts_loads, self.params.vcs);
-        let cuts = [false, true].map(|is_link| self.params.route_cuts(is_link));
-        let mut flits = std::mem::take(self.flits.day(now));
-        for &mut (place, ref mut flit) in &mut flits {
+        let mut arriving = std::mem::take(self.arriving.day(now));
+        for (input, flit) in self.flits.take(now) {
             if flit.collective {
-                let upset = &mut self.nodes[place.router as usize].registers.upset;
-                self.engines[place.router as usize].store(
-                    place.port.index(),
-                    Term::of(flit),
-                    upset,
-                );
-                continue;
-            }
-            let node = &self.nodes[place.router as usize];
-            let (first, is_link) = (node.ports.start, place.port.index() >= node.adapters.len());
-            let frame = (first + place.port.index()) * vcs + usize::from(flit.vc);
-            let step = self.frames[frame].unwrap_or_else(|| self.route(now, place, flit));
-            self.frames[frame] = (!flit.last).then_some(step);
-            match cuts[usize::from(is_link)] {
-                0 => self.store(now, place, flit, step),
-                cuts => self.routed.add(now + cuts as u64, (place, flit.clone(), step)),
+                let Place { router, port, .. } = self.places[input as usize];
+                let upset = &mut self.nodes[router as usize].registers.upset;
+                self.engines[router as usize].store(port.index(), Term::of(&flit), upset);
+            } else {
+                let (cell, own) = self.cells.take();
+                *own = flit;
+                arriving.push((input, cell));
             }
         }
-        flits.clear();
-        *self.flits.day(now) = flits;
+        let vcs = self.params.vcs;
+        for (input, cell) in arriving.drain(..) {
+            let Flit { vc, last, .. } = self.cells[cell].flit;
+            let frame = input as usize * vcs + usize::from(vc);
+            if !self.frames[frame].is_open {
+                self.route(now, (input, frame), cell);
+            }
+            let route = &mut self.frames[frame];
+            route.is_open = !last;
+            let Route { step, slot, cuts, is_onward, .. } = *route;
+            match cuts {
+                0 => self.store(now, (input, cell), (step, slot, is_onward)),
+                _ => self.routed.add(now + u64::from(cuts), (input, cell, *route)),
+            }
+        }
+        *self.arriving.day(now) = arriving;
         let mut routed = std::mem::take(self.routed.day(now));
-        routed
-            .drain(..)
-            .for_each(|(place, mut flit, step)| self.store(now, place, &mut flit, step));
+        for (input, cell, Route { step, slot, is_onward, .. }) in routed.drain(..) {
+            self.store(now, (input, cell), (step, slot, is_onward));
+        }
         *self.routed.day(now) = routed;
 
-        for (Place { router, port }, vc) in self.credits.take(now) {
-            let node = &mut self.nodes[router as usize];
-            node.router.refund(port, vc);
-            if counts_loads && port.index() >= node.adapters.len() {
-                self.loads.change(now, node.ports.start + port.index(), -1);
+        for (output, vc) in self.credits.take(now) {
+            self.routers.refund(output as usize, vc);
+            if self.counts_loads {
+                self.loads.change(now, output as usize, -1);
             }
+        }
+        for (output, class) in self.egress_credits.take(now) {
+            self.routers.refund(output as usize, class);
         }
         for (endpoint, vc) in self.ingress_credits.take(now) {
             self.adapters[endpoint as usize].refund(vc);
@@ -95,23 +112,29 @@ impl Model<'_> {
     }
 
     #[inline(always)]
-    fn store(&mut self, now: u64, place: Place, flit: &mut Flit, mut step: Step) {
-        let node = &mut self.nodes[place.router as usize];
-        if self.counts_loads && step.port.index() >= node.adapters.len() && !step.discards {
-            self.loads.change(now, node.ports.start + step.port.index(), 1);
+    fn store(
+        &mut self,
+        now: u64,
+        (input, cell): (u32, u32),
+        (mut step, slot, is_onward): (Step, Slot, bool),
+    ) {
+        if self.counts_loads {
+            self.loads.change(now, step.output(), is_onward.into());
         }
-        if let Some(flips) = node.registers.upset.take(place.port.index()) {
-            step.upsets = self.upset(place.router, flips, flit);
+        if self.params.router.ecc {
+            step.upsets = self.upset(input, cell);
         }
-        self.nodes[place.router as usize].router.store(place.port, flit, step);
+        self.routers.store(&mut self.cells, cell, slot, step);
     }
 
     #[inline(never)]
-    fn route(&mut self, now: u64, Place { router, port }: Place, flit: &mut Flit) -> Step {
+    fn route(&mut self, now: u64, (input, frame): (u32, usize), cell: u32) {
+        let (Place { router, port, .. }, flit) =
+            (self.places[input as usize], &mut self.cells[cell].flit);
         let node = &self.nodes[router as usize];
         let (is_link, was_direct) =
             (port.index() >= node.adapters.len(), flit.header.leg == leg::DIRECT);
-        let random = &mut self.randoms[node.ports.start + port.index()];
+        let random = &mut self.randoms[input as usize];
         let at = Arrival {
             router: RouterId::at(self.first_router + router as usize),
             seed: node.seed,
@@ -127,27 +150,27 @@ impl Model<'_> {
             first_port: node.ports.start,
         };
         let mut step = self.routing.step(&at, flit);
+        let is_onward = step.output() >= node.ports.start + node.adapters.len() && !step.discards;
         if self.params.router.message_classes > 1 {
             let class = flit.vc
                 / (self.params.input_vcs(is_link) / self.params.router.message_classes) as u8;
-            let leaves = step.port.index() >= node.adapters.len() && !step.discards;
-            step.vc += class * if leaves { self.params.class_vcs() as u8 } else { 1 };
+            step.vc += class * if is_onward { self.params.class_vcs() as u8 } else { 1 };
         }
+        let (slot, cuts) =
+            (self.routers.slot(port.index(), flit.vc, step), self.route_cuts[usize::from(is_link)]);
         if self.params.management.is_some() {
             let upsets =
                 at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);
-            let shown = now + 1 + self.params.route_cuts(is_link) as u64;
+            let (shown, is_detoured) =
+                (now + 1 + u64::from(cuts), was_direct && flit.header.leg != leg::DIRECT);
             self.count_upsets(shown, router, upsets);
-            for (register, happened) in [
-                (DETOURS, was_direct && flit.header.leg != leg::DIRECT),
-                (UNROUTABLE, step.discards),
-            ] {
+            for (register, happened) in [(DETOURS, is_detoured), (UNROUTABLE, step.discards)] {
                 if happened {
                     self.count(shown, router, register.index);
                 }
             }
         }
-        step
+        self.frames[frame] = Route { step, slot, cuts, is_onward, is_open: true };
     }
 }
 

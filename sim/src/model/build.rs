@@ -5,7 +5,7 @@ use super::calendar::Calendar;
 use super::endpoint::Endpoint;
 use super::loads::Loads;
 use super::management::Registers;
-use super::router::Router;
+
 use super::routing::Routing;
 use super::table::Table;
 use super::wiring::{FarEnd, Place};
@@ -28,7 +28,7 @@ const CACHED_PORTS: usize = 250;
 const MOST_CACHED_SHARDS: usize = 64;
 
 /// Replaces an item, or adds it if it is the next.
-fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
+pub(super) fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
     match items.get_mut(index) {
         Some(old) => *old = item,
         None => items.push(item),
@@ -61,16 +61,33 @@ impl<'a> Model<'a> {
 
     /// A shard for each run of routers.
     pub fn of_routers(fabric: &'a Fabric, shards: &[Range<usize>]) -> Vec<Self> {
-        (0..shards.len()).map(|shard| Self::new(fabric, shards, shard)).collect()
+        let network = fabric.network();
+        let first =
+            |next: &mut usize, router| Some(std::mem::replace(next, *next + network.radix(router)));
+        let firsts = Vec::from_iter(network.routers().scan(0, first));
+        (0..shards.len()).map(|shard| Self::new(fabric, (shards, &firsts), shard)).collect()
     }
 
-    fn new(fabric: &'a Fabric, shards: &[Range<usize>], shard: usize) -> Self {
+    fn new(
+        fabric: &'a Fabric,
+        (shards, firsts): (&[Range<usize>], &[usize]),
+        shard: usize,
+    ) -> Self {
         let (network, hardware) = (fabric.network(), fabric.hardware());
         let (params, routers) = (&hardware.fabric, shards[shard].clone().map(RouterId::at));
         let first_endpoint = network.endpoints(RouterId::at(shards[shard].start)).start;
-        let far_ends =
-            routers.clone().flat_map(|id| wiring::far_ends(fabric, shards, first_endpoint, id));
-        let (far_ends, cables) = with_layers(fabric, routers.clone(), far_ends);
+        let far_ends = routers
+            .clone()
+            .flat_map(|id| wiring::far_ends(fabric, (shards, firsts), first_endpoint, id));
+        let first_router = shards[shard].start as u32;
+        let place = |(at, (router, port)): (u32, (RouterId, Port))| Place {
+            router: router.0 - first_router,
+            port,
+            at,
+        };
+        let places = Vec::from_iter((0..).zip(ports(network, routers.clone())).map(place));
+        let (far_ends, cables) =
+            with_layers(fabric, first_router, places.iter().copied().zip(far_ends));
         let latencies = hardware.kinds.iter().flat_map(|node| &node.links).map(|link| link.latency);
         let reach = latencies.max().unwrap_or(1) + params.router_cycles().max(2);
         let mut model = Self {
@@ -79,12 +96,16 @@ impl<'a> Model<'a> {
             routing: Routing::new(fabric),
             shard: shard as u32,
             first_router: shards[shard].start,
-            first_port: ports(network, (0..shards[shard].start).map(RouterId::at)).count(),
+            first_port: firsts[shards[shard].start],
             interfaces: interfaces::all(params).into(),
             first_endpoint,
             nodes: Vec::new(),
+            routers: Default::default(),
+            cells: Default::default(),
+            places,
+            route_cuts: [false, true].map(|is_link| params.route_cuts(is_link) as u8),
             randoms: vec![0; far_ends.len()],
-            frames: vec![None; far_ends.len() * params.vcs],
+            frames: vec![Default::default(); far_ends.len() * params.vcs],
             loads: Loads::new(&params.routing, far_ends.len()),
             engines: Vec::new(),
             freed: vec![Totals::default(); if params.trees() > 0 { far_ends.len() } else { 0 }],
@@ -95,10 +116,13 @@ impl<'a> Model<'a> {
             cables,
             words: Calendar::new(reach, shard, shards.len()),
             chain_input: None,
+            has_mail: false,
             bridge: Default::default(),
             flits: Calendar::new(reach, shard, shards.len()),
             credits: Calendar::new(reach, shard, shards.len()),
             routed: Calendar::new(2, shard, 0),
+            arriving: Calendar::new(reach, shard, 0),
+            egress_credits: Calendar::new(2, shard, 0),
             ingress_credits: Calendar::new(2, shard, 0),
             hints: Calendar::new(reach, shard, shards.len()),
             deaths: Calendar::new(3, shard, 0),
@@ -119,9 +143,18 @@ impl<'a> Model<'a> {
             return;
         };
         let router = index as u32;
-        self.flits.retain(|(place, _)| place.router != router);
-        self.routed.retain(|(place, ..)| place.router != router);
-        self.credits.retain(|(place, _)| place.router != router);
+        let is_other = |port: &u32| self.places[*port as usize].router != router;
+        let mut spares = |input: &u32, cell: &u32| {
+            if !is_other(input) {
+                self.cells.release(*cell);
+            }
+            is_other(input)
+        };
+        self.arriving.retain(|(input, cell)| spares(input, cell));
+        self.routed.retain(|(input, cell, _)| spares(input, cell));
+        self.flits.retain(|(input, _)| is_other(input));
+        self.credits.retain(|(output, _)| is_other(output));
+        self.egress_credits.retain(|(output, _)| is_other(output));
         self.hints.retain(|(place, ..)| place.router != router);
         self.totals.retain(|(place, _)| place.router != router);
         self.deaths.retain(|(place, _)| place.router != router);
@@ -137,10 +170,10 @@ impl<'a> Model<'a> {
             (fabric.hardware().node(id), Hardware::seed(id), fabric.network().endpoints(id));
         let first = index.checked_sub(1).map_or(0, |before| self.nodes[before].ports.end);
         for (port, at) in (first..first + kind.radix()).enumerate() {
-            let place = Place { router: index as u32, port: Port::at(port) };
+            let place = self.places[at];
             let link = port.checked_sub(kind.endpoints).map(|link| kind.links[link]);
             self.randoms[at] = (seed ^ input_salt(port)) | 1;
-            self.frames[at * params.vcs..][..params.vcs].fill(None);
+            self.frames[at * params.vcs..][..params.vcs].fill(Default::default());
             self.loads.reset(at, link.map_or(0, |link| link.in_flight()));
             match (self.far_ends[at], link.and_then(|link| link.layer(params))) {
                 (FarEnd::Endpoint(adapter), _) => {
@@ -162,8 +195,8 @@ impl<'a> Model<'a> {
                 _ => {}
             }
         }
+        self.routers.start((params, kind), first, first_cycle, &mut self.cells);
         let node = Node {
-            router: Router::new(params, kind, first_cycle),
             seed,
             first_cycle,
             ports: first..first + kind.radix(),
@@ -186,15 +219,14 @@ impl<'a> Model<'a> {
 /// `far_ends`, with a link layer in place of each link that has retry, and those layers.
 fn with_layers(
     fabric: &Fabric,
-    routers: impl Iterator<Item = RouterId> + Clone,
-    far_ends: impl Iterator<Item = FarEnd>,
+    first_router: u32,
+    far_ends: impl Iterator<Item = (Place, FarEnd)>,
 ) -> (Vec<FarEnd>, Vec<Cable>) {
     let (hardware, mut cables) = (fabric.hardware(), Vec::new());
-    let first = routers.clone().next().map_or(0, |router| router.0);
-    let ends = ports(fabric.network(), routers).zip(far_ends).map(|((router, port), plain)| {
+    let ends = far_ends.map(|(own, plain)| {
         let FarEnd::Router { place, latency, shard } = plain else { return plain };
-        let Some(sizes) = hardware.link(router, port).layer(&hardware.fabric) else { return plain };
-        let own = Place { router: router.0 - first, port };
+        let link = hardware.link(RouterId(first_router + own.router), own.port);
+        let Some(sizes) = link.layer(&hardware.fabric) else { return plain };
         cables.push(Cable::new(own, (place, shard, latency), sizes, hardware.fabric.vcs));
         FarEnd::Layer { cable: cables.len() as u32 - 1 }
     });

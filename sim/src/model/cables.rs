@@ -70,8 +70,7 @@ impl Model<'_> {
             if word.is_none() && cable.link.is_serial() {
                 continue;
             }
-            let port =
-                self.nodes[cable.place.router as usize].ports.start + cable.place.port.index();
+            let port = cable.place.at as usize;
             let fault = self.injector.as_mut().map(|it| it.fault_at(self.first_port + port, cycle));
             let arrival = match (fault.unwrap_or(LinkFault::Nothing), word) {
                 (LinkFault::Missed { payload: Some(bits), .. }, Some(mut word))
@@ -100,9 +99,9 @@ impl Model<'_> {
 
     /// Gives a link layer its next word, unless a reset has cleared the pipeline stages since that was sent.
     #[inline(always)]
-    fn land(&mut self, Place { router, port }: Place, sent_in: u64, arrival: Arrival) {
+    fn land(&mut self, Place { router, at, .. }: Place, sent_in: u64, arrival: Arrival) {
         let node = &self.nodes[router as usize];
-        if let FarEnd::Layer { cable } = self.far_ends[node.ports.start + port.index()]
+        if let FarEnd::Layer { cable } = self.far_ends[at as usize]
             && sent_in >= node.first_cycle
         {
             self.cables[cable as usize].arriving = arrival;
@@ -119,8 +118,7 @@ impl Model<'_> {
                 cable.shown = cable.link.leaving.take();
             }
             if cable.launched.is_some() || !cable.link.is_serial() {
-                let port =
-                    self.nodes[cable.place.router as usize].ports.start + cable.place.port.index();
+                let port = cable.place.at as usize;
                 let (header, flit) = cable.launched.take().unwrap_or_default();
                 self.monitor.link_word(port, now, header, cable.link.seq_bits(), flit);
             }
@@ -140,7 +138,7 @@ impl Model<'_> {
             let from_router = std::mem::take(cable.shown_by_router(now));
 
             let frame_out = from_router.0.as_ref().is_some_and(|flit| flit.summary().last);
-            let freed = self.freed.get(node.ports.start + cable.place.port.index()).copied();
+            let freed = self.freed.get(cable.place.at as usize).copied();
             let delivery = cable.link.step(
                 now,
                 from_router,
@@ -152,7 +150,7 @@ impl Model<'_> {
                 &cable.arriving,
             );
             cable.arriving = Arrival::Nothing;
-            node.router.block(cable.place.port, cable.link.blocked);
+            self.routers.block(cable.place.at as usize, cable.link.blocked);
             let (place, dead) = (cable.place, cable.link.dead);
             if dead != was_dead {
                 self.deaths.add(now + 3, (place, dead));
@@ -165,8 +163,8 @@ impl Model<'_> {
     fn deliver(&mut self, now: u64, index: usize, delivery: Delivery, frame_out: bool) {
         let Cable { place, heard, .. } = &mut self.cables[index];
         let place = *place;
-        delivery.flit.into_iter().for_each(|flit| self.flits.add(now + 2, (place, flit)));
-        delivery.credit.into_iter().for_each(|vc| self.credits.add(now + 1, (place, vc)));
+        delivery.flit.into_iter().for_each(|flit| self.flits.add(now + 2, (place.at, flit)));
+        delivery.credit.into_iter().for_each(|vc| self.credits.add(now + 1, (place.at, vc)));
         let freed = delivery.freed.filter(|_| !self.engines.is_empty());
         freed.into_iter().for_each(|totals| self.totals.add(now + 1, (place, totals)));
         if let Some(hints) =

@@ -6,15 +6,17 @@ pub(super) struct Calendar<T> {
     /// A ring whose length is a power of two.
     days: Vec<Vec<T>>,
     shard: u32,
-    /// By shard: what is for it, with its cycle.
+    /// By shard: what is for it, and what has come from it, each with its cycle.
     outboxes: Vec<Vec<(u64, T)>>,
+    inboxes: Vec<Vec<(u64, T)>>,
 }
 
 impl<T> Calendar<T> {
     /// For things up to `reach` cycles ahead, in one of `shards`.
     pub fn new(reach: usize, shard: usize, shards: usize) -> Self {
         let days = (0..(reach + 1).next_power_of_two()).map(|_| Vec::new()).collect();
-        Self { days, shard: shard as u32, outboxes: (0..shards).map(|_| Vec::new()).collect() }
+        let [outboxes, inboxes] = [(); 2].map(|()| (0..shards).map(|_| Vec::new()).collect());
+        Self { days, shard: shard as u32, outboxes, inboxes }
     }
 
     #[inline(always)]
@@ -40,14 +42,22 @@ impl<T> Calendar<T> {
         self.day(cycle).drain(..)
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
-        self.days.iter_mut().for_each(|day| day.retain(&keep));
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        self.days.iter_mut().for_each(|day| day.retain(&mut keep));
     }
 
-    /// Takes what `other` has posted to this shard.
+    /// Takes what `other` has posted to this shard. It is for [`file`](Self::file) to sort, on the shard's own thread.
     pub fn collect(&mut self, other: &mut Self) {
-        let posted = other.outboxes[self.shard as usize].drain(..);
-        posted.for_each(|(cycle, thing)| self.add(cycle, thing));
+        let (inbox, outbox) =
+            (&mut self.inboxes[other.shard as usize], &mut other.outboxes[self.shard as usize]);
+        if inbox.is_empty() { std::mem::swap(inbox, outbox) } else { inbox.append(outbox) }
+    }
+
+    pub fn file(&mut self) {
+        let mask = self.days.len() - 1;
+        for inbox in &mut self.inboxes {
+            inbox.drain(..).for_each(|(cycle, thing)| self.days[cycle as usize & mask].push(thing));
+        }
     }
 
     #[inline(always)]

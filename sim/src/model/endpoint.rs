@@ -71,10 +71,9 @@ impl Endpoint {
         self.streams[usize::from(class)].0.refund(vc - class * self.vcs);
     }
 
-    /// The flit's VC is its class.
     #[inline(always)]
-    pub fn store(&mut self, from_cycle: u64, flit: Flit) {
-        self.streams[usize::from(flit.vc)].1.store(from_cycle, flit);
+    pub fn store(&mut self, from_cycle: u64, flit: &Flit, class: u8) {
+        self.streams[usize::from(class)].1.store(from_cycle, flit);
     }
 
     /// `send` takes the flit that goes to the router and its VC there, and `free` each class that returns a credit.

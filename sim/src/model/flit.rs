@@ -3,7 +3,6 @@
 use crate::engine::monitor::FlitSummary;
 use crate::engine::payload::{Contents, Payload};
 use flitsmith_formats::HeaderValues;
-use flitsmith_net::Port;
 
 #[derive(Clone, Debug, Default)]
 #[repr(C)]
@@ -36,18 +35,21 @@ impl Flit {
 
     pub fn summary(&self) -> FlitSummary {
         FlitSummary {
-            last: self.last && !self.collective,
+            last: self.last & !self.collective,
             leg: self.header.leg,
             dest: self.header.dest,
+            source: self.header.src,
+            word: self.contents.word,
         }
     }
 }
 
 /// The output and the VC that a flit leaves a router by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(4))]
+#[repr(align(8))]
 pub(super) struct Step {
-    pub port: Port,
+    /// Numbered through the shard.
+    pub output: u32,
     pub vc: u8,
     /// It leaves by no output.
     pub discards: bool,
@@ -56,7 +58,8 @@ pub(super) struct Step {
 }
 
 impl Step {
-    pub fn has_exit_of(self, other: Self) -> bool {
-        (self.port, self.vc) == (other.port, other.vc)
+    #[inline(always)]
+    pub fn output(self) -> usize {
+        self.output as usize
     }
 }

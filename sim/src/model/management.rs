@@ -157,7 +157,8 @@ impl Model<'_> {
         }
         for port in 0..node.ports.len() {
             let stalls = &mut registers.counters[STALLS.at(port)];
-            *stalls = stalls.wrapping_add(node.router.credit_state(port).0.into());
+            *stalls =
+                stalls.wrapping_add(self.routers.credit_state(node.ports.start + port).0.into());
         }
         (message, alarm)
     }
@@ -212,7 +213,7 @@ impl Model<'_> {
     pub(super) fn is_busy(&self, index: usize) -> bool {
         let node = &self.nodes[index];
         let is_in_use = |(port, far_end): (usize, &FarEnd)| {
-            !node.router.credit_state(port).1
+            !self.routers.credit_state(node.ports.start + port).1
                 || match *far_end {
                     FarEnd::Endpoint(at) => {
                         !self.adapters[at as usize].ingresses().all(|it| it.is_settled())

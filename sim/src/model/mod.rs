@@ -9,9 +9,11 @@ mod bridge;
 mod build;
 mod cables;
 mod calendar;
+mod cells;
 mod classes;
 mod collective;
 mod crossing;
+mod departures;
 mod edge;
 mod endpoint;
 mod flit;
@@ -36,19 +38,20 @@ pub(crate) use link::LinkWord;
 pub(crate) use wires::Wires;
 
 use crate::engine::Pins;
-use crate::engine::injector::{Injector, LinkFault};
+use crate::engine::injector::Injector;
 use crate::engine::monitor::Monitor;
 use crate::engine::payload::Payload;
 use crate::engine::{Engine, StreamPins};
+use arrivals::Route;
 use bridge::Bridge;
 use cables::Cable;
 use calendar::Calendar;
+use cells::Cells;
 pub(crate) use edge::{Edge, StageModel};
 use endpoint::Endpoint;
-use flit::Step;
 use flitsmith_base::Error;
 use flitsmith_formats::FabricParams;
-use flitsmith_formats::registers::FLITS;
+
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
 use interfaces::Interface;
@@ -56,7 +59,7 @@ use link::Arrival;
 use loads::Loads;
 use management::Registers;
 use management::Stage;
-use router::{Exits, Router};
+use router::Routers;
 use routing::Routing;
 use std::ops::Range;
 use std::sync::Arc;
@@ -67,9 +70,8 @@ use wiring::{FarEnd, Place};
 /// Cycles from a grant until its credit is on the input link.
 const GRANT_TO_CREDIT: u64 = 1;
 
-/// A router, and what else its node has once.
+/// What a node has once, beside its router.
 struct Node {
-    router: Router,
     seed: u64,
     /// The first after its reset.
     first_cycle: u64,
@@ -95,15 +97,19 @@ pub(crate) struct Model<'a> {
     first_port: usize,
     interfaces: Arc<[&'static dyn Interface]>,
     nodes: Vec<Node>,
-    /// By port, as are the next two.
+    routers: Routers,
+    cells: Cells,
+    /// By port, as are the next three.
+    places: Vec<Place>,
     far_ends: Vec<FarEnd>,
     randoms: Vec<u64>,
-    /// Then by VC: the step of the frame that has begun to arrive.
-    frames: Vec<Option<Step>>,
+    /// Then by VC: the route of the last frame that has begun to arrive.
+    frames: Vec<Route>,
     loads: Loads,
     adapters: Vec<Endpoint>,
-    /// Worked out once, as each flit needs it.
+    /// Worked out once, as each flit needs them. The cuts are for an endpoint's input, and for a link's.
     counts_loads: bool,
+    route_cuts: [u8; 2],
     cables: Vec<Cable>,
     /// Link words, each with the cycle in which it was on its cable.
     words: Calendar<(Place, u64, Arrival)>,
@@ -114,10 +120,14 @@ pub(crate) struct Model<'a> {
     bridge: Bridge,
     /// The last stage of the management chain in the shard before it, if there are several.
     chain_input: Option<Stage>,
-    flits: Calendar<(Place, Flit)>,
-    /// Flits between the cuts of their routing.
-    routed: Calendar<(Place, Flit, Step)>,
-    credits: Calendar<(Place, u8)>,
+    /// Each with its input: flits that have a cell, and flits that have none yet.
+    arriving: Calendar<(u32, u32)>,
+    flits: Calendar<(u32, Flit)>,
+    /// Cells between the cuts of their routing.
+    routed: Calendar<(u32, u32, Route)>,
+    /// For an output with a link, for one with an endpoint, and for an endpoint.
+    credits: Calendar<(u32, u8)>,
+    egress_credits: Calendar<(u32, u8)>,
     ingress_credits: Calendar<(u32, u8)>,
     /// A neighbour's port, and its level.
     hints: Calendar<(Place, u8, u8)>,
@@ -125,6 +135,8 @@ pub(crate) struct Model<'a> {
     deaths: Calendar<(Place, bool)>,
     /// A router, and the word of one of its counters.
     events: Calendar<(u32, usize)>,
+    /// Its calendars have collected from other shards.
+    has_mail: bool,
     monitor: Monitor,
     injector: Option<Injector>,
     payload: Payload,
@@ -159,137 +171,19 @@ impl Model<'_> {
         for (endpoint, pins) in
             self.adapters.iter_mut().zip(pins.chunks_exact_mut(self.params.router.message_classes))
         {
-            let place = endpoint.place;
+            let port = endpoint.place.at;
             endpoint.step(
                 now,
                 pins,
                 &self.routing,
                 |flit, vc| {
-                    self.flits
-                        .post_with(self.shard, now + 1, || (place, Flit { vc, ..flit.clone() }))
+                    let (cell, own) = self.cells.take();
+                    (*own, own.vc) = (flit.clone(), vc);
+                    self.arriving.add(now + 1, (port, cell));
                 },
-                |class| self.credits.add(now + 2, (place, class)),
+                |class| self.egress_credits.add(now + 2, (port, class)),
             );
         }
-    }
-
-    #[inline(never)]
-    fn step_routers<const BARE: bool>(&mut self, now: u64) {
-        let mut nodes = std::mem::take(&mut self.nodes);
-        for (index, Node { router, ports, .. }) in nodes.iter_mut().enumerate() {
-            router.step(
-                now,
-                &mut Outputs::<BARE> { model: self, now, router: index as u32, first: ports.start },
-            );
-        }
-        self.nodes = nodes;
-    }
-
-    /// Sends a credit back. `first` is the number of the router's first port.
-    #[inline(always)]
-    fn credit<const BARE: bool>(
-        &mut self,
-        now: u64,
-        router: u32,
-        first: usize,
-        input: Port,
-        input_vc: u8,
-    ) {
-        let credit_cycle = now + GRANT_TO_CREDIT;
-        match self.far_ends[first + input.index()] {
-            FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, input_vc)),
-            FarEnd::Layer { cable } => {
-                self.cables[cable as usize].shown_by_router(credit_cycle).1 = Some(input_vc)
-            }
-            FarEnd::Router { place, latency, shard } => {
-                self.credits.post(shard, credit_cycle + u64::from(latency), (place, input_vc));
-                if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
-                    wires.at(credit_cycle, RouterId(router), input).credit = Some(input_vc);
-                }
-            }
-        }
-    }
-
-    /// Sends on a flit that has left its queue.
-    #[inline(always)]
-    fn depart<const BARE: bool>(
-        &mut self,
-        now: u64,
-        router: u32,
-        first: usize,
-        flit: &Flit,
-        step: Step,
-    ) {
-        let flit_cycle = now + 1 + u64::from(self.params.router.pipeline.has_switch_stage);
-        if !BARE && step.upsets != 0 {
-            self.count_upsets(flit_cycle + 1, router, step.upsets);
-        }
-        if step.discards {
-            return;
-        }
-        if !BARE {
-            self.count(flit_cycle + 1, router, FLITS.at(step.port.index()));
-        }
-        self.send::<BARE>(flit_cycle, router, first, step.port, || Flit {
-            vc: step.vc,
-            ..flit.clone()
-        });
-    }
-
-    /// Puts a flit on an output in `flit_cycle`. It is made where it goes, which is quicker than a copy.
-    #[inline(always)]
-    fn send<const BARE: bool>(
-        &mut self,
-        flit_cycle: u64,
-        router: u32,
-        first: usize,
-        output: Port,
-        flit: impl Fn() -> Flit,
-    ) {
-        match self.far_ends[first + output.index()] {
-            FarEnd::Endpoint(at) => self.adapters[at as usize].store(flit_cycle + 1, flit()),
-            FarEnd::Layer { cable } => {
-                self.cables[cable as usize].shown_by_router(flit_cycle).0 = Some(flit())
-            }
-            FarEnd::Router { place, latency, shard } => {
-                let (port, has_bypass) =
-                    (first + output.index(), self.params.router.pipeline.has_bypass);
-                self.monitor.flit(port, flit_cycle, flit().summary());
-                if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
-                    wires.at(flit_cycle, RouterId(router), output).flit = Some(flit());
-                }
-                let seen = flit_cycle + u64::from(latency) - u64::from(has_bypass);
-                let injector = self.injector.as_mut().filter(|_| !BARE);
-                match injector.map(|it| it.fault_at(self.first_port + port, flit_cycle)) {
-                    Some(LinkFault::Flips(bits)) => {
-                        let mut flit = flit();
-                        flit.flip(&bits, self.payload);
-                        self.flits.post(shard, seen, (place, flit));
-                    }
-                    _ => self.flits.post_with(shard, seen, || (place, flit())),
-                }
-            }
-        }
-    }
-}
-
-/// The links of one router in one cycle. With `BARE` nothing watches, counts or damages them.
-struct Outputs<'m, 'a, const BARE: bool> {
-    model: &'m mut Model<'a>,
-    now: u64,
-    router: u32,
-    first: usize,
-}
-
-impl<const BARE: bool> Exits for Outputs<'_, '_, BARE> {
-    #[inline(always)]
-    fn depart(&mut self, flit: &Flit, step: Step) {
-        self.model.depart::<BARE>(self.now, self.router, self.first, flit, step);
-    }
-
-    #[inline(always)]
-    fn credit(&mut self, input: Port, vc: u8) {
-        self.model.credit::<BARE>(self.now, self.router, self.first, input, vc);
     }
 }
 
@@ -299,15 +193,19 @@ impl Engine for Model<'_> {
     }
 
     fn step(&mut self, now: u64, pins: &mut Pins) -> Result<(), Error> {
+        if std::mem::take(&mut self.has_mail) {
+            self.flits.file();
+            self.credits.file();
+            self.hints.file();
+            self.totals.file();
+            self.words.file();
+        }
         self.update_loads(now);
         self.receive(now);
         let interfaces = Arc::clone(&self.interfaces);
         interfaces.iter().for_each(|interface| interface.receive(self, now));
         interfaces.iter().for_each(|interface| interface.step(self, now, pins));
-        match self.wires.is_none() && self.injector.is_none() && self.params.management.is_none() {
-            true => self.step_routers::<true>(now),
-            false => self.step_routers::<false>(now),
-        }
+        self.step_routers(now);
         self.step_cables(now);
         let resets: Vec<_> =
             self.injector.iter().flat_map(|injector| injector.resets(now)).collect();
@@ -329,6 +227,10 @@ impl Engine for Model<'_> {
         Some(!(0..self.nodes.len()).any(|index| self.is_busy(index)))
     }
 
+    fn queued(&self) -> Option<Vec<u32>> {
+        Some(self.routers.queued(&self.cells))
+    }
+
     fn lookahead(&self) -> u64 {
         let crossing = self.far_ends.iter().filter_map(|far| match far {
             FarEnd::Router { latency, shard, .. } if *shard != self.shard => Some(*latency),
@@ -346,6 +248,7 @@ impl Engine for Model<'_> {
         let count = shards.len();
         for pair in (0..count).flat_map(|to| (0..count).map(move |from| [to, from])) {
             let Ok([to, from]) = shards.get_disjoint_mut(pair) else { continue };
+            to.has_mail = true;
             to.flits.collect(&mut from.flits);
             to.credits.collect(&mut from.credits);
             to.hints.collect(&mut from.hints);

@@ -22,7 +22,7 @@ pub(super) struct Arrival<'a> {
     /// The router's table, if it is writable.
     pub table: Option<&'a Table>,
     pub loads: &'a Loads,
-    /// Where the router's ports start in `loads`.
+    /// Where the router's ports start among the shard's.
     pub first_port: usize,
 }
 
@@ -136,9 +136,8 @@ impl<'a> Routing<'a> {
         let Some((level, entry)) = found else {
             let discards =
                 at.table.is_some_and(|table| table.cells[self.router_digit(flit)].discards);
-            let port =
-                Port::at(if discards { 0 } else { field(flit.header.dest, &self.port_field) });
-            return Step { port, discards, ..Step::default() };
+            let port = if discards { 0 } else { field(flit.header.dest, &self.port_field) };
+            return Step { output: (at.first_port + port) as u32, discards, ..Step::default() };
         };
         let mut hop = (self.select(at, flit, entry), entry);
         if let Some(detours) = &self.params.routing.detours {
@@ -158,7 +157,8 @@ impl<'a> Routing<'a> {
         };
         let class =
             &self.params.routing.classes[usize::from(flit.header.leg)][usize::from(hop.1.class)];
-        Step { port: hop.0, vc: self.hashed_vc(hash, class), ..Step::default() }
+        let output = (at.first_port + hop.0.index()) as u32;
+        Step { output, vc: self.hashed_vc(hash, class), ..Step::default() }
     }
 
     /// The hop towards a via, if the frame takes that and not `minimal`, which `level` gave.

@@ -1,7 +1,8 @@
 //! Wrong bits that a host plants in the routers' memories. One is put right. Two spoil a payload, and
 //! nothing else, as the rest of a word is kept twice.
 
-use super::{Flit, Model};
+use super::Model;
+use super::wiring::Place;
 use crate::engine::bits::low_bits;
 use flitsmith_formats::Stored;
 use flitsmith_formats::registers::{ALARM, CORRECTED, UNCORRECTED, UPSET_PLACE_BITS};
@@ -38,15 +39,20 @@ pub(super) fn wrong_bits(flips: Option<Flips>, coded: usize) -> u8 {
 }
 
 impl Model<'_> {
-    /// Does to a flit what its buffer will, and gives the wrong bits that will be found.
+    /// Does to the flit in `cell` what the buffer of `input` will, and gives the wrong bits that will be found.
     #[inline(never)]
-    pub(super) fn upset(&mut self, router: u32, flips: Flips, flit: &mut Flit) -> u8 {
+    pub(super) fn upset(&mut self, input: u32, cell: u32) -> u8 {
+        let Place { router, port, .. } = self.places[input as usize];
+        let Some(flips) = self.nodes[router as usize].registers.upset.take(port.index()) else {
+            return 0;
+        };
         let word =
             Stored::flit(self.params, self.fabric.hardware().node(self.router_id(router as usize)));
         let upsets = wrong_bits(Some(flips), word.coded);
         if upsets == 2 {
             let payload = self.params.beat_bits() + self.params.check_bits();
             let bits: Vec<_> = flips.into_iter().flatten().filter(|&bit| bit < payload).collect();
+            let flit = &mut self.cells[cell].flit;
             flit.flip(&bits, self.payload);
             flit.header.error = true;
         }

@@ -9,6 +9,8 @@ use std::ops::Range;
 pub(super) struct Place {
     pub router: u32,
     pub port: Port,
+    /// The port's number through the shard.
+    pub at: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -37,19 +39,21 @@ pub(super) fn cut(fabric: &Fabric, count: usize) -> Vec<Range<usize>> {
     (0..count).map(|shard| edge(shard)..edge(shard + 1)).collect()
 }
 
-/// The far end of each port of `router`, whose shard starts with the endpoint `first_endpoint`.
+/// The far end of each port of `router`, whose shard starts with the endpoint `first_endpoint`. `firsts` has the
+/// number of each router's first port among all the fabric's.
 pub(super) fn far_ends(
     fabric: &Fabric,
-    shards: &[Range<usize>],
+    (shards, firsts): (&[Range<usize>], &[usize]),
     first_endpoint: usize,
     router: RouterId,
 ) -> impl Iterator<Item = FarEnd> {
     let endpoints = fabric.network().endpoints(router);
-    let links = fabric.network().links(router).map(|(_, link)| {
+    let links = fabric.network().links(router).map(move |(_, link)| {
         let (peer, node) = (link.peer.index(), fabric.hardware().node(link.peer));
         let shard = shards.partition_point(|shard| shard.end <= peer);
+        let at = (firsts[peer] - firsts[shards[shard].start] + link.peer_port.index()) as u32;
         FarEnd::Router {
-            place: Place { router: (peer - shards[shard].start) as u32, port: link.peer_port },
+            place: Place { router: (peer - shards[shard].start) as u32, port: link.peer_port, at },
             latency: node.links[link.peer_port.index() - node.endpoints].latency as u16,
             shard: shard as u32,
         }

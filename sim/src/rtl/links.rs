@@ -78,10 +78,13 @@ impl Links {
             let bytes = circuit.read(link.main);
             let flit = |base: usize| {
                 let field = |bits: &Bits| get(bytes, base + bits.start, bits.len());
+                let data = &self.flit.beat[0];
                 let summary = || FlitSummary {
                     last: field(&self.flit.last) > field(&self.flit.collective),
                     leg: field(&self.flit.leg) as u8,
                     dest: field(&self.flit.dest) as u32,
+                    source: field(&self.flit.source) as u32,
+                    word: get(bytes, base + data.start, data.len().min(64)),
                 };
                 (get(bytes, base, 1) == 1).then(summary)
             };

@@ -23,6 +23,8 @@ pub(crate) struct Experiment<'a> {
     pub fabric: &'a Fabric,
     pub run: &'a Run,
     pub injection: Injection,
+    /// A user's own workload runs, whose messages may have bytes.
+    pub carries_bytes: bool,
     pub schedule: Schedule,
     pub endpoint_count: usize,
     pub classes: usize,
@@ -49,6 +51,7 @@ impl<'a> Experiment<'a> {
             fabric,
             run,
             injection,
+            carries_bytes: false,
             schedule: run.faults.schedule(fabric, last_fault)?,
             endpoint_count: fabric.network().endpoint_count(),
             classes: fabric.hardware().fabric.router.message_classes,

@@ -1,7 +1,7 @@
 //! The faults that a run injects.
 
-use crate::run::within;
 use flitsmith_base::Error;
+use flitsmith_base::within;
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
 use serde::Serialize;

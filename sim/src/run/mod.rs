@@ -9,11 +9,11 @@ pub use faults::Faults;
 pub(crate) use faults::{Ends, Schedule};
 pub use trace::Trace;
 
-use flitsmith_base::Error;
+use flitsmith_base::{Error, within};
+use flitsmith_jobs::JobFile;
 use flitsmith_spec::BookSimClass;
-use serde::Serialize;
-use std::fmt::Display;
-use std::ops::RangeInclusive;
+use serde::{Serialize, Serializer};
+use std::sync::Arc;
 
 pub(crate) const MOST_CYCLES: u64 = 1_000_000_000;
 /// A trace may be longer, because its idle cycles are skipped.
@@ -35,6 +35,10 @@ pub struct Run {
     pub burst: f64,
     /// Packets that replace the pattern, the load, the lengths and the bursts.
     pub trace: Option<Trace>,
+    /// Jobs that replace the pattern and the bursts. They take the load, the lengths and the share of
+    /// ordered packets from here unless they have their own. If any is finite, the run lasts until all those end.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_jobs")]
+    pub workload: Option<Arc<JobFile>>,
     /// The share of packets that ask adaptive routing for the in-order route.
     pub ordered: f64,
     /// The chance that a source pauses before a beat, and that a sink is not ready, in each cycle.
@@ -62,6 +66,12 @@ pub struct Run {
     /// The threads to use; all the cores if `None`. The figures do not depend on it.
     #[serde(skip)]
     pub threads: Option<usize>,
+    /// The report is to have [`Records`](crate::Records) of the ports, the ranks and the messages.
+    #[serde(skip)]
+    pub keeps_records: bool,
+    /// And of each packet, with its path.
+    #[serde(skip)]
+    pub keeps_packets: bool,
     /// The share of packets that are sent to an endpoint that does not exist.
     #[serde(skip)]
     pub(crate) strays: f64,
@@ -73,6 +83,13 @@ pub struct Run {
     pub(crate) is_nested: bool,
 }
 
+fn serialize_jobs<S: Serializer>(
+    jobs: &Option<Arc<JobFile>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    jobs.as_deref().serialize(serializer)
+}
+
 impl Default for Run {
     fn default() -> Self {
         Self {
@@ -81,6 +98,9 @@ impl Default for Run {
             packet_flits: vec![4],
             burst: 1.0,
             trace: None,
+            workload: None,
+            keeps_records: false,
+            keeps_packets: false,
             ordered: 0.0,
             stall: 0.0,
             class_loads: Vec::new(),
@@ -105,6 +125,10 @@ impl Run {
     pub fn check(&self) -> Result<(), Error> {
         within("load", self.load, 0.0..=1.0)?;
         self.faults.check()?;
+        if self.workload.is_some() && (self.trace.is_some() || self.replies || self.burst > 1.0) {
+            let problem = "a ‹workload› cannot have a ‹trace›, ‹replies› or a ‹burst›";
+            return Err(Error::input(problem, "leave those out"));
+        }
         self.class_loads.iter().try_for_each(|&load| within("class_loads", load, 0.0..=1.0))?;
         within("burst", self.burst, 1.0..=1e6)?;
         within("ordered", self.ordered, 0.0..=1.0)?;
@@ -162,16 +186,4 @@ impl Run {
             |error| Error::input(format!("cannot start threads: {error}"), "lower ‹threads›");
         pool.map_err(refuse)?.install(work)
     }
-}
-
-pub(crate) fn within<T: PartialOrd + Display>(
-    flag: &str,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<(), Error> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    let fix = format!("give a value from {} to {}", range.start(), range.end());
-    Err(Error::input(format!("‹{flag}› cannot be {value}"), fix))
 }

@@ -1,7 +1,7 @@
 //! The user's side of the streams: turns messages into beats and back, at each endpoint of a shard.
 
 use super::message::Message;
-use crate::check::scoreboard::{Digest, Scoreboard, Sent};
+use crate::check::scoreboard::{Arrived, Digest, Scoreboard, Sent};
 use crate::check::statistics::Statistics;
 use crate::engine::bits::mix;
 use crate::engine::payload::Payload;
@@ -78,6 +78,10 @@ pub(crate) struct Endpoints<'a> {
     pub outbox: Vec<Sent>,
     /// Messages that have arrived, each with the workload that has yet to take it.
     pub inbox: Vec<(u8, Message)>,
+    /// The same for the packets of jobs.
+    pub arrived: Vec<Arrived>,
+    /// Every packet with its last word, if the run keeps them.
+    pub recorded: Vec<(Arrived, u64)>,
     pub statistics: Statistics,
     /// See [`Ports::is_prolonged`](super::Ports::is_prolonged).
     pub is_prolonged: bool,
@@ -106,6 +110,8 @@ impl<'a> Endpoints<'a> {
             scoreboard: Scoreboard::default(),
             outbox: Vec::new(),
             inbox: Vec::new(),
+            arrived: Vec::new(),
+            recorded: Vec::new(),
             statistics: Statistics::new(experiment.endpoint_count, classes, steady),
             is_prolonged: false,
             pause: Pause::default(),
@@ -221,6 +227,7 @@ impl<'a> Endpoints<'a> {
     #[inline(never)]
     fn begin(&mut self, index: usize, now: u64) {
         let (experiment, stream) = (self.experiment, &mut self.streams[index]);
+        let envelope = stream.queue[0].message.envelope.take();
         let Outgoing { ref message, owner, created, flits, aborts, .. } = stream.queue[0];
         (stream.has_begun, self.statistics.active_until) = (true, now + 1);
         if !experiment.fabric.hardware().fabric.receives(message.dest) {
@@ -230,6 +237,10 @@ impl<'a> Endpoints<'a> {
             return;
         }
         self.statistics.create(created, flits, &experiment.measured);
+        // A backlog of messages is counted in those, and not in their frames.
+        if envelope.is_none() {
+            self.statistics.backlog.create(created);
+        }
         let with_beat = |sum: Digest, beat| sum.with(stream.id, &message.beat(self.payload, beat));
         let is_steady = experiment.injection == Injection::Steady;
         let sent = Sent {
@@ -244,6 +255,9 @@ impl<'a> Endpoints<'a> {
             owner,
             tag: message.tag,
             is_filler: message.filler.is_some(),
+            flits,
+            job: message.job,
+            envelope,
             ..Sent::default()
         };
         match self.range.contains(&message.dest) {
@@ -255,7 +269,7 @@ impl<'a> Endpoints<'a> {
     /// Takes the outputs of the fabric in a cycle.
     pub fn observe(&mut self, now: u64) {
         let is_measured = self.experiment.measured.contains(&now);
-        let keeps_bytes = self.experiment.injection == Injection::ClosedLoop;
+        let keeps_bytes = self.experiment.carries_bytes;
         for index in 0..self.streams.len() {
             let (stream, pins) = (&mut self.streams[index], &mut self.pins.streams[index]);
             self.statistics.drops += u64::from(pins.dropped);
@@ -273,15 +287,16 @@ impl<'a> Endpoints<'a> {
             if keeps_bytes {
                 stream.bytes.extend(self.payload.unpack(&beat.contents));
             }
-            if let Beat { last: true, peer, error, .. } = *beat {
-                self.arrive(index, peer, error, now);
+            if let Beat { last: true, peer, error, ref contents } = *beat {
+                let word = contents.word;
+                self.arrive(index, (peer, error, word), now);
             }
         }
     }
 
     /// Takes the frame that a stream has had the last beat of.
     #[inline(never)]
-    fn arrive(&mut self, index: usize, source: u32, is_flagged: bool, now: u64) {
+    fn arrive(&mut self, index: usize, (source, is_flagged, word): (u32, bool, u64), now: u64) {
         let Stream { id, class, ref mut digest, ref mut bytes, .. } = self.streams[index];
         let (digest, bytes) = (std::mem::take(digest), std::mem::take(bytes));
         if is_flagged {
@@ -289,9 +304,17 @@ impl<'a> Endpoints<'a> {
             return;
         }
         let Some(sent) = self.scoreboard.arrive((source, id, class), digest) else { return };
-        self.statistics.backlog.arrive(sent.created, now);
+        if sent.envelope.is_none() {
+            self.statistics.backlog.arrive(sent.created, now);
+        }
         if sent.measured {
             self.statistics.record(class.into(), now - sent.created);
+        }
+        if self.experiment.run.keeps_packets {
+            self.recorded.push((Arrived { sent: sent.clone(), cycle: now }, word));
+        }
+        if sent.job.is_some() {
+            return self.arrived.push(Arrived { sent, cycle: now });
         }
         let message = Message::new(
             source as usize,

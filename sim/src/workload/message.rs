@@ -1,6 +1,8 @@
 //! What a workload sends and receives.
 
+use crate::check::envelope::Envelope;
 use crate::engine::payload::{Contents, Payload};
+use std::sync::Arc;
 
 /// The bytes of one frame, with where they come from and go to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,12 +22,25 @@ pub struct Message {
     pub bytes: Vec<u8>,
     /// Its length in flits and the key of its bits, if it has those in place of bytes.
     pub(super) filler: Option<(u32, u64)>,
+    /// The job that it is of, and the longer message that it is a frame of.
+    pub(super) job: Option<u16>,
+    pub(super) envelope: Option<Arc<Envelope>>,
 }
 
 impl Message {
     /// An ordered message in class 0.
     pub fn new(source: usize, dest: usize, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { source, dest, class: 0, ordered: true, tag: 0, bytes: bytes.into(), filler: None }
+        Self {
+            source,
+            dest,
+            class: 0,
+            ordered: true,
+            tag: 0,
+            bytes: bytes.into(),
+            filler: None,
+            job: None,
+            envelope: None,
+        }
     }
 
     /// The same with a length and no bytes, which is quicker to simulate. Its flits carry bits that

@@ -1,8 +1,9 @@
-//! Whatever stands at the endpoints: synthetic traffic, a trace, replies, collectives, the manager,
+//! Whatever stands at the endpoints: synthetic traffic, a trace, jobs, replies, collectives, the manager,
 //! or a user's own program.
 
 mod collective;
 mod endpoints;
+pub(crate) mod jobs;
 mod manager;
 mod message;
 mod open_loop;
@@ -74,6 +75,12 @@ pub trait Workload: Send {
         Ok(())
     }
 
+    /// Is called every 100 cycles, before the step of that cycle. The [forks](Self::fork) are called one
+    /// after the other while none runs, so that here they can pool what they know.
+    fn meet(&mut self, _ports: &mut Ports) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// These endpoints were reset with their router, and have lost what they had yet to send.
     fn reset(&mut self, _endpoints: Range<usize>) {}
 
@@ -83,6 +90,11 @@ pub trait Workload: Send {
 
     /// What it needs of the run from the cycle `now` on.
     fn state(&self, now: u64) -> State;
+
+    /// The share of all its work that is done, from 0 to 1, if it can tell. Of forks, only the first is asked.
+    fn progress(&self) -> Option<f64> {
+        None
+    }
 
     /// A copy that has not started, for one shard of the fabric, so that threads need to meet less often.
     ///

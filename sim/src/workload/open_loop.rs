@@ -4,7 +4,8 @@
 use super::message::Message;
 use super::ports::Ports;
 use super::{State, Workload};
-use crate::engine::bits::mix;
+use crate::check::statistics::Statistics;
+use crate::engine::bits::is_drawn;
 use crate::run::{Experiment, Injection, NEVER};
 use flitsmith_base::Error;
 use rand::{Rng, SeedableRng};
@@ -49,7 +50,36 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    fn take(&mut self, arrivals: &dyn Arrivals) -> (Packet, u64) {
+    /// The first [`take`](Self::take) makes its first packet. Each job has random numbers of its own.
+    pub(super) fn new(id: u32, class: usize, (seed, job): (u64, u16)) -> Self {
+        let mut random = Box::new(ChaCha8Rng::seed_from_u64(seed));
+        random.set_stream(u64::from(job) << 48 | (class as u64) << 32 | u64::from(id));
+        Self { id, class, next: Packet::default(), made: 0, random, key: 0, half_way_lag: 0 }
+    }
+
+    /// Half of the measurement is over.
+    pub(super) fn note_lag(&mut self, now: u64) {
+        self.half_way_lag = now.saturating_sub(self.next.created);
+    }
+
+    /// Counts the packets that were made and never begun.
+    pub(super) fn abandon(
+        mut self,
+        arrivals: &dyn Arrivals,
+        experiment: &Experiment,
+        statistics: &mut Statistics,
+    ) {
+        let (lag, begun) = (experiment.end.saturating_sub(self.next.created), self.made);
+        while self.next.created < experiment.end {
+            let (Packet { created, flits, .. }, _) = self.take(arrivals);
+            statistics.create(created, flits, &experiment.measured);
+            statistics.backlog.create(created);
+        }
+        statistics.backlog.leave(self.made - begun, self.made, [self.half_way_lag, lag]);
+    }
+
+    /// Gives `next`, and its key.
+    pub(super) fn take(&mut self, arrivals: &dyn Arrivals) -> (Packet, u64) {
         let packet = arrivals.after(self).unwrap_or(Packet { created: NEVER, ..Packet::default() });
         self.made += 1;
         let key = self.random.random();
@@ -70,7 +100,7 @@ pub(crate) struct OpenLoop<'a> {
 impl<'a> OpenLoop<'a> {
     pub fn new(experiment: &'a Experiment, arrivals: &'a dyn Arrivals) -> Self {
         let ordered =
-            if experiment.fabric.tables().keeps_order() { 2.0 } else { experiment.run.ordered };
+            if experiment.fabric.tables().keeps_order() { 1.0 } else { experiment.run.ordered };
         Self { experiment, arrivals, ordered, sources: Vec::new(), due: Vec::new() }
     }
 
@@ -83,7 +113,7 @@ impl<'a> OpenLoop<'a> {
         let source = &mut self.sources[index];
         let (Packet { created, dest, flits, tag }, key) = source.take(self.arrivals);
         self.due[index] = source.next.created;
-        let ordered = (mix(!key) as f64) < self.ordered * u64::MAX as f64;
+        let ordered = is_drawn(!key, self.ordered);
         let message = Message::filler(source.id as usize, dest as usize, flits, key);
         ports.enqueue(Message { class: source.class, ordered, tag, ..message }, created);
     }
@@ -93,11 +123,7 @@ impl Workload for OpenLoop<'_> {
     fn start(&mut self, ports: &mut Ports) -> Result<(), Error> {
         for id in ports.endpoints().map(|id| id as u32) {
             for class in 0..self.experiment.classes {
-                let mut random = Box::new(ChaCha8Rng::seed_from_u64(self.experiment.run.seed));
-                random.set_stream((class as u64) << 32 | u64::from(id));
-                let next = Packet::default();
-                let mut source =
-                    Source { id, class, next, made: 0, random, key: 0, half_way_lag: 0 };
+                let mut source = Source::new(id, class, (self.experiment.run.seed, 0));
                 source.take(self.arrivals);
                 self.due.push(source.next.created);
                 self.sources.push(source);
@@ -109,9 +135,7 @@ impl Workload for OpenLoop<'_> {
     fn step(&mut self, ports: &mut Ports) -> Result<(), Error> {
         let (now, Experiment { measured, end, injection, .. }) = (ports.now(), self.experiment);
         if now == measured.start.midpoint(*end) {
-            for source in &mut self.sources {
-                source.half_way_lag = now.saturating_sub(source.next.created);
-            }
+            self.sources.iter_mut().for_each(|source| source.note_lag(now));
         }
         if *injection == Injection::Steady && now >= *end && !ports.is_prolonged() {
             return Ok(());
@@ -125,17 +149,10 @@ impl Workload for OpenLoop<'_> {
         Ok(())
     }
 
-    /// Counts the packets that were made and never begun.
     fn finish(&mut self, ports: &mut Ports) {
-        let (statistics, Experiment { measured, end, .. }) = (ports.statistics(), self.experiment);
         self.due.clear();
-        for mut source in self.sources.drain(..) {
-            let (lag, begun) = (end.saturating_sub(source.next.created), source.made);
-            while source.next.created < *end {
-                let (Packet { created, flits, .. }, _) = source.take(self.arrivals);
-                statistics.create(created, flits, measured);
-            }
-            statistics.backlog.leave(source.made - begun, source.made, [source.half_way_lag, lag]);
+        for source in self.sources.drain(..) {
+            source.abandon(self.arrivals, self.experiment, ports.statistics());
         }
     }
 

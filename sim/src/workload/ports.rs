@@ -2,10 +2,11 @@
 
 use super::endpoints::{Endpoints, Pause};
 use super::message::Message;
+use crate::check::scoreboard::Arrived;
 use crate::check::statistics::Statistics;
 use crate::engine::{BusPins, MemberPins};
-use crate::run::{Experiment, MOST_PACKET_FLITS, within};
-use flitsmith_base::Error;
+use crate::run::{Experiment, MOST_PACKET_FLITS};
+use flitsmith_base::{Error, within};
 use std::ops::Range;
 
 /// The endpoints that a [`Workload`](super::Workload) stands at, in one cycle.
@@ -101,9 +102,20 @@ impl<'a> Ports<'_, 'a> {
         self.find(endpoint, class).is_some_and(is_free)
     }
 
+    /// Whether an endpoint's source, and its sink, let this cycle pass.
+    pub(super) fn stalls(&self, endpoint: usize) -> (bool, bool) {
+        self.find(endpoint, 0)
+            .map_or((false, false), |(shard, stream)| shard.stalls(stream, self.now))
+    }
+
     /// Whether a workload that is not a fork has yet to finish.
     pub(super) fn is_prolonged(&self) -> bool {
         self.shards[0].is_prolonged
+    }
+
+    /// Moves the packets of jobs that have arrived to `all`.
+    pub(super) fn take_arrived(&mut self, all: &mut Vec<Arrived>) {
+        self.shards.iter_mut().for_each(|shard| all.append(&mut shard.arrived));
     }
 
     pub(super) fn statistics(&mut self) -> &mut Statistics {

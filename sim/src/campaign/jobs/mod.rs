@@ -3,6 +3,7 @@
 
 mod slurm;
 
+use flitsmith_base::invocation::program;
 use flitsmith_base::{Error, ErrorKind, Progress, digest, write_file};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -29,11 +30,6 @@ pub struct Jobs {
     build: String,
     /// The arguments of `sbatch`, if Slurm is to run them.
     slurm: Option<Vec<String>>,
-}
-
-fn program() -> Result<PathBuf, Error> {
-    std::env::current_exe()
-        .map_err(|error| Error::io("read", "this program's path".as_ref(), &error))
 }
 
 impl Jobs {

@@ -3,7 +3,7 @@
 use super::{Curve, Sample, Sweep};
 use crate::campaign::jobs::{Job, Jobs};
 use crate::run::Run;
-use flitsmith_base::{Error, ErrorKind, Progress};
+use flitsmith_base::{Error, ErrorKind, Progress, invocation};
 use flitsmith_gen::Fabric;
 use serde::Deserialize;
 use std::sync::Mutex;
@@ -17,8 +17,11 @@ pub fn on_cluster(
     fabrics: &[Fabric],
     progress: &dyn Progress,
 ) -> Result<Vec<Curve>, Error> {
-    let own: Vec<_> =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let own: Vec<_> = invocation::words()
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     let directory =
         std::env::current_dir().map_err(|error| Error::io("read", ".".as_ref(), &error))?;
     loop {

@@ -3,6 +3,7 @@
 use super::{Curve, Point};
 use crate::check::Status;
 use askama::Template;
+use flitsmith_base::csv_cell;
 
 /// Okabe and Ito's colours, which readers with any colour vision tell apart.
 const COLOURS: [&str; 7] =
@@ -22,14 +23,12 @@ const LEGEND_ROW: f64 = 15.0;
 pub fn csv(curves: &[(String, Curve)]) -> String {
     let mut text = String::from(
         "curve,offered,status,accepted,accepted_ci,latency,latency_ci,latency_p99,mean_hops,\
-         nonminimal_fraction,accepted_min_source,settled\n",
+         nonminimal_fraction,accepted_min_source,settled,completion_cycles\n",
     );
     for (name, point) in curves.iter().flat_map(|(name, c)| c.points.iter().map(move |p| (name, p)))
     {
-        // A spreadsheet would run a cell that starts like a formula.
-        let guard = if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
         let status = format!("{:?}", point.status).to_lowercase();
-        text += &format!("\"{guard}{}\",{},{status}", name.replace('"', "\"\""), point.offered);
+        text += &format!("{},{},{status}", csv_cell(name), point.offered);
         let Point { accepted, latency, latency_p99: p99, mean_hops: hops, .. } = *point;
         let rest = [p99, hops, point.nonminimal_fraction, point.accepted_min_source].map(Some);
         for figure in
@@ -37,7 +36,8 @@ pub fn csv(curves: &[(String, Curve)]) -> String {
         {
             text += &figure.map_or(",".into(), |figure| format!(",{figure:.5}"));
         }
-        text += &format!(",{}\n", point.settled);
+        let completion = point.completion_cycles.map(|cycles| cycles.to_string());
+        text += &format!(",{},{}\n", point.settled, completion.unwrap_or_default());
     }
     text
 }

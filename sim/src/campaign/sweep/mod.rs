@@ -9,9 +9,9 @@ pub use cluster::on_cluster;
 pub use files::{csv, svg};
 
 use crate::check::backlog::interval;
-use crate::check::{Report, Status};
-use crate::run::{Run, within};
-use flitsmith_base::{Error, Progress};
+use crate::check::{JobFigures, Report, Status};
+use crate::run::Run;
+use flitsmith_base::{Error, Progress, within};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -57,6 +57,31 @@ pub struct Point {
     pub mean_hops: f64,
     /// See [`Report::nonminimal_fraction`].
     pub nonminimal_fraction: f64,
+    /// See [`Report::completion_cycles`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub completion_cycles: Option<f64>,
+    /// Its interval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub completion_ci: Option<f64>,
+    /// Those of a workload.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub jobs: Vec<JobPoint>,
+}
+
+/// The means of one job's [figures](crate::JobFigures).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct JobPoint {
+    /// The job's.
+    pub name: String,
+    /// In flits per endpoint per cycle.
+    pub accepted: f64,
+    /// The mean latency.
+    pub latency: f64,
+    /// Its 99th percentile.
+    pub latency_p99: f64,
+    /// If the job is finite.
+    pub completion_cycles: Option<f64>,
 }
 
 /// One fabric's points, by rising load.
@@ -72,7 +97,7 @@ pub struct Curve {
 }
 
 /// What a point needs of one run.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
     is_saturated: bool,
     is_settled: bool,
@@ -82,6 +107,8 @@ pub struct Sample {
     p99: f64,
     hops: f64,
     detours: f64,
+    completion: Option<f64>,
+    by_job: Vec<JobPoint>,
 }
 
 impl Sample {
@@ -103,8 +130,37 @@ impl Sample {
             p99: latency.p99 as f64,
             hops,
             detours,
+            completion: report.completion_cycles.map(|cycles| cycles as f64),
+            by_job: report.jobs.iter().map(JobPoint::of).collect(),
         };
         report.failure().map_or(Ok(sample), Err)
+    }
+}
+
+impl JobPoint {
+    fn of(job: &JobFigures) -> Self {
+        Self {
+            name: job.name.clone(),
+            accepted: job.accepted,
+            latency: job.latency.mean,
+            latency_p99: job.latency.p99 as f64,
+            completion_cycles: job.completion_cycles.map(|cycles| cycles as f64),
+        }
+    }
+
+    fn mean(samples: &[Sample], index: usize) -> Self {
+        let own = || samples.iter().filter_map(|sample| sample.by_job.get(index));
+        let mean = |of: fn(&Self) -> f64| own().map(of).sum::<f64>() / samples.len() as f64;
+        let first = &samples[0].by_job[index];
+        Self {
+            name: first.name.clone(),
+            accepted: mean(|job| job.accepted),
+            latency: mean(|job| job.latency),
+            latency_p99: mean(|job| job.latency_p99),
+            completion_cycles: first
+                .completion_cycles
+                .map(|_| mean(|job| job.completion_cycles.unwrap_or(0.0))),
+        }
     }
 }
 
@@ -158,7 +214,9 @@ impl Sweep {
             false => self.loads.par_iter().map(|&load| point(load)).collect::<Result<_, _>>()?,
         };
         points.sort_by(|a, b| a.offered.total_cmp(&b.offered));
-        let stable = points.iter().take_while(|point| point.status == Status::Stable);
+        // A short program says nothing of what the fabric could carry.
+        let tells = |point: &Point| point.settled || point.completion_cycles.is_none();
+        let stable = points.iter().take_while(|it| it.status == Status::Stable && tells(it));
         Ok(Curve {
             saturation: stable.last().map_or(0.0, |point| point.offered),
             searched: self.loads.is_empty(),
@@ -192,6 +250,7 @@ impl Point {
         let interval = |of: fn(&Sample) -> f64| {
             interval(&Vec::from_iter(reports.iter().map(of))).map(|(_, half_width)| half_width)
         };
+        let completion = |report: &Sample| report.completion.unwrap_or(0.0);
         let is_stable = mean(|report| f64::from(!report.is_saturated)) > 0.5;
         Self {
             offered,
@@ -205,6 +264,11 @@ impl Point {
             latency_p99: mean(|report| report.p99),
             mean_hops: mean(|report| report.hops),
             nonminimal_fraction: mean(|report| report.detours),
+            completion_cycles: reports[0].completion.map(|_| mean(completion)),
+            completion_ci: reports[0].completion.and_then(|_| interval(completion)),
+            jobs: (0..reports[0].by_job.len())
+                .map(|index| JobPoint::mean(reports, index))
+                .collect(),
         }
     }
 }

@@ -152,6 +152,10 @@ impl Engine for Lockstep<'_> {
         self.model.is_settled()
     }
 
+    fn queued(&self) -> Option<Vec<u32>> {
+        self.model.queued()
+    }
+
     fn has_stopped(&self) -> bool {
         self.mismatch.is_some() || self.model.has_lost_track()
     }

@@ -64,7 +64,7 @@ impl Model<'_> {
 
     /// Brings the engines' views of their links up to this cycle.
     pub(super) fn hear_totals(&mut self, now: u64) {
-        for (Place { router, port }, totals) in self.totals.take(now) {
+        for (Place { router, port, .. }, totals) in self.totals.take(now) {
             let slots = self.engines[router as usize].slots.iter_mut();
             slots.zip(totals).for_each(|(slot, total)| slot.heard[port.index()] = total);
         }
@@ -86,7 +86,7 @@ impl Model<'_> {
         for (index, (engine, node)) in self.engines.iter_mut().zip(&mut self.nodes).enumerate() {
             let blocked = engine.reserved(now) | engine.state.blocked;
             for (port, at) in node.ports.clone().enumerate().skip(node.adapters.len()) {
-                node.router.block(Port::at(port), blocked >> port & 1 == 1);
+                self.routers.block(at, blocked >> port & 1 == 1);
                 let totals = engine.totals(port);
                 match self.far_ends[at] {
                     FarEnd::Router { place, latency, shard } if totals != self.freed[at] => {
@@ -96,9 +96,7 @@ impl Model<'_> {
                 }
                 self.freed[at] = totals;
             }
-            let send = |port, term: Term| {
-                leaving.push((index as u32, node.ports.start, Port::at(port), term))
-            };
+            let send = |port: usize, term: Term| leaving.push((node.ports.start + port, term));
             let is_unsure =
                 node.table.is_some() && node.registers.tables == BUILT && engine.state.is_pending;
             let found = engine.step(
@@ -115,8 +113,11 @@ impl Model<'_> {
             );
         }
         upsets.into_iter().for_each(|(router, bits)| self.count_upsets(now + 2, router, bits));
-        for (router, first, port, term) in leaving {
-            self.send::<false>(now, router, first, port, || term.flit());
+        for (output, term) in leaving {
+            let (cell, flit) = self.cells.take();
+            *flit = term.flit();
+            let vc = flit.vc;
+            self.send::<false>(now, output, cell, vc);
         }
     }
 }

@@ -5,13 +5,10 @@ use flitsmith_formats::TRANSIT_PASSES;
 const NOBODY: u16 = u16::MAX;
 
 /// Each pair is for the endpoints, then the links.
-#[derive(Clone)]
 pub(super) struct Arbiter {
-    /// The cycle of the requests, and their best rank.
-    cycle: u32,
-    /// How far past `first` the nearest request of that rank is.
-    nearest: [u16; 2],
+    /// The best rank that has asked, and how far past `first` the nearest request of that rank is.
     rank: u8,
+    nearest: [u16; 2],
     /// The input that comes first in the round robin.
     first: [u8; 2],
     /// How often the endpoints have been passed over since one of them won.
@@ -20,39 +17,30 @@ pub(super) struct Arbiter {
 
 impl Arbiter {
     pub fn new() -> Self {
-        Self { cycle: u32::MAX, nearest: [NOBODY; 2], rank: 0, first: [0; 2], passed: 0 }
+        Self { rank: u8::MAX, nearest: [NOBODY; 2], first: [0; 2], passed: 0 }
     }
 
     #[inline(always)]
-    pub fn request(&mut self, now: u64, input: u8, is_link: bool, rank: u8) {
-        let is_better = (self.cycle != now as u32) | (rank < self.rank);
-        self.nearest = if is_better { [NOBODY; 2] } else { self.nearest };
-        (self.cycle, self.rank) = (now as u32, if is_better { rank } else { self.rank });
-        let distance = if rank == self.rank {
-            input.wrapping_sub(self.first[usize::from(is_link)]).into()
-        } else {
-            NOBODY
-        };
-        self.nearest[usize::from(is_link)] = self.nearest[usize::from(is_link)].min(distance);
+    pub fn request(&mut self, input: u8, is_link: bool, rank: Option<u8>) {
+        match rank {
+            Some(rank) if rank < self.rank => (self.rank, self.nearest) = (rank, [NOBODY; 2]),
+            Some(rank) if rank > self.rank => return,
+            _ => {}
+        }
+        let group = usize::from(is_link);
+        self.nearest[group] = self.nearest[group].min(input.wrapping_sub(self.first[group]).into());
     }
 
-    /// Gives the turn to the one input that asks.
+    /// Whether an input that has asked in this cycle is the one that wins. That ends the round.
     #[inline(always)]
-    pub fn grant_alone(&mut self, input: u8, endpoints: u8) {
-        self.first[usize::from(input >= endpoints)] = input + 1;
-        self.passed *= u8::from(input >= endpoints);
-    }
-
-    /// Whether an input that has asked in this cycle is the one that wins. That takes its turn.
-    #[inline(always)]
-    pub fn grants(&mut self, input: u8, endpoints: u8) -> bool {
+    pub fn grants(&mut self, input: u8, is_link: bool) -> bool {
         let (group, [has_endpoint, has_link]) =
-            (usize::from(input >= endpoints), self.nearest.map(|distance| distance != NOBODY));
+            (usize::from(is_link), self.nearest.map(|distance| distance != NOBODY));
         let is_for_link = has_link & (!has_endpoint | (usize::from(self.passed) < TRANSIT_PASSES));
-        let wins = (group == usize::from(is_for_link))
+        let wins = (is_link == is_for_link)
             & (self.nearest[group] == u16::from(input.wrapping_sub(self.first[group])));
         if wins {
-            (self.first[group], self.nearest) = (input + 1, [NOBODY; 2]);
+            (self.first[group], self.nearest, self.rank) = (input + 1, [NOBODY; 2], u8::MAX);
             self.passed = (self.passed + u8::from(has_endpoint)) * u8::from(is_for_link);
         }
         wins

@@ -1,128 +1,201 @@
-//! One router: its columns of outputs, and the credits that its inputs owe.
+//! The routers of one shard. A router's outputs form one column or several, and each of its inputs has a
+//! bank of queues for each column.
+//!
+//! Ports, banks and queues are numbered through the shard. Each part of a cycle is one loop over those
+//! that have work, so an idle router costs nothing.
 
 mod arbiter;
-mod column;
+mod bank;
+mod build;
+mod output;
 mod owed;
 mod pipelined;
-mod queues;
+mod queue;
+mod set;
 mod single_cycle;
 mod watchdog;
 
-use super::flit::{Flit, Step};
-use column::Column;
-use flitsmith_formats::{FabricParams, NodeParams};
-use flitsmith_net::Port;
+use super::cells::Cells;
+use super::classes::Classes;
+use super::flit::Step;
+use bank::Bank;
+use output::{Output, Owner};
 use owed::Owed;
+use queue::Queue;
+use set::Set;
 use std::ops::Range;
+use watchdog::{Claim, Watchdog};
 
 /// What takes the flits that leave their queues, and their credits.
 pub(super) trait Exits {
-    /// `flit` still has the VC that it came by.
-    fn depart(&mut self, flit: &Flit, step: Step);
+    fn cells(&mut self) -> &mut Cells;
+    /// The flit in `cell` still has the VC that it came by.
+    fn depart(&mut self, cell: u32, step: Step);
     /// A slot of an input's VC is free again.
-    fn credit(&mut self, input: Port, vc: u8);
+    fn credit(&mut self, input: usize, vc: u8);
 }
 
-pub(super) struct Router(Columns);
-
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a box would cost most routers a cache miss in every cycle"
-)]
-enum Columns {
-    Whole(Column),
-    Banked(Box<Banked>),
+/// The queue that the flits of a frame go to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slot {
+    bank: u32,
+    queue: u16,
 }
 
-/// Each column has a bank of queues at every input.
-struct Banked {
+struct Column {
+    /// By port of its router.
+    banks: Range<usize>,
+    /// Its outputs, if each has queues of its own.
+    pooled_for: Option<Range<u32>>,
+    /// It works only where a bank has several queues.
+    watchdog: Watchdog,
+    classes: Option<Box<Classes>>,
+}
+
+#[derive(Default)]
+pub(super) struct Routers {
+    is_pipelined: bool,
+    /// There are several message classes, or a bank has more than 64 queues.
+    is_general: bool,
     columns: Vec<Column>,
-    /// By output.
-    column_of: Vec<u8>,
+    banks: Vec<Bank>,
+    queues: Vec<Queue>,
+    /// By port, as is the next.
+    outputs: Vec<Output>,
+    column_of: Vec<u32>,
     owed: Owed,
+    /// The banks that have a flit, those for which an output holds the switch, and those that ask for one.
+    occupied: Set,
+    holding: Set,
+    asking: Set,
+    /// With pipelined allocation: those in the middle of a frame, with no other queue to choose.
+    streaming: Set,
+    /// The columns whose watchdogs are awake. Every column with a flit is among them.
+    watched: Set,
+    /// Those of this cycle, and of the next.
+    claims: Vec<Claim>,
+    next_claims: Vec<Claim>,
+    /// With pipelined allocation: the flits that leave in this cycle, each with the owner that it leaves its VC.
+    charges: Vec<(Step, Owner)>,
 }
 
-impl Router {
-    pub fn new(fabric: &FabricParams, node: &NodeParams, first_cycle: u64) -> Self {
-        let groups = fabric.columns(node);
-        let column =
-            |outputs: &Range<usize>| Column::new(fabric, node, outputs.clone(), first_cycle);
-        if let [all] = &groups[..] {
-            return Self(Columns::Whole(column(all)));
-        }
-        let column_of =
-            |output| groups.iter().take_while(|group| !group.contains(&output)).count() as u8;
-        Self(Columns::Banked(Box::new(Banked {
-            columns: groups.iter().map(column).collect(),
-            column_of: (0..node.radix()).map(column_of).collect(),
-            owed: Owed::new(node.radix(), fabric.vcs),
-        })))
+impl Routers {
+    /// Where a flit goes that comes by a VC of a router's `port`.
+    #[inline(always)]
+    pub fn slot(&self, port: usize, vc: u8, step: Step) -> Slot {
+        let column = &self.columns[self.column_of[step.output()] as usize];
+        let pooled =
+            |own: &Range<u32>| u32::from(vc) * (own.end - own.start) + step.output - own.start;
+        let queue = column.pooled_for.as_ref().map_or(vc.into(), pooled) as u16;
+        Slot { bank: (column.banks.start + port) as u32, queue }
     }
 
     #[inline(always)]
-    fn column(&mut self, output: Port) -> &mut Column {
-        match &mut self.0 {
-            Columns::Whole(column) => column,
-            Columns::Banked(it) => &mut it.columns[usize::from(it.column_of[output.index()])],
-        }
+    pub fn store(&mut self, cells: &mut Cells, cell: u32, slot: Slot, step: Step) {
+        let bank = &mut self.banks[slot.bank as usize];
+        bank.fill(slot.queue);
+        self.queues[bank.queue(slot.queue)].push(cells, cell, step);
+        self.watched.insert_if(bank.column as usize, bank.is_shared);
+        self.occupied.insert_if(slot.bank as usize, true);
     }
 
     #[inline(always)]
-    pub fn store(&mut self, input: Port, flit: &Flit, step: Step) {
-        self.column(step.port).store(input, flit, step);
+    pub fn refund(&mut self, output: usize, vc: u8) {
+        self.outputs[output].refund(vc);
     }
 
-    #[inline(always)]
-    pub fn refund(&mut self, output: Port, vc: u8) {
-        self.column(output).refund(output, vc);
+    pub fn block(&mut self, output: usize, blocked: bool) {
+        self.outputs[output].blocked = blocked;
     }
 
-    pub fn block(&mut self, output: Port, blocked: bool) {
-        self.column(output).outputs[output.index()].blocked = blocked;
+    /// By output: the flits that wait for it.
+    pub fn queued(&self, cells: &Cells) -> Vec<u32> {
+        let mut counts = vec![0; self.outputs.len()];
+        self.occupied.for_each(|bank| {
+            self.banks[bank].for_each::<false>(|index| {
+                let all = self.queues[self.banks[bank].queue(index)].cells(cells);
+                let steps = all.map(|cell| cells[cell].step).filter(|step| !step.discards);
+                steps.for_each(|step| counts[step.output()] += 1);
+            })
+        });
+        counts
     }
 
     /// Whether some VC of an output has no credit, and whether all its credits are in.
     pub fn credit_state(&self, output: usize) -> (bool, bool) {
-        match &self.0 {
-            Columns::Whole(column) => column.credit_state(output),
-            Columns::Banked(it) => {
-                it.columns[usize::from(it.column_of[output])].credit_state(output)
-            }
-        }
+        self.outputs[output].credit_state()
     }
 
-    #[inline(always)]
     pub fn step(&mut self, now: u64, exits: &mut impl Exits) {
-        match &mut self.0 {
-            Columns::Whole(column) => column.step(now, exits),
-            Columns::Banked(banked) => banked.step(now, exits),
+        self.owed.pay(exits);
+        std::mem::swap(&mut self.claims, &mut self.next_claims);
+        self.mark_claims(true);
+        match (self.is_pipelined, self.is_general) {
+            (true, false) => self.allocate_ahead::<true>(now, exits),
+            (true, true) => self.allocate_ahead::<false>(now, exits),
+            (false, _) => self.allocate_at_once(now, exits),
+        }
+        self.mark_claims(false);
+        self.claims.clear();
+    }
+
+    fn mark_claims(&mut self, is_claimed: bool) {
+        for Claim { queue, step, .. } in &self.claims {
+            self.outputs[step.output()].claim(step.vc, is_claimed);
+            self.queues[*queue].is_urgent = is_claimed;
         }
     }
-}
 
-impl Banked {
-    #[inline(never)]
-    fn step(&mut self, now: u64, exits: &mut impl Exits) {
-        self.owed.pay(exits);
-        let mut deferred = Deferred { exits, owed: &mut self.owed };
-        self.columns.iter_mut().for_each(|column| column.step(now, &mut deferred));
-    }
-}
-
-/// Passes flits on, and notes their credits as owed.
-struct Deferred<'a, E> {
-    exits: &'a mut E,
-    owed: &'a mut Owed,
-}
-
-impl<E: Exits> Exits for Deferred<'_, E> {
+    /// Steps the watchdogs that are awake. One falls asleep after a round of an empty column.
     #[inline(always)]
-    fn depart(&mut self, flit: &Flit, step: Step) {
-        self.exits.depart(flit, step);
+    fn watch(&mut self, now: u64, is_eligible: impl Fn(&Queue, &[Output], u64) -> bool) {
+        self.watched.retain(|column| {
+            let Column { watchdog, banks, .. } = &mut self.columns[column];
+            let eligible_for = watchdog.eligible_for;
+            let test = |queue: &Queue| is_eligible(queue, &self.outputs, eligible_for);
+            if let Some(step) = watchdog.step(now, &self.queues, test) {
+                self.next_claims.push(Claim { column, queue: watchdog.at, step });
+                return true;
+            }
+            !watchdog.is_at_start() || banks.clone().any(|bank| self.occupied.has(bank))
+        });
     }
 
+    /// The place of a queue's message class in this cycle's order, if there are several.
     #[inline(always)]
-    fn credit(&mut self, input: Port, vc: u8) {
-        self.owed.add(input, vc);
+    fn rank<const PLAIN: bool>(
+        columns: &[Column],
+        now: u64,
+        bank: &Bank,
+        index: u16,
+    ) -> Option<u8> {
+        let classes = if PLAIN { None } else { columns[bank.column as usize].classes.as_ref() }?;
+        Some(classes.rank(now, (index / bank.class_queues).into()))
     }
+}
+
+/// Sends the head flit of the queue that a bank has picked. Gives its step, and whether it ends its frame.
+#[inline(always)]
+fn pop<const PLAIN: bool>(
+    now: u64,
+    (bank, queue): (&mut Bank, &mut Queue),
+    owed: &mut Owed,
+    exits: &mut impl Exits,
+) -> (Step, bool) {
+    let (step, last) = (queue.step, queue.last);
+    let cell = queue.pop(exits.cells(), now);
+    bank.clear_if::<PLAIN>(bank.pick, queue.is_empty());
+    let (input, vc) = (bank.input as usize, exits.cells()[cell].flit.vc);
+    match bank.has_siblings {
+        true => owed.add(input, vc),
+        false => exits.credit(input, vc),
+    }
+    exits.depart(cell, step);
+    (step, last)
+}
+
+/// Whether a bank that has asked in this cycle gets its output, or needs none.
+#[inline(always)]
+fn wins(bank: &Bank, outputs: &mut [Output]) -> bool {
+    bank.offered.discards || outputs[bank.offered.output()].arbiter.grants(bank.port, bank.is_link)
 }

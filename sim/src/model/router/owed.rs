@@ -2,49 +2,51 @@
 //! its link takes one credit in a cycle.
 
 use super::Exits;
-use super::column::for_each;
-use flitsmith_net::Port;
+use super::output::VCS;
+use super::set::Set;
 
 #[derive(Clone, Copy, Default)]
-struct Turns {
+struct Debt {
     /// A bit for each VC that is owed a credit, and for each that comes before the others.
     owed: u32,
     ahead: u32,
+    counts: [u16; VCS],
 }
 
+#[derive(Default)]
 pub(super) struct Owed {
-    vcs: usize,
-    /// By input, then VC.
-    counts: Vec<u16>,
-    turns: Vec<Turns>,
+    by_input: Vec<Debt>,
     /// The inputs that owe any.
-    inputs: [u64; 2],
+    inputs: Set,
 }
 
 impl Owed {
-    pub fn new(radix: usize, vcs: usize) -> Self {
-        let (counts, turns) = (vec![0; radix * vcs], vec![Turns::default(); radix]);
-        Self { vcs, counts, turns, inputs: [0; 2] }
+    pub fn reset(&mut self, input: usize) {
+        self.by_input.resize(self.by_input.len().max(input + 1), Debt::default());
+        self.inputs.reach(self.by_input.len());
+        self.by_input[input] = Debt::default();
+        self.inputs.remove_if(input, true);
     }
 
     #[inline(always)]
-    pub fn add(&mut self, input: Port, vc: u8) {
-        self.counts[input.index() * self.vcs + usize::from(vc)] += 1;
-        self.turns[input.index()].owed |= 1 << vc;
-        self.inputs[input.index() / 64 % 2] |= 1 << (input.0 % 64);
+    pub fn add(&mut self, input: usize, vc: u8) {
+        let debt = &mut self.by_input[input];
+        debt.counts[usize::from(vc) % VCS] += 1;
+        debt.owed |= 1 << vc;
+        self.inputs.insert_if(input, true);
     }
 
     /// Returns one credit at each input that owes any. Its VCs take turns.
-    #[inline(always)]
+    #[inline(never)]
     pub fn pay(&mut self, exits: &mut impl Exits) {
-        for_each(self.inputs, |input| {
-            let Turns { owed, ahead } = &mut self.turns[input];
+        self.inputs.retain(|input| {
+            let Debt { owed, ahead, counts } = &mut self.by_input[input];
             let vc = if *owed & *ahead != 0 { *owed & *ahead } else { *owed }.trailing_zeros();
-            let count = &mut self.counts[input * self.vcs + vc as usize];
+            let count = &mut counts[vc as usize % VCS];
             *count -= 1;
             (*owed, *ahead) = (*owed ^ u32::from(*count == 0) << vc, !1 << vc);
-            self.inputs[input / 64 % 2] ^= u64::from(*owed == 0) << (input % 64);
-            exits.credit(Port(input as u8), vc as u8);
+            exits.credit(input, vc as u8);
+            *owed != 0
         });
     }
 }

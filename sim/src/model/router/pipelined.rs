@@ -3,234 +3,156 @@
 //! A cycle first takes the flits that were granted from their queues, so that what follows sees the
 //! flits behind them. It charges their outputs last, as those show a change only in the next cycle.
 
-use super::Exits;
-use super::column::{Column, Owner, for_each, half};
-use super::queues::Queue;
-use super::watchdog::Waiting;
-use crate::model::flit::Step;
+use super::output::{Departure, Output, Owner};
+use super::queue::Queue;
+use super::watchdog::Claim;
+use super::{Exits, Routers, pop, wins};
 use flitsmith_formats::HOLD_FLITS;
 
-/// What the flits that leave in one cycle mean for the others, as sets of ports.
-#[derive(Default)]
-struct Departures {
-    /// The inputs that send, and those of them that have more of the same frame to send.
-    sending: [u64; 2],
-    continuing: [u64; 2],
-    /// The outputs that take a flit, those that grant nobody now, and those that will not in the next
-    /// cycle either.
-    moving: [u64; 2],
-    engaged: [u64; 2],
-    lingering: [u64; 2],
-}
-
+/// Whether the head of a queue has a credit, and a VC that it may take now or, if it only is to be chosen,
+/// in the next cycle. The flit that is leaving by its output may take a credit of any VC.
 #[inline(always)]
-fn has<const PLAIN: bool>(set: [u64; 2], port: usize) -> bool {
-    set[half::<PLAIN>(port)] >> (port % 64) & 1 == 1
+fn could_go<const NOW: bool>(queue: &Queue, outputs: &[Output]) -> bool {
+    let (step, output) = (queue.step, &outputs[queue.step.output()]);
+    let Departure { is_moving, is_engaged, is_lingering } = output.departure;
+    let (is_shut, owner) =
+        if NOW { (is_engaged, Owner::Nobody) } else { (is_lingering, Owner::Holding) };
+    let is_open = (output.credits(step.vc) > is_moving.into()) & !output.blocked & !is_shut;
+    let is_free = (output.vc(step.vc).owner <= owner) & !output.vc(step.vc).is_claimed;
+    step.discards | (is_open & (queue.started | is_free))
 }
 
-#[inline(always)]
-fn include<const PLAIN: bool>(set: &mut [u64; 2], port: usize, is_member: bool) {
-    set[half::<PLAIN>(port)] |= u64::from(is_member) << (port % 64);
-}
-
-impl Column {
-    #[inline(always)]
-    pub(super) fn allocate_ahead<const PLAIN: bool>(
-        &mut self,
-        now: u64,
-        claim: Option<Step>,
-        exits: &mut impl Exits,
-    ) {
-        let cut = |[low, high]: [u64; 2]| [low, if PLAIN { 0 } else { high }];
-        let claim = claim.filter(|_| !PLAIN);
-        let sending = cut(std::mem::take(&mut self.holding));
-        let (watched, is_admitted) = self.watch_ahead(now, claim);
-        let mut gone = Departures { sending, ..Departures::default() };
-        for_each(sending, |port| self.leave::<PLAIN>(now, port, claim, &mut gone, exits));
-
-        let (mut asking, mut wanted, mut clashes) = ([0; 2], [0; 2], false);
-        self.chosen = [0; 2];
-        for_each(cut(self.occupied), |port| {
-            if let Some(step) = self.ask::<PLAIN>(port, claim, &gone) {
-                include::<PLAIN>(&mut asking, port, true);
-                clashes |= has::<PLAIN>(wanted, step.port.index()) | step.discards;
-                include::<PLAIN>(&mut wanted, step.port.index(), true);
-            }
-            self.choose::<PLAIN>(now, port, claim.zip(watched), &gone);
-        });
-        self.report::<PLAIN>(now, claim, &gone);
-
-        for_each(sending, |port| {
-            let (step, owner) = self.inputs[port].sent;
-            if !step.discards {
-                self.charge(step, owner);
-            }
-        });
-        if let Some(at) = watched.filter(|_| is_admitted) {
-            let (port, queue) = (at / self.queues.per_input, at % self.queues.per_input);
-            let has_left =
-                has::<PLAIN>(sending, port) && queue == usize::from(self.inputs[port].granted);
-            self.queues.all[at].started |= !has_left;
+impl Routers {
+    pub(super) fn allocate_ahead<const PLAIN: bool>(&mut self, now: u64, exits: &mut impl Exits) {
+        let admitted = self.admit(now);
+        self.watch(now, |_, _, eligible_for| eligible_for == now);
+        self.leave::<PLAIN>(now, exits);
+        self.ask_and_choose::<PLAIN>(now);
+        self.report(now);
+        for (step, owner) in self.charges.drain(..) {
+            let output = &mut self.outputs[step.output()];
+            output.charge(step.vc, owner);
+            output.departure = Departure::default();
         }
-        for_each(if clashes { self.winners::<PLAIN>(now, asking) } else { asking }, |port| {
-            let input = &mut self.inputs[port];
-            input.run = 0;
-            include::<PLAIN>(&mut self.holding, port, true);
-            if !clashes {
-                let output = &mut self.outputs[input.offered.port.index()];
-                output.arbiter.grant_alone(port as u8, self.endpoints);
-            }
+        for queue in admitted {
+            let queue = &mut self.queues[queue];
+            queue.started |= queue.after_pop != now + 1;
+        }
+        self.asking.retain(|at| {
+            self.banks[at].run = 0;
+            self.holding.insert_if(at, wins(&self.banks[at], &mut self.outputs));
+            false
         });
     }
 
-    /// Takes a granted flit from its queue, and holds the switch if the next of its frame may follow.
-    #[inline(always)]
-    fn leave<const PLAIN: bool>(
-        &mut self,
-        now: u64,
-        port: usize,
-        claim: Option<Step>,
-        gone: &mut Departures,
-        exits: &mut impl Exits,
-    ) {
-        let (queue, run) = (self.inputs[port].pick, self.inputs[port].run);
-        let (step, last, has_more) = self.pop::<PLAIN>(now, port, queue, exits);
-        let is_due = self.watchdog.is_some() & (usize::from(run) == HOLD_FLITS - 1);
-        let continues = has_more & !last & !is_due & !step.discards;
-        let next_is_last = self.queues.at(port, queue.into()).last;
-        let (exit, is_claimed) = (step.port.index(), claim.is_some_and(|it| it.port == step.port));
-        let holds = continues && (self.credits(step) > 1) & !self.outputs[exit].blocked;
-        let owner = match (last | (holds & next_is_last), holds) {
-            (true, _) => Owner::Nobody,
-            (false, true) => Owner::Holding,
-            (false, false) => Owner::Waiting,
-        };
-        (self.inputs[port].sent, self.inputs[port].run) = ((step, owner), run.saturating_add(1));
-        include::<PLAIN>(&mut self.holding, port, holds);
-        include::<PLAIN>(&mut gone.continuing, port, continues);
-        include::<PLAIN>(&mut gone.moving, exit, !step.discards);
-        let is_engaged = !step.discards & !last & (continues | (run == 0));
-        include::<PLAIN>(&mut gone.engaged, exit, is_engaged);
-        include::<PLAIN>(&mut gone.lingering, exit, continues & !next_is_last & !is_claimed);
-    }
-
-    /// Whether the head of a queue has a credit, and a VC whose owner is at most `owner`. The flit that
-    /// is leaving by its output may take a credit of any VC.
-    #[inline(always)]
-    fn could_go<const PLAIN: bool>(
-        &self,
-        queue: &Queue,
-        claim: Option<Step>,
-        moving: [u64; 2],
-        (shut, owner): ([u64; 2], Owner),
-    ) -> bool {
-        let (step, exit) = (queue.step, queue.step.port.index());
-        let is_open = (self.credits(step) > has::<PLAIN>(moving, exit).into())
-            & !self.outputs[exit].blocked
-            & !has::<PLAIN>(shut, exit);
-        let is_free = (self.output_vcs[self.index(step)].owner <= owner)
-            & !claim.is_some_and(|claim| claim.has_exit_of(step));
-        step.discards | (is_open & (queue.started | is_free))
-    }
-
-    #[inline(always)]
-    fn is_worth_choosing<const PLAIN: bool>(
-        &self,
-        queue: &Queue,
-        claim: Option<Step>,
-        gone: &Departures,
-    ) -> bool {
-        self.could_go::<PLAIN>(queue, claim, gone.moving, (gone.lingering, Owner::Holding))
-    }
-
-    /// Gives the step that an input's candidate asks for, if it can and its output listens.
-    #[inline(always)]
-    fn ask<const PLAIN: bool>(
-        &mut self,
-        port: usize,
-        claim: Option<Step>,
-        gone: &Departures,
-    ) -> Option<Step> {
-        if has::<PLAIN>(gone.continuing, port) {
-            return None;
-        }
-        let candidate = self.inputs[port].candidate;
-        let queue = self.queues.at(port, candidate.into());
-        let asks = !queue.is_empty()
-            && self.could_go::<PLAIN>(queue, claim, gone.moving, (gone.engaged, Owner::Nobody));
-        (self.inputs[port].pick, self.inputs[port].offered) = (candidate, queue.step);
-        asks.then_some(queue.step)
-    }
-
-    /// Chooses the queue that asks in the next cycle. `urgent` is the watchdog's claim and its queue.
-    #[inline(always)]
-    fn choose<const PLAIN: bool>(
-        &mut self,
-        now: u64,
-        port: usize,
-        urgent: Option<(Step, usize)>,
-        gone: &Departures,
-    ) {
-        let (input, claim) = (&self.inputs[port], urgent.map(|(claim, _)| claim));
-        let sending =
-            if has::<PLAIN>(gone.sending, port) { input.granted.into() } else { usize::MAX };
-        let contends = |index, queue: &Queue| {
-            if index == sending {
-                !has::<PLAIN>(gone.continuing, port) || queue.has_several()
-            } else {
-                self.is_worth_choosing::<PLAIN>(queue, claim, gone)
+    /// The queues that get the VCs which their watchdogs have claimed.
+    fn admit(&mut self, now: u64) -> Vec<usize> {
+        let admits = |&Claim { column, queue, step }: &Claim| {
+            let watchdog = &mut self.columns[column].watchdog;
+            let is_admitted = self.queues[queue].is_waiting(now) && watchdog.free_for == now;
+            if watchdog.claimed_for == now
+                && self.outputs[step.output()].vc(step.vc).owner == Owner::Nobody
+            {
+                watchdog.free_for = now + 1;
             }
+            watchdog.claimed_for = now + 1;
+            is_admitted.then_some(queue)
         };
-        let (next, is_chosen) = match self.queues.sole::<PLAIN>(port) {
-            Some(sole) => (sole as u16, contends(sole, self.queues.at(port, sole))),
-            None => {
-                let mut best = u32::MAX;
-                // The round robin counts down from the queue that sends or asks.
-                self.queues.for_each::<PLAIN>(port, |index, queue| {
-                    let at = port * self.queues.per_input + index;
-                    let order = u32::from(self.rank::<PLAIN>(now, port, index)) << 19
-                        | u32::from(index == sending) << 18
-                        | u32::from(urgent.is_none_or(|(_, watched)| watched != at)) << 17
-                        | u32::from(index >= input.pick.into()) << 16
-                        | u32::from(!(index as u16));
-                    best = best.min(if contends(index, queue) { order } else { u32::MAX });
-                });
-                (!(best as u16), best != u32::MAX)
+        self.claims.iter().filter_map(admits).collect()
+    }
+
+    /// Takes each granted flit from its queue, and holds the switch if the next of its frame may follow.
+    #[inline(never)]
+    fn leave<const PLAIN: bool>(&mut self, now: u64, exits: &mut impl Exits) {
+        self.holding.retain(|at| {
+            let bank = &mut self.banks[at];
+            let (queue, run) = (&mut self.queues[bank.queue(bank.pick)], bank.run);
+            let (step, last) = pop::<PLAIN>(now, (bank, queue), &mut self.owed, exits);
+            let is_due = bank.is_shared & (usize::from(run) == HOLD_FLITS - 1);
+            let continues = !queue.is_empty() & !last & !is_due & !step.discards;
+            let (is_empty, streams) =
+                (bank.is_empty::<PLAIN>(), continues & bank.sole::<PLAIN>().is_some());
+            self.occupied.remove_if(at, is_empty);
+            self.streaming.insert_if(at, streams);
+            (bank.is_sending, bank.is_continuing) = (!is_empty & !streams, continues & !streams);
+            (bank.run, bank.has_chosen) = (run.saturating_add(1), streams & queue.has_several());
+            bank.candidate = if bank.has_chosen { bank.pick } else { bank.candidate };
+            if step.discards {
+                return false;
             }
-        };
-        let input = &mut self.inputs[port];
-        input.candidate = if is_chosen { next } else { input.candidate };
-        include::<PLAIN>(&mut self.chosen, port, is_chosen);
+            let output = &mut self.outputs[step.output()];
+            let holds = continues & (output.credits(step.vc) > 1) & !output.blocked;
+            let owner = if holds { Owner::Holding } else { Owner::Waiting };
+            self.charges
+                .push((step, if last | (holds & queue.last) { Owner::Nobody } else { owner }));
+            output.departure = Departure {
+                is_moving: true,
+                is_engaged: !last & (continues | (run == 0)),
+                is_lingering: continues & !queue.last & !output.is_claimed,
+            };
+            holds
+        });
     }
 
-    /// Steps the watchdog. Gives the queue that it was visiting, and whether that gets the claimed VC.
-    #[inline(always)]
-    fn watch_ahead(&mut self, now: u64, claim: Option<Step>) -> (Option<usize>, bool) {
-        let Some(watchdog) = self.watchdog.as_mut() else { return (None, false) };
-        watchdog.catch_up(now);
-        let (at, eligible) = (watchdog.at, self.sightings.eligible_for == now);
-        let waiting = self.waiting(now, at).map(|queue| Waiting { step: queue.step, eligible });
-        self.watchdog.iter_mut().for_each(|watchdog| watchdog.step(waiting));
-        let Some(claim) = claim else { return (None, false) };
-        let is_free = self.output_vcs[self.index(claim)].owner == Owner::Nobody;
-        let is_admitted = waiting.is_some() && self.sightings.free_for == now;
-        if self.sightings.claimed_for == now && is_free {
-            self.sightings.free_for = now + 1;
-        }
-        self.sightings.claimed_for = now + 1;
-        (Some(at), is_admitted)
+    /// Each bank's candidate asks for its output if it can, and the bank chooses the one that asks next.
+    #[inline(never)]
+    fn ask_and_choose<const PLAIN: bool>(&mut self, now: u64) {
+        let (banks, queues, outputs) =
+            (&mut self.banks[..], &self.queues[..], &mut self.outputs[..]);
+        self.occupied.for_each_but(&mut self.streaming, |at| {
+            let bank = &mut banks[at];
+            let sending = if bank.is_sending { bank.pick } else { u16::MAX };
+            if !bank.is_continuing {
+                let queue = &queues[bank.queue(bank.candidate)];
+                (bank.pick, bank.offered) = (bank.candidate, queue.step);
+                if !queue.is_empty() & could_go::<true>(queue, outputs) {
+                    self.asking.insert_if(at, true);
+                    if !queue.step.discards {
+                        let rank = Self::rank::<PLAIN>(&self.columns, now, bank, bank.pick);
+                        outputs[queue.step.output()].arbiter.request(bank.port, bank.is_link, rank);
+                    }
+                }
+            }
+            let contends = |index: u16, queue: &Queue| match index == sending {
+                true => !bank.is_continuing | queue.has_several(),
+                false => could_go::<false>(queue, outputs),
+            };
+            let (next, is_chosen) = match bank.sole::<PLAIN>() {
+                Some(sole) => (sole, contends(sole, &queues[bank.queue(sole)])),
+                None => {
+                    let mut best = u32::MAX;
+                    // The round robin counts down from the queue that sends or asks.
+                    bank.for_each::<PLAIN>(
+                        #[inline(always)]
+                        |index| {
+                            let queue = &queues[bank.queue(index)];
+                            let rank = Self::rank::<PLAIN>(&self.columns, now, bank, index);
+                            let order = u32::from(rank.unwrap_or(0)) << 19
+                                | u32::from(index == sending) << 18
+                                | u32::from(!queue.is_urgent) << 17
+                                | u32::from(index >= bank.pick) << 16
+                                | u32::from(!index);
+                            best = best.min(if contends(index, queue) { order } else { u32::MAX });
+                        },
+                    );
+                    (!(best as u16), best != u32::MAX)
+                }
+            };
+            bank.candidate = if is_chosen { next } else { bank.candidate };
+            (bank.has_chosen, bank.is_sending, bank.is_continuing) = (is_chosen, false, false);
+        });
     }
 
-    /// Tells the watchdog whether the queue that it visits next is eligible.
-    #[inline(always)]
-    fn report<const PLAIN: bool>(&mut self, now: u64, claim: Option<Step>, gone: &Departures) {
-        let Some(watchdog) = &self.watchdog else { return };
-        let next = &self.queues.all[watchdog.at];
-        if !next.is_empty()
-            && !next.step.discards
-            && self.is_worth_choosing::<PLAIN>(next, claim, gone)
-        {
-            self.sightings.eligible_for = now + 1;
-        }
+    /// Tells each watchdog whether the queue that it visits next is eligible.
+    #[inline(never)]
+    fn report(&mut self, now: u64) {
+        self.watched.for_each(|column| {
+            let watchdog = &mut self.columns[column].watchdog;
+            let next = &self.queues[watchdog.at];
+            if !next.is_empty() {
+                let is_eligible = !next.step.discards & could_go::<false>(next, &self.outputs);
+                watchdog.eligible_for = now + u64::from(is_eligible);
+            }
+        });
     }
 }

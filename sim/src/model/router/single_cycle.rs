@@ -1,149 +1,93 @@
 //! Single-cycle allocation: a flit leaves its queue in the cycle that it asks.
 
-use super::Exits;
-use super::column::{Column, Input, Owner, for_each, half};
-use super::queues::Queue;
-use super::watchdog::Waiting;
-use crate::model::flit::Step;
+use super::output::{Output, Owner};
+use super::queue::Queue;
+use super::watchdog::Claim;
+use super::{Exits, Routers, pop, wins};
 use flitsmith_formats::HOLD_FLITS;
 
-impl Column {
-    #[inline(always)]
-    pub(super) fn allocate_at_once<const PLAIN: bool>(
-        &mut self,
-        now: u64,
-        claim: Option<Step>,
-        exits: &mut impl Exits,
-    ) {
-        let cut = |[low, high]: [u64; 2]| [low, if PLAIN { 0 } else { high }];
-        let claim = claim.filter(|_| !PLAIN);
-        let held = cut(std::mem::take(&mut self.holding));
-        // The other inputs that offer a flit, the outputs that they ask for, and whether two ask for one.
-        let (mut offering, mut wanted, mut clashes) = ([0; 2], [0; 2], 0);
-        for_each(cut([0, 1].map(|word| self.occupied[word] & !held[word])), |port| {
-            if let Some(step) = self.offer::<PLAIN>(now, port, claim) {
-                let (word, bit) = (half::<PLAIN>(step.port.index()), 1u64 << (step.port.0 % 64));
-                offering[half::<PLAIN>(port)] |= 1 << (port % 64);
-                clashes |= wanted[word] & bit | u64::from(step.discards);
-                wanted[word] |= bit;
+#[inline(always)]
+fn is_eligible(now: u64, queue: &Queue, outputs: &[Output]) -> bool {
+    let (step, output) = (queue.step, &outputs[queue.step.output()]);
+    let is_open = (output.credits(step.vc) != 0) & (output.held_in != now) & !output.blocked;
+    let is_free = (output.vc(step.vc).owner == Owner::Nobody) & !output.vc(step.vc).is_claimed;
+    step.discards | (is_open & (queue.started | is_free))
+}
+
+impl Routers {
+    #[inline(never)]
+    pub(super) fn allocate_at_once(&mut self, now: u64, exits: &mut impl Exits) {
+        self.offer(now);
+        self.watch(now, |queue, outputs, _| {
+            !queue.step.discards && is_eligible(now, queue, outputs)
+        });
+        for &Claim { queue, step, .. } in &self.claims {
+            let is_free = self.outputs[step.output()].vc(step.vc).owner == Owner::Nobody;
+            let queue = &mut self.queues[queue];
+            queue.started |= is_free && queue.is_waiting(now);
+        }
+        self.asking
+            .for_each(|at| self.holding.insert_if(at, wins(&self.banks[at], &mut self.outputs)));
+        self.take(now, exits);
+        self.asking.retain(|_| false);
+        // A claim also puts its queue first at its input.
+        for &Claim { column, queue, .. } in &self.claims {
+            let banks = &mut self.banks[self.columns[column].banks.clone()];
+            let bank = &mut banks[banks.partition_point(|bank| bank.queue(0) <= queue) - 1];
+            bank.first = (queue - bank.queue(0)) as u16;
+        }
+    }
+
+    /// Each bank that does not hold the switch offers one of its eligible queues: the first in its round
+    /// robin among those of the best message class.
+    fn offer(&mut self, now: u64) {
+        self.occupied.for_each(|at| {
+            let (bank, mut best) = (&mut self.banks[at], u32::MAX);
+            if self.holding.has(at) {
+                return;
+            }
+            let rank = |bank: &_, index| Self::rank::<false>(&self.columns, now, bank, index);
+            bank.for_each::<false>(|index| {
+                let order = u32::from(rank(bank, index).unwrap_or(0)) << 17
+                    | u32::from(index < bank.first) << 16
+                    | u32::from(index);
+                let contends = is_eligible(now, &self.queues[bank.queue(index)], &self.outputs);
+                best = best.min(if contends { order } else { u32::MAX });
+            });
+            if best != u32::MAX {
+                (bank.pick, bank.offered) =
+                    (best as u16, self.queues[bank.queue(best as u16)].step);
+                self.asking.insert_if(at, true);
+                if !bank.offered.discards {
+                    let arbiter = &mut self.outputs[bank.offered.output()].arbiter;
+                    arbiter.request(bank.port, bank.is_link, rank(bank, bank.pick));
+                }
             }
         });
-        let favoured = self.watch(now, claim);
-        if clashes != 0 {
-            offering = self.winners::<PLAIN>(now, offering);
-        }
-        for_each(held, |port| self.take::<PLAIN, true>(now, port, claim, exits));
-        for_each(offering, |port| {
-            if clashes == 0 {
-                let output = &mut self.outputs[self.inputs[port].offered.port.index()];
-                output.arbiter.grant_alone(port as u8, self.endpoints);
+    }
+
+    /// Sends each flit that has the switch, and holds the switch if the next may follow.
+    fn take(&mut self, now: u64, exits: &mut impl Exits) {
+        self.holding.retain(|at| {
+            let bank = &mut self.banks[at];
+            let queue = &mut self.queues[bank.queue(bank.pick)];
+            let run = bank.run * u8::from(bank.after_grant == now);
+            let (step, last) = pop::<false>(now, (bank, queue), &mut self.owed, exits);
+            self.occupied.remove_if(at, bank.is_empty::<false>());
+            let was_held = !self.asking.has(at);
+            (bank.first, bank.run) =
+                if was_held { (bank.first, run + 1) } else { (bank.pick + 1, 0) };
+            bank.after_grant = now + 1;
+            if step.discards {
+                return false;
             }
-            self.take::<PLAIN, false>(now, port, claim, exits);
+            let output = &mut self.outputs[step.output()];
+            output.charge(step.vc, if last { Owner::Nobody } else { Owner::Waiting });
+            let is_open = !output.blocked & !output.is_claimed & (output.credits(step.vc) != 0);
+            let may_hold = bank.is_shared & (usize::from(run) != HOLD_FLITS - 2);
+            let holds = !queue.is_empty() & !last & is_open & may_hold;
+            output.held_in = if holds { now + 1 } else { output.held_in };
+            holds
         });
-        self.favour(favoured);
-    }
-
-    #[inline(always)]
-    fn is_eligible(&self, now: u64, queue: &Queue, claim: Option<Step>) -> bool {
-        let (target, output) =
-            (self.output_vcs[self.index(queue.step)], &self.outputs[queue.step.port.index()]);
-        let is_claimed = claim.is_some_and(|claim| claim.has_exit_of(queue.step));
-        let is_open =
-            (target.credits | output.shared != 0) & (output.held_in != now) & !output.blocked;
-        queue.step.discards
-            | (is_open & (queue.started | ((target.owner == Owner::Nobody) & !is_claimed)))
-    }
-
-    /// Picks the queue that an input offers, and gives the step of its head.
-    #[inline(always)]
-    fn offer<const PLAIN: bool>(
-        &mut self,
-        now: u64,
-        port: usize,
-        claim: Option<Step>,
-    ) -> Option<Step> {
-        let test = |_, queue: &Queue| self.is_eligible(now, queue, claim);
-        let pick = match self.queues.sole::<PLAIN>(port) {
-            Some(sole) => test(sole, self.queues.at(port, sole)).then_some(sole)?,
-            None => self.next_queue::<PLAIN>(now, port, test)?,
-        };
-        let (step, input) = (self.queues.at(port, pick).step, &mut self.inputs[port]);
-        (input.pick, input.offered) = (pick as u16, step);
-        Some(step)
-    }
-
-    /// Puts a queue first at its input.
-    #[inline(always)]
-    fn favour(&mut self, queue: Option<usize>) {
-        if let Some(queue) = queue {
-            self.inputs[queue / self.queues.per_input].first =
-                (queue % self.queues.per_input) as u16;
-        }
-    }
-
-    /// Of an input's queues that have a flit and pass `test`, the first in its round robin among those
-    /// of the best message class.
-    #[inline(always)]
-    fn next_queue<const PLAIN: bool>(
-        &self,
-        now: u64,
-        port: usize,
-        test: impl Fn(usize, &Queue) -> bool,
-    ) -> Option<usize> {
-        let first = usize::from(self.inputs[port].first);
-        let mut best = u32::MAX;
-        self.queues.for_each::<PLAIN>(port, |index, queue| {
-            let order = u32::from(self.rank::<PLAIN>(now, port, index)) << 17
-                | u32::from(index < first) << 16
-                | index as u32;
-            best = best.min(if test(index, queue) { order } else { u32::MAX });
-        });
-        (best != u32::MAX).then_some(best as u16 as usize)
-    }
-
-    /// Steps the watchdog. Gives the queue that is to come first at its input, if there is one.
-    #[inline(always)]
-    fn watch(&mut self, now: u64, claim: Option<Step>) -> Option<usize> {
-        let watchdog = self.watchdog.as_mut()?;
-        watchdog.catch_up(now);
-        let at = watchdog.at;
-        let waiting = self.waiting(now, at).map(|queue| Waiting {
-            step: queue.step,
-            eligible: !queue.step.discards && self.is_eligible(now, queue, claim),
-        });
-        if waiting.is_some()
-            && claim.is_some_and(|step| self.output_vcs[self.index(step)].owner == Owner::Nobody)
-        {
-            self.queues.all[at].started = true;
-        }
-        self.watchdog.as_mut()?.step(waiting);
-        claim.map(|_| at)
-    }
-
-    /// Sends the flit that an input offers, or that the switch is `HELD` for, and holds the switch if
-    /// the next may follow.
-    #[inline(always)]
-    fn take<const PLAIN: bool, const HELD: bool>(
-        &mut self,
-        now: u64,
-        port: usize,
-        claim: Option<Step>,
-        exits: &mut impl Exits,
-    ) {
-        let Input { pick, run, first, after_grant, .. } = self.inputs[port];
-        let run = run * u8::from(after_grant == now);
-        let (step, last, has_more) = self.pop::<PLAIN>(now, port, pick, exits);
-        let could_follow = !step.discards && {
-            self.charge(step, if last { Owner::Nobody } else { Owner::Waiting });
-            let is_free = !self.outputs[step.port.index()].blocked
-                & claim.is_none_or(|claim| claim.port != step.port);
-            has_more & !last & is_free & (self.credits(step) != 0)
-        };
-        let input = &mut self.inputs[port];
-        (input.first, input.run) = if HELD { (first, run + 1) } else { (pick + 1, 0) };
-        let holds = could_follow & self.watchdog.is_some() & (usize::from(run) != HOLD_FLITS - 2);
-        self.holding[half::<PLAIN>(port)] |= u64::from(holds) << (port % 64);
-        let output = &mut self.outputs[step.port.index()];
-        output.held_in = if holds { now + 1 } else { output.held_in };
     }
 }

@@ -1,61 +1,71 @@
-//! The guard against starvation: it visits each input VC in turn, and stays until its head has left.
+//! The guard against starvation: it visits each queue of a column in turn, and stays until its head has left.
 
+use super::queue::Queue;
 use crate::model::flit::Step;
+use std::ops::Range;
 
-/// The head flit of the visited VC, if it has been there since before this cycle's allocation.
-#[derive(Clone, Copy)]
-pub(super) struct Waiting {
-    pub step: Step,
-    pub eligible: bool,
-}
-
-/// With pipelined allocation: the cycles in which the watchdog learns that its queue was eligible, that it had a claim, and that
-/// the claimed VC was free.
-pub(super) struct Sightings {
+pub(super) struct Watchdog {
+    /// The visited queue, and all of its column's.
+    pub at: usize,
+    queues: Range<usize>,
+    passed_over: usize,
+    patience: usize,
+    next_cycle: u64,
+    /// With pipelined allocation: the cycles in which it learns that its queue was eligible, that it had a
+    /// claim, and that the claimed VC was free.
     pub eligible_for: u64,
     pub claimed_for: u64,
     pub free_for: u64,
 }
 
-impl Sightings {
-    pub const NONE: Self =
-        Self { eligible_for: u64::MAX, claimed_for: u64::MAX, free_for: u64::MAX };
-}
-
-pub(super) struct Watchdog {
-    /// The visited queue, counting port by port.
-    pub at: usize,
-    queues: usize,
-    passed_over: usize,
-    patience: usize,
-    /// The output VC on which no frame may start.
-    pub claim: Option<Step>,
-    next_cycle: u64,
+/// An output VC on which no frame may start in one cycle, but that of a watchdog's queue.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub column: usize,
+    pub queue: usize,
+    pub step: Step,
 }
 
 impl Watchdog {
-    pub fn new(queues: usize, patience: usize, first_cycle: u64) -> Self {
-        Self { at: 0, queues, passed_over: 0, patience, claim: None, next_cycle: first_cycle }
+    pub fn new(queues: Range<usize>, patience: usize, first_cycle: u64) -> Self {
+        let [eligible_for, claimed_for, free_for] = [u64::MAX; 3];
+        let (at, next_cycle) = (queues.start, first_cycle);
+        Self {
+            at,
+            queues,
+            passed_over: 0,
+            patience,
+            next_cycle,
+            eligible_for,
+            claimed_for,
+            free_for,
+        }
     }
 
-    /// Accounts for the cycles before `now` that an empty router skipped.
-    pub fn catch_up(&mut self, now: u64) {
+    /// Takes one cycle, and accounts for those that its column was empty in. Gives the step to claim in the next.
+    #[inline(always)]
+    pub fn step(
+        &mut self,
+        now: u64,
+        queues: &[Queue],
+        is_eligible: impl FnOnce(&Queue) -> bool,
+    ) -> Option<Step> {
         if now > self.next_cycle {
-            self.at = (self.at + (now - self.next_cycle) as usize) % self.queues;
-            self.passed_over = 0;
+            let visits = self.at - self.queues.start + (now - self.next_cycle) as usize;
+            (self.at, self.passed_over) = (self.queues.start + visits % self.queues.len(), 0);
         }
         self.next_cycle = now + 1;
+        let queue = &queues[self.at];
+        let (stays, is_overdue) = (queue.is_waiting(now), self.passed_over == self.patience);
+        let passed_over = self.passed_over + usize::from(is_eligible(queue) & !is_overdue);
+        self.passed_over = passed_over * usize::from(stays);
+        self.at += usize::from(!stays);
+        self.at = if self.at == self.queues.end { self.queues.start } else { self.at };
+        (stays & is_overdue).then_some(queue.step)
     }
 
-    pub fn step(&mut self, waiting: Option<Waiting>) {
-        let is_overdue = self.passed_over == self.patience;
-        self.claim = waiting.filter(|_| is_overdue).map(|waiting| waiting.step);
-        match waiting {
-            Some(waiting) => self.passed_over += usize::from(waiting.eligible && !is_overdue),
-            None => {
-                self.passed_over = 0;
-                self.at = if self.at + 1 == self.queues { 0 } else { self.at + 1 };
-            }
-        }
+    /// It has just been round its column.
+    pub fn is_at_start(&self) -> bool {
+        self.at == self.queues.start
     }
 }

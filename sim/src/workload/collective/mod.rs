@@ -11,8 +11,8 @@ use figures::Figures;
 pub use figures::{CollectiveFault, CollectiveReport};
 pub(crate) use program::Collectives;
 
-use crate::run::{MOST_CYCLES, within};
-use flitsmith_base::{Error, one_of};
+use crate::run::MOST_CYCLES;
+use flitsmith_base::{Error, one_of, within};
 use flitsmith_formats::CollectiveParams;
 use flitsmith_formats::trees::{OPS, TYPES, is_defined, op};
 use flitsmith_gen::Fabric;

@@ -29,6 +29,8 @@ pub(crate) struct Traffic {
 
     /// The share of packets for an endpoint that does not exist, and its number.
     strays: Option<(f64, u32)>,
+    /// For a job, the endpoint that each number stands for: its own, and then any others that it sends to.
+    endpoints: Vec<u32>,
 }
 
 /// The traffic of one message class.
@@ -60,12 +62,9 @@ impl Traffic {
                 (None, Some(class)) => class.pattern.clone(),
                 (None, None) => Arc::new(Pattern::new(&run.traffic, fabric, run.seed)?),
             };
-            let sends = |source: usize| {
-                let mut dests = pattern.chances(source as u32).into_iter();
-                fabric.sends(source)
-                    && dests.any(|(ids, chance)| chance > 0.0 && sinks[ids].contains(&true))
-            };
-            let senders = (0..params.endpoints).map(sends).collect();
+            let senders = (0..params.endpoints)
+                .map(|id| fabric.sends(id) && pattern.reaches(id, &sinks))
+                .collect();
             let (chance, on_off) = injection(given, load, run.burst);
             let (lengths, read_write) = (given.packet_flits.clone(), given.read_write);
             classes.push(Class { pattern, senders, chance, on_off, lengths, read_write });
@@ -78,7 +77,29 @@ impl Traffic {
 
             strays: (run.strays > 0.0 && highest >= params.endpoints)
                 .then_some((run.strays, highest as u32)),
+            endpoints: Vec::new(),
         })
+    }
+
+    /// That of one job on `members`, in one class. Sources and destinations count as for [`endpoint`](Self::endpoint).
+    pub fn among(fabric: &Fabric, run: &Run, members: &[u32]) -> Result<Self, Error> {
+        let (pattern, endpoints) = Pattern::among(&run.traffic, fabric, run.seed, members)?;
+        let sinks: Vec<_> =
+            endpoints.iter().map(|&id| fabric.hardware().fabric.receives(id as usize)).collect();
+        let sends =
+            |(rank, &id): (usize, &u32)| fabric.sends(id as usize) && pattern.reaches(rank, &sinks);
+        let senders = members.iter().enumerate().map(sends).collect();
+        let plain =
+            BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
+        let (chance, on_off) = injection(&plain, run.load, 1.0);
+        let (pattern, lengths) = (Arc::new(pattern), plain.packet_flits);
+        let class = Class { pattern, senders, chance, on_off, lengths, read_write: None };
+        Ok(Self { classes: vec![class], sinks, burst: 1.0, strays: None, endpoints })
+    }
+
+    /// The endpoint that a job's source or destination stands for.
+    pub fn endpoint(&self, number: u32) -> u32 {
+        self.endpoints[number as usize]
     }
 }
 

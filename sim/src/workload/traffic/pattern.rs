@@ -71,6 +71,12 @@ impl Pattern {
         }
     }
 
+    /// Whether a source has any of `sinks` to send to.
+    pub(super) fn reaches(&self, source: usize, sinks: &[bool]) -> bool {
+        let mut dests = self.chances(source as u32).into_iter();
+        dests.any(|(ids, chance)| chance > 0.0 && sinks[ids].contains(&true))
+    }
+
     /// The same pattern, where what it called `k` is the endpoint `ids[k]`.
     pub(super) fn renumbered(self, ids: &[u32]) -> Self {
         let id = |k: u32| ids[k as usize];

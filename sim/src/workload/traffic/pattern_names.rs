@@ -8,6 +8,7 @@ use flitsmith_net::{EndpointId, Level};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+use std::cell::RefCell;
 
 /// What a pattern is made from.
 struct Request<'a> {
@@ -15,6 +16,8 @@ struct Request<'a> {
     count: u32,
     seed: u64,
     arguments: Vec<&'a str>,
+    /// For a job on only some endpoints: those, and then the targets that lie outside it.
+    members: Option<RefCell<Vec<u32>>>,
 }
 
 /// A failure says what the pattern needs.
@@ -35,11 +38,11 @@ const PATTERNS: &[(&str, usize, Make)] = &[
     ("asymmetric", 0, |r| {
         Ok(r.either(0.5, |source, first| source % r.half() + u32::from(first) * (r.count / 2)))
     }),
-    ("shift", 1, |r| r.endpoint(1).map(|by| r.each(|source| (source + by) % r.count))),
+    ("shift", 1, |r| r.number(1, r.count).map(|by| r.each(|source| (source + by) % r.count))),
     ("random-permutation", 1, |r| r.shuffled()),
     ("hotspots", 1_024, |r| r.hotspots()),
     ("hotspot", 2, |r| r.hotspot()),
-    ("incast", 1, |r| r.endpoint(0).map(Pattern::Incast)),
+    ("incast", 1, |r| r.first_target().map(Pattern::Incast)),
     ("group-shift", 1, |r| r.group_shift()),
     ("worst-case", 0, |r| r.worst_case()),
 ];
@@ -58,19 +61,38 @@ const ALIASES: [(&str, &str); 7] = [
 impl Pattern {
     /// `text` is a name, and any arguments after colons.
     pub fn new(text: &str, fabric: &Fabric, seed: u64) -> Result<Self, Error> {
-        Self::named("‹traffic›", text, fabric, seed)
+        Ok(Self::named("‹traffic›", text, fabric, seed, None)?.0)
+    }
+
+    /// The same for a job, with the endpoint that each of the pattern's numbers stands for.
+    pub fn among(
+        text: &str,
+        fabric: &Fabric,
+        seed: u64,
+        members: &[u32],
+    ) -> Result<(Self, Vec<u32>), Error> {
+        let is_whole = members.iter().copied().eq(0..fabric.network().endpoint_count() as u32);
+        let (pattern, all) =
+            Self::named("`traffic`", text, fabric, seed, (!is_whole).then_some(members))?;
+        Ok((pattern, all.unwrap_or_else(|| members.into())))
     }
 
     /// The same for a pattern from the fabric's BookSim configuration, which counts in its terminals.
     pub fn among_terminals(text: &str, fabric: &Fabric) -> Result<Self, Error> {
-        let pattern = Self::named("the configuration's `traffic`", text, fabric, 0)?;
+        let (pattern, _) = Self::named("the configuration's `traffic`", text, fabric, 0, None)?;
         Ok(match fabric.spec().booksim() {
             Some(book) => pattern.renumbered(&book.terminals(fabric.network())),
             None => pattern,
         })
     }
 
-    fn named(origin: &str, text: &str, fabric: &Fabric, seed: u64) -> Result<Self, Error> {
+    fn named(
+        origin: &str,
+        text: &str,
+        fabric: &Fabric,
+        seed: u64,
+        members: Option<&[u32]>,
+    ) -> Result<(Self, Option<Vec<u32>>), Error> {
         let mut words = text.split(':').map(str::trim);
         let name = words.next().unwrap_or_default().to_lowercase().replace(['_', ' '], "-");
         let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, to)| to);
@@ -79,13 +101,16 @@ impl Pattern {
             let fix = format!("give {}", one_of(name, PATTERNS.iter().map(|(name, ..)| *name)));
             return Err(Error::input(problem, fix));
         };
-        let count = fabric.network().endpoint_count() as u32;
-        let request = Request { fabric, count, seed, arguments: words.collect() };
+        let count = members.map_or(fabric.network().endpoint_count(), <[u32]>::len) as u32;
+        let members = members.map(|members| RefCell::new(members.into()));
+        let request = Request { fabric, count, seed, arguments: words.collect(), members };
         let made = match request.arguments.len() > *most {
             true => Err(format!("at most {most} values after its name")),
             false => make(&request),
         };
-        made.map_err(|need| Error::input(problem, format!("`{name}` needs {need}")))
+        let pattern =
+            made.map_err(|need| Error::input(problem, format!("`{name}` needs {need}")))?;
+        Ok((pattern, request.members.map(RefCell::into_inner)))
     }
 }
 
@@ -141,7 +166,7 @@ impl Request<'_> {
     /// Moves each coordinate of the router; without coordinates, the endpoint's number.
     fn each_coordinate(&self, ahead: fn(usize) -> usize) -> Pattern {
         let (network, levels) = (self.fabric.network(), self.fabric.coordinates());
-        if levels.is_empty() {
+        if levels.is_empty() || self.members.is_some() {
             return self.each(|source| (source + ahead(self.count as usize) as u32) % self.count);
         }
         self.each(|source| {
@@ -169,7 +194,7 @@ impl Request<'_> {
         let target = |text: &&str| {
             let (id, weight) = text.split_once('=').unwrap_or((text, "1"));
             Some((
-                id.parse().ok().filter(|&id| id < self.count)?,
+                self.target(id.parse().ok().filter(|&id| id < self.all())?),
                 f64::from(weight.parse::<u32>().ok()?),
             ))
         };
@@ -180,28 +205,54 @@ impl Request<'_> {
         let need = || {
             format!(
                 "endpoints from 0 to {} and their weights, as in `hotspots:0=3:1=1`",
-                self.count - 1
+                self.all() - 1
             )
         };
         (total > 0.0).then(|| Pattern::Hotspots(shares.collect())).ok_or_else(need)
     }
 
-    /// The first argument.
-    fn endpoint(&self, default: u32) -> Result<u32, String> {
+    /// The first argument, which must be below `end`.
+    fn number(&self, default: u32, end: u32) -> Result<u32, String> {
         let number = self.arguments.first().map_or(Some(default), |text| text.parse().ok());
-        let need = || format!("a number from 0 to {} after its colon", self.count - 1);
-        number.filter(|&number| number < self.count).ok_or_else(need)
+        let need = || format!("a number from 0 to {} after its colon", end - 1);
+        number.filter(|&number| number < end).ok_or_else(need)
+    }
+
+    /// The endpoints of the fabric.
+    fn all(&self) -> u32 {
+        self.fabric.network().endpoint_count() as u32
+    }
+
+    /// The pattern's number for an endpoint of the fabric.
+    fn target(&self, id: u32) -> u32 {
+        let Some(mut members) = self.members.as_ref().map(RefCell::borrow_mut) else { return id };
+        let known = members.iter().position(|&member| member == id);
+        members.extend(known.is_none().then_some(id));
+        known.unwrap_or(members.len() - 1) as u32
+    }
+
+    /// That of the first argument, or else of the pattern's first endpoint.
+    fn first_target(&self) -> Result<u32, String> {
+        match self.arguments.is_empty() {
+            true => Ok(0),
+            false => self.number(0, self.all()).map(|id| self.target(id)),
+        }
+    }
+
+    fn check_is_whole(&self) -> Result<(), String> {
+        self.members.is_none().then_some(()).ok_or("all the fabric's endpoints, in order".into())
     }
 
     fn hotspot(&self) -> Result<Pattern, String> {
         let share = self.arguments.get(1).map_or(Some(0.1), |text| text.parse().ok());
         let share = share.filter(|share| (0.0..=1.0).contains(share));
         let share = share.ok_or("an endpoint and a share from 0 to 1, as in `hotspot:3:0.25`")?;
-        Ok(Pattern::Hotspot { count: self.count, target: self.endpoint(0)?, share })
+        Ok(Pattern::Hotspot { count: self.count, target: self.first_target()?, share })
     }
 
     /// A group is the routers that share their top coordinate.
     fn group_shift(&self) -> Result<Pattern, String> {
+        self.check_is_whole()?;
         let top = self.fabric.coordinates().iter().max_by_key(|level| level.stride);
         let top = top.ok_or("a dragonfly or a grid; `worst-case` suits any topology")?;
         let by = self.arguments.first().map_or(Some(1), |text| text.parse().ok());
@@ -213,6 +264,7 @@ impl Request<'_> {
     /// On a dragonfly, a shift by as many groups as a router has global links fills one global link
     /// of minimal routes, and one local link of each group that detours pass through.
     fn worst_case(&self) -> Result<Pattern, String> {
+        self.check_is_whole()?;
         let topology = &self.fabric.spec().resolved()["topology"];
         let top = self.fabric.coordinates().iter().max_by_key(|level| level.stride);
         match (top, topology["global_links"].as_u64()) {

@@ -1,0 +1,6 @@
+VERSION: str
+
+def call(
+    name: str, spec: str | None, has_blank_spec: bool, keywords: str
+) -> tuple[int, str, str, list[str]]: ...
+def main(words: list[str]) -> int: ...
