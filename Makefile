@@ -1,7 +1,7 @@
 # `make demo` and `make test` install what is missing first; see scripts/install-tools.
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
-PYTHON_FILES := python tests/browser tests/cocotb tests/graphs examples/litex examples/python
+PYTHON_FILES := python tests/browser tests/cases tests/cocotb tests/graphs examples/litex examples/python
 
 .PHONY: demo test tools
 

@@ -18,6 +18,15 @@ impl<T: AsRef<[u8]>> Content for T {
     }
 }
 
+/// What the file at this path has.
+pub struct OnDisk(pub std::path::PathBuf);
+
+impl Content for OnDisk {
+    fn copy_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        io::copy(&mut File::open(&self.0)?, out).map(drop)
+    }
+}
+
 /// Text in a temporary file that has no name, so that a kill leaves nothing behind. Its clones share it.
 #[derive(Clone, Debug)]
 pub struct Spool(Arc<Mutex<BufWriter<File>>>);

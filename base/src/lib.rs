@@ -17,7 +17,7 @@ mod source;
 pub mod tools;
 mod words;
 
-pub use content::{Content, Spool};
+pub use content::{Content, OnDisk, Spool};
 pub use digest::digest;
 pub use error::{Error, ErrorKind, parameter, spelt, within};
 pub use interrupt::exit_when_safe;

@@ -1,6 +1,7 @@
 //! What Flitsmith's hardware and its model must agree on: parameters, the flit, link words, table
 //! entries and register maps. It holds no logic of a router.
 
+mod bus_frames;
 mod flit;
 mod header;
 mod keywords;
@@ -13,6 +14,7 @@ pub mod table;
 mod term;
 pub mod word;
 
+pub use bus_frames::{ReplyMarks, RequestHeader};
 pub use flit::{Credit, Flit, Reduction, Tag};
 pub use header::{Header, HeaderValues};
 pub use keywords::is_verilog_keyword;

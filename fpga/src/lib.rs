@@ -2,6 +2,8 @@
 //! the host's side of the UART.
 
 mod bitstream;
+mod board_top;
+mod bus_proofs;
 mod cabling;
 mod cost;
 mod description;
@@ -12,6 +14,7 @@ mod prove;
 mod report;
 mod rig;
 mod self_test;
+mod user_design;
 
 pub use bitstream::{build, flash};
 pub use cabling::part_folder;
@@ -22,3 +25,4 @@ pub use placement::{Placement, check_boards};
 pub use prove::{Proofs, prove};
 pub use report::{Answer, Options};
 pub use rig::{Rig, Wiring};
+pub use user_design::UserDesign;

@@ -1,12 +1,13 @@
 //! Formal proofs of the emitted Verilog, at small sizes. The properties are in `templates/proofs`.
 
+use crate::bus_proofs::{manager, stage, subordinate};
 use crate::flow::Files;
 use crate::flow::tools::{ABC, SBY, YOSYS};
 use askama::Template;
 use flitsmith_base::{
     Error, ErrorKind, Progress, Silent, Source, check_results_folder, write_results,
 };
-use flitsmith_formats::{BeatShape, FabricParams, NodeParams, RetryParams, Stage};
+use flitsmith_formats::{BeatShape, BusStage, FabricParams, NodeParams, RetryParams, Stage};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::modules;
 use flitsmith_hdl::{Emitter, Module};
@@ -38,7 +39,8 @@ struct Proof {
     /// Changes to [`SMALL`].
     keys: &'static [&'static str],
     emit: Emit,
-    /// It takes `DUT` for the module, `ROUTES` for the first router's table, and `defines`.
+    /// It takes `DUT` for the module, `ROUTES` for the first router's table, and `defines`. `PORTS` in
+    /// it joins each port to the wire of its name, which may be wider.
     bench: &'static str,
     defines: &'static str,
 }
@@ -64,12 +66,22 @@ const PROOFS: &[Proof] = proofs! {
     "credits-sinks" "router" "-DSINKS -DFIXED" [] |it, fabric, node| it.router(fabric, node);
     "credits" "router" "-DSINKS -DLINK" ["topology.kind=mesh", "topology.dims=[2]"] |it, fabric, node| it.router(fabric, node);
     "credits-staged" "router" "-DSINKS" ["router.pipeline=4"] |it, fabric, node| it.router(fabric, node);
-    "stream" "egress" "" [] |it, fabric, _| it.adapters(fabric, 2);
-    "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, _| it.adapters(fabric, 2);
-    "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(Stage::Widen(2), BYTE, "dut");
-    "stream-narrow" "stage" "-DFROM=2 -DTO=1" [] |it, _, _| it.stage(Stage::Narrow(2), BeatShape { bytes: 2, ..BYTE }, "dut");
-    "stream-store" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Store(2, fabric.router.memory), BYTE, "dut");
-    "stream-buffer" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(Stage::Buffer(4, fabric.router.memory), BYTE, "dut");
+    "stream" "egress" "" [] |it, fabric, node| it.adapters(fabric, node);
+    "stream-block-ram" "egress" "" ["router.memory=block"] |it, fabric, node| it.adapters(fabric, node);
+    "stream-widen" "stage" "-DFROM=1 -DTO=2" [] |it, _, _| it.stage(&Stage::Widen(2), BYTE, "dut");
+    "stream-narrow" "stage" "-DFROM=2 -DTO=1" [] |it, _, _| it.stage(&Stage::Narrow(2), BeatShape { bytes: 2, ..BYTE }, "dut");
+    "stream-store" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(&Stage::Store(2, fabric.router.memory), BYTE, "dut");
+    "stream-buffer" "stage" "-DFROM=1 -DTO=1 -DDEPTH=4" [] |it, fabric, _| it.stage(&Stage::Buffer(4, fabric.router.memory), BYTE, "dut");
+    "bus-manager-reads" "bus_manager" "-DREADS=1" [] |it, _, _| stage(it, manager(), [4, 4]);
+    "bus-manager-writes" "bus_manager" "-DREADS=0" [] |it, _, _| stage(it, manager(), [4, 4]);
+    "bus-subordinate" "bus_subordinate" "" [] |it, _, _| stage(it, subordinate(), [4, 4]);
+    "bus-upsize" "bus_resizer" "-DFROM=8 -DTO=16" [] |it, _, _| stage(it, BusStage::Upsize, [1, 2]);
+    "bus-downsize" "bus_resizer" "-DFROM=16 -DTO=8" [] |it, _, _| stage(it, BusStage::Downsize, [2, 1]);
+    "bus-from-classic" "bus_wishbone" "-DFROM" [] |it, _, _| stage(it, BusStage::FromWishbone { is_pipelined: false }, [1, 1]);
+    "bus-from-pipelined" "bus_wishbone" "-DFROM -DPIPELINED" [] |it, _, _| stage(it, BusStage::FromWishbone { is_pipelined: true }, [1, 1]);
+    "bus-to-classic" "bus_wishbone" "" [] |it, _, _| stage(it, BusStage::ToWishbone { is_pipelined: false }, [1, 1]);
+    "bus-to-pipelined" "bus_wishbone" "-DPIPELINED" [] |it, _, _| stage(it, BusStage::ToWishbone { is_pipelined: true }, [1, 1]);
+    "bus-whole-words" "bus_whole_words" "" [] |it, _, _| stage(it, BusStage::WholeWords, [4, 4]);
     "retry" "retry" "" ["router.vcs=1", "topology.kind=mesh", "topology.dims=[2]", "link.retry=true"] |it, fabric, _| it.retry(fabric, &RETRY);
 };
 
@@ -102,10 +114,10 @@ impl Proof {
         let keys: Vec<_> = self.keys.iter().map(|key| key.to_string()).collect();
         let (fabric, mut emitter) =
             (Fabric::new(Spec::from_toml(SMALL, &keys)?, &Silent)?, Emitter::new("small"));
-        let top =
+        let Module { name: top, ports, .. } =
             (self.emit)(&mut emitter, &fabric.hardware().fabric, &fabric.hardware().kinds[0])?
-                .name
                 .clone();
+        let ports = Vec::from_iter(ports.iter().map(|port| format!(".{0}({0})", port.name)));
         let mut files = modules(&emitter, &[]);
         files.retain(|(path, _)| path.starts_with("rtl/"));
         let mut defines = format!("-DDUT={top} {}", self.defines);
@@ -116,7 +128,8 @@ impl Proof {
         let script = Script { paths, defines }.to_string();
         files.extend([
             ("monitors.sv".into(), include_str!("../templates/proofs/monitors.sv").into()),
-            ("bench.sv".into(), self.bench.into()),
+            ("axi.sv".into(), include_str!("../templates/proofs/axi.sv").into()),
+            ("bench.sv".into(), self.bench.replace("PORTS", &ports.join(", "))),
             ("proof.sby".into(), script),
             ("abc.sh".into(), include_str!("../templates/proofs/abc.sh").into()),
         ]);

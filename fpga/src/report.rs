@@ -1,5 +1,6 @@
 //! What the commands of this crate are asked for, and what they give back.
 
+use crate::UserDesign;
 use crate::flow::cells::Usage;
 use crate::flow::timing::CriticalPath;
 use flitsmith_base::{Error, Source, check_results_folder};
@@ -24,6 +25,8 @@ pub struct Options<'a> {
     pub check_netlist: bool,
     /// A router's cost includes its adapters, link layers and registers.
     pub whole_node: bool,
+    /// What takes the place of the self-test.
+    pub design: Option<UserDesign<'a>>,
 }
 
 impl Options<'_> {

@@ -1,46 +1,19 @@
-//! The two top levels of a board: the fabric beside its self-test, and that with a clock and pins.
+//! A board's fabric beside its self-test.
 
 use crate::Placement;
+use crate::board_top::Design;
 use crate::description::Description;
-use askama::Template;
 use flitsmith_base::{Error, ErrorKind};
-use flitsmith_constraints::{Active, Board, ClockSource, Family, Pin, Pll, Pull};
+use flitsmith_constraints::Active;
 use flitsmith_formats::self_test_map::{MOST_ENDPOINTS, SelfTestParams};
-use flitsmith_gen::emit::{Domain, MemberId, Role, Share, StreamId, Top, known, literal, modules};
-use flitsmith_hdl::{CablePort, Emitter, Module, ModulePort, PowerOnPort, SelfTestPort};
+use flitsmith_gen::emit::{Domain, MemberId, Role, Share, StreamId, Top, known, literal};
+use flitsmith_hdl::{CablePort, Emitter, ModulePort, SelfTestPort};
 use flitsmith_net::{Port, RouterId};
 use std::collections::HashMap;
 
 pub(crate) const BAUD: u32 = 115_200;
 /// The self-test's LEDs.
 const LEDS: usize = 4;
-
-#[derive(Template)]
-#[template(path = "pll.v")]
-struct PllCell<'a> {
-    name: &'a str,
-    board: &'a Board,
-    source: ClockSource,
-}
-
-impl PllCell<'_> {
-    /// The loop filter of an iCE40, by the rate at its phase detector.
-    fn filter_range(pll: &Pll) -> usize {
-        1 + [17.0, 26.0, 44.0, 66.0, 101.0].iter().filter(|&&mhz| pll.detector_mhz >= mhz).count()
-    }
-}
-
-/// The Verilog of one board.
-pub(crate) struct Design {
-    /// Paths and texts, `files.f` and the pin constraints among them.
-    pub files: Vec<(String, String)>,
-    /// All but the PLL and the reset.
-    pub core: Module,
-    pub top: Module,
-    /// The names of a module and of a file.
-    pub pll: String,
-    pub constraints: String,
-}
 
 /// The ends of links whose frames the self-test can spoil, in the order of their indices.
 pub(crate) fn spoilable(share: &Share) -> Vec<(RouterId, Port)> {
@@ -140,40 +113,12 @@ impl Placement<'_> {
         let (mut share, board, source) = (self.share(part), &self.boards[part], self.clocks[part]);
         // Every endpoint has a checker, whichever way its user's streams go.
         (share.params.has_flips, share.params.send_only) = (true, Vec::new());
-        let (name, mut pins) = (share.name(), self.link_pins(part)?);
+        (share.has_every_turn, share.params.has_short_egress) = (true, false);
+        let name = share.name();
         let mut emitter = Emitter::new(&name);
         let mut own_ports = HashMap::new();
         let [inner, core] = core(&share, source.mhz, &mut emitter, &mut own_ports)?;
-        let pll_name = format!("{name}_pll");
-        let ports = vec![
-            ModulePort::new("osc", 1, true, "From the board's oscillator."),
-            ModulePort::new("clk", 1, false, "The fabric's clock."),
-            ModulePort::new("locked", 1, false, "That clock is stable."),
-        ];
-        let pll_cell = Module {
-            text: PllCell { name: &pll_name, board, source }.to_string(),
-            name: pll_name.clone(),
-            ports,
-        };
-        let mut top = Top::new(
-            format!("{name}_board"),
-            "A board's top level: its clock, its reset and its pins.",
-        );
-        top.add("pll".into(), &pll_cell, |top, port| match port.is_input {
-            true => top.port(port.name.clone(), port, Role::Other),
-            false => top.wire(port.name.clone(), 1),
-        });
-        let rests_high = board.button.as_ref().is_some_and(|button| button.active == Active::Low);
-        top.add("power_on".into(), emitter.power_on(rests_high)?, |top, port| {
-            match known(port.field()) {
-                PowerOnPort::Rst => top.wire(port.name.clone(), 1),
-                PowerOnPort::Button if board.button.is_some() => {
-                    top.port(port.name.clone(), port, Role::Other)
-                }
-                PowerOnPort::Button => literal(&0u8.into(), 1),
-                PowerOnPort::Clk | PowerOnPort::Locked => port.name.clone(),
-            }
-        });
+        let (mut top, pll) = self.frame(part, &name, &mut emitter)?;
         let leds = board.leds.pins.len().min(LEDS);
         top.nest("core".into(), &core, |top, port| match own_ports.get(&port.name) {
             Some(SelfTestPort::BitCycles) => literal(
@@ -195,25 +140,7 @@ impl Placement<'_> {
             _ => top.forward(port),
         });
 
-        pins.extend([
-            Pin::new("uart_tx", &board.uart.tx, Pull::None),
-            Pin::new("uart_rx", &board.uart.rx, Pull::Up),
-        ]);
-        pins.extend(
-            (0..leds)
-                .map(|index| Pin::new(format!("led{index}"), &board.leds.pins[index], Pull::None)),
-        );
-        pins.extend(board.button.iter().map(|button| Pin::new("button", &button.pin, button.pull)));
-        for (port, _, level) in board.held_pins() {
-            let held = emitter.held(level == Active::High)?;
-            top.add(format!("{port}_driver"), held, |top, like| {
-                top.port(port.clone(), like, Role::Other)
-            });
-        }
-        let (inner, core, top, constraints) =
-            (inner.module(), core.module(), top.module(), board.constraints(&pins));
-        let mut files = modules(&emitter, &[inner, core.clone(), pll_cell, top.clone()]);
-        files.push(constraints.clone());
-        Ok(Design { files, core, top, pll: pll_name, constraints: constraints.0 })
+        let (core, inner) = (core.module(), inner.module());
+        self.finish(part, (top, pll), core, vec![inner], emitter)
     }
 }

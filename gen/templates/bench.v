@@ -16,7 +16,7 @@ module {{ name }}_tb;
 
     reg clk = 0;
     reg rst = 1;
-    integer delivered = 0;
+    integer delivered = {% if receive_only.is_empty() %}0{% else %}{{ receive_only.len() }} * FRAMES{% endif %};
     integer quiet = 0;
 
     always #5 clk = !clk;
@@ -54,7 +54,7 @@ module {{ name }}_tb;
     genvar e;
     generate for (e = FIRST; e < FIRST + COUNT; e = e + 1) begin : at
         integer seed = e;
-        integer frames_sent = 0, beats_sent = 0, frames_seen = 0, beats_seen = 0;
+        integer frames_sent = {% for id in receive_only %}e == {{ id }} ? FRAMES : {% endfor %}0, beats_sent = 0, frames_seen = 0, beats_seen = 0;
         reg s_tvalid = 0, m_tready = 0, must_drop = 0;
         reg [ID-1:0] sender;
         wire s_tready, s_dropped, m_tvalid, m_tlast, m_error;

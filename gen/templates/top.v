@@ -10,6 +10,15 @@ module {{ name }} (
 {%- for wire in wires %}
     wire {{ wire.range() }}{{ wire.name }};
 {%- endfor %}
+{%- if !unread.is_empty() %}
+
+    // Lint tools know this name.
+    wire unused = &{
+    {%- for bits in unread %}
+        {{ bits }},
+    {%- endfor %}
+        1'b0};
+{%- endif %}
 {% for instance in instances %}
     {{ instance.module }} {{ instance.name }} (
     {%- for (port, value) in instance.connections %}

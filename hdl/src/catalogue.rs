@@ -1,12 +1,12 @@
 //! The modules that can be emitted on their own.
 
-use crate::interface::edge;
+use crate::interface::{bus, edge};
 use crate::rtl::emit::{Emitter, Module};
 use crate::{collective, fixture, interface, link, management, node, parts, router, self_test};
 use flitsmith_base::Error;
 use flitsmith_formats::{
-    BeatShape, CollectiveParams, FabricParams, ManagementParams, NodeParams, RetryParams, Stage,
-    self_test_map,
+    BeatShape, BusParams, BusShape, BusStage, CollectiveParams, FabricParams, ManagementParams,
+    NodeParams, RetryParams, Stage, self_test_map,
 };
 
 impl Emitter {
@@ -32,17 +32,21 @@ impl Emitter {
     /// Adds a stage of a user's stream, for beats that arrive in `shape`.
     pub fn stage(
         &mut self,
-        stage: Stage,
+        stage: &Stage,
         shape: BeatShape,
         instance: &str,
     ) -> Result<&Module, Error> {
-        match stage {
+        match *stage {
+            Stage::Renumber(ref numbers) => {
+                self.emit(&edge::Renumberer::new(shape, numbers), instance)
+            }
             Stage::Widen(ratio) => self.emit(&edge::Widener::new(shape, ratio), instance),
             Stage::Narrow(ratio) => self.emit(&edge::Narrower::new(shape, ratio), instance),
             Stage::Cross { waits } => self.emit(&edge::Crossing::new(shape, waits), instance),
             Stage::Spread(lane_bytes) => {
                 self.emit(&edge::UserSpreader::new(shape, lane_bytes), instance)
             }
+            Stage::Drain(timeout) => self.emit(&edge::Drain::new(shape, timeout), instance),
             Stage::Merge => self.emit(&edge::UserMerger::new(shape), instance),
             Stage::Buffer(bytes, memory) => {
                 self.emit(&edge::ReceiveBuffer::new(shape, bytes, memory), instance)
@@ -50,6 +54,34 @@ impl Emitter {
             Stage::Store(largest, memory) => {
                 self.emit(&edge::FrameStore::new(shape, largest, memory), instance)
             }
+        }
+    }
+
+    /// Adds a stage of a user's bus, between buses of these widths.
+    pub fn bus_stage(
+        &mut self,
+        buses: &BusParams,
+        stage: &BusStage,
+        [from, to]: [BusShape; 2],
+        instance: &str,
+    ) -> Result<&Module, Error> {
+        let transactions = buses.transactions;
+        match *stage {
+            BusStage::Manager { ref windows, timeout } => {
+                self.emit(&bus::ManagerInterface::new(buses, from, windows, timeout), instance)
+            }
+            BusStage::Subordinate { window, timeout } => {
+                self.emit(&bus::SubordinateInterface::new(buses, to, window, timeout), instance)
+            }
+            BusStage::Upsize => self.emit(&bus::Upsizer::new(from, to, transactions), instance),
+            BusStage::Downsize => self.emit(&bus::Downsizer::new(from, to, transactions), instance),
+            BusStage::FromWishbone { is_pipelined } => {
+                self.emit(&bus::WishboneManager::new(to, is_pipelined, transactions), instance)
+            }
+            BusStage::ToWishbone { is_pipelined } => {
+                self.emit(&bus::WishboneSubordinate::new(from, is_pipelined), instance)
+            }
+            BusStage::WholeWords => self.emit(&bus::WholeWords::new(from), instance),
         }
     }
 
@@ -103,12 +135,8 @@ impl Emitter {
     }
 
     /// Adds the adapters of one endpoint alone.
-    pub fn adapters(
-        &mut self,
-        fabric: &FabricParams,
-        buffer_flits: usize,
-    ) -> Result<&Module, Error> {
-        self.emit(&interface::Adapters::new(fabric, buffer_flits), "dut")
+    pub fn adapters(&mut self, fabric: &FabricParams, node: &NodeParams) -> Result<&Module, Error> {
+        self.emit(&interface::Adapters::new(fabric, node, 0), "dut")
     }
 
     /// Adds the two halves of link retry: the sender, and the receiver.

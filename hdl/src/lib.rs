@@ -20,6 +20,7 @@ mod self_test;
 pub use bundles::StreamSignal;
 pub use collective::CollectiveSignal;
 pub use fixture::FixturePort;
+pub use interface::bus::{BusPort, BusSignal};
 pub use interface::edge::{BeatField, StagePort};
 pub use link::{CablePort, SerialPort};
 pub use management::BridgePort;

@@ -105,7 +105,7 @@ impl Node {
             m_axis: many(node.endpoints * fabric.router.message_classes, || StreamOut::new(fabric)),
             link: node.links.iter().map(|&link| Cable::new(fabric, link)).collect(),
             router: Router::new(fabric, node),
-            endpoint: many(node.endpoints, || Adapters::new(fabric, node.endpoint_buffer_flits)),
+            endpoint: (0..node.endpoints).map(|port| Adapters::new(fabric, node, port)).collect(),
             weighted_round_robin: optional(!fabric.router.class_weights.is_empty(), || {
                 WeightedRoundRobin::new(&fabric.router.class_weights)
             }),

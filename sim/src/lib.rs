@@ -23,7 +23,7 @@ mod workload;
 
 pub use campaign::sweep::{Curve, JobPoint, Point, Sweep};
 pub use campaign::{
-    Verdict, simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, verify,
+    Verdict, simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, trace_rtl, verify,
 };
 pub use check::{
     ClassFigures, Details, JobFigures, Latency, LinkLoad, Messages, Mismatch, Packets, PortHistory,

@@ -62,11 +62,12 @@ impl Spec {
     }
 
     /// One router's banks take most of an FPGA's block RAM. So a network of several has them only if
-    /// its spec asks for deep buffers. Format 1 and BookSim have no banks.
+    /// its spec asks for deep buffers. The same holds with buses, whose frames go to one endpoint at a
+    /// time. Format 1 and BookSim have no banks.
     fn gains_from_banks(&self, network: &Network) -> bool {
         let is_deep = match self.has_key("router.buffer_flits") {
             true => self.buffers.flits[0] >= DEEP[0],
-            false => network.router_count() == 1,
+            false => network.router_count() == 1 && self.streams.buses().next().is_none(),
         };
         is_deep
             && network.max_radix() >= LEAST_BANKED_RADIX

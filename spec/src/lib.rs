@@ -4,6 +4,7 @@
 mod boards;
 mod booksim;
 mod buffers;
+mod buses;
 mod collective;
 mod entries;
 mod families;
@@ -21,6 +22,7 @@ mod topology;
 pub use boards::{Boards, PartSpec};
 pub use booksim::{BookSim, BookSimClass, OnOff, ReadWrite};
 use buffers::Buffers;
+pub use buses::{BusRole, BusSpec, Classes, Protocol};
 pub use collective::{Collective, TreeSpec};
 use entries::Entries;
 pub use families::Family;
@@ -75,6 +77,7 @@ pub struct Spec {
     shape: Shape,
     router: RouterParams,
 
+    classes: Classes,
     vcs: Option<usize>,
     buffers: Buffers,
     routing: RoutingSpec,
@@ -119,7 +122,7 @@ impl Spec {
 
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffers = Buffers::read(reader);
-        let router = router::read(reader, vcs, format);
+        let router = router::read(reader, format);
         let routing = RoutingSpec::read(
             reader,
             base,
@@ -144,12 +147,16 @@ impl Spec {
         let boards = Boards::read(reader);
         let collective = Collective::read(reader, router.data_bits);
         let streams = Streams::read(reader, &router);
+        // Buses add classes, once the network is known.
+        let final_vcs = vcs.filter(|_| streams.buses().next().is_none());
+        router::check_vcs(reader, final_vcs, router.message_classes);
         named.into_iter().for_each(|(key, value)| reader.note(&key, value));
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
         Ok(Self {
             name,
             shape,
+            classes: Classes { streams: router.message_classes, requests: 0, replies: 0 },
             router,
             vcs,
             buffers,
@@ -205,6 +212,11 @@ impl Spec {
     /// The keys of `[router]` that do not depend on the network.
     pub fn router(&self) -> &RouterParams {
         &self.router
+    }
+
+    /// What each message class is for.
+    pub fn classes(&self) -> Classes {
+        self.classes
     }
 
     /// `router.vcs`, if the user has fixed it.
@@ -374,9 +386,9 @@ fn read_format(entries: &Entries) -> Result<Option<usize>, Error> {
 fn read_name(reader: &mut Reader) -> String {
     let name = reader.identifier("name", "fabric".into());
     let is_port = ["clk", "rst", "irq"].contains(&name.as_str())
-        || ["s_axis_", "m_axis_", "s_axil_", "s_coll_", "m_coll_"]
+        || ["axis", "axil", "axi", "wb", "coll"]
             .iter()
-            .any(|prefix| name.starts_with(prefix));
+            .any(|kind| ['s', 'm'].iter().any(|side| name.starts_with(&format!("{side}_{kind}_"))));
     if is_verilog_keyword(&name) || is_port {
         let problem = format!("the name {name:?} is a Verilog keyword or a port of the fabric");
         reader.refuse("name", problem, format!("choose another, such as \"my_{name}\""));

@@ -96,6 +96,11 @@ impl<'a> Reader<'a> {
         Some(chosen)
     }
 
+    /// The value of `key` as it was written, if it was. This does not make the key known.
+    pub(super) fn given(&self, key: &str) -> Option<&Value> {
+        self.entries.get(key).map(|entry| &entry.value)
+    }
+
     /// Where the value of `key` was written, if it was.
     pub fn place(&self, key: &str) -> Option<(Arc<Source>, Range<usize>)> {
         self.entries.get(key).map(|entry| (entry.source.clone(), entry.value_span.clone()))
@@ -210,10 +215,7 @@ impl<'a> Reader<'a> {
     pub fn count(&mut self, key: &str) -> usize {
         let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty).then_some(());
         self.optional(key, &format!("tables, each headed `[[{key}]]`"), is_empty);
-        let places = self.entries.iter().filter_map(|entry| place_in_list(&entry.key));
-        let indices: BTreeSet<_> =
-            places.filter(|(list, _)| *list == key).map(|(_, index)| index).collect();
-        let mut count = (0..).take_while(|index| indices.contains(index)).count();
+        let mut count = self.tables(key);
         if count > MOST_TABLES {
             let problem = format!("there are {count} `[[{key}]]`; the limit is {MOST_TABLES}");
             self.refuse(key, problem, "leave out those that need no description");
@@ -221,6 +223,14 @@ impl<'a> Reader<'a> {
         }
         (0..count).for_each(|index| self.note(&format!("{key}[{index}]"), Map::new()));
         count
+    }
+
+    /// The same without checking or noting them.
+    pub(super) fn tables(&self, key: &str) -> usize {
+        let places = self.entries.iter().filter_map(|entry| place_in_list(&entry.key));
+        let indices: BTreeSet<_> =
+            places.filter(|(list, _)| *list == key).map(|(_, index)| index).collect();
+        (0..).take_while(|index| indices.contains(index)).count()
     }
 
     /// Numbers below `end`, and ranges of them, such as `[0, 2, "8-15"]`.
@@ -241,8 +251,8 @@ impl<'a> Reader<'a> {
 
     /// A width in bits, which is a whole number of bytes.
     pub fn width(&mut self, key: &str, default: usize) -> usize {
-        let bytes = |value: &Value| within(value, &(8..=512)).filter(|bits| bits % 8 == 0);
-        let bits = self.optional(key, "a multiple of 8 from 8 to 512", bytes).unwrap_or(default);
+        let bytes = |value: &Value| within(value, &(8..=1024)).filter(|bits| bits % 8 == 0);
+        let bits = self.optional(key, "a multiple of 8 from 8 to 1024", bytes).unwrap_or(default);
         self.note(key, bits);
         bits
     }

@@ -1,7 +1,7 @@
 //! The keys of `[router]` that go straight to the hardware and the model.
 
-use crate::pipeline;
 use crate::reader::Reader;
+use crate::{buses, pipeline};
 use flitsmith_formats::{Memory, MemoryChoice, RouterParams};
 
 pub(crate) const MOST_CLASSES: usize = 8;
@@ -12,20 +12,24 @@ const MEMORIES: [(&str, MemoryChoice); 3] = [
     ("block", MemoryChoice::Always(Memory::Block)),
 ];
 
-/// `vcs` is `router.vcs`, if the spec gives it, and `format` is the spec's own.
-pub(crate) fn read(reader: &mut Reader, vcs: Option<usize>, format: Option<usize>) -> RouterParams {
-    let message_classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
-    if let Some(vcs) = vcs.filter(|vcs| vcs % message_classes != 0) {
-        let problem =
-            format!("{vcs} VCs cannot be shared equally by {message_classes} message classes");
-        let fix = format!("give a multiple of {message_classes}, or leave the key out");
+/// Refuses a `router.vcs` that the message classes cannot share.
+pub(crate) fn check_vcs(reader: &mut Reader, vcs: Option<usize>, classes: usize) {
+    if let Some(vcs) = vcs.filter(|vcs| vcs % classes != 0) {
+        let problem = format!("{vcs} VCs cannot be shared equally by {classes} message classes");
+        let fix = format!("give a multiple of {classes}, or leave the key out");
         reader.refuse("router.vcs", problem, fix);
     }
+}
+
+/// `format` is the spec's own.
+pub(crate) fn read(reader: &mut Reader, format: Option<usize>) -> RouterParams {
+    let message_classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
+
     let fix =
         "remove it; `synth` chooses the cells, and a flow of your own can define FLITSMITH_ECP5";
     reader.retired("router.crossbar", &[("portable", ()), ("ecp5", ())], format, fix);
     RouterParams {
-        data_bits: reader.width("router.data_bits", 64),
+        data_bits: reader.width("router.data_bits", buses::default_data_bits(reader)),
         user_bits: reader.number_or("router.user_bits", 0..=64, 0),
         message_classes,
         class_weights: class_weights(reader, message_classes),

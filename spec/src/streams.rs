@@ -1,9 +1,13 @@
-//! The keys that shape the user's streams at single endpoints.
+//! The keys of single endpoints.
 
+use super::buses::{BusRole, BusSpec};
 use super::reader::Reader;
 use flitsmith_formats::RouterParams;
 use flitsmith_net::limits;
+use serde_json::Value;
 use std::collections::HashSet;
+
+const HIGHEST_NUMBER: usize = 65_535;
 
 /// The keys of one `[[endpoint]]`.
 #[derive(Clone, Debug)]
@@ -12,7 +16,13 @@ pub struct EndpointSpec {
     pub name: Option<String>,
     /// The router that it is on.
     pub router: Option<usize>,
-    /// The width of its `tdata`.
+    /// Its `tdest`, if that is pinned.
+    pub number: Option<usize>,
+    /// The names or numbers of the only endpoints that it sends to.
+    pub reaches: Option<Vec<String>>,
+    /// The bus that it has in place of streams.
+    pub bus: Option<BusSpec>,
+    /// The width of its data.
     pub data_bits: usize,
     /// `None` for the fabric's own.
     pub clock: Option<String>,
@@ -42,8 +52,14 @@ impl Streams {
     /// The bytes of a flit that need a `tuser` of their own, if beats of some endpoint share a flit.
     pub fn lane_bytes(&self, router: &RouterParams) -> Option<usize> {
         let data_bits = router.data_bits;
-        let lane_bits = self.endpoints.iter().map(|it| it.data_bits).fold(data_bits, gcd);
+        let streams = self.endpoints.iter().filter(|it| it.bus.is_none());
+        let lane_bits = streams.map(|it| it.data_bits).fold(data_bits, gcd);
         (router.user_bits > 0 && lane_bits < data_bits).then_some(lane_bits / 8)
+    }
+
+    /// The buses of those that have one.
+    pub fn buses(&self) -> impl Iterator<Item = BusSpec> {
+        self.endpoints.iter().filter_map(|it| it.bus)
     }
 
     pub(super) fn read(reader: &mut Reader, router: &RouterParams) -> Self {
@@ -64,7 +80,25 @@ impl Streams {
                 );
             }
         }
+        let mut taken = HashSet::new();
+        for (index, number) in endpoints.iter().map(|it| it.number).enumerate() {
+            if let Some(number) = number.filter(|&number| !taken.insert(number)) {
+                let (key, fix) = (format!("endpoint[{index}].number"), "give it another");
+                reader.refuse(&key, format!("the number {number} is taken"), fix);
+            }
+        }
         Self { endpoints }
+    }
+}
+
+/// One name or number, or a list of them.
+fn names(value: &Value) -> Option<Vec<String>> {
+    let name = |it: &Value| {
+        it.as_str().map(|it| it.trim().into()).or(it.as_u64().map(|it| it.to_string()))
+    };
+    match value {
+        Value::Array(all) if !all.is_empty() => all.iter().map(name).collect(),
+        one => Some(vec![name(one)?]),
     }
 }
 
@@ -80,6 +114,9 @@ impl EndpointSpec {
         Self {
             name,
             router,
+            number: None,
+            reaches: None,
+            bus: None,
             data_bits,
             clock,
             sends: true,
@@ -129,10 +166,27 @@ impl EndpointSpec {
             );
         }
         let router = reader.optional_number(&key("router"), 0..=limits::ROUTERS - 1);
+        let (bus, bus_bits) = BusSpec::read(reader, index, data_bits).unzip();
+        let of_streams = [
+            ("direction", !(sends && receives)),
+            ("largest_frame", largest_frame.is_some()),
+            ("receive_buffer", receive_buffer.is_some()),
+        ];
+        for (name, _) in of_streams.into_iter().filter(|it| it.1 && bus.is_some()) {
+            reader.needs(&key(name), "protocol = \"stream\"");
+        }
+        let reaches = reader.optional(&key("reaches"), r#"a list such as ["ram", 3]"#, names);
+        if reaches.is_some() && (!sends || bus.is_some_and(|it| it.role != BusRole::Manager)) {
+            let problem = "only a manager or the source of a stream has `reaches`".into();
+            reader.refuse(&key("reaches"), problem, "move it to the endpoint that sends");
+        }
         Self {
             name,
             router,
-            data_bits: reader.width(&key("data_bits"), data_bits),
+            number: reader.optional_number(&key("number"), 0..=HIGHEST_NUMBER),
+            reaches,
+            bus,
+            data_bits: bus_bits.unwrap_or_else(|| reader.width(&key("data_bits"), data_bits)),
             clock,
             sends,
             receives,

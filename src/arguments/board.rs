@@ -14,6 +14,18 @@ pub struct SynthArgs {
     /// The folder for the bitstreams, the scripts and the logs
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
+    /// Build this module of yours, which holds the fabric, in place of the self-test
+    #[arg(long, value_name = "MODULE", requires = "source", conflicts_with_all = ["router_id", "check_netlist"])]
+    pub top: Option<String>,
+    /// With --top: your Verilog (.v, .sv), and the files that it includes or reads
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "top")]
+    pub source: Vec<PathBuf>,
+    /// With --top: the pins of your other ports, as LPF, PCF or CST
+    #[arg(long, value_name = "FILE", requires = "top")]
+    pub constraints: Option<PathBuf>,
+    /// With --top: the part that it holds, if the fabric has several
+    #[arg(long, value_name = "NAME", requires = "top")]
+    pub part: Option<String>,
     /// Give the area and clock rate of this router alone, and no bitstream
     #[arg(long, value_name = "N")]
     pub router_id: Option<usize>,

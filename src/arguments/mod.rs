@@ -140,6 +140,9 @@ pub struct SimArgs {
     /// The Rust model, or the Verilog in Verilator; both give the same figures
     #[arg(long, value_enum, ignore_case = true, default_value = "model")]
     pub engine: Engine,
+    /// With --engine rtl: also write every signal to waveform.vcd in the output folder
+    #[arg(long, requires = "output", conflicts_with = "assembly")]
+    pub waveform: bool,
     #[command(flatten)]
     pub details: DetailArgs,
     #[command(flatten)]

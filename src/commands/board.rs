@@ -3,7 +3,7 @@ use crate::arguments::{BoardCommand, RigArgs, SynthArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::Error;
 use flitsmith_fpga::{
-    Answer, Boards, Options, Placement, Rig, Trial, Wiring, build, flash, router_cost,
+    Answer, Boards, Options, Placement, Rig, Trial, UserDesign, Wiring, build, flash, router_cost,
 };
 use serde_json::json;
 use std::time::Instant;
@@ -17,10 +17,14 @@ fn outcome(Answer { text, json, failure }: Answer) -> Outcome {
 
 pub fn synth(arguments: &SynthArgs, console: &Console) -> Result<Outcome, Error> {
     let &SynthArgs { force, seeds, synth_only, check_netlist, whole_node, .. } = arguments;
-    let (options, board) = (
-        Options { folder: &arguments.output, force, seeds, synth_only, check_netlist, whole_node },
-        arguments.board.as_deref(),
-    );
+    let design = arguments.top.as_deref().map(|top| UserDesign {
+        top,
+        sources: &arguments.source,
+        constraints: arguments.constraints.as_ref(),
+        part: arguments.part.as_deref(),
+    });
+    let (folder, board) = (&arguments.output, arguments.board.as_deref());
+    let options = Options { folder, force, seeds, synth_only, check_netlist, whole_node, design };
     on_fabric(load(&arguments.spec, console)?, console, |fabric| match arguments.router_id {
         Some(id) => router_cost(fabric, id, board, &options, console).map(outcome),
         None => build(&Placement::new(fabric, board)?, &options, console).map(outcome),

@@ -1,21 +1,25 @@
 use super::{load, on_fabric, read_workload, warn_of_short_run};
 use crate::arguments::{DetailArgs, Engine, SimArgs, VerifyArgs};
 use crate::console::{Console, Outcome};
-use flitsmith_base::{Content, Error, check_results_folder, write_contents};
+use flitsmith_base::{Content, Error, OnDisk, Scratch, check_results_folder, write_contents};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::StoredFolder;
 use flitsmith_report::{PAGE, Page};
 use flitsmith_sim::rtl::{compiler_version, verilator_version};
-use flitsmith_sim::{Details, Report, Rtl, Run, simulate, simulate_rtl};
+use flitsmith_sim::{Assembly, Details, Report, Rtl, Run, simulate, simulate_rtl, trace_rtl};
 use serde_json::json;
 use std::path::Path;
 
 const INDEX: &str = "run.json";
 const MESSAGES: &str = "messages.csv";
 const PACKETS: &str = "packets.csv";
+const WAVEFORM: &str = "waveform.vcd";
 
 pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
-    check_output(&arguments.details)?;
+    if arguments.waveform && matches!(arguments.engine, Engine::Model) {
+        return Err(Error::input("only the Verilog has a waveform", "add `--engine rtl`"));
+    }
+    check_output(&arguments.details, arguments.waveform)?;
     let spec = load(&arguments.spec, console)?;
     let mut run = arguments.run.run(&spec)?;
     run.workload = read_workload(&arguments.workload, &arguments.run, console)?;
@@ -23,9 +27,14 @@ pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
         (arguments.details.output.is_some(), arguments.details.packets);
     on_fabric(spec, console, |fabric| {
         warn_of_short_run(fabric, &run, console);
-        let report = match arguments.engine {
-            Engine::Model => simulate(fabric, &run, console)?,
-            Engine::Rtl => {
+        let scratch = arguments.waveform.then(Scratch::new).transpose()?;
+        let waveform = scratch.as_ref().map(|folder| OnDisk(folder.path().join(WAVEFORM)));
+        let report = match (arguments.engine, &waveform) {
+            (Engine::Model, _) => simulate(fabric, &run, console)?,
+            (Engine::Rtl, Some(OnDisk(path))) => {
+                trace_rtl(&Rtl::new(fabric, Assembly::Top)?, &run, path, console)?
+            }
+            (Engine::Rtl, None) => {
                 simulate_rtl(&Rtl::new(fabric, arguments.run.assembly())?, &run, console)?
             }
         };
@@ -40,13 +49,15 @@ pub fn sim(arguments: &SimArgs, console: &Console) -> Result<Outcome, Error> {
         }
         let outcome = Outcome::new(&report, &report).failing(report.failure());
         let outcome = outcome.with(json!({ "engine": arguments.engine, "run": run }));
-        with_details(outcome, &arguments.details, (fabric, &run), &report)
+        with_details(outcome, &arguments.details, (fabric, &run), &report, waveform.as_ref())
     })
 }
 
-fn check_output(arguments: &DetailArgs) -> Result<(), Error> {
-    let names =
-        [&Details::FILES[..], &[PAGE, MESSAGES], &[PACKETS][..arguments.packets.into()]].concat();
+fn check_output(arguments: &DetailArgs, has_waveform: bool) -> Result<(), Error> {
+    let mut names = [&Details::FILES[..], &[PAGE, MESSAGES]].concat();
+    names.extend(
+        arguments.packets.then_some(PACKETS).into_iter().chain(has_waveform.then_some(WAVEFORM)),
+    );
     let check = |folder| check_results_folder(folder, INDEX, &names, arguments.force);
     arguments.output.as_deref().map_or(Ok(()), check)
 }
@@ -56,6 +67,7 @@ fn with_details(
     arguments: &DetailArgs,
     (fabric, run): (&Fabric, &Run),
     report: &Report,
+    waveform: Option<&OnDisk>,
 ) -> Result<Outcome, Error> {
     if let Some(folder) = &arguments.output {
         let mut result = outcome.json();
@@ -68,13 +80,20 @@ fn with_details(
         let records = records
             .into_iter()
             .filter_map(|(name, rows)| Some((name, rows.as_ref()? as &dyn Content)));
-        write_contents(folder, INDEX, result, texts.chain(records).collect(), arguments.force)?;
+        let waveform = waveform.map(|file| (WAVEFORM, file as &dyn Content));
+        write_contents(
+            folder,
+            INDEX,
+            result,
+            texts.chain(records).chain(waveform).collect(),
+            arguments.force,
+        )?;
     }
     Ok(outcome.with(arguments.details.then_some(&report.details)))
 }
 
 pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Error> {
-    check_output(&arguments.details)?;
+    check_output(&arguments.details, false)?;
     let folder = arguments.rtl.as_deref().map(open_whole).transpose()?;
     let (spec, files) = match &folder {
         Some(folder) if arguments.spec.spec.is_some() => {
@@ -116,7 +135,7 @@ pub fn verify(arguments: &VerifyArgs, console: &Console) -> Result<Outcome, Erro
         let outcome = outcome
             .with(json!({ "repeat": repeat, "run": run }))
             .with(rtl.into_coverage().map(|lines| json!({ "coverage": lines })));
-        with_details(outcome, &arguments.details, (fabric, &run), &verdict.report)
+        with_details(outcome, &arguments.details, (fabric, &run), &verdict.report, None)
     })
 }
 

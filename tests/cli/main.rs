@@ -3,6 +3,7 @@
 mod bad_input;
 mod board_sim;
 mod booksim;
+mod buses;
 mod classes;
 mod collective;
 mod crossings;
@@ -32,6 +33,7 @@ mod threads;
 mod throughput;
 mod traffic;
 mod user;
+mod user_design;
 mod verdicts;
 mod verilog;
 mod workloads;

@@ -65,6 +65,49 @@ cases! { holds_until:
     ], 1),
 }
 
+/// It fails with the bug.
+fn finds((proof, (module, old, new)): (&str, Bug)) {
+    let user = proven(proof);
+    user.edit(&format!("kept/{proof}/rtl/small_{module}.v"), old, new);
+    assert_eq!(failure(&user, proof)["holds"], false);
+}
+
+cases! { finds:
+    a_read_address_that_is_withdrawn => ("bus-subordinate", ("issuer", "ar_valid & ~arready", "1'b0")),
+    a_wishbone_read_that_passes_a_write => ("bus-from-pipelined", ("from_wishbone", "writes == were_writes", "1'b1")),
+}
+
+#[test]
+#[ignore = "takes ten minutes"]
+fn the_other_proofs_of_buses_fail_with_a_bug() {
+    let rows = [
+        (
+            "bus-manager-reads",
+            ("read_replies", "assign response_id = oldest_id", "assign response_id = request_id"),
+        ),
+        (
+            "bus-manager-writes",
+            ("write_replies", "assign response_id = oldest_id", "assign response_id = request_id"),
+        ),
+        (
+            "bus-upsize",
+            ("upsize_8_to_16", "to_w_last = write_walker_ends_burst", "to_w_last = 1'b1"),
+        ),
+        ("bus-downsize", ("downsize_16_to_8", "from_r_last = r_last", "from_r_last = 1'b1")),
+        ("bus-from-classic", ("from_wishbone", "is_busy | ack | err", "is_busy")),
+        ("bus-to-classic", ("to_wishbone", "from_arready = ends & ~writes", "from_arready = ends")),
+        (
+            "bus-to-pipelined",
+            ("to_wishbone", "assign to_stb = stb", "assign to_stb = cyc & ~to_stall"),
+        ),
+        (
+            "bus-whole-words",
+            ("whole_words", "begins & is_whole & ~data_is_sent", "begins & ~data_is_sent"),
+        ),
+    ];
+    rows.into_iter().for_each(finds);
+}
+
 #[test]
 #[ignore = "takes ten minutes"]
 fn every_proof_with_a_ram_fails_when_that_is_halved() {
@@ -76,7 +119,7 @@ fn every_proof_with_a_ram_fails_when_that_is_halved() {
     // `a_pooled_buffer_needs_all_of_each_ram` halves it in a larger pool.
     let links = "./buffer-pooled/rtl/small_lut_ram_2x2.v";
     assert!(listing.contains(links));
-    listing.lines().filter(|path| *path != links).for_each(|path| {
+    listing.lines().filter(|path| *path != links && !path.starts_with("./bus-")).for_each(|path| {
         rams.entry(path.split('/').nth(1).unwrap()).or_default().push(format!("kept/{path}"))
     });
     assert!(rams.len() >= 13);

@@ -4,7 +4,11 @@ use crate::user::{REPOSITORY, User, cases};
 
 /// The bench, and the arguments of `gen`.
 fn passes((bench, arguments): (&str, &str)) {
-    let user = User::new().with("PYTHONDONTWRITEBYTECODE", "1");
+    passes_for(User::new(), bench, arguments);
+}
+
+pub fn passes_for(user: User, bench: &str, arguments: &str) {
+    let user = user.with("PYTHONDONTWRITEBYTECODE", "1");
     user.json(&format!("gen -o out {arguments}"));
     let runner =
         shlex::try_quote(&format!("{REPOSITORY}/tests/cocotb/run.py")).unwrap().into_owned();
@@ -17,5 +21,6 @@ cases! { passes:
     each_clock_domain_is_reset_alone => ("resets", "tests/cases/streams.toml"),
     ends_of_one_width_and_their_buffers => ("widths", "topology.kind=crossbar topology.ports=2 router.data_bits=32 router.user_bits=1 \
         'endpoint=[{name=\"a\",direction=\"send\"},{name=\"b\",data_bits=24,receive_buffer=512}]'"),
-counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
+    pinned_numbers_and_reaches => ("pinned", "tests/cases/pinned.toml"),
+    counters_agree_with_the_traffic => ("counters", "examples/ring.toml link.retry=true management.enabled=true"),
 }

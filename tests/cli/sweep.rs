@@ -59,6 +59,8 @@ fn each_value_of_a_varied_key_gets_a_curve() {
     assert!(
         deep > 1.3 * shallow && number(&result, "/curves/3/points/0/accepted_min_source") < deep
     );
-    assert!(user.read("out/sweep.csv").contains(",accepted_min_source,settled,completion_cycles\n"));
+    assert!(
+        user.read("out/sweep.csv").contains(",accepted_min_source,settled,completion_cycles\n")
+    );
     assert!(user.complaint(2, "sweep --vary router.vcs -o out").contains("router.vcs=1,2,4"));
 }

@@ -9,7 +9,8 @@ use tempfile::TempDir;
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Those that take no value.
-const FLAGS: [&str; 12] = [
+const FLAGS: [&str; 13] = [
+    "--waveform",
     "--packets",
     "--whole-node",
     "--equal-buffers",

@@ -31,8 +31,17 @@ impl BeatShape {
     }
 }
 
+/// How a stage changes the number of a beat's endpoint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Renumbering {
+    /// Each number that it knows, and what it makes of that. Any other becomes all ones.
+    pub pairs: Vec<[usize; 2]>,
+    /// The width of the result.
+    pub bits: usize,
+}
+
 /// What a stage does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stage {
     /// Joins this many beats into one.
     Widen(usize),
@@ -51,17 +60,22 @@ pub enum Stage {
     Buffer(usize, MemoryChoice),
     /// Passes on only whole frames, of up to this many bytes.
     Store(usize, MemoryChoice),
+    /// Discards the frames for a sink that has taken nothing for this many cycles, a power of two.
+    Drain(usize),
+    /// Changes `tdest` or `tid`.
+    Renumber(Renumbering),
 }
 
 impl Stage {
     /// The shape of a beat that leaves it.
-    pub fn after(self, shape: BeatShape) -> BeatShape {
-        match self {
+    pub fn after(&self, shape: BeatShape) -> BeatShape {
+        match *self {
+            Self::Renumber(Renumbering { bits, .. }) => BeatShape { peer: bits, ..shape },
             Self::Widen(ratio) => BeatShape { bytes: shape.bytes * ratio, ..shape },
             Self::Narrow(ratio) => BeatShape { bytes: shape.bytes / ratio, ..shape },
             Self::Spread(lane_bytes) => BeatShape { lane_bytes: Some(lane_bytes), ..shape },
             Self::Merge => BeatShape { lane_bytes: None, ..shape },
-            Self::Cross { .. } | Self::Store(..) | Self::Buffer(..) => shape,
+            Self::Cross { .. } | Self::Store(..) | Self::Buffer(..) | Self::Drain(_) => shape,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The numbers that size the hardware. The reference model reads the same ones.
 
+mod bus;
 mod codes;
 mod edge;
 mod link;
@@ -10,6 +11,7 @@ mod routing;
 pub mod self_test_map;
 pub mod trees;
 
+pub use bus::*;
 pub use codes::*;
 pub use edge::*;
 pub use link::*;
@@ -59,6 +61,7 @@ pub struct FabricParams {
     pub max_radix: usize,
     /// Routes take at least two thirds of the turns from an input to an output.
     pub takes_most_turns: bool,
+
     /// A flit has a `tuser` for each of this many equal parts of its data, so that narrow beats which
     /// share it keep their own.
     pub user_lanes: usize,
@@ -66,6 +69,11 @@ pub struct FabricParams {
     pub send_only: Vec<usize>,
     /// The stages before some source can find a frame damaged or cut, so streams enter with `error`.
     pub sources_flag_errors: bool,
+    /// The highest value of `tdest` is no endpoint's, so that a stage can have a frame dropped.
+    pub has_spare_number: bool,
+    /// A sink's stream comes straight from its queue, a cycle sooner than from a register. A sink that
+    /// is always ready has no queue either, which saves another.
+    pub has_short_egress: bool,
     /// How many endpoints the fabric has.
     pub endpoints: usize,
     /// The radix of each digit of an address, lowest first. Digit 0 is the port at the last router.
@@ -242,6 +250,16 @@ impl FabricParams {
         pipeline.cycles_after_routing() + self.route_cuts(false)
     }
 
+    /// The cycles from when a beat is taken until a sink of the same router is shown it.
+    pub fn local_cycles(&self) -> usize {
+        4 + self.router_cycles() - usize::from(self.has_short_egress)
+    }
+
+    /// Whether the sink of a class at `port` of a node takes every beat at once, and so has no queue.
+    pub fn is_always_ready(&self, node: &NodeParams, port: usize, class: usize) -> bool {
+        self.has_short_egress && node.pausing_classes.get(port).is_some_and(|it| *it != Some(class))
+    }
+
     /// The slots that an output sends into.
     pub fn output_slots(&self, node: &NodeParams, port: usize) -> Slots {
         match port < node.endpoints {
@@ -294,7 +312,7 @@ impl FabricParams {
 
     /// The width of `tdest` and `tid`.
     pub fn id_bits(&self) -> usize {
-        index_bits(self.endpoints).max(1)
+        index_bits(self.endpoints + usize::from(self.has_spare_number)).max(1)
     }
 
     /// The width of `tkeep`.
@@ -359,6 +377,8 @@ pub struct NodeParams {
     pub endpoints: usize,
     /// Flits per VC at the input from an endpoint.
     pub endpoint_buffer_flits: usize,
+    /// With [`FabricParams::has_short_egress`], by endpoint: the one class whose sink can pause, if any.
+    pub pausing_classes: Vec<Option<usize>>,
     /// Its links.
     pub links: Vec<LinkParams>,
 }

@@ -5,6 +5,7 @@ mod netlist;
 
 pub use flash::flash;
 
+use crate::cabling::part_index;
 use crate::flow::cells::{SHRINK, Usage};
 use crate::flow::tools::{IVERILOG, YOSYS};
 use crate::flow::{Flow, back_end};
@@ -15,6 +16,7 @@ use flitsmith_constraints::Family;
 use flitsmith_formats::Stored;
 use rayon::prelude::*;
 use serde_json::json;
+use std::ops::Range;
 
 /// A miss within this share of the clock is tried again with another seed.
 const NEAR_MISS: f64 = 0.88;
@@ -47,6 +49,19 @@ impl Placement<'_> {
         ))
     }
 
+    /// All of them, or the one that a user's design holds.
+    fn wanted_parts(&self, options: &Options) -> Result<Range<usize>, Error> {
+        match options.design.as_ref().map(|user| user.part) {
+            Some(Some(name)) => part_index(self.fabric, name).map(|part| part..part + 1),
+            Some(None) if self.boards.len() > 1 => {
+                let names = Vec::from_iter(self.fabric.parts().iter().map(|it| it.name.as_str()));
+                let fix = format!("add ‹part› with one of: {}", names.join(", "));
+                Err(Error::input("the fabric has several parts, and a design holds one", fix))
+            }
+            _ => Ok(0..self.boards.len()),
+        }
+    }
+
     /// The folder of a part's files, if it needs one.
     fn prefix(&self, part: usize) -> String {
         let name = &self.fabric.parts()[part].name;
@@ -59,7 +74,11 @@ impl Placement<'_> {
         options: &Options,
         progress: &dyn Progress,
     ) -> Result<Built, Error> {
-        let (board, mhz, design) = (&self.boards[part], self.clocks[part].mhz, self.design(part)?);
+        let (board, mhz) = (&self.boards[part], self.clocks[part].mhz);
+        let design = match &options.design {
+            Some(user) => self.user_design(part, user)?,
+            None => self.design(part)?,
+        };
         let (name, mut built, mut flow) =
             (&self.fabric.parts()[part].name, Built::default(), Flow::new(board, &design.files)?);
         let prefix = self.prefix(part);
@@ -129,7 +148,7 @@ pub fn build(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Answer, Error> {
-    let (parts, cabling) = (0..placement.boards.len(), placement.cabling()?);
+    let (parts, cabling) = (placement.wanted_parts(options)?, placement.cabling()?);
     parts.clone().try_for_each(|part| placement.check_size(part))?;
     let prefixes: Vec<_> = parts.clone().map(|part| placement.prefix(part)).collect();
     options.check_folder(&prefixes, !options.synth_only)?;
@@ -147,7 +166,7 @@ pub fn build(
             tool.find()?;
         }
     }
-    let built = parts.into_par_iter().map(|part| placement.build(part, options, progress));
+    let built = parts.clone().into_par_iter().map(|part| placement.build(part, options, progress));
     let built: Vec<_> = built.collect::<Result<_, _>>()?;
     let failure = built.iter().find_map(|part| part.failure.clone());
     let (mut text, mut rows, mut files) = (
@@ -155,7 +174,7 @@ pub fn build(
         Vec::new(),
         Vec::from_iter(cabling.map(|(name, text)| (name, text.into()))),
     );
-    for (index, mut part) in built.into_iter().enumerate() {
+    for (index, mut part) in parts.zip(built) {
         if let Some(name) = part.bitstream.take_if(|_| failure.is_some()) {
             part.files.retain(|(path, _)| *path != name);
         }

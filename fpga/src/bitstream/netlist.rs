@@ -1,8 +1,8 @@
 //! Runs the self-test on the netlist that synthesis made, in Icarus.
 
+use crate::board_top::Design;
 use crate::flow::Flow;
 use crate::flow::tools::{IVERILOG, YOSYS};
-use crate::self_test::Design;
 use askama::Template;
 use flitsmith_base::{Error, ErrorKind};
 use flitsmith_constraints::{Active, Board, Family};

@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 pub(crate) const SHRINK: &str = "lower `router.data_bits`, `router.vcs` or the number of routers, or spread them with `[[part]]`";
 
 /// A piece of an instance's path, the part that has it, and what shrinks that. The first match counts.
-const PARTS: [(&str, &str, &str); 13] = [
+const PARTS: [(&str, &str, &str); 16] = [
+    (".bus_stage", "buses", "`data_bits`, or the number of AXI4 endpoints"),
+    (".edges.", "adapters", "`router.data_bits`"),
     ("self_test.", "self-test", "the number of endpoints"),
     ("_serial.", "links", "the number of links with retry"),
     ("engine", "collectives", "`collective.trees`, `.ops` or `.types`"),
@@ -21,6 +23,7 @@ const PARTS: [(&str, &str, &str); 13] = [
     (".buffer_", "buffers", "`router.buffer_flits`, or set `router.memory = \"block\"`"),
     ("flit", "crossbar", "`router.data_bits` or the radix"),
     ("tx_", "crossbar", "`router.data_bits` or the radix"),
+    ("user_design.", "your design", "your own logic"),
     ("", "allocation", "`router.vcs` or the radix"),
 ];
 
@@ -84,8 +87,14 @@ impl Cells {
         let cells_of = |module: &str| modules[module]["cells"].as_object().into_iter().flatten();
         let kind = |cell: &Value| cell["type"].as_str().unwrap_or_default().to_string();
         let cells: Vec<_> = cells_of(top).collect();
-        let part =
-            |name: &str| PARTS.iter().find(|(piece, ..)| name.contains(piece)).map(|it| it.1);
+        let part = |name: &str| {
+            let is_users = name.starts_with("user_design.")
+                && ![".core.", ".bus_stage", ".edges."].iter().any(|it| name.contains(it));
+            let fits = |(piece, ..): &&(&str, _, _)| {
+                name.contains(piece) && is_users == (*piece == "user_design.")
+            };
+            PARTS.iter().find(fits).map(|it| it.1)
+        };
         let is_state = |cell: &Value| {
             Usage { luts: 0, ..Usage::of(&kind(cell)) } != Usage::default()
                 || Usage::of(&kind(cell)).luts == 6

@@ -54,6 +54,15 @@ pub(crate) fn back_end(board: &Board) -> [Tool; 2] {
     }
 }
 
+/// The line of a Yosys script that reads a file. It can include the fabric's headers.
+fn read_command(path: &str) -> String {
+    match path.starts_with("rtl/") {
+        true => format!("read_verilog {path}\n"),
+        false if path.to_lowercase().ends_with(".sv") => format!("read_verilog -sv -I. {path}\n"),
+        false => format!("read_verilog -I. {path}\n"),
+    }
+}
+
 impl<'a> Flow<'a> {
     pub fn new(board: &'a Board, files: &[(String, String)]) -> Result<Self, Error> {
         let folder = Scratch::new()?;
@@ -123,11 +132,26 @@ impl<'a> Flow<'a> {
                     cells::SHRINK,
                 ))
             }
+            false
+                if self.kept.iter().any(|name| name.starts_with("src/"))
+                    && log.contains("ERROR:") =>
+            {
+                let fix = "correct your sources or constraints; `src/` stands for the folder of each source";
+                Err(Error::input(format!("`{program}` refuses the design:\n{end}"), fix))
+            }
             false => Err(failed(
                 ErrorKind::Tool,
                 format!("`{program}` failed ({}):\n{end}", output.status),
             )),
         }
+    }
+
+    /// The ports of each module in a user's `sources`, as Yosys lists them.
+    pub fn modules(&mut self, sources: &[String]) -> Result<Value, Error> {
+        let script = String::from_iter(sources.iter().map(|path| read_command(path)));
+        self.write("ports.ys", &format!("{script}blackbox *\nwrite_json ports.json\n"))?;
+        self.run(YOSYS.find()?, "-q ports.ys")?;
+        Ok(self.json("ports.json")?["modules"].take())
     }
 
     /// Synthesises the files in `files.f`. The module `apart` is not merged with the rest.
@@ -137,7 +161,7 @@ impl<'a> Flow<'a> {
             Family::Ecp5 => format!("verilog_defines -D{ECP5_CELLS}\n"),
             _ => String::new(),
         };
-        script.extend(sources.lines().map(|path| format!("read_verilog {path}\n")));
+        script.extend(sources.lines().map(read_command));
         script += &format!("setattr -mod -set keep_hierarchy 1 {apart}\n");
         let command = match self.board.fpga.family {
             Family::Ecp5 => "synth_ecp5",

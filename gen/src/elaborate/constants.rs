@@ -16,7 +16,7 @@ impl Fabric {
         Some(match port.field()? {
             NodePort::Id => (self.network().endpoints(router).start + index).into(),
             NodePort::Routes => self.table(router, index),
-            NodePort::Turns => self.hardware().turns[router.index()][index].0.into(),
+            NodePort::Turns => self.hardware().built_turns()[router.index()][index].0.into(),
             NodePort::Seed => Hardware::seed(router).into(),
             NodePort::Branch => self.branch(index, router),
             NodePort::Number => router.0.into(),

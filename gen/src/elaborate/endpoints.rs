@@ -1,8 +1,9 @@
 //! Gives each `[[endpoint]]` a place in the network.
 
-use crate::elaborate::Fabric;
+use crate::elaborate::{BusEndpoint, Fabric};
 use flitsmith_base::{Error, one_of};
-use flitsmith_net::{NetError, Network, Place, RouterId};
+use flitsmith_formats::word::index_bits;
+use flitsmith_net::{EndpointId, NetError, Network, Place, RouterId};
 use flitsmith_spec::{EndpointSpec, Spec};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,20 +32,22 @@ pub(crate) fn with_described(spec: &Spec, network: Network) -> Result<Network, N
     if counts == own { Ok(network) } else { network.with_endpoints(counts) }
 }
 
-/// By endpoint number: the index of its description. Those that name a router take its endpoints in
-/// order, and the others the lowest numbers that are left.
+/// Points `error` at the first of `keys` that the `[[endpoint]]` at `index` has.
+pub(super) fn refuse(spec: &Spec, index: usize, keys: &[&str], error: Error) -> Error {
+    let keys = Vec::from_iter(keys.iter().map(|key| format!("endpoint[{index}].{key}")));
+    spec.locate(error, &Vec::from_iter(keys.iter().map(String::as_str)))
+}
+
+/// By position: the index of its description. Those that name a router take its endpoints in order,
+/// and the others the lowest positions that are left. One with a `number` takes that if it can.
 pub(crate) fn place(spec: &Spec, network: &Network) -> Result<BTreeMap<usize, usize>, Error> {
     let (mut placed, mut described) =
         (BTreeMap::new(), Vec::from_iter(spec.streams().endpoints.iter().enumerate()));
-    described.sort_by_key(|(_, endpoint)| endpoint.router.is_none());
+    described.sort_by_key(|(_, endpoint)| (endpoint.router.is_none(), endpoint.number.is_none()));
     for (index, endpoint) in described {
-        let refuse = |problem, fix| {
-            spec.locate(
-                Error::input(problem, fix),
-                &[&format!("endpoint[{index}].router"), &format!("endpoint[{index}].name")],
-            )
-        };
-        let mut places = match endpoint.router {
+        let refuse =
+            |problem, fix| refuse(spec, index, &["router", "name"], Error::input(problem, fix));
+        let places = match endpoint.router {
             Some(router) if router >= network.router_count() => {
                 return Err(refuse(
                     format!("there is no router {router}"),
@@ -60,6 +63,7 @@ pub(crate) fn place(spec: &Spec, network: &Network) -> Result<BTreeMap<usize, us
                 "give this one a `router`".into(),
             )
         };
+        let mut places = endpoint.number.filter(|it| places.contains(it)).into_iter().chain(places);
         placed.insert(places.find(|id| !placed.contains_key(id)).ok_or_else(full)?, index);
     }
     Ok(placed)
@@ -69,6 +73,31 @@ impl Fabric {
     /// Whether an endpoint has a port into the fabric.
     pub fn sends(&self, endpoint: usize) -> bool {
         self.described(endpoint).is_none_or(|described| described.sends)
+    }
+
+    /// Whether the sink of a message class at an endpoint has no `tready`.
+    pub fn is_always_ready(&self, endpoint: usize, class: usize) -> bool {
+        let (router, hardware) =
+            (self.network().router_of(EndpointId::at(endpoint)), self.hardware());
+        let port = endpoint - self.network().endpoints(router).start;
+        hardware.fabric.is_always_ready(hardware.node(router), port, class)
+    }
+
+    /// Fails if the fabric is not built to carry frames from one endpoint to another.
+    pub fn check_reach(&self, source: usize, dest: usize) -> Result<(), Error> {
+        if self.access().reaches(source, dest) {
+            return Ok(());
+        }
+        let problem = format!("endpoint {source} cannot send to endpoint {dest}");
+        Err(Error::input(problem, "see the `direction`, `reaches` and `role` of both in the spec"))
+    }
+
+    /// Fails if some frame could not be answered.
+    pub fn check_replies(&self) -> Result<(), Error> {
+        let others = |&own| (0..self.network().endpoint_count()).map(move |other| [own, other]);
+        let pairs = self.descriptions.keys().flat_map(others).flat_map(|[a, b]| [[a, b], [b, a]]);
+        let mut asked = pairs.filter(|&[source, dest]| self.access().reaches(source, dest));
+        asked.try_for_each(|[source, dest]| self.check_reach(dest, source))
     }
 
     /// By endpoint, the flits that its port carries in a cycle of the fabric. `clocks` has the rates of
@@ -97,8 +126,21 @@ impl Fabric {
         self.descriptions.get(&endpoint).map(|&index| &self.spec().streams().endpoints[index])
     }
 
+    /// The bus of an endpoint, if it has one.
+    pub fn bus(&self, endpoint: usize) -> Option<&BusEndpoint> {
+        let all = &self.hardware().buses.as_ref()?.endpoints;
+        all.binary_search_by_key(&endpoint, |it| it.endpoint).ok().map(|index| &all[index])
+    }
+
     /// What stands for an endpoint in the names of the top level's ports.
-    pub(crate) fn port_name(&self, endpoint: usize) -> String {
-        self.described(endpoint).and_then(|it| it.name.clone()).unwrap_or(endpoint.to_string())
+    pub fn port_name(&self, endpoint: usize) -> String {
+        let name = self.described(endpoint).and_then(|it| it.name.clone());
+        name.unwrap_or(self.access().number(endpoint).to_string())
+    }
+
+    /// The width of `tdest` and `tid` at the user's ports.
+    pub(crate) fn number_bits(&self) -> usize {
+        let highest = self.access().highest_moved_number().unwrap_or(0);
+        index_bits(highest + 1).max(self.hardware().fabric.id_bits())
     }
 }

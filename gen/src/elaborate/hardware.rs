@@ -1,6 +1,9 @@
 //! Maps a routed network on to the parameters of its nodes.
 
+use crate::elaborate::access::Access;
+use crate::elaborate::buses::Buses;
 use crate::elaborate::routing_params::routing_params;
+use flitsmith_base::Error;
 use flitsmith_formats::{
     CollectiveParams, Entry, FabricParams, LinkParams, ManagementParams, Memory, MemoryChoice,
     NodeParams, RouterParams,
@@ -22,6 +25,10 @@ pub struct Hardware {
     pub kind_of: Vec<usize>,
     /// By router and input: the outputs that some route takes.
     pub turns: Vec<Vec<PortSet>>,
+    /// The same without those that no endpoint has a use for, if there are such.
+    used_turns: Option<Vec<Vec<PortSet>>>,
+    /// Its memory-mapped buses, if it has any.
+    pub buses: Option<Buses>,
     /// By router: the index of its part.
     pub part_of: Vec<usize>,
     /// The tables' levels, lowest digit first.
@@ -32,12 +39,12 @@ impl Hardware {
     pub(crate) fn new(
         spec: &Spec,
         network: &Network,
-        tables: &Tables,
-        proof: &Proof,
+        (tables, proof): (&Tables, &Proof),
         vcs: usize,
         part_of: Vec<usize>,
         descriptions: &BTreeMap<usize, usize>,
-    ) -> Self {
+        access: &Access,
+    ) -> Result<Self, Error> {
         let mut digit_levels = tables.levels().to_vec();
         digit_levels.sort_by_key(|level| level.stride);
         let digit_of = |level| 1 + digit_levels.iter().take_while(|lower| *lower != level).count();
@@ -69,11 +76,20 @@ impl Hardware {
             if is_writable { every_turn() } else { proof.turns(router) }
         };
         let turns: Vec<Vec<PortSet>> = network.routers().map(turns).collect();
-        let taken: usize = turns.iter().flatten().map(|outputs| outputs.len()).sum();
+        let used_turns = access.used_turns(network, (!is_writable).then_some(tables), &turns);
+
+        let taken: usize = used_turns
+            .as_ref()
+            .unwrap_or(&turns)
+            .iter()
+            .flatten()
+            .map(|outputs| outputs.len())
+            .sum();
         let possible: usize = turns.iter().map(|inputs| inputs.len().pow(2)).sum();
         let mut fabric = FabricParams {
             max_radix: network.max_radix(),
             takes_most_turns: 3 * taken >= 2 * possible,
+
             collective,
             vcs,
             queueing: spec.queueing(),
@@ -93,6 +109,8 @@ impl Hardware {
                 .any(|it| it.can_spoil(spec.router().ecc)),
             router: RouterParams { memory, ..router.clone() },
             has_flips: false,
+            has_spare_number: (0..network.endpoint_count()).any(|id| access.looks_up(id)),
+            has_short_egress: false,
             has_retry: spec.boards().parts.len() > 1
                 || links().any(|(_, link)| spec.link(link.class).retry),
 
@@ -112,14 +130,23 @@ impl Hardware {
             addresses: None,
             routing: routing_params(spec, network, tables, levels, vcs),
         };
+        let buses = Buses::new(spec, &fabric, descriptions, access)?;
+        if let Some(Buses { params, endpoints }) = &buses {
+            fabric.router.user_bits = params.tag_bits().max(router.user_bits);
+            fabric.has_short_egress = !params.is_lossy() && endpoints.len() == fabric.endpoints;
+        }
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let kind = |router| {
-            *known.entry(node_params(spec, network, &fabric, &part_of, router)).or_insert_with_key(
-                |node| {
-                    kinds.push(node.clone());
-                    kinds.len() - 1
-                },
-            )
+            let mut node = node_params(spec, network, &fabric, &part_of, router);
+            if let Some(buses) = buses.as_ref().filter(|_| fabric.has_short_egress) {
+                let own = buses.endpoints[network.endpoints(router)].iter();
+                node.pausing_classes =
+                    own.map(|it| it.window.map(|_| spec.classes().requests)).collect();
+            }
+            *known.entry(node).or_insert_with_key(|node| {
+                kinds.push(node.clone());
+                kinds.len() - 1
+            })
         };
         let kind_of = network.routers().map(kind).collect();
         if is_writable {
@@ -131,7 +158,8 @@ impl Hardware {
             let words = (stride * fabric.digits[1]).div_ceil(32);
             fabric.management.iter_mut().for_each(|management| management.table_words = words);
         }
-        let mut hardware = Self { fabric, kinds, kind_of, turns, part_of, digit_levels };
+        let mut hardware =
+            Self { fabric, kinds, kind_of, turns, used_turns, buses, part_of, digit_levels };
         let is_in_step = |router: RouterId| {
             let endpoints = network.endpoints(router);
             endpoints.is_empty() || endpoints.start == router.index() * most_endpoints
@@ -140,7 +168,12 @@ impl Hardware {
             let address = |endpoint| hardware.address(network, EndpointId::at(endpoint));
             hardware.fabric.addresses = Some((0..network.endpoint_count()).map(address).collect());
         }
-        hardware
+        Ok(hardware)
+    }
+
+    /// By router and input: the outputs that it has a way to.
+    pub fn built_turns(&self) -> &[Vec<PortSet>] {
+        self.used_turns.as_ref().unwrap_or(&self.turns)
     }
 
     /// The sizes of a router's node.
@@ -200,5 +233,10 @@ fn node_params(
         LinkParams { latency: inward + more, retry: bare.retry.map(|both| both + 2 * more), ..bare }
     });
     let endpoints = network.endpoints(router).len();
-    NodeParams { endpoints, endpoint_buffer_flits, links: links.collect() }
+    NodeParams {
+        endpoints,
+        endpoint_buffer_flits,
+        pausing_classes: Vec::new(),
+        links: links.collect(),
+    }
 }

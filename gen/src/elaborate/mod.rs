@@ -1,5 +1,7 @@
 //! From a spec to a [`Fabric`]: its network, its routes and their proof, and its hardware's parameters.
 
+mod access;
+mod buses;
 mod constants;
 mod endpoints;
 mod hardware;
@@ -12,9 +14,11 @@ pub mod table_file;
 mod timing;
 pub(crate) mod trees;
 
+pub use access::Access;
+pub use buses::{BusEndpoint, Buses};
 pub use hardware::Hardware;
 pub use parts::Part;
-pub use summary::Summary;
+pub use summary::{MapEntry, Summary};
 
 use flitsmith_base::{Error, ErrorKind, Progress};
 use flitsmith_net::import::Imported;
@@ -26,10 +30,6 @@ use flitsmith_net::{
 use flitsmith_spec::{Shape, Spec};
 use std::collections::BTreeMap;
 use table_file::TableFile;
-
-/// What the deadlock proof takes for granted.
-pub(crate) const ASSUMPTIONS: &str = "The proof assumes that a source finishes each frame that it \
-    starts, and that a sink accepts without waiting to send in the same message class.";
 
 /// A network with its routing tables, its hardware's parameters, and the result of the proof.
 pub struct Fabric {
@@ -43,6 +43,7 @@ pub struct Fabric {
     layout: Layout,
     /// By endpoint: the index of its `[[endpoint]]`.
     pub(crate) descriptions: BTreeMap<usize, usize>,
+    access: Access,
     pub(crate) longest_route: usize,
     pub(crate) deadlock: Option<Deadlock>,
     reading: Option<String>,
@@ -81,6 +82,10 @@ impl Fabric {
         let network =
             routes::network(&spec, topology).map_err(|fault| spec.network_error(fault))?;
 
+        let descriptions = endpoints::place(&spec, &network)?;
+        let access = Access::new(&spec, &network, &descriptions)?;
+        spec.add_bus_classes(&network)?;
+
         let own = spec
             .routing()
             .table
@@ -95,8 +100,7 @@ impl Fabric {
         };
         let (tables, file) =
             (tables.map_err(|fault| spec.network_error(fault))?, own.map(|(file, _)| file));
-        let (classes, descriptions) =
-            (spec.router().message_classes, endpoints::place(&spec, &network)?);
+        let classes = spec.router().message_classes;
         let layers = tables.layers() * classes;
         if layers > limits::VCS {
             let problem =
@@ -136,7 +140,15 @@ impl Fabric {
                 .find(|&vcs| proof.cycle(vcs / classes).is_none()),
         });
         let (parts, part_of) = parts::assign(&spec, &network)?;
-        let hardware = Hardware::new(&spec, &network, &tables, &proof, vcs, part_of, &descriptions);
+        let hardware = Hardware::new(
+            &spec,
+            &network,
+            (&tables, &proof),
+            vcs,
+            part_of,
+            &descriptions,
+            &access,
+        )?;
         spec.check_pipeline(&hardware.fabric)?;
         let trees = trees::grow(&spec, &network, &hardware)?;
         let longest_route = proof.longest_route();
@@ -155,6 +167,7 @@ impl Fabric {
             coordinates,
             layout: topology.layout(),
             descriptions,
+            access,
             longest_route,
             deadlock,
             reading: None,
@@ -189,6 +202,11 @@ impl Fabric {
     /// The parameters of its hardware.
     pub fn hardware(&self) -> &Hardware {
         &self.hardware
+    }
+
+    /// Which of its endpoints can send to which.
+    pub fn access(&self) -> &Access {
+        &self.access
     }
 
     /// Its collective trees, as they are built.

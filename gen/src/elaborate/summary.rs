@@ -1,10 +1,16 @@
 //! What `flitsmith check` reports.
 
-use crate::elaborate::{ASSUMPTIONS, Fabric};
-use flitsmith_formats::Memory;
+use crate::elaborate::Fabric;
+use flitsmith_formats::{Memory, Window};
 use flitsmith_net::trees::Tree;
 use serde::Serialize;
 use std::fmt;
+
+/// What the deadlock proof takes for granted.
+const OF_STREAMS: &str = "The proof assumes that a source finishes each frame that it starts, and \
+    that a sink accepts without waiting to send in the same message class.";
+const OF_BUSES: &str = "The proof assumes nothing of a manager. A subordinate that does not answer \
+    within its timeout gets no more requests, and they end with SLVERR.";
 
 /// A fabric's sizes and what was proven of it. Serialised, its fields are the JSON keys of `check`.
 #[derive(Clone, Debug, Serialize)]
@@ -38,7 +44,23 @@ pub struct Summary {
     dependency_cycle: Option<Vec<CycleChannel>>,
     vcs_needed: Option<usize>,
     trees: Vec<TreeSummary>,
-    assumptions: &'static str,
+    address_map: Vec<MapEntry>,
+    assumptions: String,
+}
+
+/// The addresses of one subordinate.
+#[derive(Clone, Debug, Serialize)]
+pub struct MapEntry {
+    /// Its name, or else its number.
+    pub name: String,
+    /// Its first address.
+    pub base: usize,
+    /// In bytes.
+    pub size: usize,
+    /// Its protocol, as a spec names it.
+    pub protocol: &'static str,
+    /// The managers that reach it.
+    pub managers: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,6 +79,29 @@ struct TreeSummary {
 }
 
 impl Fabric {
+    /// The subordinates, by rising address.
+    pub fn address_map(&self) -> Vec<MapEntry> {
+        let entry = |Window { endpoint, base, size }| {
+            let managers =
+                self.descriptions.keys().filter(|&&id| self.access().reaches(id, endpoint));
+            Some(MapEntry {
+                name: self.port_name(endpoint),
+                base,
+                size,
+                protocol: self.bus(endpoint)?.spec.protocol.name(),
+                managers: managers.map(|&id| self.port_name(id)).collect(),
+            })
+        };
+        self.hardware().buses.iter().flat_map(|it| it.windows()).filter_map(entry).collect()
+    }
+
+    pub(crate) fn assumptions(&self) -> String {
+        let has_streams = self.spec().classes().streams > 0;
+        let all =
+            [has_streams.then_some(OF_STREAMS), self.hardware().buses.as_ref().map(|_| OF_BUSES)];
+        Vec::from_iter(all.into_iter().flatten()).join(" ")
+    }
+
     /// Measures the fabric.
     pub fn summary(&self) -> Summary {
         let (network, tables) = (self.network(), self.tables());
@@ -100,7 +145,8 @@ impl Fabric {
             deadlock_free: self.deadlock.is_none(),
             dependency_cycle: self.deadlock.as_ref().map(|d| d.cycle.iter().map(channel).collect()),
             vcs_needed: self.deadlock.as_ref().and_then(|deadlock| deadlock.vcs_needed),
-            assumptions: ASSUMPTIONS,
+            address_map: self.address_map(),
+            assumptions: self.assumptions(),
         }
     }
 }
@@ -128,6 +174,10 @@ impl fmt::Display for Summary {
                 out,
                 "tree {index:<9} {members} members, root at router {root}, height {height}"
             )?;
+        }
+        for MapEntry { name, base, size, protocol, .. } in &self.address_map {
+            let last = base + (size - 1);
+            writeln!(out, "addresses      {base:#010x} to {last:#010x}: {name} ({protocol})")?;
         }
         writeln!(out, "in order       {}", answer(self.in_order))?;
         write!(out, "deadlock free  {}", answer(self.deadlock_free))?;

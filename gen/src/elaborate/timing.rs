@@ -53,7 +53,7 @@ impl Fabric {
     pub fn least_latencies(&self, from: RouterId) -> Vec<u32> {
         let (network, params) = (self.network(), &self.hardware().fabric);
         let mut least = vec![u32::MAX; network.router_count()];
-        let mut open = BinaryHeap::from([Reverse((4 + params.router_cycles(), from))]);
+        let mut open = BinaryHeap::from([Reverse((params.local_cycles(), from))]);
         while let Some(Reverse((cycles, router))) = open.pop() {
             if least[router.index()] == u32::MAX {
                 least[router.index()] = cycles as u32;

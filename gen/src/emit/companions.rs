@@ -1,8 +1,8 @@
 //! The files that go with the Verilog: its test bench and its README.
 
-use super::role::{Role, StreamId, side};
-use super::{Share, Top};
-use crate::elaborate::ASSUMPTIONS;
+use super::role::{Domain, Role, StreamId, side};
+use super::{Share, Top, bus_ports};
+use crate::elaborate::{Fabric, MapEntry};
 use askama::Template;
 use flitsmith_base::VERSION;
 use flitsmith_formats::FabricParams;
@@ -22,6 +22,7 @@ struct Bench<'a> {
     id_bits: usize,
     patience: usize,
     send_only: &'a [usize],
+    receive_only: Vec<usize>,
     connections: Vec<(&'a str, String)>,
 }
 
@@ -35,6 +36,11 @@ struct Readme<'a> {
     is_part: bool,
     data_bits: usize,
     id_bits: usize,
+    user_bits: usize,
+    classes: usize,
+    /// The prefix of each one's ports, its clock, and the widths of its data, addresses and IDs.
+    buses: Vec<(String, Domain, [usize; 3])>,
+    map: Vec<MapEntry>,
     keeps_order: bool,
     params: &'a FabricParams,
     cables: Vec<Cable>,
@@ -42,7 +48,7 @@ struct Readme<'a> {
     ops: String,
     types: String,
     statuses: String,
-    assumptions: &'a str,
+    assumptions: String,
 }
 
 /// A link that leaves the module.
@@ -54,9 +60,10 @@ struct Cable {
     period: usize,
 }
 
-/// A share has one if frames between its endpoints stay inside it.
+/// A share has one if frames between its endpoints stay inside it, and any source reaches any sink.
 pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
-    let (fabric, all) = (share.fabric, share.endpoints());
+    let fabric = Some(share.fabric).filter(|it| !it.access().is_restricted())?;
+    let all = share.endpoints();
     let endpoints =
         *all.first().filter(|_| share.routers.len() == 1 || share.cables().count() == 0)?
             ..all.last()? + 1;
@@ -87,9 +94,16 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
         id_bits,
         patience,
         send_only: &params.send_only,
+        receive_only: all.into_iter().filter(|&id| !fabric.sends(id)).collect(),
         connections: connections.collect(),
     };
     Some(bench.to_string())
+}
+
+fn bus_row(fabric: &Fabric, endpoint: usize) -> Option<(String, Domain, [usize; 3])> {
+    let bus = fabric.bus(endpoint).filter(|it| !it.spec.is_management())?;
+    let widths = [8 * bus.shape.bytes, bus.shape.address_bits, bus.shape.id_bits];
+    Some((bus_ports::prefix(bus, &fabric.port_name(endpoint)), fabric.domain(endpoint), widths))
 }
 
 pub(super) fn readme(share: &Share, has_bench: bool) -> String {
@@ -105,8 +119,11 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
             period: far.layer(params).map_or(1, |retry| retry.period),
         }
     });
-    let all = share.endpoints();
-    let runs = all
+    let (with_buses, all): (Vec<_>, Vec<_>) =
+        share.endpoints().into_iter().partition(|&id| fabric.bus(id).is_some());
+    let mut numbers = Vec::from_iter(all.iter().map(|&id| fabric.access().number(id)));
+    numbers.sort_unstable();
+    let runs = numbers
         .chunk_by(|a, b| a + 1 == *b)
         .map(|run| format!("from {} to {}", run[0], run[run.len() - 1]));
     let endpoints = runs.collect::<Vec<_>>().join(" and ");
@@ -125,15 +142,21 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
         version: VERSION,
         endpoints,
         data_bits: params.router.data_bits,
-        id_bits: params.id_bits(),
+        id_bits: fabric.number_bits(),
+        user_bits: fabric.spec().router().user_bits,
+        classes: fabric.spec().classes().streams,
+        buses: with_buses.into_iter().filter_map(|id| bus_row(fabric, id)).collect(),
+        map: fabric.address_map(),
         params,
         keeps_order: fabric.tables().keeps_order(),
         cables: cables.collect(),
         described: all
             .iter()
-            .filter_map(|&id| Some((id, fabric.port_name(id), fabric.described(id)?)))
+            .filter_map(|&id| {
+                Some((fabric.access().number(id), fabric.port_name(id), fabric.described(id)?))
+            })
             .collect(),
-        assumptions: ASSUMPTIONS,
+        assumptions: fabric.assumptions(),
     };
     readme.to_string()
 }

@@ -3,9 +3,10 @@
 use super::role::{Domain, Role, StreamId};
 use super::top::Top;
 use super::wiring::{Share, known};
+use crate::elaborate::Fabric;
 use flitsmith_base::Error;
 use flitsmith_formats::FieldName;
-use flitsmith_formats::{BeatShape, FabricParams, Stage};
+use flitsmith_formats::{BeatShape, FabricParams, Renumbering, Stage};
 use flitsmith_hdl::{BeatField, ClockField, StagePort, StreamSignal};
 use flitsmith_hdl::{Emitter, ModulePort};
 use flitsmith_spec::{EndpointSpec, gcd};
@@ -82,6 +83,7 @@ fn conversion(from: usize, to: usize, crossing: Option<Stage>) -> Vec<Stage> {
 
 /// One stream of one endpoint.
 struct Stream<'a> {
+    fabric: &'a Fabric,
     id: StreamId,
     spec: &'a EndpointSpec,
     /// What the names of its ports for the user start with.
@@ -89,11 +91,27 @@ struct Stream<'a> {
 }
 
 impl Stream<'_> {
+    /// The stage between the user's numbers and positions, if it needs one.
+    fn renumbering(&self, params: &FabricParams) -> Option<Stage> {
+        let (access, own, all) = (self.fabric.access(), self.id.endpoint, 0..params.endpoints);
+        let (pairs, bits) = if self.id.is_inbound && access.looks_up(own) {
+            let reached = all.filter(|&dest| access.reaches(own, dest));
+            (reached.map(|id| [access.number(id), id]).collect(), params.id_bits())
+        } else if access.highest_moved_number().is_some() && self.spec.bus.is_none() {
+            (all.map(|id| [id, access.number(id)]).collect(), self.fabric.number_bits())
+        } else {
+            return None;
+        };
+        Some(Stage::Renumber(Renumbering { pairs, bits }))
+    }
+
     /// Its stages, and the shape of the beats that the first takes.
     fn stages(&self, params: &FabricParams) -> (Vec<Stage>, BeatShape) {
-        let (spec, own, fabric) = (self.spec, self.spec.data_bits / 8, params.keep_bits());
+        let (spec, fabric, renumbering) = (self.spec, params.keep_bits(), self.renumbering(params));
+        // A bus has stages of its own for its width, and takes `tuser` as the flit has it.
+        let own = if spec.bus.is_some() { fabric } else { spec.data_bits / 8 };
         let lane_bytes = (params.user_lanes > 1).then_some(fabric / params.user_lanes);
-        let own_lanes = lane_bytes.filter(|&bytes| bytes < own);
+        let own_lanes = lane_bytes.filter(|&bytes| bytes < own && spec.bus.is_none());
         let crossing = spec.clock.as_ref().map(|_| Stage::Cross { waits: self.id.is_inbound });
         let shape = BeatShape {
             bytes: fabric,
@@ -107,20 +125,25 @@ impl Stream<'_> {
         if !self.id.is_inbound {
             let buffer =
                 spec.receive_buffer.map(|bytes| Stage::Buffer(bytes, params.router.memory));
-            let stages = buffer.into_iter().chain(conversion(fabric, own, crossing));
-            return (stages.chain(own_lanes.map(|_| Stage::Merge)).collect(), shape);
+            // A bus's own timeout stops with its clock.
+            let bus = self.fabric.bus(self.id.endpoint).filter(|_| spec.clock.is_some());
+            let drain = bus.map(|bus| Stage::Drain(bus.drain_timeout()));
+            let stages = buffer.into_iter().chain(drain).chain(conversion(fabric, own, crossing));
+            let stages = stages.chain(own_lanes.map(|_| Stage::Merge));
+            return (stages.chain(renumbering).collect(), shape);
         }
         let store = spec.largest_frame.map(|largest| Stage::Store(largest, params.router.memory));
         let stages =
             own_lanes.map(Stage::Spread).into_iter().chain(conversion(own, fabric, crossing));
         let shape = BeatShape {
             bytes: own,
+            peer: if renumbering.is_some() { self.fabric.number_bits() } else { shape.peer },
             ordered: params.routing.is_adaptive.into(),
             error: spec.can_spoil(params.router.ecc).into(),
             lane_bytes: lane_bytes.filter(|_| own_lanes.is_none()),
             ..shape
         };
-        (stages.chain(store).collect(), shape)
+        (renumbering.into_iter().chain(stages).chain(store).collect(), shape)
     }
 }
 
@@ -138,17 +161,16 @@ impl Edges {
         let plain = EndpointSpec::plain(share.params.router.data_bits);
         for endpoint in share.endpoints() {
             let spec = share.fabric.described(endpoint).unwrap_or(&plain);
-            let sides =
-                [(true, spec.sends), (false, spec.receives)].into_iter().filter(|side| side.1);
-            let classes = 0..share.params.router.message_classes;
-            for (is_inbound, class) in
-                sides.flat_map(|side| classes.clone().map(move |class| (side.0, class)))
-            {
-                let id = StreamId { endpoint, class, is_inbound };
-                let outer = id.prefix(share.fabric.port_name(endpoint));
-                edges.add_stream(&Stream { id, spec, outer }, &share.params, emitter)?;
+            let (fabric, classes) = (share.fabric, 0..share.params.router.message_classes);
+            let streams = |is_inbound| {
+                classes.clone().map(move |class| StreamId { endpoint, class, is_inbound })
+            };
+            for id in [true, false].into_iter().flat_map(streams).filter(|&id| fabric.uses(id)) {
+                let outer = id.prefix(fabric.port_name(endpoint));
+                edges.add_stream(&Stream { fabric, id, spec, outer }, &share.params, emitter)?;
             }
         }
+        edges.top.note_unread_clocks();
         Ok((!edges.stages.is_empty()).then_some(edges))
     }
 
@@ -158,7 +180,7 @@ impl Edges {
         params: &FabricParams,
         emitter: &mut Emitter,
     ) -> Result<(), Error> {
-        let (Stream { id, spec, outer }, stem) = (stream, stream.id.prefix(stream.id.endpoint));
+        let (Stream { id, spec, outer, .. }, stem) = (stream, stream.id.prefix(stream.id.endpoint));
         let (own, fabric) = (Domain { name: spec.clock.clone() }, Domain::default());
         let user = |signal: StreamSignal| {
             Tie::Port(format!("{outer}_{}", signal.name()), Role::Stream(*id, signal))
@@ -170,7 +192,7 @@ impl Edges {
         let crossing_oversize = Tie::Wire(format!("stage_{stem}_oversize"));
         let [mut clock, sink_clock] = if id.is_inbound { [&own, &fabric] } else { [&fabric, &own] };
         let ((stages, mut shape), first) = (stream.stages(params), self.stages.len());
-        for (index, &stage) in stages.iter().enumerate() {
+        for (index, stage) in stages.iter().enumerate() {
             let at = |side: usize, signal: StreamSignal| match (index + side, id.is_inbound) {
                 (0, true) if signal == StreamSignal::Error => Tie::Constant(false),
                 (0, true) => user(signal),
@@ -189,7 +211,7 @@ impl Edges {
             let clocks = [std::mem::replace(&mut clock, after).clone(), after.clone()];
             let (name, ties) = (format!("u{index}_{stem}"), BTreeMap::new());
             self.add(
-                Placed { name, stage, shape, clocks, ties, endpoint: id.endpoint },
+                Placed { name, stage: stage.clone(), shape, clocks, ties, endpoint: id.endpoint },
                 tie,
                 None,
                 emitter,
@@ -208,8 +230,8 @@ impl Edges {
         let oversize = spec
             .largest_frame
             .map(|_| ("oversize", "that is too long", crossing_oversize, oversize));
-        let pulses =
-            [dropped].into_iter().chain(oversize).filter(|_| id.is_inbound && spec.clock.is_some());
+        let has_pulses = id.is_inbound && spec.clock.is_some() && spec.bus.is_none();
+        let pulses = [dropped].into_iter().chain(oversize).filter(|_| has_pulses);
         for (pulse, cause, from, to) in pulses {
             let tie = |pin, port: &str| match pin {
                 StagePin::Beat(0, BeatField::Valid) => from.clone(),
@@ -241,7 +263,7 @@ impl Edges {
     ) -> Result<(), Error> {
         self.top.add(
             placed.name.clone(),
-            emitter.stage(placed.stage, placed.shape, &placed.name)?,
+            emitter.stage(&placed.stage, placed.shape, &placed.name)?,
             |top, port| {
                 let pin = match known(port.field()) {
                     StagePort::Clock | StagePort::Writer => {
@@ -276,7 +298,7 @@ impl Edges {
 }
 
 /// What AXI4-Stream calls a field of a beat.
-fn signal(field: BeatField, is_inbound: bool) -> StreamSignal {
+pub(super) fn signal(field: BeatField, is_inbound: bool) -> StreamSignal {
     match field {
         BeatField::Valid => StreamSignal::Tvalid,
         BeatField::Last => StreamSignal::Tlast,

@@ -3,6 +3,7 @@
 use super::interfaces::{Interface, clocks, interfaces};
 use super::role::{Domain, Role};
 use super::{Edges, Net, Placed, Share, Top};
+use crate::elaborate::MapEntry;
 use askama::Template;
 use flitsmith_base::VERSION;
 use flitsmith_formats::Stage;
@@ -17,11 +18,15 @@ struct Facts<'a> {
     ports: &'a [Net],
     clocks: Vec<&'a Domain>,
     streams: Vec<Interface<'a>>,
-    /// The ports that are no clock, no reset and no signal of a stream.
+    buses: Vec<Interface<'a>>,
+    /// The ports that are no clock, no reset and no signal of those.
     others: Vec<&'a Net>,
     id_bits: usize,
     /// The name of each endpoint that has one, in upper case, and its number.
     addresses: Vec<(String, usize)>,
+    map: Vec<MapEntry>,
+    /// Enough for every address in that.
+    address_bits: u32,
     crossings: Vec<&'a Placed>,
 }
 
@@ -55,18 +60,23 @@ pub(super) fn files(
     has_bench: bool,
 ) -> Vec<(String, String)> {
     let (fabric, name) = (share.fabric, top.name.as_str());
-    let streams: Vec<_> = interfaces(share, top).into_iter().filter(Interface::is_stream).collect();
+    let (streams, mut buses): (Vec<_>, Vec<_>) =
+        interfaces(share, top).into_iter().partition(Interface::is_stream);
+    buses.retain(Interface::is_litex_bus);
     let taken: HashSet<_> = streams
         .iter()
+        .chain(&buses)
         .flat_map(|stream| stream.ports.values())
         .map(|port| port.name.clone())
         .collect();
     let is_other =
         |port: &&Net| !taken.contains(&port.name) && !matches!(port.role, Role::Clock(..));
-    let named = fabric
-        .descriptions
-        .keys()
-        .filter_map(|&id| Some((fabric.described(id)?.name.as_ref()?.to_uppercase(), id)));
+    let named = fabric.descriptions.keys().filter_map(|&id| {
+        let name = fabric.described(id).filter(|it| it.bus.is_none())?.name.as_ref()?;
+        Some((name.to_uppercase(), fabric.access().number(id)))
+    });
+    let map = fabric.address_map();
+    let is_wide = map.iter().any(|it| u32::try_from(it.size.max(it.base + (it.size - 1))).is_err());
     let it = &Facts {
         name,
         version: VERSION,
@@ -76,7 +86,10 @@ pub(super) fn files(
         clocks: clocks(top).collect(),
         others: top.ports.iter().filter(is_other).collect(),
         streams,
-        id_bits: share.params.id_bits(),
+        buses,
+        map,
+        address_bits: if is_wide { 64 } else { 32 },
+        id_bits: fabric.number_bits(),
         addresses: named.collect(),
         crossings: edges
             .iter()
@@ -90,7 +103,7 @@ pub(super) fn files(
         (format!("{name}.veo"), Instance { it }.to_string()),
         ("files.tcl".into(), FileList { it }.to_string()),
     ];
-    if !it.addresses.is_empty() {
+    if !it.addresses.is_empty() || !it.map.is_empty() {
         files.extend([
             (format!("{name}_addresses.h"), Header { it }.to_string()),
             (format!("{name}_addresses.vh"), VerilogHeader { it }.to_string()),

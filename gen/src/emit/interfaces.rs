@@ -1,9 +1,10 @@
-//! Groups a top level's ports into AXI interfaces, each with its clock.
+//! Groups a top level's ports into streams and buses, each with its clock.
 
 use super::role::{Domain, Role};
-use super::{Net, Share, Top};
+use super::{Net, Share, Top, bus_ports, known};
 use flitsmith_formats::FieldName;
 use flitsmith_hdl::{ClockField, StreamSignal};
+use flitsmith_spec::Protocol;
 use std::collections::{BTreeMap, HashMap};
 
 const MANAGEMENT: &str = "s_axil";
@@ -14,13 +15,20 @@ const EXTRA_SIGNALS: [StreamSignal; 3] =
 pub(super) struct Interface<'a> {
     pub name: String,
     pub clock: Domain,
+    /// `None` for a stream.
+    pub protocol: Option<Protocol>,
     /// By signal.
     pub ports: BTreeMap<&'a str, &'a Net>,
 }
 
 impl Interface<'_> {
     pub fn is_stream(&self) -> bool {
-        self.name != MANAGEMENT
+        self.protocol.is_none()
+    }
+
+    /// Whether it is an endpoint's bus of a kind that LiteX has, whose Wishbone is classic.
+    pub fn is_litex_bus(&self) -> bool {
+        !self.is_stream() && self.name != MANAGEMENT && self.width("stall") == 0
     }
 
     pub fn width(&self, signal: &str) -> usize {
@@ -31,16 +39,23 @@ impl Interface<'_> {
 pub(super) fn interfaces<'a>(share: &Share, top: &'a Top) -> Vec<Interface<'a>> {
     let (mut all, mut index) = (Vec::new(), HashMap::new());
     for port in &top.ports {
-        let (name, clock, signal) = match &port.role {
-            Role::Stream(stream, signal) if !EXTRA_SIGNALS.contains(signal) => {
-                let clock = share.fabric.described(stream.endpoint).and_then(|it| it.clock.clone());
-                (stream.prefix(share.fabric.port_name(stream.endpoint)), clock, signal.name())
+        let (name, clock, protocol, signal) = match (&port.role, share.fabric) {
+            (Role::Stream(stream, signal), fabric) if !EXTRA_SIGNALS.contains(signal) => {
+                let name = stream.prefix(fabric.port_name(stream.endpoint));
+                (name, fabric.domain(stream.endpoint), None, signal.name())
             }
-            Role::Management(signal) => (MANAGEMENT.into(), None, signal.as_str()),
+            (&Role::Bus(id, ref signal), fabric) => {
+                let bus = known(fabric.bus(id));
+                let name = bus_ports::prefix(bus, &fabric.port_name(id));
+                (name, fabric.domain(id), Some(bus.spec.protocol), signal.name())
+            }
+            (Role::Management(signal), _) => {
+                (MANAGEMENT.into(), Domain::default(), Some(Protocol::Axi4Lite), signal.as_str())
+            }
             _ => continue,
         };
         let at = *index.entry(name.clone()).or_insert_with(|| {
-            all.push(Interface { name, clock: Domain { name: clock }, ports: BTreeMap::new() });
+            all.push(Interface { name, clock, protocol, ports: BTreeMap::new() });
             all.len() - 1
         });
         all[at].ports.insert(signal, port);
@@ -62,7 +77,8 @@ pub(super) fn attributes(share: &Share, top: &Top) -> HashMap<String, Vec<String
         format!("X_INTERFACE_INFO = \"xilinx.com:{kind}:1.0 {name} {}\"", signal.to_uppercase())
     };
     let parameter = |text: String| format!("X_INTERFACE_PARAMETER = \"{text}\"");
-    let (all, mut attributes) = (interfaces(share, top), HashMap::new());
+    let (mut all, mut attributes) = (interfaces(share, top), HashMap::new());
+    all.retain(|it| it.protocol != Some(Protocol::Wishbone));
     for interface in &all {
         let kind = if interface.is_stream() { "interface:axis" } else { "interface:aximm" };
         attributes.extend(

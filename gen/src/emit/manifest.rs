@@ -24,7 +24,7 @@ pub(super) fn text(
         network.endpoints(router).enumerate().map(move |(port, id)| {
             let own = fabric.described(id).and_then(|it| it.name.as_deref());
             let name = own.or(network.endpoint_name(EndpointId::at(id)));
-            json!({ "id": id, "name": name, "router": router.0, "port": port, "port_name": network.port_name(router, Port::at(port)) })
+            json!({ "id": fabric.access().number(id), "position": id, "name": name, "router": router.0, "port": port, "port_name": network.port_name(router, Port::at(port)) })
         })
     });
     let routers = routers.map(|router| {
@@ -53,11 +53,13 @@ pub(super) fn text(
         "widths": {
             "tdata": params.router.data_bits,
             "tkeep": params.keep_bits(),
-            "tdest": params.id_bits(),
-            "tid": params.id_bits(), "tuser": params.router.user_bits,
+            "tdest": fabric.number_bits(),
+            "tid": fabric.number_bits(),
+            "tuser": fabric.spec().router().user_bits,
         },
         "ports": top.ports,
         "endpoints": endpoints.collect::<Value>(),
+        "address_map": fabric.address_map(),
         "routers": routers.collect::<Value>(),
         "sha256": digests.collect::<BTreeMap<_, _>>(),
     });

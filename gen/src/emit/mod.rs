@@ -1,9 +1,12 @@
 //! From a [`Fabric`] to a [`Folder`]: its top levels, and the files that go with the Verilog.
 
+mod bus_ports;
+mod buses;
 mod companions;
 mod edges;
 mod integration;
 mod interfaces;
+mod joints;
 mod manifest;
 mod migration;
 mod register_map;
@@ -12,9 +15,12 @@ mod shell;
 mod top;
 mod wiring;
 
+pub use bus_ports::absent_value;
 pub use edges::{Chain, Edges, Placed, StagePin, Tie};
+pub use joints::{Joint, Joints};
 pub use manifest::StoredFolder;
 pub use role::{Domain, MemberId, Role, StreamId};
+pub use shell::Shell;
 pub use top::{Net, Top, literal};
 pub use wiring::{Share, known};
 
@@ -31,10 +37,10 @@ const TABLE_COPY: &str = "table.csv";
 
 /// The files of a generated folder, in memory. The same spec always gives the same bytes.
 pub struct Folder {
-    top: String,
     /// The module that has the nodes, which is the top one unless endpoints are described.
     core: String,
     edges: Option<Edges>,
+    shell: Shell,
     /// Those that are written in Rust-HDL.
     modules: Vec<Module>,
     /// Paths and contents.
@@ -68,11 +74,15 @@ impl Folder {
             companions::bench(share, &top).map(|text| (format!("tb/{name}_tb.v"), text)),
             top.name.clone(),
         );
-        if !fabric.descriptions.is_empty() {
-            tops.push(top.module());
-            top = shell::shell(share, &top, edges.as_ref());
-        }
-        top.attributes = interfaces::attributes(share, &top);
+        let mut shell = match fabric.descriptions.is_empty() {
+            true => Shell { top, joints: Joints::default() },
+            false => {
+                tops.push(top.module());
+                Shell::new(share, &top, edges.as_ref(), &mut emitter)?
+            }
+        };
+        shell.top.attributes = interfaces::attributes(share, &shell.top);
+        let top = &shell.top;
         tops.push(top.module());
         let mut files = modules(&emitter, &tops);
         let sources = files
@@ -80,7 +90,7 @@ impl Folder {
             .map(|(path, _)| path.as_str())
             .filter(|path| path.starts_with("rtl/"))
             .collect();
-        files.extend(integration::files(share, &top, edges.as_ref(), sources, bench.is_some()));
+        files.extend(integration::files(share, top, edges.as_ref(), sources, bench.is_some()));
         files.push(("README.md".into(), companions::readme(share, bench.is_some())));
         files.extend(bench.into_iter().chain(extra));
         let management = fabric.hardware().fabric.management.iter();
@@ -96,13 +106,13 @@ impl Folder {
                 .iter()
                 .map(|(source, _)| (TABLE_COPY.into(), source.text.clone())),
         );
-        files.push((MANIFEST.into(), manifest::text(share, &top, router_id, &files)));
-        Ok(Self { top: name, core: core_name, edges, modules: emitter.modules().into(), files })
+        files.push((MANIFEST.into(), manifest::text(share, top, router_id, &files)));
+        Ok(Self { core: core_name, edges, shell, modules: emitter.modules().into(), files })
     }
 
     /// The top module's name.
     pub fn top(&self) -> &str {
-        &self.top
+        &self.shell.top.name
     }
 
     /// The name of the module that has the nodes. It is the top one unless endpoints are described.
@@ -115,9 +125,9 @@ impl Folder {
         &self.modules
     }
 
-    /// The stages at the endpoints, if there are any.
-    pub fn into_edges(self) -> Option<Edges> {
-        self.edges
+    /// Its top level, and the stages of the endpoints' streams if there are any.
+    pub fn into_tops(self) -> (Shell, Option<Edges>) {
+        (self.shell, self.edges)
     }
 
     /// Each file's path within the folder, and its contents.

@@ -1,6 +1,6 @@
 //! What a port of a top level is for. The modules above it are wired by this, and not by its name.
 
-use flitsmith_hdl::{CablePort, ClockField, CollectiveSignal, StreamSignal};
+use flitsmith_hdl::{BusSignal, CablePort, ClockField, CollectiveSignal, StreamSignal};
 use flitsmith_net::{Port, RouterId};
 use flitsmith_spec::stream_name;
 use std::fmt;
@@ -27,7 +27,7 @@ impl fmt::Display for Domain {
 }
 
 /// One direction of one message class at one endpoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct StreamId {
     /// The endpoint's number.
     pub endpoint: usize,
@@ -93,6 +93,8 @@ pub enum Role {
     Stream(StreamId, StreamSignal),
     /// A signal of such a stream between the stages at an endpoint and the core of the fabric.
     CoreStream(StreamId, StreamSignal),
+    /// A signal of the bus of an endpoint.
+    Bus(usize, BusSignal),
     /// A signal of a tree's streams.
     Collective(MemberId, CollectiveSignal),
     /// A signal of the AXI4-Lite port, as AXI calls it.
@@ -115,6 +117,7 @@ impl Role {
             Self::Stream(_, Tkeep | Tdest | Tid | Tuser)
                 | Self::CoreStream(_, Tkeep | Tdest | Tid | Tuser)
                 | Self::Collective(_, CollectiveSignal::Index)
+                | Self::Bus(_, BusSignal::Awid | BusSignal::Bid | BusSignal::Arid | BusSignal::Rid)
         )
     }
 
@@ -131,7 +134,7 @@ impl Role {
             Self::Clock(Domain { name }, _) => Some(
                 name.as_ref().map_or(String::new(), |name| format!("The clock domain `{name}`.")),
             ),
-            Self::Management(_) | Self::Pins | Self::Other => None,
+            Self::Bus(..) | Self::Management(_) | Self::Pins | Self::Other => None,
         }
     }
 }

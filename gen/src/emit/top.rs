@@ -71,13 +71,15 @@ pub struct Top {
     /// By port: the Verilog attributes before it.
     pub(super) attributes: HashMap<String, Vec<String>>,
     instances: Vec<Instance>,
+    /// The bits of its inputs and wires that nothing reads.
+    pub(super) unread: Vec<String>,
 }
 
 impl Top {
     /// An empty module, with the lines of its header comment.
     pub fn new(name: String, about: &'static str) -> Self {
-        let (ports, wires, attributes, instances) = Default::default();
-        Self { name, about, ports, wires, attributes, instances }
+        let (ports, wires, attributes, instances, unread) = Default::default();
+        Self { name, about, ports, wires, attributes, instances, unread }
     }
 
     /// Declares a port like one of an instance, unless it is a clock or a reset that is there.
@@ -117,6 +119,18 @@ impl Top {
         name
     }
 
+    /// What ties the net `name` of this `width` to an instance's port. An input gets zeros for the bits
+    /// that the net lacks, and an output a wire that nothing reads.
+    pub(super) fn fitted(&mut self, name: &str, width: usize, port: &ModulePort) -> String {
+        let rest = match port.width.saturating_sub(width) {
+            0 if port.width < width => return format!("{name}[{}:0]", port.width - 1),
+            0 => return name.into(),
+            more if port.is_input => literal(&0u8.into(), more),
+            more => self.wire(format!("rest_of_{name}_unused"), more),
+        };
+        if width == 0 { rest } else { format!("{{{rest}, {name}}}") }
+    }
+
     /// Adds an instance. `connect` gives what each of its ports is tied to.
     pub fn add(
         &mut self,
@@ -139,6 +153,15 @@ impl Top {
         let connections =
             inner.ports.iter().map(|port| (port.name.clone(), connect(self, port))).collect();
         self.instances.push(Instance { name, module: inner.name.clone(), connections });
+    }
+
+    /// Notes the clocks and resets that no instance takes.
+    pub(super) fn note_unread_clocks(&mut self) {
+        let is_read =
+            |name| self.instances.iter().flat_map(|it| &it.connections).any(|it| it.1 == name);
+        let clocks = self.ports.iter().filter(|port| matches!(port.role, Role::Clock(..)));
+        self.unread
+            .extend(clocks.filter(|port| !is_read(port.name.as_str())).map(|it| it.name.clone()));
     }
 
     /// It as a file.

@@ -25,13 +25,21 @@ pub struct Share<'a> {
     pub routers: Vec<RouterId>,
     /// It is a part, by this index, so its links to other boards end in serialisers and pins.
     pub part: Option<usize>,
+    /// It has the turns that the endpoints of the spec have no use for too.
+    pub has_every_turn: bool,
 }
 
 impl<'a> Share<'a> {
     /// All the routers.
     pub fn whole(fabric: &'a Fabric) -> Self {
         let routers = fabric.network().routers().collect();
-        Self { fabric, params: fabric.hardware().fabric.clone(), routers, part: None }
+        Self {
+            fabric,
+            params: fabric.hardware().fabric.clone(),
+            routers,
+            part: None,
+            has_every_turn: false,
+        }
     }
 
     /// One board's.
@@ -132,6 +140,9 @@ impl<'a> Share<'a> {
         let (first, index) = (self.fabric.network().endpoints(router).start, port.index());
         match known(port.field()) {
             NodePort::Clock => port.signal().into(),
+            NodePort::Turns if self.has_every_turn => {
+                literal(&self.fabric.hardware().turns[router.index()][index].0.into(), port.width)
+            }
             NodePort::Id
             | NodePort::Routes
             | NodePort::Turns

@@ -1,6 +1,7 @@
 //! Network interfaces, which turn a user's protocol into frames, and the stages that fit a user's
 //! stream to the fabric's.
 
+pub(crate) mod bus;
 pub(crate) mod edge;
 mod stream;
 

@@ -39,6 +39,7 @@ pub(crate) struct About {
     conditions: Vec<&'static str>,
     note: Option<String>,
     qualifiers: Vec<String>,
+    kept: &'static [&'static str],
     is_inline: bool,
 }
 
@@ -53,6 +54,7 @@ impl About {
             conditions,
             note: None,
             qualifiers,
+            kept: &[],
             is_inline: false,
         }
     }
@@ -73,6 +75,12 @@ impl About {
     pub(crate) fn qualified(mut self, qualifier: impl Into<String>) -> Self {
         self.qualifiers.push(qualifier.into());
         self
+    }
+
+    /// Has synthesis keep the wires of these fields. On a long path it would otherwise copy their logic
+    /// into each reader.
+    pub(crate) fn keeping(self, kept: &'static [&'static str]) -> Self {
+        Self { kept, ..self }
     }
 
     /// Has its logic written into the module that holds it, as it is too little for a file of its own.
@@ -131,7 +139,8 @@ impl Block for About {
     /// A probe is shown nothing but names, so this is one: the text that [`Description::read`] takes.
     fn accept(&self, _name: &str, probe: &mut dyn Probe) {
         let (name, qualifiers) = (format!("{MARK}{}", self.name), self.qualifiers.join(" "));
-        let mut lines = vec![name, self.is_inline.to_string(), qualifiers, self.header()];
+        let mut lines =
+            vec![name, self.is_inline.to_string(), qualifiers, self.kept.join(" "), self.header()];
         list("", self.fields, &mut lines);
         let text = lines.join("\n");
         probe.visit_start_namespace(&text, self);
@@ -145,6 +154,8 @@ pub(super) struct Description {
     pub name: String,
     pub is_inline: bool,
     pub qualifiers: Vec<String>,
+    /// The fields whose wires synthesis is to keep.
+    pub kept: Vec<String>,
     /// The paragraphs of its header.
     pub header: Vec<String>,
     /// By the path of a field, with `$` between the parts and no indices.
@@ -159,13 +170,14 @@ impl Description {
 
     pub fn read(namespace: &str) -> Self {
         let mut lines = namespace.trim_start_matches(MARK).split('\n');
-        let [name, is_inline, qualifiers, header] =
-            [(); 4].map(|()| lines.next().unwrap_or_default());
+        let [name, is_inline, qualifiers, kept, header] =
+            [(); 5].map(|()| lines.next().unwrap_or_default());
         let comments = lines.filter_map(|line| line.split_once('\t'));
         Self {
             name: name.into(),
             is_inline: is_inline == "true",
             qualifiers: qualifiers.split_whitespace().map(String::from).collect(),
+            kept: kept.split_whitespace().map(String::from).collect(),
             header: header.split('\t').map(String::from).collect(),
             comments: comments.map(|(path, text)| (path.into(), text.into())).collect(),
         }

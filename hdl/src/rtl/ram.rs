@@ -12,6 +12,8 @@ use flitsmith_formats::Memory;
 ///
 /// With a register behind its LUT RAM, it reads on the edge at which `read` is high.
 ///
+/// With few words, it reads in the same cycle. Tools choose its form.
+///
 /// With two clocks, it reads in the same cycle, into a register of the other one. Tools choose its
 /// form.
 #[derive(LogicBlock, Documented)]
@@ -70,6 +72,12 @@ impl Ram {
         let about =
             About::of::<Self>(format!("registered_ram_{words}x{width}")).with("a register", true);
         Self { about, _style: Some("distributed"), ..Self::new(Memory::Block, words, width) }
+    }
+
+    /// One that reads in the same cycle even on an FPGA without LUT RAM.
+    pub(crate) fn small(words: usize, width: usize) -> Self {
+        let about = About::of::<Self>(format!("small_ram_{words}x{width}")).with("few words", true);
+        Self { about, _style: None, ..Self::new(Memory::Lut, words, width) }
     }
 
     /// One that reads in the same cycle, into a register of another clock. Tools choose its form.

@@ -9,5 +9,5 @@ pub mod sweep;
 mod testbench;
 mod verify;
 
-pub use simulation::{simulate, simulate_rtl, simulate_workload, simulate_workload_rtl};
+pub use simulation::{simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, trace_rtl};
 pub use verify::{Verdict, verify};

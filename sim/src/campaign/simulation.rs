@@ -12,6 +12,8 @@ use crate::workload::jobs::{Jobs, Plan, Shared};
 use crate::workload::{Arrivals, Host, OpenLoop, Replay, Replies, Traffic, Workload};
 use flitsmith_base::{Error, ErrorKind, Progress};
 use flitsmith_gen::Fabric;
+use flitsmith_net::RouterId;
+use std::path::Path;
 
 /// One run of the reference model.
 pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
@@ -22,6 +24,25 @@ pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<R
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
     until_settled(rtl.fabric(), run, |run| {
         Ok(Simulation::new(rtl.fabric(), run)?.on_rtl(rtl, false, None, progress)?.0)
+    })
+}
+
+/// The same, writing every signal to the VCD file `waveform`. `rtl` must have [`Assembly::Top`](crate::Assembly::Top).
+pub fn trace_rtl(
+    rtl: &Rtl,
+    run: &Run,
+    waveform: &Path,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
+    if run.faults.touches_wires() {
+        let problem = "a waveform is of the whole fabric, whose wires cannot be given faults";
+        return Err(Error::input(problem, "leave out ‹waveform›, or those faults"));
+    }
+    until_settled(rtl.fabric(), run, |run| {
+        let simulation = Simulation::new(rtl.fabric(), run)?;
+        let mut engine = rtl.start(run, Some(RouterId(0)), Build::Quick, progress)?;
+        engine.trace(RouterId(0), waveform);
+        Ok(simulation.drive(None, &mut [engine], 0, progress)?.0)
     })
 }
 

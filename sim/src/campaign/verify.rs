@@ -34,8 +34,12 @@ pub struct Verdict {
     pub mismatch: Option<Mismatch>,
     /// The file that shows the cycles before it.
     pub waveform: Option<PathBuf>,
+    /// The beats of read data and the write responses that managers were given, each of them checked.
+    pub bus_answers: u64,
     #[serde(skip)]
     stress_failure: Option<Error>,
+    #[serde(skip)]
+    bus_failure: Option<Error>,
 }
 
 /// Runs the model and the RTL in lockstep, with the scoreboard on the RTL.
@@ -63,6 +67,15 @@ pub fn verify(
             rtl.cover_edges(&mut chip)?;
             verdict.flits_compared += beats;
             (verdict.mismatches, verdict.mismatch) = (mismatch.is_some().into(), mismatch);
+        }
+        let buses = rtl.fabric().hardware().buses.as_ref();
+        if let Some(buses) = buses.filter(|_| verdict.failure().is_none()) {
+            let (shell, mut chip) = rtl.whole()?;
+            match crate::check::buses::verify(rtl.fabric(), buses, shell, &mut chip, run.seed) {
+                Ok(answers) => verdict.bus_answers = answers,
+                Err(fault) => (verdict.mismatches, verdict.bus_failure) = (1, Some(fault)),
+            }
+            rtl.cover_whole(&mut chip)?;
         }
         Ok(verdict)
     })
@@ -121,7 +134,17 @@ fn compare(
     rtl.cover(&mut lockstep[0].rtl, experiment.run)?;
     let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
     let mismatches = mismatch.is_some().into();
-    Ok(Verdict { report, flits_compared, mismatches, mismatch, waveform: None, stress_failure })
+    let (waveform, bus_answers, bus_failure) = Default::default();
+    Ok(Verdict {
+        report,
+        flits_compared,
+        mismatches,
+        mismatch,
+        waveform,
+        bus_answers,
+        stress_failure,
+        bus_failure,
+    })
 }
 
 /// Repeats the run with tracing on, and gives the waveform a name that no file has.
@@ -158,6 +181,9 @@ fn write_waveform(
 impl Verdict {
     /// The mismatch, or else what the scoreboard found wrong, if anything.
     pub fn failure(&self) -> Option<Error> {
+        if self.bus_failure.is_some() {
+            return self.bus_failure.clone();
+        }
         let Some(mismatch) = &self.mismatch else {
             let failure = self.report.failure().or(self.stress_failure.clone())?;
             let same = "the model does the same, so the fault is in the design and not in an edit";
@@ -182,6 +208,9 @@ impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if self.mismatch.is_none() {
             writeln!(out, "{}", self.report)?;
+        }
+        if self.bus_answers > 0 {
+            writeln!(out, "buses      {} answers checked", self.bus_answers)?;
         }
         write!(
             out,

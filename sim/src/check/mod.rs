@@ -1,6 +1,7 @@
 //! What checks a run, and works out its figures: the scoreboard, lockstep, and the report.
 
 pub(crate) mod backlog;
+pub(crate) mod buses;
 mod details;
 pub(crate) mod diagnosis;
 pub(crate) mod edges;

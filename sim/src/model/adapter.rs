@@ -128,6 +128,10 @@ pub(super) struct Egress {
     /// Each beat with the cycle from which it can be fetched.
     queue: VecDeque<(u64, Beat)>,
     shown: Option<Beat>,
+    /// The stream shows the front of the queue.
+    is_short: bool,
+    /// The cycles that a beat saves as there is no queue.
+    saved: u64,
     /// The source of the frame that is arriving, and whether it is damaged so far.
     open: Option<(u32, bool)>,
     pub isolated: bool,
@@ -142,11 +146,13 @@ pub(super) struct Egress {
 }
 
 impl Egress {
-    pub fn new(params: &FabricParams, id: u32) -> Self {
+    pub fn new(params: &FabricParams, id: u32, is_always_ready: bool) -> Self {
         Self {
             id,
             queue: VecDeque::new(),
             shown: None,
+            is_short: params.has_short_egress,
+            saved: is_always_ready.into(),
             open: None,
             isolated: false,
             partial: None,
@@ -165,7 +171,10 @@ impl Egress {
         let error =
             was_damaged || flit.header.error || check.is_some_and(|check| check != flit.check);
         self.open = (!last).then_some((peer, error));
-        self.queue.push_back((from_cycle, Beat { contents: contents.clone(), peer, last, error }));
+        self.queue.push_back((
+            from_cycle - self.saved,
+            Beat { contents: contents.clone(), peer, last, error },
+        ));
     }
 
     pub fn is_refused(&self, pins: &StreamPins) -> bool {
@@ -181,6 +190,10 @@ impl Egress {
         } else if self.shown.is_none() && self.queue.is_empty() {
             pins.shown = None;
             return false;
+        } else if self.is_short {
+            let front = self.queue.front().filter(|(from, _)| *from <= now);
+            pins.shown = front.map(|(_, beat)| beat.clone());
+            return pins.sink_ready && self.pop(now).is_some();
         } else if self.is_refused(pins) {
             pins.shown.clone_from(&self.shown);
             return false;

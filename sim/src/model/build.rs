@@ -181,7 +181,7 @@ impl<'a> Model<'a> {
                         params,
                         (endpoints.start + port) as u32,
                         place,
-                        kind.endpoint_buffer_flits,
+                        kind,
                         first_cycle,
                     );
                     put(&mut self.adapters, adapter as usize, endpoint);

@@ -2,7 +2,8 @@
 
 use super::WideBeat;
 use super::crossing::Crossing;
-use flitsmith_formats::{BeatShape, Stage, buffered_beats, stored_beats};
+use super::drain::Drain;
+use flitsmith_formats::{BeatShape, Renumbering, Stage, buffered_beats, stored_beats};
 use std::collections::VecDeque;
 
 /// What one side of a stage sees at a moment.
@@ -26,12 +27,30 @@ pub(crate) struct StageModel {
     /// A frame store has just found a frame too long.
     pub oversize: bool,
     crossing: Crossing,
+    drain: Option<Drain>,
 }
 
 impl StageModel {
     pub fn new(stage: Stage, shape: BeatShape) -> Self {
         let (shown, queue, crossing) = Default::default();
-        Self { stage, shape, shown, queue, whole: 0, dropping: false, oversize: false, crossing }
+        let drain =
+            if let Stage::Drain(timeout) = stage { Some(Drain::new(timeout)) } else { None };
+        Self {
+            stage,
+            shape,
+            shown,
+            queue,
+            whole: 0,
+            dropping: false,
+            oversize: false,
+            crossing,
+            drain,
+        }
+    }
+
+    /// Whether it discards frames, as its sink has stopped.
+    pub fn discards(&self) -> bool {
+        self.drain.as_ref().is_some_and(|drain| drain.discards)
     }
 
     /// Lets a stage without registers show what it is offered.
@@ -48,6 +67,11 @@ impl StageModel {
         if matches!(self.stage, Stage::Spread(_) | Stage::Merge) {
             self.shown =
                 offered.as_ref().map(|piece| WideBeat { user: user(piece), ..piece.clone() });
+        } else if let Some(drain) = &self.drain {
+            self.shown = drain.shown(offered, self.shape);
+        } else if let Stage::Renumber(numbers) = &self.stage {
+            self.shown =
+                offered.clone().map(|it| WideBeat { peer: renumbered(numbers, it.peer), ..it });
         }
     }
 
@@ -57,7 +81,8 @@ impl StageModel {
             Stage::Widen(_) | Stage::Narrow(_) => {
                 self.shown.is_none() || (is_taken && self.queue.is_empty())
             }
-            Stage::Spread(_) | Stage::Merge => is_taken,
+            Stage::Spread(_) | Stage::Merge | Stage::Renumber(_) => is_taken,
+            Stage::Drain(_) => is_taken || self.discards(),
             Stage::Cross { waits } => self.crossing.is_ready(waits),
             Stage::Store(largest, _) => self.queue.len() < stored_beats(largest, self.shape.bytes),
             Stage::Buffer(bytes, _) => self.queue.len() < buffered_beats(bytes, self.shape.bytes),
@@ -74,8 +99,9 @@ impl StageModel {
                 let next = self.crossing.read(to.reset, self.shown.is_none(), self.shape);
                 self.shown = self.shown.take().or(next);
             }
-            _ if from.reset => *self = Self::new(self.stage, self.shape),
-            Stage::Spread(_) | Stage::Merge => {}
+            _ if from.reset => *self = Self::new(self.stage.clone(), self.shape),
+            Stage::Spread(_) | Stage::Merge | Stage::Renumber(_) => {}
+            Stage::Drain(_) => self.drain.as_mut().map_or((), |it| it.tick(arriving, is_taken)),
             Stage::Widen(ratio) => self.widen(ratio, arriving),
             Stage::Narrow(ratio) => {
                 let has_lanes = self.shape.lane_bytes.is_some();
@@ -132,6 +158,12 @@ impl StageModel {
             self.queue.push_back(piece);
         }
     }
+}
+
+/// What a stage makes of an endpoint's number.
+pub(crate) fn renumbered(numbers: &Renumbering, number: u64) -> u64 {
+    let known = numbers.pairs.iter().find(|pair| pair[0] as u64 == number);
+    known.map_or((1 << numbers.bits) - 1, |pair| pair[1] as u64)
 }
 
 /// How many of `ratio` pieces of a beat are needed: at a frame's end, those up to the last that keeps a

@@ -6,7 +6,7 @@ use super::classes::Classes;
 use super::routing::Routing;
 use super::wiring::Place;
 use crate::engine::StreamPins;
-use flitsmith_formats::{FabricParams, Slots};
+use flitsmith_formats::{FabricParams, NodeParams, Slots};
 use smallvec::SmallVec;
 
 pub(super) struct Endpoint {
@@ -25,12 +25,15 @@ impl Endpoint {
         params: &FabricParams,
         id: u32,
         place: Place,
-        buffer_flits: usize,
+        node: &NodeParams,
         first_cycle: u64,
     ) -> Self {
+        let buffer_flits = node.endpoint_buffer_flits;
+        let is_always_ready = |class| params.is_always_ready(node, place.port.index(), class);
         let slots = Slots { vcs: params.ingress_vcs(), ..params.slots(buffer_flits, false) };
-        let streams = (0..params.router.message_classes)
-            .map(|_| (Ingress::new(params, id, slots), Egress::new(params, id)));
+        let streams = (0..params.router.message_classes).map(|class| {
+            (Ingress::new(params, id, slots), Egress::new(params, id, is_always_ready(class)))
+        });
         Self {
             place,
             streams: streams.collect(),

@@ -72,9 +72,23 @@ impl Chip {
         self.instance.settle().then_some(()).ok_or_else(unsettled)
     }
 
-    /// A port's value.
+    /// Sets the reset of a clock other than `clk`, whose own comes with each edge.
+    pub(crate) fn hold(&mut self, reset: &str, is_high: bool) {
+        self.find(reset).into_iter().for_each(|pin| self.set(pin, is_high.into()));
+    }
+
+    /// Takes a rising edge of a clock. `reset` is for `clk`.
+    pub(crate) fn pulse(&mut self, clock: &str, reset: bool) -> Result<(), Error> {
+        let Some(pin) = self.find(clock) else { return self.tick(reset) };
+        [0, 1].into_iter().try_for_each(|level| {
+            self.set(pin, level);
+            self.settle()
+        })
+    }
+
+    /// A port's value, or its low 64 bits.
     pub fn get(&self, pin: usize) -> u64 {
-        get(self.instance.pin(pin), 0, self.unit.pins[pin].width)
+        get(self.instance.pin(pin), 0, self.unit.pins[pin].width.min(64))
     }
 
     /// Sets an input.

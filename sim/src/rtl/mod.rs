@@ -21,7 +21,7 @@ use crate::run::Run;
 pub(crate) use compile::Build;
 use compile::Toolchain;
 use flitsmith_base::{Error, Progress};
-use flitsmith_gen::emit::Edges;
+use flitsmith_gen::emit::{Edges, Shell};
 use flitsmith_gen::{Fabric, Folder};
 use flitsmith_net::RouterId;
 use instance::Library;
@@ -58,8 +58,9 @@ pub struct Rtl<'a> {
     /// Absent if the top level has been given logic of its own.
     nodes: Option<Netlist>,
     prefers_nodes: bool,
-    /// The top level above the core, if there is one.
-    shell: Vec<(String, String)>,
+    /// The top level, and the files of every level.
+    shell: Shell,
+    all_files: Vec<(String, String)>,
     /// If it is measured.
     coverage: Option<Mutex<Coverage>>,
     /// The stages at the endpoints, and the files for them.
@@ -112,10 +113,10 @@ impl<'a> Rtl<'a> {
             ));
         }
         let mut files = files.unwrap_or(generated);
-        let shell =
-            files.extract_if(.., |(path, _)| *path == shell_path && *path != top_path).collect();
-        let nodes = read(&files).filter(|given| given.is_like(&reference));
-        let edges = folder.into_edges().map(|edges| {
+        let (all_files, nodes) = (files.clone(), read(&files).filter(|it| it.is_like(&reference)));
+        files.retain(|(path, _)| *path != shell_path || *path == top_path);
+        let (shell, edges) = folder.into_tops();
+        let edges = edges.map(|edges| {
             (edges, files.iter().filter(|(path, _)| *path != top_path).cloned().collect())
         });
         files.retain(|(path, _)| *path != edges_path);
@@ -133,6 +134,7 @@ impl<'a> Rtl<'a> {
             nodes,
             prefers_nodes,
             shell,
+            all_files,
             coverage: None,
             edges,
             top_path,
@@ -146,14 +148,7 @@ impl<'a> Rtl<'a> {
 
     /// Fails on any warning from `verilator --lint-only -Wall`.
     pub fn lint(&self) -> Result<(), Error> {
-        let edges = self
-            .edges
-            .iter()
-            .flat_map(|(_, files)| files)
-            .filter(|file| !self.files.contains(file));
-        compile::lint(
-            &self.files.iter().chain(edges).chain(&self.shell).cloned().collect::<Vec<_>>(),
-        )
+        compile::lint(&self.all_files)
     }
 
     /// The same, measuring what `verify` covers.
@@ -186,6 +181,10 @@ impl<'a> Rtl<'a> {
         })
     }
 
+    pub(crate) fn cover_whole(&self, chip: &mut chip::Chip) -> Result<(), Error> {
+        self.add_coverage(std::slice::from_mut(&mut chip.instance), &self.all_files)
+    }
+
     fn add_coverage(
         &self,
         instances: &mut [instance::Instance],
@@ -209,6 +208,13 @@ impl<'a> Rtl<'a> {
             )
         };
         self.edges.as_ref().map(|both| Ok((&both.0, compile(both)?))).transpose()
+    }
+
+    /// The top level with all that is in it, compiled.
+    pub(crate) fn whole(&self) -> Result<(&Shell, chip::Chip), Error> {
+        let (top, build) = (&self.shell.top, self.build(Build::Quick));
+        let chip = chip::Chip::probing(&top.module(), &top.wires, &self.all_files, 0, build)?;
+        Ok((&self.shell, chip))
     }
 
     pub(crate) fn fabric(&self) -> &'a Fabric {

@@ -60,6 +60,8 @@ impl Trace {
                     self.sheet.name()
                 );
                 return Err(Error::input(problem, "give it another source"));
+            } else if fabric.hardware().fabric.receives(dest as usize) {
+                fabric.check_reach(source as usize, dest as usize)?;
             }
         }
         Ok(&self.rows)

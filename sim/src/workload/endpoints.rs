@@ -49,6 +49,8 @@ struct Stream {
     class: u8,
     /// Its sink takes nothing before this cycle.
     held_until: u64,
+    /// It cannot pause at all.
+    is_always_ready: bool,
     /// The first is being sent, if `has_begun`.
     queue: VecDeque<Outgoing>,
     has_begun: bool,
@@ -98,6 +100,7 @@ impl<'a> Endpoints<'a> {
         let stream = |index: usize| Stream {
             id: (index / classes) as u32,
             class: (index % classes) as u8,
+            is_always_ready: experiment.fabric.is_always_ready(index / classes, index % classes),
             ..Stream::default()
         };
         let steady = experiment.measured.start..experiment.end;
@@ -201,7 +204,7 @@ impl<'a> Endpoints<'a> {
                 sink_stalls |= sink;
             }
             let pins = &mut self.pins.streams[index];
-            pins.sink_ready = !sink_stalls && now >= stream.held_until;
+            pins.sink_ready = (!sink_stalls && now >= stream.held_until) || stream.is_always_ready;
             if pins.offered.is_some() || source_stalls {
                 continue;
             }

@@ -41,10 +41,8 @@ impl<'a> Ports<'_, 'a> {
         } else if !(1..=MOST_PACKET_FLITS as usize).contains(&flits) {
             let problem = format!("a message from endpoint {source} has {flits} flits");
             return Err(Error::input(problem, format!("send 1 to {MOST_PACKET_FLITS} at a time")));
-        } else if !fabric.sends(source) || !fabric.hardware().fabric.receives(dest) {
-            let problem = format!("endpoint {source} cannot send to endpoint {dest}");
-            return Err(Error::input(problem, "see the `direction` of both in the spec"));
         }
+        fabric.check_reach(source, dest)?;
         self.enqueue(message, self.now);
         Ok(())
     }

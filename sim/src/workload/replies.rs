@@ -34,6 +34,7 @@ impl<'a> Replies<'a> {
 
 impl Workload for Replies<'_> {
     fn start(&mut self, ports: &mut Ports) -> Result<(), Error> {
+        self.experiment.fabric.check_replies()?;
         self.requests.start(ports)
     }
 

@@ -6,20 +6,21 @@ use flitsmith_formats::{BeatShape, MemoryChoice, stored_beats};
 /// Store and forward: a frame starts to leave only once its last beat is here, so a source that
 /// pauses holds nothing in the fabric. A frame that is too long is taken and dropped.
 ///
-/// A frame's first beat is on offer two cycles after its last is taken. The RAM holds two of the
-/// longest frames.
+/// With screening, it drops the frames that are damaged, and takes it that none is too long.
+///
+/// A frame's first beat is on offer two cycles after its last is taken. The cost is mostly its RAM.
 #[derive(LogicBlock, Documented)]
 pub(crate) struct FrameStore {
     about: About,
-    clock: Wire<In, Clock>,
+    pub(crate) clock: Wire<In, Clock>,
     /// The beat that is offered. It is taken at an edge at which `from_ready` is high.
-    from: Wire<In, Beat>,
+    pub(crate) from: Wire<In, Beat>,
     /// The stage takes a beat at this edge. It does not depend on `from`.
-    from_ready: Bit<Out>,
+    pub(crate) from_ready: Bit<Out>,
     /// The beat that the stage offers. It stays until it is taken.
-    to: Wire<Out, Beat>,
+    pub(crate) to: Wire<Out, Beat>,
     /// The next stage takes that beat at this edge.
-    to_ready: Bit<In>,
+    pub(crate) to_ready: Bit<In>,
     /// Pulses once for each frame that is too long.
     oversize: Bit<Out>,
     queue: BeatQueue,
@@ -31,11 +32,26 @@ pub(crate) struct FrameStore {
     /// The number of a frame's last possible beat, and the bytes that it may keep.
     last_beat: Const,
     last_bytes: Const,
+    screens: Const<bool>,
 }
 
 impl FrameStore {
+    /// For frames of up to `largest` bytes. The RAM holds two.
     pub(crate) fn new(shape: BeatShape, largest: usize, memory: MemoryChoice) -> Self {
-        let (beat, depth) = (Beat::shape(shape), stored_beats(largest, shape.bytes));
+        Self::of_depth(shape, largest, stored_beats(largest, shape.bytes), memory)
+    }
+
+    /// One that screens frames of up to so many `beats`, a power of two.
+    pub(crate) fn screening(shape: BeatShape, beats: usize, memory: MemoryChoice) -> Self {
+        Self {
+            about: About::of::<Self>(format!("frame_screen_{beats}")).with("screening", true),
+            screens: Const::new(true),
+            ..Self::of_depth(shape, beats * shape.bytes, beats, memory)
+        }
+    }
+
+    fn of_depth(shape: BeatShape, largest: usize, depth: usize, memory: MemoryChoice) -> Self {
+        let beat = Beat::shape(shape);
         let width = index_bits(depth) + 1;
         Self {
             about: About::of::<Self>(format!("frame_store_{largest}")),
@@ -52,6 +68,7 @@ impl FrameStore {
             dropped: Reg::default(),
             last_beat: Const::new((largest - 1) / shape.bytes),
             last_bytes: Const::new((largest - 1) % shape.bytes + 1),
+            screens: Const::new(false),
         }
     }
 }
@@ -72,7 +89,10 @@ impl Logic for FrameStore {
         if self.from.val().valid && self.from_ready.val() {
             if self.dropping.q.val() {
                 self.dropping.d.next = !self.from.val().last;
-            } else if self.written.q.val() - self.whole.q.val() == self.last_beat.val()
+            } else if self.screens.val() && self.from.val().last && self.from.val().error.any() {
+                self.written.d.next = self.whole.q.val();
+            } else if !self.screens.val()
+                && self.written.q.val() - self.whole.q.val() == self.last_beat.val()
                 && (!self.from.val().last || (self.from.val().keep >> self.last_bytes.val()).any())
             {
                 self.dropping.d.next = !self.from.val().last;

@@ -1,21 +1,25 @@
 //! The stages that fit a user's stream to the fabric's: widths, clocks, and whole frames.
 //!
 //! Each takes beats at `from` and gives them at `to`. A beat moves when it is valid and its side is
-//! ready. No `from_ready` depends on `from`. `to` comes from registers, except in the two stages that
-//! only rearrange `tuser`.
+//! ready. No `from_ready` depends on `from`. `to` comes from registers, except in the stages that
+//! only rearrange `tuser`, change an endpoint's number or discard frames.
 
 mod beat_queue;
 mod crossing;
+mod drain;
 mod frame_store;
 mod narrower;
 mod receive_buffer;
+mod renumberer;
 mod user_lanes;
 mod widener;
 
 pub(crate) use crossing::Crossing;
+pub(crate) use drain::Drain;
 pub(crate) use frame_store::FrameStore;
 pub(crate) use narrower::Narrower;
 pub(crate) use receive_buffer::ReceiveBuffer;
+pub(crate) use renumberer::Renumberer;
 pub(crate) use user_lanes::{UserMerger, UserSpreader};
 pub(crate) use widener::Widener;
 
@@ -55,7 +59,9 @@ flitsmith_formats::field_names! {
 }
 
 impl Beat {
-    fn shape(shape @ BeatShape { bytes, peer, ordered, error, user, .. }: BeatShape) -> Self {
+    pub(super) fn shape(
+        shape @ BeatShape { bytes, peer, ordered, error, user, .. }: BeatShape,
+    ) -> Self {
         let [ordered, error, peer, user, keep, data] =
             [ordered, error, peer, user * shape.lanes(), bytes, 8 * bytes].map(Word::zero);
         Self { valid: false, last: false, ordered, error, peer, user, keep, data }

@@ -3,7 +3,7 @@ use super::ingress::Ingress;
 use crate::bundles::{Rx, StreamIn, StreamOut, StreamStatus, Tx, Upsets};
 use crate::parts::{Arbiter, ClassPriority, OneHotMux};
 use crate::rtl::prelude::*;
-use flitsmith_formats::{FabricParams, Flit};
+use flitsmith_formats::{FabricParams, Flit, NodeParams};
 
 /// The stream interface of one endpoint: an ingress that makes flits of beats, and an egress that
 /// makes beats of flits.
@@ -11,7 +11,7 @@ use flitsmith_formats::{FabricParams, Flit};
 /// With several message classes, each has a pair of its own. They share the router's port flit by
 /// flit.
 ///
-/// A beat takes one cycle on the way in, and a flit two on the way out. The cost grows with the
+/// A beat takes one cycle on the way in, and a flit up to two on the way out. The cost grows with the
 /// width.
 #[derive(LogicBlock, Documented)]
 pub(crate) struct Adapters {
@@ -67,7 +67,9 @@ pub(crate) struct Adapters {
 }
 
 impl Adapters {
-    pub(crate) fn new(fabric: &FabricParams, buffer_flits: usize) -> Self {
+    /// For the endpoint at `port` of a node.
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, port: usize) -> Self {
+        let egress = |class| Egress::new(fabric, fabric.is_always_ready(node, port, class));
         let (classes, flit) = (fabric.router.message_classes, Flit::shape(fabric));
         let each = || many(classes, Bit::default);
         Self {
@@ -86,8 +88,8 @@ impl Adapters {
             mid_frame: Bit::default(),
             settled: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
-            ingress: many(classes, || Ingress::new(fabric, buffer_flits)),
-            egress: many(classes, || Egress::new(fabric)),
+            ingress: many(classes, || Ingress::new(fabric, node.endpoint_buffer_flits)),
+            egress: (0..classes).map(egress).collect(),
             class_priority: optional(classes > 1, || ClassPriority::new(fabric, classes)),
             arbiter: optional(classes > 1, || Arbiter::new(classes)),
             mux: optional(classes > 1, || OneHotMux::new(&flit, classes)),

@@ -66,7 +66,7 @@ impl Logic for Address {
                 self.exists.next = false;
             }
         }
-        self.rest[0].next = self.number.val();
+        self.rest[0].next = self.number.val().get_bits::<FIT>(0);
         for k in 0..self.divider.len() {
             self.divider[k].dividend.next = self.rest[k].val();
             self.digit[k].next = self.divider[k].remainder.val();

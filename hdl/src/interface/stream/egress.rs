@@ -23,13 +23,9 @@ record! {
     }
 }
 
-/// Turns flits into an AXI4-Stream, through a short queue that covers the credit loop.
-///
-/// A flit is on the stream two cycles after it arrives, and every output comes from a register. The
-/// cost grows with the width.
-#[derive(LogicBlock, Documented)]
-pub(crate) struct Egress {
-    about: About,
+/// The ports of either kind of egress.
+#[derive(SharedPorts, Documented)]
+pub(crate) struct EgressPorts {
     pub(crate) clock: Wire<In, Clock>,
     /// From the router's output.
     pub(crate) rx: Rx,
@@ -45,6 +41,78 @@ pub(crate) struct Egress {
     pub(crate) dropped: Bit<Out>,
     /// The sink does not take the beat that it is offered.
     pub(crate) refused: Bit<Out>,
+}
+
+impl EgressPorts {
+    fn new(fabric: &FabricParams) -> Self {
+        Self {
+            clock: Wire::default(),
+            rx: Rx::new(&Flit::ejected(fabric)),
+            m_axis: StreamOut::new(fabric),
+            id: Wire::new(fabric.id_bits()),
+            upsets: Wire::like(&Upsets::NONE),
+            isolated: Wire::new(fabric.management.is_some().into()),
+            dropped: Bit::default(),
+            refused: Bit::default(),
+        }
+    }
+}
+
+/// Turns flits into an AXI4-Stream.
+pub(crate) type Egress = Variant<EgressPorts>;
+
+impl Egress {
+    pub(crate) fn new(fabric: &FabricParams, is_always_ready: bool) -> Self {
+        if is_always_ready {
+            let (about, io) =
+                (About::of::<DirectEgress>("direct_egress"), EgressPorts::new(fabric));
+            return Self::of(DirectEgress { about, io, credit: Reg::default() });
+        }
+        Self::of(QueuedEgress::new(fabric))
+    }
+}
+
+/// Shows each flit as a beat to a sink that is always ready.
+///
+/// It adds no cycle, and has one register.
+#[derive(LogicBlock, Documented)]
+struct DirectEgress {
+    about: About,
+    io: EgressPorts,
+    credit: Reg<bool>,
+}
+
+impl Logic for DirectEgress {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, credit);
+        self.m_axis.tvalid.next = self.rx.flit.val().valid;
+        self.m_axis.tlast.next = self.rx.flit.val().last;
+        self.m_axis.tid.next = self.rx.flit.val().header.src;
+        self.m_axis.tuser.next = self.rx.flit.val().user;
+        self.m_axis.tkeep.next = self.rx.flit.val().keep;
+        self.m_axis.tdata.next = self.rx.flit.val().data;
+        self.m_axis.error.next = 0.into();
+        self.credit.d.next = self.rx.flit.val().valid;
+        self.rx.credit.next.vc = 0.into();
+        self.rx.credit.next.valid = self.credit.q.val();
+        self.upsets.next = bits_as(0, &self.upsets);
+        self.dropped.next = false;
+        self.refused.next = false;
+    }
+}
+
+/// Turns flits into an AXI4-Stream, through a short queue that covers the credit loop.
+///
+/// With a register behind the queue, a flit is on the stream two cycles after it arrives.
+///
+/// With the stream straight from the queue, a flit is on it a cycle after it arrives.
+///
+/// The cost grows with the width.
+#[derive(LogicBlock, Documented)]
+struct QueuedEgress {
+    about: About,
+    io: EgressPorts,
     isolator: Optional<Isolator>,
     frame_crc: Optional<FrameCrc>,
     /// Of the frame that is arriving: it has begun, its source, and whether it is damaged.
@@ -73,25 +141,26 @@ pub(crate) struct Egress {
     is_free: Bit<Local>,
     pops: Bit<Local>,
     block_ram: Const<bool>,
+    is_short: Const<bool>,
     depth: Const,
     /// The router sends no more flits than the queue has room for.
     never_overflows: Assertion,
 }
 
-impl Egress {
-    pub(crate) fn new(fabric: &FabricParams) -> Self {
+impl QueuedEgress {
+    fn new(fabric: &FabricParams) -> Self {
         let flit = Flit::ejected(fabric);
         let (Flit { last, user, keep, data, .. }, src) = (flit.clone(), flit.header.src.clone());
         let beat =
             Beat { last, error: Word::zero(fabric.flags_errors().into()), src, user, keep, data };
-        let memory = fabric.router.memory.for_words(EJECTION_FLITS);
+        let (memory, is_short) =
+            (fabric.router.memory.for_words(EJECTION_FLITS), fabric.has_short_egress);
+        let payload = fabric.router.ecc.then(|| beat.place(|it| &mut it.user).start..beat.bits());
         Self {
-            about: About::of::<Self>("egress"),
-            clock: Wire::default(),
-            rx: Rx::new(&flit),
-            m_axis: StreamOut::new(fabric),
-            id: Wire::new(fabric.id_bits()),
-            upsets: Wire::like(&Upsets::NONE),
+            about: About::of::<Self>("egress")
+                .with("a register", !is_short)
+                .with("the stream", is_short),
+            io: EgressPorts::new(fabric),
             frame_crc: fabric.end_to_end_crc().map(|crc| FrameCrc::new(fabric, crc)).into(),
             in_frame: Reg::default(),
             source: Reg::data(&beat.src),
@@ -101,12 +170,13 @@ impl Egress {
             just_fetched: Reg::default(),
             flags_errors: Const::new(fabric.flags_errors()),
             ecc: Const::new(fabric.router.ecc),
-            ram: Store::new(
-                memory,
-                EJECTION_FLITS,
-                beat.bits(),
-                fabric.router.ecc.then(|| beat.place(|it| &mut it.user).start..beat.bits()),
-            ),
+            ram: match is_short {
+                true => Store::in_ram(EJECTION_FLITS, beat.bits(), payload, |bits| {
+                    Ram::small(EJECTION_FLITS, bits)
+                }),
+                false => Store::new(memory, EJECTION_FLITS, beat.bits(), payload),
+            },
+            is_short: Const::new(is_short),
             written: Reg::new(index_bits(EJECTION_FLITS) + 1),
             fetched: Reg::new(index_bits(EJECTION_FLITS) + 1),
             kept: Reg::data(&beat.word()),
@@ -118,9 +188,6 @@ impl Egress {
             has_flit: Bit::default(),
             is_free: Bit::default(),
             pops: Bit::default(),
-            isolated: Wire::new(fabric.management.is_some().into()),
-            dropped: Bit::default(),
-            refused: Bit::default(),
             isolator: optional(fabric.management.is_some(), Isolator::new),
             depth: Const::new(EJECTION_FLITS),
             never_overflows: Assertion::default(),
@@ -129,7 +196,7 @@ impl Egress {
     }
 }
 
-impl Logic for Egress {
+impl Logic for QueuedEgress {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, written, fetched, kept, showing, credit);
@@ -194,7 +261,7 @@ impl Logic for Egress {
         self.rx.credit.next.valid = self.credit.q.val();
 
         self.beat.next = bits_as(self.kept.q.val(), &self.beat);
-        if self.block_ram.val() {
+        if self.block_ram.val() || self.is_short.val() {
             self.beat.next = bits_as(self.ram.read_data.val(), &self.beat);
         }
         self.just_fetched.d.next = self.fetch.val();
@@ -214,6 +281,10 @@ impl Logic for Egress {
             }
         }
         self.m_axis.tvalid.next = self.showing.q.val();
+        if self.is_short.val() {
+            self.m_axis.tvalid.next = self.has_flit.val();
+            self.fetch.next = self.has_flit.val() && self.m_axis.tready.val();
+        }
         self.m_axis.tlast.next = self.beat.val().last;
         self.m_axis.tid.next = self.beat.val().src;
         self.m_axis.tuser.next = self.beat.val().user;

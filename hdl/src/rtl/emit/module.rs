@@ -51,6 +51,11 @@ impl ModulePort {
         F::of(&self.path.get(1)?.0)
     }
 
+    /// The same, for a bundle of records, in which the field `addr` of `aw` is `awaddr`.
+    pub fn joined_member<F: FieldName>(&self) -> Option<F> {
+        F::of(&String::from_iter(self.path.iter().skip(1).map(|(name, _)| name.as_str())))
+    }
+
     /// What the innermost field is called, to make the name of a net from.
     pub fn signal(&self) -> &str {
         self.path.last().map_or(&self.name, |(name, _)| name)

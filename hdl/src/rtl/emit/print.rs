@@ -64,6 +64,9 @@ pub(super) fn body(
                     }
                 }
             }
+            _ if netlist.about.kept.contains(&net.path.0) => {
+                declarations.push(format!("(* keep *) wire {range}{name};"))
+            }
             _ => declarations.push(format!("wire {range}{name};")),
         }
         assigns.extend(driver(index).map(|value| format!("assign {name} = {value};")));

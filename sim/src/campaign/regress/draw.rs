@@ -100,6 +100,13 @@ const KEYS: &[Choice] = &[
             "[{ data_bits = 24, clock = 'b' }, { data_bits = 24, receive_buffer = 100 }]",
             "[{ name = 'a', clock = 'b', data_bits = 8, largest_frame = 21 }]",
             "[{ direction = 'send', largest_frame = 300 }, { direction = 'receive', data_bits = 128, clock = 'b' }]",
+            "[{ name = 'a', number = 9, reaches = ['b'] }, { name = 'b', number = 0 }]",
+            "[{ protocol = 'axi4', role = 'manager', timeout = 1024 }, \
+              { protocol = 'axi4', role = 'subordinate', base = 0x1000, size = 0x300000, timeout = 128 }]",
+            "[{ protocol = 'axi4', role = 'manager', data_bits = 128, clock = 'b', timeout = 1024 }, \
+              { protocol = 'wishbone', role = 'subordinate', data_bits = 16, base = 0, size = 0x8000, timeout = 128 }]",
+            "[{ protocol = 'wishbone', role = 'manager', data_bits = 8, pipelined = true, timeout = 512 }, \
+              { protocol = 'axi4-lite', role = 'subordinate', data_bits = 64, base = 0x80, size = 0x80, timeout = 128 }]",
         ],
     ),
 ];

@@ -1,8 +1,8 @@
 //! Random frames for one stream, and the check that their bytes come out.
 
 use crate::engine::bits::low_bits;
-use crate::model::WideBeat;
-use flitsmith_formats::{BeatShape, Stage};
+use crate::model::{WideBeat, renumbered};
+use flitsmith_formats::{BeatShape, Renumbering, Stage};
 use flitsmith_gen::emit::{Placed, StagePin, Tie};
 use flitsmith_hdl::BeatField;
 use rand::Rng;
@@ -62,6 +62,8 @@ pub(super) struct Frames {
     shape: BeatShape,
     /// In bytes, if longer frames are dropped.
     largest: Option<usize>,
+    /// How it changes the numbers of endpoints, if it does.
+    numbers: Option<Renumbering>,
     /// The rest of the frame that is being sent.
     pieces: VecDeque<WideBeat>,
     expected: VecDeque<Contents>,
@@ -86,15 +88,26 @@ impl Frames {
             },
             sent: 0,
             largest,
+            numbers: chain.iter().find_map(|placed| match &placed.stage {
+                Stage::Renumber(numbers) => Some(numbers.clone()),
+                _ => None,
+            }),
             pieces: VecDeque::new(),
             expected: VecDeque::new(),
             arriving: Contents::default(),
         }
     }
 
+    /// The frames that are under way may be lost or cut.
+    pub fn doubt(&mut self) {
+        self.expected.iter_mut().for_each(|frame| frame.is_doubtful = true);
+    }
+
     /// The reset of its source, or of its sink, is high.
     pub fn reset(&mut self, [source, sink]: [bool; 2]) {
-        self.expected.iter_mut().for_each(|frame| frame.is_doubtful |= source || sink);
+        if source || sink {
+            self.doubt();
+        }
         if source {
             self.pieces.clear();
         }
@@ -141,6 +154,9 @@ impl Frames {
             };
             contents.add(&piece);
             self.pieces.push_back(piece);
+        }
+        if let Some(((peer, _), numbers)) = contents.first.as_mut().zip(self.numbers.as_ref()) {
+            *peer = renumbered(numbers, *peer);
         }
         // One that is too long never arrives whole, but a reset may cut it short enough.
         contents.is_too_long = self.largest.is_some_and(|largest| length > largest);

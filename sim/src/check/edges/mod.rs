@@ -56,7 +56,7 @@ pub(crate) fn verify(
     let mut bench = Bench {
         edges,
         chip,
-        models: edges.stages.iter().map(|it| StageModel::new(it.stage, it.shape)).collect(),
+        models: edges.stages.iter().map(|it| StageModel::new(it.stage.clone(), it.shape)).collect(),
         frames: edges
             .chains
             .iter()
@@ -122,20 +122,11 @@ impl Bench<'_> {
 
     fn set_reset(&mut self, clock: &Domain, edges: usize) {
         self.resets.get_mut(clock).into_iter().for_each(|left| *left = edges);
-        self.chip
-            .find(&clock.port(ClockField::Rst))
-            .into_iter()
-            .for_each(|pin| self.chip.set(pin, (edges > 0).into()));
+        self.chip.hold(&clock.port(ClockField::Rst), edges > 0);
     }
 
     fn pulse(&mut self, clock: &Domain, reset: bool) -> Result<(), Error> {
-        let Some(pin) = self.chip.find(&clock.port(ClockField::Clk)) else {
-            return self.chip.tick(reset);
-        };
-        [0, 1].into_iter().try_for_each(|level| {
-            self.chip.set(pin, level);
-            self.chip.settle()
-        })
+        self.chip.pulse(&clock.port(ClockField::Clk), reset)
     }
 
     /// One rising edge of `clock`, and what its sources and sinks do next.
@@ -187,6 +178,9 @@ impl Bench<'_> {
             let (first, last) = (&stages[chain.start], &stages[chain.end - 1]);
             let ends = [&first.clocks[0], &last.clocks[1]];
             frames.reset(ends.map(|own| own == clock && was_reset));
+            if self.models[chain.start].discards() {
+                frames.doubt();
+            }
             if first.clocks[0] == *clock && was_reset {
                 sides(first)[0].offer(self.chip, None);
             } else if first.clocks[0] == *clock

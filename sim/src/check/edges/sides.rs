@@ -91,11 +91,11 @@ impl Side<'_> {
         self.set(chip, Valid, piece.is_some().into());
         let Some(piece) = piece else { return };
         fields(piece).into_iter().for_each(|(field, value)| self.set(chip, field, value));
-        self.set(
-            chip,
-            Keep,
-            piece.bytes.iter().rev().fold(0, |keep, byte| keep << 1 | u64::from(byte.1)),
-        );
+        if let Some(pin) = self.pin(chip, Keep) {
+            for (old, eight) in chip.bytes_mut(pin).iter_mut().zip(piece.bytes.chunks(8)) {
+                *old = eight.iter().rfold(0, |keep, byte| keep << 1 | u8::from(byte.1));
+            }
+        }
         if let Some(pin) = self.pin(chip, User) {
             let (bytes, width) = (chip.bytes_mut(pin), self.shape.user);
             bytes.fill(0);
@@ -136,7 +136,7 @@ pub(super) fn compare(
     same(from.net(Signal::Ready), model.is_ready(is_taken).into(), from.get(chip, Signal::Ready))?;
     same(to.net(Valid), model.shown.is_some().into(), to.get(chip, Valid))?;
     if let (Stage::Store(..), Some(net)) =
-        (stage.stage, stage.ties.get(&StagePin::Oversize).and_then(name))
+        (&stage.stage, stage.ties.get(&StagePin::Oversize).and_then(name))
     {
         same(Some(net), model.oversize.into(), chip.get(chip.pin(net)))?;
     }

@@ -13,7 +13,8 @@ struct Stream {
     /// By [`Part`].
     parts: [Option<Net>; 3],
     valid: Net,
-    ready: Net,
+    /// A sink that is always ready has none.
+    ready: Option<Net>,
     last: Net,
     /// `tdest` or `tid`.
     peer: Net,
@@ -37,8 +38,9 @@ pub(super) struct Streams {
 impl Streams {
     pub fn new(params: &FabricParams, circuit: &Circuit) -> Self {
         let stream = |prefix: String, peer| {
-            let [valid, ready, last, peer] = ["valid", "ready", "last", peer]
-                .map(|signal| circuit.net(&format!("{prefix}_t{signal}")));
+            let ready = circuit.optional_net(&format!("{prefix}_tready"));
+            let [valid, last, peer] =
+                ["valid", "last", peer].map(|signal| circuit.net(&format!("{prefix}_t{signal}")));
             let parts =
                 Part::ALL.map(|it| circuit.optional_net(&format!("{prefix}_t{}", it.name())));
             let error = circuit.optional_net(&format!("{prefix}_error"));
@@ -68,7 +70,7 @@ impl Interface for Streams {
         for (EndpointNets { into, out, dropped, .. }, pins) in
             self.endpoints.iter().zip(&mut pins.streams)
         {
-            pins.fabric_ready = flag(into.ready);
+            pins.fabric_ready = into.ready.is_some_and(flag);
             pins.dropped = flag(*dropped);
             pins.shown = flag(out.valid).then(|| Beat {
                 contents: self.payload.gather(|part, low, width| {
@@ -86,7 +88,7 @@ impl Interface for Streams {
             self.endpoints.iter().zip(&pins.streams)
         {
             let mut set = |net, low, value| put(circuit.write(net), low, value);
-            set(out.ready, 0, pins.sink_ready.into());
+            out.ready.iter().for_each(|&net| set(net, 0, pins.sink_ready.into()));
             set(into.valid, 0, pins.offered.is_some().into());
             let Some(beat) = &pins.offered else { continue };
             ordered.iter().for_each(|&net| set(net, 0, pins.ordered.into()));

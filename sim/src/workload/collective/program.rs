@@ -41,6 +41,7 @@ impl<'a> Collectives<'a> {
             && fabric.trees()[0].members.iter().all(|id| {
                 fabric.hardware().fabric.receives(id.index()) && fabric.sends(id.index())
             })
+            && !fabric.access().is_restricted()
             && fabric.trees()[0].members.len() > 1;
         Self {
             experiment,

@@ -140,12 +140,21 @@ fn check_ports(fabric: &Fabric, job: &Job, endpoints: &[u32]) -> Result<(), Erro
             Error::input(problem, "give the job other endpoints, or see their `direction`"),
         ))
     };
+    let reaches = |from: usize, to: usize| {
+        let reach = || fabric.check_reach(endpoints[from] as usize, endpoints[to] as usize);
+        can(from, to).and_then(|()| reach().map_err(|error| job.locate("endpoints", error)))
+    };
+    let others = 0..if fabric.access().is_restricted() { endpoints.len() } else { 0 };
+    let reaches_all = |rank| {
+        can(rank, rank)?;
+        others.clone().filter(|&to| to != rank).try_for_each(|to| reaches(rank, to))
+    };
     (0..endpoints.len()).try_for_each(|rank| match &job.work {
         Work::Traffic(_) => Ok(()),
-        Work::Flows(_) | Work::Pattern(_) => can(rank, rank),
+        Work::Flows(_) | Work::Pattern(_) => reaches_all(rank),
         Work::Program(program) => program.ranks[rank].iter().try_for_each(|it| match it.action {
-            Action::Send { to, .. } => can(rank, to as usize),
-            Action::Exchange { .. } => can(rank, rank),
+            Action::Send { to, .. } => reaches(rank, to as usize),
+            Action::Exchange { .. } => reaches_all(rank),
             _ => Ok(()),
         }),
     })

@@ -21,7 +21,7 @@ impl Arrivals for Traffic {
             Some((share, nowhere)) if random.random_bool(share) => nowhere,
             _ => loop {
                 let dest = class.pattern.destination(source.id, random);
-                if self.sinks[dest as usize] {
+                if self.sinks.of(source.id as usize)[dest as usize] {
                     break dest;
                 }
             },

@@ -27,6 +27,11 @@ pub fn demand<'a>(fabric: &'a Fabric, run: &Run) -> Result<impl Demand + use<'a>
     }
     let flows = |source| {
         let mut flows = pattern.chances(source as u32);
+        if fabric.access().is_restricted() {
+            let each =
+                flows.into_iter().flat_map(|(ids, chance)| ids.map(move |id| (id..id + 1, chance)));
+            flows = each.filter(|(ids, _)| fabric.access().reaches(source, ids.start)).collect();
+        }
         let reached = |ids: &Range<usize>| (receivers[ids.end] - receivers[ids.start]) as f64;
         let total: f64 = flows.iter().map(|(ids, chance)| chance * reached(ids)).sum();
         flows.retain(|_| total > 0.0 && fabric.sends(source));

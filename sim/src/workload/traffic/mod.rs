@@ -23,14 +23,36 @@ const RAREST_ON_OFF: f64 = 1e-6;
 pub(crate) struct Traffic {
     classes: Vec<Class>,
 
-    /// By endpoint: packets may be for it.
-    sinks: Vec<bool>,
+    sinks: Sinks,
     burst: f64,
 
     /// The share of packets for an endpoint that does not exist, and its number.
     strays: Option<(f64, u32)>,
     /// For a job, the endpoint that each number stands for: its own, and then any others that it sends to.
     endpoints: Vec<u32>,
+}
+
+/// By destination: packets may be for it. There is one row for all sources, or one for each.
+struct Sinks(Vec<Vec<bool>>);
+
+impl Sinks {
+    /// Among `endpoints`. With `strays`, also those whose frames are dropped at the source.
+    fn new(fabric: &Fabric, endpoints: &[u32], has_strays: bool) -> Self {
+        let (access, params) = (fabric.access(), &fabric.hardware().fabric);
+        let row = |source: &u32| {
+            let is_sink = |dest: usize| match params.receives(dest) {
+                true => !access.is_restricted() || access.reaches(*source as usize, dest),
+                false => has_strays,
+            };
+            endpoints.iter().map(|&dest| is_sink(dest as usize)).collect()
+        };
+        let rows = if access.is_restricted() { endpoints.len() } else { 1 };
+        Self(endpoints.iter().take(rows).map(row).collect())
+    }
+
+    fn of(&self, source: usize) -> &[bool] {
+        self.0.get(source).unwrap_or(&self.0[0])
+    }
 }
 
 /// The traffic of one message class.
@@ -50,8 +72,8 @@ impl Traffic {
     pub fn new(fabric: &Fabric, run: &Run) -> Result<Self, Error> {
         let params = &fabric.hardware().fabric;
         let highest = (1 << params.id_bits()) - 1;
-        let sinks: Vec<_> =
-            (0..params.endpoints).map(|id| run.strays > 0.0 || params.receives(id)).collect();
+        let sinks =
+            Sinks::new(fabric, &Vec::from_iter(0..params.endpoints as u32), run.strays > 0.0);
         let plain =
             BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
         let mut classes: Vec<Class> = Vec::new();
@@ -63,7 +85,7 @@ impl Traffic {
                 (None, None) => Arc::new(Pattern::new(&run.traffic, fabric, run.seed)?),
             };
             let senders = (0..params.endpoints)
-                .map(|id| fabric.sends(id) && pattern.reaches(id, &sinks))
+                .map(|id| fabric.sends(id) && pattern.reaches(id, sinks.of(id)))
                 .collect();
             let (chance, on_off) = injection(given, load, run.burst);
             let (lengths, read_write) = (given.packet_flits.clone(), given.read_write);
@@ -84,10 +106,10 @@ impl Traffic {
     /// That of one job on `members`, in one class. Sources and destinations count as for [`endpoint`](Self::endpoint).
     pub fn among(fabric: &Fabric, run: &Run, members: &[u32]) -> Result<Self, Error> {
         let (pattern, endpoints) = Pattern::among(&run.traffic, fabric, run.seed, members)?;
-        let sinks: Vec<_> =
-            endpoints.iter().map(|&id| fabric.hardware().fabric.receives(id as usize)).collect();
-        let sends =
-            |(rank, &id): (usize, &u32)| fabric.sends(id as usize) && pattern.reaches(rank, &sinks);
+        let sinks = Sinks::new(fabric, &endpoints, false);
+        let sends = |(rank, &id): (usize, &u32)| {
+            fabric.sends(id as usize) && pattern.reaches(rank, sinks.of(rank))
+        };
         let senders = members.iter().enumerate().map(sends).collect();
         let plain =
             BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };

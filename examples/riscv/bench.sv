@@ -1,0 +1,34 @@
+// Prints the line that the UART sends, and fails if none comes.
+`timescale 1ns / 1ps
+
+module bench;
+    localparam BIT_CYCLES = 4;
+    reg clk = 0, rst = 1;
+    reg [7:0] letter = 0;
+    wire uart_tx;
+    always #10 clk = !clk;
+    initial #205 rst = 0;
+    initial #20_000_000 $fatal(1, "no line came");
+
+`ifdef TWO_BOARDS
+    // The other board's clock is 1% slower.
+    reg east_clk = 0;
+    always #10.1 east_clk = !east_clk;
+    wire [5:0] eastward, westward;
+    west #(BIT_CYCLES) west (.clk, .rst, .uart_tx, .r0_p4_tx(eastward), .r0_p4_rx(westward));
+    east east (.clk(east_clk), .rst, .r1_p3_tx(westward), .r1_p3_rx(eastward));
+`else
+    soc #(BIT_CYCLES) soc (.*);
+`endif
+
+    initial begin
+        @(negedge rst);
+        while (letter != "\n") begin
+            @(negedge uart_tx) #(10 * BIT_CYCLES);
+            repeat (8) #(20 * BIT_CYCLES) letter = {uart_tx, letter[7:1]};
+            $write("%c", letter);
+        end
+        $display("That took %0d cycles.", $time / 20);
+        $finish;
+    end
+endmodule
