@@ -140,7 +140,9 @@ class Fabric:
         result.text = text
         result._written_to(Path(str(output)).absolute() if output else None)
         if status:
-            problem = re.sub(rf"{re.escape(scratch)}/jobs\.toml[:\d]*", "workload:", result["error"])
+            problem = re.sub(
+                rf"{re.escape(scratch)}/jobs\.toml[:\d]*", "workload:", result["error"]
+            )
             raise Error(problem, result["fix"], status, result)
         return result
 

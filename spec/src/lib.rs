@@ -122,7 +122,7 @@ impl Spec {
 
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffers = Buffers::read(reader);
-        let router = router::read(reader, format);
+        let router = router::read(reader, buses::default_data_bits(reader), format);
         let routing = RoutingSpec::read(
             reader,
             base,
@@ -324,6 +324,12 @@ impl Spec {
             Some(entry) => error.at(&entry.source, entry.value_span.clone()),
             None => error,
         }
+    }
+
+    /// The same for keys of the `[[endpoint]]` at `index`.
+    pub fn locate_endpoint(&self, error: Error, index: usize, keys: &[&str]) -> Error {
+        let keys = Vec::from_iter(keys.iter().map(|key| format!("endpoint[{index}].{key}")));
+        self.locate(error, &Vec::from_iter(keys.iter().map(String::as_str)))
     }
 
     /// A fault in the network, at the place in the user's files that caused it.

@@ -1,7 +1,7 @@
 //! The keys of `[router]` that go straight to the hardware and the model.
 
+use crate::pipeline;
 use crate::reader::Reader;
-use crate::{buses, pipeline};
 use flitsmith_formats::{Memory, MemoryChoice, RouterParams};
 
 pub(crate) const MOST_CLASSES: usize = 8;
@@ -21,15 +21,15 @@ pub(crate) fn check_vcs(reader: &mut Reader, vcs: Option<usize>, classes: usize)
     }
 }
 
-/// `format` is the spec's own.
-pub(crate) fn read(reader: &mut Reader, format: Option<usize>) -> RouterParams {
+/// `data_bits` is the default of that key, and `format` is the spec's own.
+pub(crate) fn read(reader: &mut Reader, data_bits: usize, format: Option<usize>) -> RouterParams {
     let message_classes = reader.number_or("router.message_classes", 1..=MOST_CLASSES, 1);
 
     let fix =
         "remove it; `synth` chooses the cells, and a flow of your own can define FLITSMITH_ECP5";
     reader.retired("router.crossbar", &[("portable", ()), ("ecp5", ())], format, fix);
     RouterParams {
-        data_bits: reader.width("router.data_bits", buses::default_data_bits(reader)),
+        data_bits: reader.width("router.data_bits", data_bits),
         user_bits: reader.number_or("router.user_bits", 0..=64, 0),
         message_classes,
         class_weights: class_weights(reader, message_classes),

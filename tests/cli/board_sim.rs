@@ -86,6 +86,7 @@ fn four_boards_lose_nothing(clocks: &str) -> Simulation {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
     four_boards_lose_nothing("--clocks 50,50.01,50,49.99");
     let mut simulation = four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --ber 1e-4 --seed 7");

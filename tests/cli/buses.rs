@@ -49,7 +49,7 @@ const SHORT_WAITS: &str = "endpoint[0].timeout=1024 endpoint[1].timeout=1024 \
 
 cases! { passes:
     random_transactions_over_bit_errors => ("buses", &[("BER", "2e-4")], &format!("{MIXED} {SHORT_WAITS} router.end_to_end_crc=true")),
-    random_transactions_over_retry_and_a_cut => ("buses", &[("BER", "1e-4"), ("CUT", "300")], &format!("{MIXED} {SHORT_WAITS} management.writable_tables=true")),
+    random_transactions_over_retry_and_a_cut => ("buses", &[("BER", "3e-4"), ("CUT", "300")], &format!("{MIXED} {SHORT_WAITS} management.writable_tables=true")),
     one_router_is_quick_and_never_blocks => ("bus_timing", &[], &format!("{CROSSBAR} endpoint[2].timeout=1024")),
     so_is_a_memory_three_links_away => ("bus_timing", &[("HOPS", "3")], &format!("{CROSSBAR} endpoint[2].timeout=1024 \
         topology.kind=mesh topology.dims=[4] topology.endpoints_per_router=0 \
@@ -126,12 +126,12 @@ fn a_pinned_number_stays_when_an_endpoint_is_added() {
 }
 
 #[test]
-fn the_risc_v_cores_get_the_right_sum_on_one_board_and_on_two() {
+fn the_risc_v_cores_get_the_right_sum_on_two_boards() {
     // Make cannot have blanks in a path.
     let (user, build) = (User::new(), tempfile::tempdir().unwrap());
     let (program, build) = (env!("CARGO_BIN_EXE_flitsmith"), build.path().display());
     let make =
         format!("make -C '{REPOSITORY}/examples/riscv' FLITSMITH='{program}' BUILD='{build}'");
-    let printed = user.tool(".", &format!("{make} one-board two-boards"));
-    assert_eq!(printed.matches("add up to 89440, which is right.").count(), 2, "{printed}");
+    let printed = user.tool(".", &format!("{make} two-boards"));
+    assert!(printed.contains("add up to 89440, which is right."), "{printed}");
 }

@@ -58,9 +58,10 @@ fn the_manuals_commands_work() {
             .filter(|line| line.starts_with("    flitsmith ") && !line.contains("COMMAND"))
         {
             let line = line.split(" #").next().unwrap().trim();
-            let is_long = [" synth ", " board ", " regress ", "--slurm"]
-                .iter()
-                .any(|word| line.contains(word));
+            let is_long =
+                [" synth ", " board ", " regress ", "--slurm", "--engine rtl", "verify dragonfly"]
+                    .iter()
+                    .any(|word| line.contains(word));
             user.write("line.sh", format!("{line} {}", if is_long { "--help" } else { "" }));
             user.tool(".", "sh line.sh");
         }

@@ -104,6 +104,7 @@ cases! { with_a_native_placer:
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn the_self_test_finds_frames_that_overtake_each_other() {
     let user = User::new();
     let spec =

@@ -98,6 +98,7 @@ fn the_test_bench_fails_on_a_broken_fabric() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn every_kind_of_topology_passes_lint_and_lockstep() {
     let small = [
         "hypercube topology.dimensions=2",

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 import cocotb
-from bus_clients import DECERR, OKAY, SLVERR, Manager, start
+from bus_clients import OKAY, SLVERR, Manager, start
 from cocotb.triggers import ClockCycles, gather
 from link_faults import Links
 
@@ -55,7 +55,7 @@ async def work(manager: Manager, bases: list[int], model: Model, links: Links) -
             data, resp = await manager.read(addresses[0], len(addresses), options)
             if resp == OKAY:
                 model.check(addresses, data)
-        model.answers[{OKAY: "OKAY", SLVERR: "SLVERR", DECERR: "DECERR"}[resp]] += 1
+        model.answers["hole" if is_hole else "OKAY" if resp == OKAY else "SLVERR"] += 1
         if is_hole:
             assert resp == manager.code_of_a_hole
         elif resp != OKAY:
@@ -82,6 +82,6 @@ async def random_transactions(dut: Any) -> None:
     dut._log.info(
         "%s, %d wrong bits, rerouted: %s", dict(model.answers), links.flips, links.is_rerouted
     )
-    assert model.answers["DECERR"] > 0 and (links.flips > 0) == (BER > 0)
+    assert model.answers["hole"] > 0 and (links.flips > 0) == (BER > 0)
     assert links.is_rerouted == (CUT > 0)
-    assert (model.answers["SLVERR"] > 0) or links.is_sound
+    assert (model.answers["SLVERR"] > 0) == (CUT > 0 or not links.is_sound)

@@ -52,7 +52,7 @@ class Links:
                 value[bit] = ~value[bit]
                 wire.value = Force(value)
                 self.flips += 1
-                await RisingEdge(self.dut.clk)
+                await FallingEdge(self.dut.clk)
                 if ends in self.ports:
                     wire.value = Release()
 
@@ -77,6 +77,9 @@ class Links:
             start = router["id"] * layout["router_stride"]
             await self.host.write_dword(start + layout["table"], self._table(router))
         await self.host.write_dword(at["TABLES"], LOADED)
+        [errors] = [it["offset"] for it in layout["port_registers"] if it["name"] == "CRC_ERRORS"]
+        sound_port = layout["first_port"] + self.ports[0, 2] * layout["port_stride"]
+        assert await self.host.read_dword(sound_port + errors) > 0 or not self.ber
         await self.host.write_dword(at["PAUSE"], 0)
         self.is_sound = self.is_rerouted = True
 

@@ -35,7 +35,7 @@ impl Described<'_> {
     }
 
     fn refuse(&self, id: usize, keys: &[&str], problem: String, fix: String) -> Error {
-        super::endpoints::refuse(self.spec, self.indices[&id], keys, Error::input(problem, fix))
+        self.spec.locate_endpoint(Error::input(problem, fix), self.indices[&id], keys)
     }
 
     /// Pinned numbers first. Any other endpoint has its position, or else the lowest number left.

@@ -1,7 +1,6 @@
 //! The address map, and the stages between each user's bus and the fabric.
 
 use super::access::Access;
-use super::endpoints::refuse;
 use flitsmith_base::Error;
 use flitsmith_formats::word::index_bits;
 use flitsmith_formats::{
@@ -210,7 +209,7 @@ fn check_management(spec: &Spec, endpoints: &[BusEndpoint]) -> Result<(), Error>
             ),
             _ => continue,
         };
-        return Err(refuse(spec, it.index, &["management"], Error::input(problem, fix)));
+        return Err(spec.locate_endpoint(Error::input(problem, fix), it.index, &["management"]));
     }
     Ok(())
 }
@@ -235,7 +234,7 @@ fn check_map(spec: &Spec, endpoints: &[BusEndpoint], access: &Access) -> Result<
                 span(theirs)
             );
             let error = Error::input(problem, "change the `base` or the `size` of one of them");
-            return Err(refuse(spec, it.index, &["base"], error));
+            return Err(spec.locate_endpoint(error, it.index, &["base"]));
         }
         let askers = || endpoints.iter().filter(|from| access.reaches(from.endpoint, it.endpoint));
         // A beat goes whole to one subordinate.
@@ -249,13 +248,13 @@ fn check_map(spec: &Spec, endpoints: &[BusEndpoint], access: &Access) -> Result<
                 "give {:#x}, or less `data_bits` to it and its managers",
                 value.next_multiple_of(widest)
             );
-            return Err(refuse(spec, it.index, &[key], Error::input(problem, fix)));
+            return Err(spec.locate_endpoint(Error::input(problem, fix), it.index, &[key]));
         }
         let needed = (usize::BITS - window.last().leading_zeros()) as usize;
         if needed == usize::BITS as usize {
             let error =
                 Error::input("addresses must be below 2^63", "give a lower `base` or `size`");
-            return Err(refuse(spec, it.index, &["size"], error));
+            return Err(spec.locate_endpoint(error, it.index, &["size"]));
         } else if let Some(from) = askers().find(|from| from.shape.address_bits < needed) {
             let problem = format!(
                 "{} has {} address bits, and {} ends at {:#x}",
@@ -266,7 +265,7 @@ fn check_map(spec: &Spec, endpoints: &[BusEndpoint], access: &Access) -> Result<
             );
             let fix = format!("give it `address_bits = {needed}`, or a `reaches` without that");
             let keys = ["address_bits", "name", "role"];
-            return Err(refuse(spec, from.index, &keys, Error::input(problem, fix)));
+            return Err(spec.locate_endpoint(Error::input(problem, fix), from.index, &keys));
         } else if it.shape.address_bits < index_bits(window.size) && !it.spec.is_management() {
             let problem = format!(
                 "{} address bits cannot tell {} apart",
@@ -274,11 +273,10 @@ fn check_map(spec: &Spec, endpoints: &[BusEndpoint], access: &Access) -> Result<
                 span(window)
             );
             let fix = format!("give `address_bits = {}` or more", index_bits(window.size));
-            return Err(refuse(
-                spec,
+            return Err(spec.locate_endpoint(
+                Error::input(problem, fix),
                 it.index,
                 &["address_bits", "size"],
-                Error::input(problem, fix),
             ));
         }
     }

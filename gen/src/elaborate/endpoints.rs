@@ -32,12 +32,6 @@ pub(crate) fn with_described(spec: &Spec, network: Network) -> Result<Network, N
     if counts == own { Ok(network) } else { network.with_endpoints(counts) }
 }
 
-/// Points `error` at the first of `keys` that the `[[endpoint]]` at `index` has.
-pub(super) fn refuse(spec: &Spec, index: usize, keys: &[&str], error: Error) -> Error {
-    let keys = Vec::from_iter(keys.iter().map(|key| format!("endpoint[{index}].{key}")));
-    spec.locate(error, &Vec::from_iter(keys.iter().map(String::as_str)))
-}
-
 /// By position: the index of its description. Those that name a router take its endpoints in order,
 /// and the others the lowest positions that are left. One with a `number` takes that if it can.
 pub(crate) fn place(spec: &Spec, network: &Network) -> Result<BTreeMap<usize, usize>, Error> {
@@ -45,8 +39,9 @@ pub(crate) fn place(spec: &Spec, network: &Network) -> Result<BTreeMap<usize, us
         (BTreeMap::new(), Vec::from_iter(spec.streams().endpoints.iter().enumerate()));
     described.sort_by_key(|(_, endpoint)| (endpoint.router.is_none(), endpoint.number.is_none()));
     for (index, endpoint) in described {
-        let refuse =
-            |problem, fix| refuse(spec, index, &["router", "name"], Error::input(problem, fix));
+        let refuse = |problem, fix| {
+            spec.locate_endpoint(Error::input(problem, fix), index, &["router", "name"])
+        };
         let places = match endpoint.router {
             Some(router) if router >= network.router_count() => {
                 return Err(refuse(
