@@ -63,6 +63,7 @@ contents_in_block_ram_at_eight_ports => "examples/cost/node8.toml topology.route
     an_impatient_watchdog_in_a_single_cycle => "examples/ring.toml router.vcs=3 router.patience=1 router.pipeline=3 --load 1 --packet-flits 1,2,9",
     five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
+    banks_of_one_queue_in_a_single_cycle => "examples/ring.toml topology.routers=2 router.vcs=2 router.queueing=banked router.pipeline=2 router.buffer_flits=4 --load 1",
     one_cycle_a_hop => "examples/ring.toml router.pipeline=1 router.vcs=3 --load 0.7 --packet-flits 1,9",
     frames_longer_than_a_hold => "examples/cost/ports5.toml topology.dims=[3,2] --load 1 --packet-flits 1,2,40",
     ecc_at_high_radix => "topology.kind=crossbar topology.ports=17 router.vcs=2 router.data_bits=8 router.ecc=true --upsets 0.05 --load 1",

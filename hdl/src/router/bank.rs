@@ -198,7 +198,9 @@ impl Bank {
             free_list: optional(fabric.is_pooled(), || {
                 FreeList::new(slot_bits, memory, fabric.router.ecc)
             }),
-            queue_arbiter: optional(!is_pipelined, || QueueArbiter::new(&offer, queues)),
+            queue_arbiter: optional(!is_pipelined, || {
+                QueueArbiter::new(&offer, queues, all_queues > 1)
+            }),
             requester: optional(is_pipelined, || {
                 Requester::new(&offer, queues, outputs, all_queues > 1)
             }),

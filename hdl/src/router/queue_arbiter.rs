@@ -36,13 +36,14 @@ pub(crate) struct QueueArbiter {
     /// Flits sent under this grant, not counting the first.
     run: Reg,
     holding: Bit<Local>,
-    several_queues: Const<bool>,
+    may_hold: Const<bool>,
     /// The value of `run` in the cycle of the last flit that one grant allows.
     longest_run: Const,
 }
 
 impl QueueArbiter {
-    pub(crate) fn new(offer: &Offer, queues: usize) -> Self {
+    /// `may_hold` says that the outputs hold the switch. They then do so for a bank of one queue too.
+    pub(crate) fn new(offer: &Offer, queues: usize, may_hold: bool) -> Self {
         Self {
             about: About::of::<Self>(format!("queue_arbiter_{queues}")).inline(),
             clock: Wire::default(),
@@ -61,7 +62,7 @@ impl QueueArbiter {
             last_port: Reg::data(&offer.port),
             run: Reg::new(index_bits(HOLD_FLITS)),
             holding: Bit::default(),
-            several_queues: Const::new(queues > 1),
+            may_hold: Const::new(may_hold),
             longest_run: Const::new(HOLD_FLITS - 2),
         }
     }
@@ -84,7 +85,7 @@ impl Logic for QueueArbiter {
         }
         self.offer.next = self.offers[0].val();
         self.run.d.next = 0.into();
-        if self.several_queues.val() {
+        if self.may_hold.val() {
             self.offer.next = self.mux.chosen.val();
             if self.holding.val() {
                 self.pick.next = self.last_pick.q.val();
