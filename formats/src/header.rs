@@ -57,8 +57,24 @@ header! { |fabric|
     leg: u8, Routers, fabric.routing.leg_bits();
     /// In a frame's first flit: where its detour leads.
     via: u32, Routers, if fabric.carries_via() { fabric.via_bits() } else { 0 };
+    /// It is a notice of congestion control, and no beat of a user's.
+    notice: bool, Destination, fabric.congestion.is_some().into();
+    /// The bits of a notice that the data has no room for.
+    spill: u32, Destination, fabric.congestion.map_or(0, |it| it.notice_bits().saturating_sub(fabric.router.data_bits));
+    /// It ends a frame, and its source asks for a notice.
+    asks: bool, Destination, fabric.congestion.is_some().into();
+    /// Its source keeps to the destination's schedule.
+    paced: bool, Destination, fabric.congestion.is_some().into();
     /// The destination's address.
     dest: u32, Routers, fabric.address_bits();
     /// The source's endpoint number.
     src: u32, Destination, fabric.id_bits();
+}
+
+impl Header {
+    /// The same with only the fields of congestion control.
+    pub fn marks(&self) -> Self {
+        let [error, ordered, leg, via, dest, src] = [0; 6].map(Word::zero);
+        Self { error, ordered, leg, via, dest, src, ..self.clone() }
+    }
 }

@@ -1,7 +1,7 @@
 //! The records and port bundles that more than one module uses.
 
 use crate::rtl::prelude::*;
-use flitsmith_formats::{Credit, Entry, FabricParams, Flit, NodeParams};
+use flitsmith_formats::{Credit, Entry, FabricParams, Flit, NodeParams, TRACKED_FLOWS};
 
 /// The routing tables of a router, one for each level.
 pub(crate) fn route_tables(fabric: &FabricParams, node: &NodeParams) -> Vec<Wire<In>> {
@@ -139,11 +139,12 @@ impl Tx {
 
 flitsmith_formats::field_names! {
     /// The signals of a stream into the fabric or out of it.
-    StreamSignal: tdata, tkeep, tuser, tvalid, tready, tlast, tdest, tid, ordered, error, dropped
+    StreamSignal: tdata, tkeep, tuser, tvalid, tready, tlast, tdest, tid, ordered, error, dropped, held
 }
 
 /// An AXI4-Stream into the fabric.
 #[derive(LogicInterface, Documented)]
+#[join = "StreamSource"]
 pub(crate) struct StreamIn {
     /// The beat's bytes, the first in the lowest bits.
     pub(crate) tdata: Wire<In>,
@@ -165,6 +166,8 @@ pub(crate) struct StreamIn {
     pub(crate) error: Wire<In>,
     /// High for one cycle after the first beat of a frame that no endpoint takes.
     pub(crate) dropped: Bit<Out>,
+    /// Eight fields, each zero or a 1 above the number of a destination that congestion control holds.
+    pub(crate) held: Wire<Out>,
 }
 
 impl StreamIn {
@@ -180,7 +183,49 @@ impl StreamIn {
             ordered: Wire::new(fabric.routing.is_adaptive.into()),
             error: Wire::new(fabric.sources_flag_errors.into()),
             dropped: Bit::default(),
+            held: Wire::new(
+                fabric.congestion.map_or(0, |_| TRACKED_FLOWS * (fabric.id_bits() + 1)),
+            ),
         }
+    }
+}
+
+/// The same from its source's side.
+#[derive(LogicInterface, Documented)]
+pub(crate) struct StreamSource {
+    /// Its `tdata`.
+    pub(crate) tdata: Wire<Out>,
+    /// Its `tkeep`.
+    pub(crate) tkeep: Wire<Out>,
+    /// Its `tuser`.
+    pub(crate) tuser: Wire<Out>,
+    /// Its `tvalid`.
+    pub(crate) tvalid: Bit<Out>,
+    /// Its `tready`.
+    pub(crate) tready: Bit<In>,
+    /// Its `tlast`.
+    pub(crate) tlast: Bit<Out>,
+    /// Its `tdest`.
+    pub(crate) tdest: Wire<Out>,
+    /// Its `ordered`.
+    pub(crate) ordered: Wire<Out>,
+    /// Its `error`.
+    pub(crate) error: Wire<Out>,
+    /// Its `dropped`.
+    pub(crate) dropped: Bit<In>,
+    /// Its `held`.
+    pub(crate) held: Wire<In>,
+}
+
+impl StreamSource {
+    /// For a stream that shows nothing as held.
+    pub(crate) fn new(fabric: &FabricParams) -> Self {
+        let StreamIn { tdata, tkeep, tuser, tdest, ordered, error, .. } = StreamIn::new(fabric);
+        let [tdata, tkeep, tuser, tdest, ordered, error] =
+            [tdata, tkeep, tuser, tdest, ordered, error].map(|wire| Wire::like(&wire.val()));
+        let (tvalid, tready, tlast, dropped) = Default::default();
+        let held = Wire::new(0);
+        Self { tdata, tkeep, tuser, tvalid, tready, tlast, tdest, ordered, error, dropped, held }
     }
 }
 

@@ -60,6 +60,7 @@ pub(crate) struct Node {
     weighted_round_robin: Optional<WeightedRoundRobin>,
     turn: Wire<Local>,
     classes: Const,
+    controlled_classes: Const,
     link_end: Vec<LinkEnd>,
     sideband: Vec<SidebandPort>,
     registers: Optional<Registers>,
@@ -106,11 +107,12 @@ impl Node {
             link: node.links.iter().map(|&link| Cable::new(fabric, link)).collect(),
             router: Router::new(fabric, node),
             endpoint: (0..node.endpoints).map(|port| Adapters::new(fabric, node, port)).collect(),
-            weighted_round_robin: optional(!fabric.router.class_weights.is_empty(), || {
-                WeightedRoundRobin::new(&fabric.router.class_weights)
+            weighted_round_robin: optional(fabric.router.turn_bits() > 0, || {
+                WeightedRoundRobin::new(&fabric.router)
             }),
-            turn: Wire::new(fabric.router.class_weights.len()),
+            turn: Wire::new(fabric.router.turn_bits()),
             classes: Const::new(fabric.router.message_classes),
+            controlled_classes: Const::new(fabric.controlled_classes()),
             link_end: node.links.iter().map(|&link| LinkEnd::new(fabric, link)).collect(),
             sideband: node.links.iter().map(|&link| SidebandPort::new(fabric, link)).collect(),
             registers: management.map(|sizes| Registers::new(fabric, node, sizes)).into(),
@@ -166,6 +168,10 @@ impl Logic for Node {
                     &mut self.m_axis[e * self.classes.val().index() + c],
                     &mut self.endpoint[e].m_axis[c],
                 );
+            }
+            for c in 0..self.controlled_classes.val().index() {
+                self.endpoint[e].stored[c].next =
+                    self.router.stored_for[e * self.classes.val().index() + c].val();
             }
             self.status[e].next = bits_as(0, &self.status[0]);
         }

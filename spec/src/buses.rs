@@ -1,8 +1,8 @@
 //! The keys of an endpoint that has a memory-mapped bus in place of streams.
 
 use crate::Spec;
+use crate::classes::MOST_CLASSES;
 use crate::reader::Reader;
-use crate::router::MOST_CLASSES;
 use flitsmith_base::Error;
 use flitsmith_formats::PAGE_BITS;
 use flitsmith_net::Network;
@@ -219,8 +219,12 @@ impl Spec {
             return refuse("router.vcs", problem, fix);
         }
         // Under strict priority, a busy class could keep a processor waiting for ever.
-        let weights = &mut self.router.class_weights;
-        if streams <= 1 || !weights.is_empty() {
+        let (weights, described) =
+            (&mut self.router.class_weights, &mut self.router.traffic_classes);
+        if !described.is_empty() {
+            described.truncate(streams);
+            described.resize(total, flitsmith_formats::TrafficClass::of_priority(0));
+        } else if streams <= 1 || !weights.is_empty() {
             weights.truncate(streams);
             weights.resize(if total > 1 { total } else { 0 }, 1);
         }

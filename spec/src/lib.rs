@@ -5,6 +5,7 @@ mod boards;
 mod booksim;
 mod buffers;
 mod buses;
+mod classes;
 mod collective;
 mod entries;
 mod families;
@@ -82,6 +83,7 @@ pub struct Spec {
     buffers: Buffers,
     routing: RoutingSpec,
     reliability: Reliability,
+    controls_congestion: bool,
     collective: Collective,
     boards: Boards,
     streams: Streams,
@@ -144,12 +146,13 @@ impl Spec {
 
             retry: reader.flag(&format!("link.{class}.retry"), retry),
         });
+        let controls_congestion = reader.flag("congestion.control", false);
         let boards = Boards::read(reader);
         let collective = Collective::read(reader, router.data_bits);
         let streams = Streams::read(reader, &router);
         // Buses add classes, once the network is known.
         let final_vcs = vcs.filter(|_| streams.buses().next().is_none());
-        router::check_vcs(reader, final_vcs, router.message_classes);
+        classes::check_vcs(reader, final_vcs, router.message_classes);
         named.into_iter().for_each(|(key, value)| reader.note(&key, value));
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;
         let shape = shape.expect("without one the reader has a fault");
@@ -162,6 +165,7 @@ impl Spec {
             buffers,
             routing,
             reliability,
+            controls_congestion,
             collective,
             boards,
             streams,
@@ -242,6 +246,11 @@ impl Spec {
     /// The keys of `[management]`, and the failed links.
     pub fn reliability(&self) -> &Reliability {
         &self.reliability
+    }
+
+    /// `congestion.control`.
+    pub fn controls_congestion(&self) -> bool {
+        self.controls_congestion
     }
 
     /// The keys of `[collective]`.

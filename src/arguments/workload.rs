@@ -9,7 +9,7 @@ use std::path::PathBuf;
 #[command(next_help_heading = "Workload")]
 pub struct WorkloadArgs {
     /// Run a job file, a GOAL schedule, an htsim connection matrix or a Chakra trace (any rank's file)
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["traffic", "trace", "burst", "class_loads", "replies"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["traffic", "trace", "class_loads", "replies"])]
     pub workload: Option<PathBuf>,
     /// The fabric's clock, which turns a workload's times into cycles [default: 1000]
     #[arg(long, value_name = "MHZ", requires = "workload")]

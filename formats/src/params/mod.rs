@@ -1,7 +1,9 @@
 //! The numbers that size the hardware. The reference model reads the same ones.
 
 mod bus;
+mod classes;
 mod codes;
+mod congestion;
 mod edge;
 mod link;
 mod pipeline;
@@ -12,7 +14,9 @@ pub mod self_test_map;
 pub mod trees;
 
 pub use bus::*;
+pub use classes::*;
 pub use codes::*;
+pub use congestion::*;
 pub use edge::*;
 pub use link::*;
 pub use pipeline::Pipeline;
@@ -44,9 +48,6 @@ const LUT_RAM_WORDS: usize = 16;
 /// How often flits from links may pass a flit from an endpoint at an output; one less than a power
 /// of two.
 pub const TRANSIT_PASSES: usize = 7;
-
-/// The cycles for which a message class goes first, for each unit of its weight.
-pub const WEIGHT_CYCLES: usize = 32;
 
 /// What all the nodes of a fabric have in common.
 #[derive(Clone, Debug)]
@@ -88,6 +89,8 @@ pub struct FabricParams {
     pub management: Option<ManagementParams>,
     /// See [`CollectiveParams`].
     pub collective: Option<CollectiveParams>,
+    /// See [`CongestionParams`].
+    pub congestion: Option<CongestionParams>,
     /// See [`RoutingParams`].
     pub routing: RoutingParams,
 }
@@ -141,6 +144,16 @@ impl FabricParams {
         self.routing.weighing().map_or(0, width)
     }
 
+    /// The width in which a message class's own bias is added to that; 0 if none has any.
+    pub fn more_bias_bits(&self) -> usize {
+        match self.router.classes().map(|class| class.bias).max() {
+            Some(most @ 1..) if self.routing.weighing().is_some() => {
+                1 + self.bias_bits().max(index_bits(most + 1))
+            }
+            _ => 0,
+        }
+    }
+
     /// The VCs of one message class on a link.
     pub fn class_vcs(&self) -> usize {
         self.vcs / self.router.message_classes
@@ -149,6 +162,11 @@ impl FabricParams {
     /// The message classes, or none if there is no choice to make.
     pub fn rival_classes(&self) -> usize {
         if self.router.message_classes > 1 { self.router.message_classes } else { 0 }
+    }
+
+    /// The message classes, or none without congestion control.
+    pub fn controlled_classes(&self) -> usize {
+        self.congestion.map_or(0, |_| self.router.message_classes)
     }
 
     /// The VCs of one message class at an input from an endpoint. Queues by output leave no use for a second.
@@ -201,6 +219,25 @@ impl FabricParams {
         let (vcs, total) = (self.input_vcs(is_link), self.vcs * flits);
         let own = if self.is_pooled() && is_link && vcs > 1 { flits / 2 } else { total / vcs };
         Slots { vcs, own, shared: total - vcs * own }
+    }
+
+    /// The slots of the ingress of one message class.
+    pub fn ingress_slots(&self, node: &NodeParams) -> Slots {
+        Slots { vcs: self.ingress_vcs(), ..self.slots(node.endpoint_buffer_flits, false) }
+    }
+
+    /// The injection limit, where the first router weighs detours: a frame begins only on a VC that has
+    /// at most this many credits out. Its route would else be chosen by loads that are stale when it leaves.
+    pub fn injection_limit(&self, node: &NodeParams) -> Option<usize> {
+        let (own, detours) = (self.ingress_slots(node).own, self.routing.detours.as_ref()?);
+        let limit = (own / 4).max(self.ingress_loop(node));
+        (detours.weighing.is_some() && detours.scope != Scope::EachLevel && limit + 1 < own)
+            .then_some(limit)
+    }
+
+    /// The cycles after which an ingress can spend a credit again. Banks add one.
+    pub fn ingress_loop(&self, node: &NodeParams) -> usize {
+        1 + usize::from(self.banks(node) > 1) + self.router_cycles()
     }
 
     /// The rings of a bank's RAM, or its one pool, and the width of a place in each.

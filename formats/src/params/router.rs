@@ -1,5 +1,6 @@
 //! The settings that go straight from a spec to the hardware and the model.
 
+use super::classes::TrafficClass;
 use super::pipeline::Pipeline;
 
 /// Up to this many words, [`MemoryChoice::Auto`] takes LUT RAM.
@@ -59,8 +60,10 @@ pub struct RouterParams {
     pub user_bits: usize,
     /// The streams of an endpoint in each direction. Each has an equal run of the VCs.
     pub message_classes: usize,
-    /// By class: its share of a contended link. Empty if a lower class always goes first.
+    /// By class: its share of a contended link. It may be empty.
     pub class_weights: Vec<usize>,
+    /// By class, if the spec describes them. There are then no weights.
+    pub traffic_classes: Vec<TrafficClass>,
 
     /// See [`Pipeline`].
     pub pipeline: Pipeline,

@@ -3,10 +3,11 @@
 use crate::elaborate::access::Access;
 use crate::elaborate::buses::Buses;
 use crate::elaborate::routing_params::routing_params;
+use crate::elaborate::timing::least_latencies;
 use flitsmith_base::Error;
 use flitsmith_formats::{
-    CollectiveParams, Entry, FabricParams, LinkParams, ManagementParams, Memory, MemoryChoice,
-    NodeParams, RouterParams,
+    CollectiveParams, CongestionParams, Entry, FabricParams, LinkParams, ManagementParams, Memory,
+    MemoryChoice, NodeParams, RouterParams,
 };
 use flitsmith_net::{
     EndpointId, Level, LinkClass, Network, Port, PortSet, Proof, RouterId, Tables,
@@ -76,7 +77,10 @@ impl Hardware {
             if is_writable { every_turn() } else { proof.turns(router) }
         };
         let turns: Vec<Vec<PortSet>> = network.routers().map(turns).collect();
-        let used_turns = access.used_turns(network, (!is_writable).then_some(tables), &turns);
+        // Notices go against the frames.
+        let used_turns = access
+            .used_turns(network, (!is_writable).then_some(tables), &turns)
+            .filter(|_| !spec.controls_congestion());
 
         let taken: usize = used_turns
             .as_ref()
@@ -92,6 +96,7 @@ impl Hardware {
 
             collective,
             vcs,
+            congestion: None,
             queueing: spec.queueing(),
             user_lanes: spec
                 .streams()
@@ -133,7 +138,15 @@ impl Hardware {
         let buses = Buses::new(spec, &fabric, descriptions, access)?;
         if let Some(Buses { params, endpoints }) = &buses {
             fabric.router.user_bits = params.tag_bits().max(router.user_bits);
-            fabric.has_short_egress = !params.is_lossy() && endpoints.len() == fabric.endpoints;
+            fabric.has_short_egress = !params.is_lossy()
+                && endpoints.len() == fabric.endpoints
+                && !spec.controls_congestion();
+        }
+        if spec.controls_congestion() {
+            // Notices widen the words of a serial link, and so lengthen the round trip a little.
+            let round_trip = 2 * longest_latency(spec, network, &fabric, &part_of);
+            let depth = spec.buffer_flits().into_iter().min().unwrap_or(0);
+            fabric.congestion = Some(CongestionParams::new(round_trip, fabric.endpoints, depth));
         }
         let (mut kinds, mut known) = (Vec::new(), HashMap::new());
         let kind = |router| {
@@ -203,6 +216,23 @@ impl Hardware {
             .map(|(k, digit)| (digit as u32) << self.fabric.digit_field(k).start)
             .sum()
     }
+}
+
+/// The cycles from the first endpoint to the furthest, by the quickest path through the idle fabric.
+fn longest_latency(
+    spec: &Spec,
+    network: &Network,
+    fabric: &FabricParams,
+    part_of: &[usize],
+) -> usize {
+    let nodes =
+        Vec::from_iter(network.routers().map(|it| node_params(spec, network, fabric, part_of, it)));
+    let link = |router: RouterId, port: Port| {
+        let node = &nodes[router.index()];
+        node.links[port.index() - node.endpoints]
+    };
+    let least = least_latencies(network, fabric, link, network.router_of(EndpointId(0)));
+    least.into_iter().max().unwrap_or(0) as usize
 }
 
 fn node_params(

@@ -2,8 +2,8 @@
 
 use crate::elaborate::Fabric;
 use crate::elaborate::hardware::Hardware;
-use flitsmith_formats::LinkParams;
-use flitsmith_net::{Network, RouterId};
+use flitsmith_formats::{FabricParams, LinkParams};
+use flitsmith_net::{Network, Port, RouterId};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -12,7 +12,7 @@ impl Hardware {
     pub(crate) fn worst_credit_loop(&self, network: &Network) -> Option<(usize, usize)> {
         // Banks add a cycle to a credit's way.
         let banked = usize::from(self.kinds.iter().any(|node| self.fabric.banks(node) > 1));
-        let own = 1 + banked + self.fabric.router_cycles();
+
         let ends = |router| network.links(router).zip(&self.node(router).links);
         let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
             |((_, link), near)| {
@@ -27,7 +27,10 @@ impl Hardware {
                 )
             },
         );
-        let endpoints = self.kinds.iter().map(|node| (node.endpoint_buffer_flits, own));
+        let endpoints = self
+            .kinds
+            .iter()
+            .map(|node| (node.endpoint_buffer_flits, self.fabric.ingress_loop(node)));
         let pooled = if self.fabric.is_pooled() { self.fabric.vcs + 1 } else { 2 };
         let usable = links.chain(endpoints).map(|(flits, cycles)| (flits * pooled / 2, cycles));
         let short = usable.filter(|(flits, cycles)| flits < cycles);
@@ -35,38 +38,45 @@ impl Hardware {
     }
 }
 
+fn link_cycles(params: &FabricParams, link: &LinkParams) -> usize {
+    link.latency + link.serial_latency(params) + link.added_round_trip() / 2
+}
+
+/// See [`Fabric::least_latencies`]. `link_at` gives the sizes of the link at a port.
+pub(super) fn least_latencies(
+    network: &Network,
+    params: &FabricParams,
+    link_at: impl Fn(RouterId, Port) -> LinkParams,
+    from: RouterId,
+) -> Vec<u32> {
+    let mut least = vec![u32::MAX; network.router_count()];
+    let mut open = BinaryHeap::from([Reverse((params.local_cycles(), from))]);
+    while let Some(Reverse((cycles, router))) = open.pop() {
+        if least[router.index()] == u32::MAX {
+            least[router.index()] = cycles as u32;
+            open.extend(network.links(router).map(|(_, link)| {
+                let hop = link_cycles(params, &link_at(link.peer, link.peer_port));
+                Reverse((cycles + params.router.pipeline.transit_cycles() + hop, link.peer))
+            }));
+        }
+    }
+    least
+}
+
 impl Fabric {
     /// The most cycles that a packet takes through the idle fabric, or a bound on that.
     pub fn crossing_cycles(&self) -> usize {
         let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
         let own = self.hardware().fabric.router_cycles();
-        let hop = links.map(|link| own + self.link_cycles(link)).max();
+        let hop = links.map(|link| own + link_cycles(&self.hardware().fabric, link)).max();
         4 + own + self.longest_route * hop.unwrap_or(0)
-    }
-
-    fn link_cycles(&self, link: &LinkParams) -> usize {
-        link.latency + link.serial_latency(&self.hardware().fabric) + link.added_round_trip() / 2
     }
 
     /// By router: the latency of one flit from an endpoint at `from` to one there, by the quickest
     /// path through the idle fabric.
     pub fn least_latencies(&self, from: RouterId) -> Vec<u32> {
-        let (network, params) = (self.network(), &self.hardware().fabric);
-        let mut least = vec![u32::MAX; network.router_count()];
-        let mut open = BinaryHeap::from([Reverse((params.local_cycles(), from))]);
-        while let Some(Reverse((cycles, router))) = open.pop() {
-            if least[router.index()] == u32::MAX {
-                least[router.index()] = cycles as u32;
-                open.extend(network.links(router).map(|(_, link)| {
-                    let far = self.hardware().link(link.peer, link.peer_port);
-                    Reverse((
-                        cycles + params.router.pipeline.transit_cycles() + self.link_cycles(&far),
-                        link.peer,
-                    ))
-                }));
-            }
-        }
-        least
+        let hardware = self.hardware();
+        least_latencies(self.network(), &hardware.fabric, |at, port| hardware.link(at, port), from)
     }
 
     /// More cycles than a working fabric can hold a flit without delivering any.
@@ -77,5 +87,11 @@ impl Fabric {
         // A reroute may lengthen routes several times over.
         let stretch = if params.has_writable_tables() { 16 } else { 6 };
         1_000 + stretch * self.crossing_cycles() + 3 * timeout.unwrap_or(0)
+    }
+
+    /// The most cycles for which congestion control can hold a frame at its source: the longest delay
+    /// of a grant, and a notice that is lost.
+    pub fn longest_hold(&self) -> usize {
+        self.hardware().fabric.congestion.map_or(0, |it| (1 << it.delay_bits()) + 2 * it.timeout())
     }
 }

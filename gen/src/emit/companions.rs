@@ -71,7 +71,7 @@ pub(super) fn bench(share: &Share, top: &Top) -> Option<String> {
     let connections = top.ports.iter().map(|port| {
         let is_driven = |stream: StreamId, signal| {
             stream.class == 0
-                && signal != StreamSignal::Tuser
+                && ![StreamSignal::Tuser, StreamSignal::Held].contains(&signal)
                 && !(stream.is_inbound && signal == StreamSignal::Error)
         };
         let value = match port.role {

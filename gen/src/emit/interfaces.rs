@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, HashMap};
 
 const MANAGEMENT: &str = "s_axil";
 /// The signals of a stream that are Flitsmith's own, and no part of AXI.
-const EXTRA_SIGNALS: [StreamSignal; 3] =
-    [StreamSignal::Ordered, StreamSignal::Error, StreamSignal::Dropped];
+const EXTRA_SIGNALS: [StreamSignal; 4] =
+    [StreamSignal::Ordered, StreamSignal::Error, StreamSignal::Dropped, StreamSignal::Held];
 
 pub(super) struct Interface<'a> {
     pub name: String,

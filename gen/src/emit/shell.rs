@@ -59,6 +59,13 @@ impl Shell {
                     // No frame goes to an endpoint that does not receive; its sources drop them.
                     (false, true, _) => literal(&u8::from(!stream.is_inbound).into(), port.width),
                     (false, false, _) => top.wire(format!("core_{}_unused", port.name), port.width),
+                    // It names positions, in the fabric's clock.
+                    _ if signal == StreamSignal::Held
+                        && (fabric.domain(stream.endpoint) != Domain::default()
+                            || fabric.access().highest_moved_number().is_some()) =>
+                    {
+                        top.wire(format!("core_{}_unused", port.name), port.width)
+                    }
                     (true, _, Some(wire)) => wire.clone(),
                     (true, true, None) if signal == StreamSignal::Error => {
                         literal(&0u8.into(), port.width)

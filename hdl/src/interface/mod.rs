@@ -2,6 +2,7 @@
 //! stream to the fabric's.
 
 pub(crate) mod bus;
+mod congestion;
 pub(crate) mod edge;
 mod stream;
 

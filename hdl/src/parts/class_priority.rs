@@ -1,11 +1,10 @@
 use crate::rtl::prelude::*;
 use flitsmith_formats::FabricParams;
+use std::collections::BTreeSet;
 
-/// Keeps the requests of the one message class that goes first.
+/// Keeps the requests of the message classes that go first: those of the lowest priority that has any.
 ///
-/// With strict priority, that is the lowest class that has any.
-///
-/// With weights, that is the class whose turn it is. If it has none, all requests are kept.
+/// With turns, the class whose turn it is goes before those.
 ///
 /// It is combinational, and grows with the classes times the requesters.
 #[derive(LogicBlock, Documented)]
@@ -15,30 +14,40 @@ pub(crate) struct ClassPriority {
     pub(crate) request: Wire<In>,
     /// A bit for each requester that is in this class.
     pub(crate) of_class: Vec<Wire<In>>,
-    /// One-hot: the message class that goes first in this cycle.
+    /// A bit for the message class that goes first in this cycle, if one does.
     pub(crate) turn: Wire<In>,
     /// The requests that remain.
     pub(crate) kept: Wire<Out>,
-    /// The choice among the classes from each one on.
+    /// For each priority but the last, and each class: the requesters of that priority among the classes before.
+    gathered: Vec<Vec<Wire<Local>>>,
+    /// For each of those priorities, a bit for each class that has it.
+    members: Vec<Const>,
+    /// The choice among the priorities from each one on.
     from: Vec<Wire<Local>>,
+    priorities: Const,
     classes: Const,
-    is_strict: Const<bool>,
 }
 
 impl ClassPriority {
     pub(crate) fn new(fabric: &FabricParams, requesters: usize) -> Self {
-        let each = || Wire::new(requesters);
+        let (router, each) = (&fabric.router, || Wire::new(requesters));
+        let mut priorities = BTreeSet::from_iter(router.classes().map(|class| class.priority));
+        priorities.pop_last();
+        let members = |&priority: &usize| {
+            Const::new(Word::concat(router.classes().map(|it| (it.priority == priority).into())))
+        };
         Self {
             about: About::of::<Self>(format!("class_priority_{requesters}"))
-                .with("strict", fabric.router.class_weights.is_empty())
-                .with("weights", !fabric.router.class_weights.is_empty()),
-            request: each(),
-            of_class: many(fabric.router.message_classes, each),
-            turn: Wire::new(fabric.router.class_weights.len()),
+                .with("turns", router.turn_bits() > 0),
+            request: Wire::new(requesters),
+            of_class: many(router.message_classes, || Wire::new(requesters)),
+            turn: Wire::new(router.turn_bits()),
             kept: Wire::new(requesters),
-            from: many(fabric.router.message_classes + 1, || Wire::new(requesters)),
-            classes: Const::new(fabric.router.message_classes),
-            is_strict: Const::new(fabric.router.class_weights.is_empty()),
+            gathered: many(priorities.len(), || many(router.message_classes + 1, each)),
+            members: priorities.iter().map(members).collect(),
+            from: many(priorities.len() + 1, each),
+            priorities: Const::new(priorities.len()),
+            classes: Const::new(router.message_classes),
         }
     }
 }
@@ -46,15 +55,27 @@ impl ClassPriority {
 impl Logic for ClassPriority {
     #[hdl_gen]
     fn update(&mut self) {
-        self.from[self.classes.val().index()].next = self.request.val();
-        for c in 0..self.of_class.len() {
-            self.from[c].next = self.from[c + 1].val();
-            if (self.request.val() & self.of_class[c].val()).any()
-                && (self.is_strict.val() || self.turn.val().get_bit(c))
-            {
-                self.from[c].next = self.request.val() & self.of_class[c].val();
+        self.from[self.priorities.val().index()].next = self.request.val();
+        for p in 0..self.members.len() {
+            self.gathered[p][0].next = 0.into();
+            for c in 0..self.of_class.len() {
+                self.gathered[p][c + 1].next = self.gathered[p][c].val();
+                if self.members[p].val().get_bit(c) {
+                    self.gathered[p][c + 1].next =
+                        self.gathered[p][c].val() | self.of_class[c].val();
+                }
+            }
+            self.from[p].next = self.from[p + 1].val();
+            if (self.request.val() & self.gathered[p][self.classes.val().index()].val()).any() {
+                self.from[p].next =
+                    self.request.val() & self.gathered[p][self.classes.val().index()].val();
             }
         }
         self.kept.next = self.from[0].val();
+        for c in 0..self.of_class.len() {
+            if self.turn.val().get_bit(c) && (self.request.val() & self.of_class[c].val()).any() {
+                self.kept.next = self.request.val() & self.of_class[c].val();
+            }
+        }
     }
 }

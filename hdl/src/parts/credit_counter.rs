@@ -17,6 +17,8 @@ pub(crate) struct CreditCounter {
     pub(crate) available: Bit<Out>,
     /// There are at least two credits.
     pub(crate) several: Bit<Out>,
+    /// One less than the credits, in two's complement.
+    pub(crate) beyond_one: Wire<Out>,
     /// No credit is out.
     pub(crate) full: Bit<Out>,
     /// One less than the credits, so that its sign says that none is left.
@@ -43,6 +45,7 @@ impl CreditCounter {
             available: Bit::default(),
             several: Bit::default(),
             full: Bit::default(),
+            beyond_one: Wire::new(sign + 1),
             most_spare: Const::new(slots - 1),
             spare: Reg::reset_to(&bits(slots - 1, sign + 1)),
             sign: Const::new(sign),
@@ -59,6 +62,7 @@ impl Logic for CreditCounter {
     fn update(&mut self) {
         dff_setup!(self, clock, spare, has_several);
         self.available.next = !self.spare.q.val().get_bit(self.sign.val().index());
+        self.beyond_one.next = self.spare.q.val();
         self.several.next = self.has_several.q.val();
         self.full.next = self.spare.q.val() == self.most_spare.val();
         self.never_overdrawn.holds.next = self.available.val() || !self.spent.val();

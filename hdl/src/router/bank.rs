@@ -206,7 +206,7 @@ impl Bank {
             }),
             pick: Wire::new(queues),
             asks_in: many(fabric.rival_classes(), Bit::default),
-            turn: Wire::new(fabric.router.class_weights.len()),
+            turn: Wire::new(fabric.router.turn_bits()),
             contends: many(queues, Bit::default),
             rivals: Wire::new(queues),
             asking: Wire::new(queues),

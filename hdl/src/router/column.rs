@@ -95,7 +95,7 @@ impl Column {
             upsets: many(radix, || Wire::like(&Upsets::NONE)),
             tx: ports.clone().map(|port| Tx::new(&sent(port))).collect(),
             freed: many(count, || Wire::new(fabric.rival_classes())),
-            turn: Wire::new(fabric.router.class_weights.len()),
+            turn: Wire::new(fabric.router.turn_bits()),
             blocked: many(count, Bit::default),
             stalled: many(count, Bit::default),
             settled: many(count, Bit::default),

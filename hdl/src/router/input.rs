@@ -27,6 +27,8 @@ pub(crate) struct Input {
     pub(crate) exit: Wire<Out, Exit>,
     /// One-hot: the output for which a flit was stored a cycle ago.
     pub(crate) stored: Wire<Out>,
+    /// The VC that it takes there.
+    pub(crate) stored_vc: Wire<Out>,
     /// The credit for a flit that leaves one bank at this edge.
     pub(crate) vacated: Vec<Wire<In, Credit>>,
     /// The ECC errors that one bank finds in this cycle.
@@ -35,6 +37,7 @@ pub(crate) struct Input {
     pub(crate) events: Wire<Out, InputEvents>,
     route: Route,
     stored_for: Reg,
+    stored_in: Reg,
     credit_return: Optional<CreditReturn>,
     credit: Reg<Credit>,
     happened: Reg<InputEvents>,
@@ -47,6 +50,7 @@ impl Input {
     pub(crate) fn new(fabric: &FabricParams, node: &NodeParams, port: usize) -> Self {
         let (is_link, radix, banks) = (port >= node.endpoints, node.radix(), fabric.banks(node));
         let slots = fabric.slots(node.buffer_flits(port), is_link);
+        let stored_vc = Word::zero(index_bits(fabric.controlled_classes()));
         let (credit, events) = (Credit::shape(slots.vcs), InputEvents::shape(banks));
         Self {
             about: About::of::<Self>("input").inline(),
@@ -64,6 +68,8 @@ impl Input {
             events: Wire::like(&events),
             route: Route::new(fabric, node, is_link),
             stored_for: Reg::new(radix),
+            stored_vc: Wire::like(&stored_vc),
+            stored_in: Reg::data(&stored_vc),
             credit_return: optional(banks > 1, || CreditReturn::new(slots, banks)),
             credit: Reg::qualified(&credit),
             happened: Reg::reset_to(&events),
@@ -77,7 +83,9 @@ impl Input {
 impl Logic for Input {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, route, credit, stored_for, happened);
+        clock!(self, clock, route, credit, stored_for, stored_in, happened);
+        self.stored_vc.next = self.stored_in.q.val();
+        self.stored_in.d.next = self.exit.val().vc.get_bits::<FIT>(0);
         for k in 0..self.routes.len() {
             self.route.routes[k].next = self.routes[k].val();
         }

@@ -3,7 +3,7 @@ use super::grant::Grant;
 use super::records::Vacancy;
 use super::transit_first::TransitFirst;
 use crate::bundles::Tx;
-use crate::parts::{ClassPriority, numbers_by_bit};
+use crate::parts::{ClassPriority, Shaper, numbers_by_bit};
 use crate::rtl::prelude::*;
 use flitsmith_formats::{Contents, FabricParams, Flit, NodeParams};
 
@@ -81,11 +81,19 @@ pub(crate) struct Output {
     arbiter: TransitFirst,
     class_priority: Optional<ClassPriority>,
     credits: Credits,
+    /// By message class, if any has a most share.
+    shaper: Vec<Shaper>,
+    /// By VC: its class, and whether that has had its share.
+    class_of: Vec<Const>,
+    is_barred: Vec<Bit<Local>>,
+    vcs_of: Vec<Const>,
     /// By VC: a frame has it. Pipelined allocation frees it as the last flit is granted.
     busy: Vec<Reg<bool>>,
     hold: Reg<bool>,
     timing: Grant,
     is_claimed: Vec<Bit<Local>>,
+    /// By VC: a flit leaves by it.
+    takes: Vec<Bit<Local>>,
     /// The frame that is leaving has another flit at hand; and that is not its last.
     has_next: Bit<Local>,
     is_lingering: Bit<Local>,
@@ -105,6 +113,7 @@ pub(crate) struct Output {
     winner_vc_bit: Vec<Bit<Local>>,
     passing: Wire<Local, InSwitch>,
     may_hold: Const<bool>,
+    has_caps: Const<bool>,
     has_switch_stage: Const<bool>,
 }
 
@@ -125,6 +134,8 @@ impl Output {
         };
         let slots = fabric.output_slots(node, port);
         let vcs = slots.vcs;
+        let class_vcs = vcs / fabric.router.message_classes;
+        let capped = || fabric.router.classes().filter(|_| fabric.router.has_caps());
         let src = Word::zero(if node.links.is_empty() { flit.header.src.bits() } else { 0 });
         let src_bits = src.bits();
         let crossing = InSwitch { valid: false, last: false, vc: flit.vc.clone(), src };
@@ -159,10 +170,19 @@ impl Output {
             credits: Credits::new(slots, !is_link && vcs > 1),
             freed: Wire::new(if is_link { 0 } else { fabric.rival_classes() }),
             of_class: many(fabric.rival_classes(), || Wire::new(radix)),
-            turn: Wire::new(fabric.router.class_weights.len()),
+            turn: Wire::new(fabric.router.turn_bits()),
             class_priority: optional(fabric.router.message_classes > 1, || {
                 ClassPriority::new(fabric, radix)
             }),
+            shaper: capped().map(|class| Shaper::new(class.most_percent)).collect(),
+            class_of: (0..vcs * capped().count().min(1))
+                .map(|vc| Const::new(vc / class_vcs))
+                .collect(),
+            vcs_of: (0..capped().count())
+                .map(|class| Const::new(((1usize << class_vcs) - 1) << (class * class_vcs)))
+                .collect(),
+            is_barred: many(vcs, Bit::default),
+            takes: many(vcs, Bit::default),
             busy: many(vcs, Reg::default),
             hold: Reg::default(),
             timing: Grant::new(radix, vcs, is_pipelined, may_hold),
@@ -187,6 +207,7 @@ impl Output {
             passing: Wire::like(&crossing),
             has_switch_stage: Const::new(fabric.router.pipeline.has_switch_stage),
             may_hold: Const::new(may_hold),
+            has_caps: Const::new(fabric.router.has_caps()),
         }
     }
 }
@@ -235,21 +256,31 @@ impl Logic for Output {
 
         for v in 0..self.busy.len() {
             dff_setup!(self, clock, busy[v]);
-            self.credits.spent[v].next = self.winner.val().valid && self.winner.val().vc == v;
-            if self.winner.val().valid && self.winner.val().vc == v {
+            self.takes[v].next = self.winner.val().valid && self.winner.val().vc == v;
+            self.credits.spent[v].next = self.takes[v].val();
+            self.is_barred[v].next = false;
+            if self.takes[v].val() {
                 self.busy[v].d.next = !(self.winner.val().last
                     || (self.is_pipelined.val() && self.keeps.val() && !self.is_lingering.val()));
             }
             self.is_claimed[v].next =
                 self.may_hold.val() && self.claimed.val() && self.claimed_vc.val() == v;
-            self.usable[v].next =
-                self.timing.has_credit.val().get_bit(v) && !self.blocked.val().any();
+            self.usable[v].next = self.timing.has_credit.val().get_bit(v)
+                && !self.blocked.val().any()
+                && !self.is_barred[v].val();
             self.startable[v].next =
                 self.usable[v].val() && !self.busy[v].q.val() && !self.is_claimed[v].val();
             self.may_follow[v].next = self.startable[v].val();
             if self.is_pipelined.val() && self.hold.q.val() && self.crossing.q.val().vc == v {
                 self.may_follow[v].next = self.usable[v].val() && !self.is_claimed[v].val();
             }
+        }
+        for c in 0..self.shaper.len() {
+            clock!(self, clock, shaper[c]);
+            self.shaper[c].sent.next = (self.takes.val() & self.vcs_of[c].val()).any();
+        }
+        for v in 0..self.class_of.len() {
+            self.is_barred[v].next = self.shaper[self.class_of[v].val().index()].is_barred.val();
         }
         self.vacancy.next.may_follow = self.may_follow.val();
         self.vacancy.next.may_continue = self.usable.val();
@@ -264,6 +295,9 @@ impl Logic for Output {
             && self.credits.several[self.taken_vc.val().index()].val()
             && (self.is_pipelined.val() || !self.claimed.val())
             && !self.blocked.val().any();
+        if self.has_caps.val() && self.is_barred[self.taken_vc.val().index()].val() {
+            self.keeps.next = false;
+        }
         self.stalled.next = !self.credits.available.val().all();
         self.settled.next = self.credits.settled.val();
         self.held.next = self.hold.q.val();

@@ -54,6 +54,8 @@ pub(crate) struct Router {
     pub(crate) events: Vec<Wire<Out, InputEvents>>,
     /// By input: a flit is stored at this edge.
     pub(crate) stores: Vec<Bit<Out>>,
+    /// For one message class of one endpoint, a bit for each input that stored a flit for it a cycle ago.
+    pub(crate) stored_for: Vec<Wire<Out>>,
     /// By output: some VC has no credit.
     pub(crate) stalled: Vec<Bit<Out>>,
     /// By output: no credit is out.
@@ -70,6 +72,10 @@ pub(crate) struct Router {
     /// By output: its `freed`, and its `blocked`.
     frees: Vec<Wire<Local>>,
     is_blocked: Vec<Bit<Local>>,
+    /// By element of `stored_for`: its bits, its endpoint and its class.
+    has_stored: Vec<Vec<Bit<Local>>>,
+    endpoint_of: Vec<Const>,
+    class_of: Vec<Const>,
 }
 
 impl Router {
@@ -79,6 +85,8 @@ impl Router {
         let is_link = |port| port >= node.endpoints;
         let sent = |port| if is_link(port) { Flit::shape(fabric) } else { Flit::ejected(fabric) };
         let columns = fabric.columns(node);
+        let classes = fabric.controlled_classes();
+        let streams = node.endpoints * classes;
 
         Self {
             about: About::of::<Self>(format!("router_{radix}"))
@@ -117,9 +125,11 @@ fabric.router_cycles()
                 .collect(),
             place_of: columns.iter().flat_map(|ports| (0..ports.len()).map(Const::new)).collect(),
             frees: many(radix, || Wire::new(fabric.rival_classes())),
-            is_blocked: many(radix, Bit::default),
+            is_blocked: many(radix, Bit::default), stored_for: many(streams, || Wire::new(radix)), has_stored: many(streams, || many(radix, Bit::default)),
+endpoint_of: (0..streams).map(|stream| Const::new(stream / classes)).collect(),
+class_of: (0..streams).map(|stream| Const::new(stream % classes)).collect(),
             freed: many(node.endpoints, || Wire::new(fabric.rival_classes())),
-            turn: Wire::new(fabric.router.class_weights.len()),
+            turn: Wire::new(fabric.router.turn_bits()),
         }
     }
 }
@@ -183,6 +193,15 @@ impl Logic for Router {
             self.settled[o].next = self.columns[self.column_of[o].val().index()].settled
                 [self.place_of[o].val().index()]
             .val();
+        }
+
+        for s in 0..self.stored_for.len() {
+            self.stored_for[s].next = self.has_stored[s].val();
+            for i in 0..self.inputs.len() {
+                self.has_stored[s][i].next =
+                    self.inputs[i].stored.val().get_bit(self.endpoint_of[s].val().index())
+                        && self.inputs[i].stored_vc.val() == self.class_of[s].val();
+            }
         }
 
         self.hints_out.next = 0.into();

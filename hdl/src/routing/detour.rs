@@ -41,6 +41,8 @@ pub(super) struct Detour {
     pub(super) routes: Vec<Wire<In>>,
     /// What the router knows of congestion.
     pub(super) congestion: Congestion,
+    /// What its message class adds to the bias.
+    pub(super) class_bias: Wire<In>,
     /// The frame must keep to the minimal route.
     pub(super) ordered: Bit<In>,
     /// The leg that it arrives on.
@@ -104,8 +106,9 @@ impl Detour {
         let (way, weighing) = (Way::shape(fabric, node), detours.weighing.as_ref());
         let fields: Vec<_> = fabric.via_digits().into_iter().map(|(_, field)| field).collect();
         let after = weighing.map_or(0, |weighing| weighing.hops_after_via);
-        let cost_bits = 1 + fabric.bias_bits().max(way.load.bits() + way.hops.bits() + 1);
-        let [via, bias] = [fabric.via_bits(), fabric.bias_bits()].map(Word::zero);
+        let bias_bits = fabric.bias_bits().max(fabric.more_bias_bits());
+        let cost_bits = 1 + bias_bits.max(way.load.bits() + way.hops.bits() + 1);
+        let [via, bias] = [fabric.via_bits(), bias_bits].map(Word::zero);
         let facts = Facts {
             decides: false,
             leaves: false,
@@ -134,6 +137,7 @@ impl Detour {
             routes: route_tables(fabric, node),
             congestion: Congestion::new(fabric, node),
             ordered: Bit::default(),
+            class_bias: Wire::new(fabric.more_bias_bits()),
             leg: Wire::new(fabric.routing.leg_bits()),
             carried_via: Wire::new(fabric.via_bits()),
             minimal: Wire::like(&way),
@@ -206,7 +210,7 @@ impl Logic for Detour {
         self.early.next.is_outbound = self.leg.val() == self.outbound.val();
         self.early.next.drawn_via = self.vias[0].val();
         self.early.next.rival_via = self.vias[1].val();
-        self.early.next.bias = self.congestion.bias.val();
+        self.early.next.bias = self.class_bias.val() + self.congestion.bias.val();
 
         self.facts.next = self.early.val();
         for k in 0..self.ways.len() {

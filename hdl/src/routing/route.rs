@@ -107,6 +107,8 @@ pub(crate) struct Route {
     /// By VC: its message class, and the first VC of that on a link.
     class: Vec<Const>,
     first_vc: Vec<Const>,
+    /// By VC: what its class adds to the bias.
+    class_bias: Vec<Const>,
     has_classes: Const<bool>,
     always_by_flow: Const<bool>,
     every_level: Const,
@@ -146,6 +148,7 @@ impl Route {
             vc_draw,
             reversed: Word::zero(routing.has_both_orders.into()),
         };
+        let more_bias_bits = fabric.more_bias_bits();
         let detour = |detours| Detour::new(fabric, node, detours, is_link);
         Self {
             about: About::of::<Self>(format!("route_{}", node.radix()))
@@ -198,6 +201,10 @@ impl Route {
             is_link: Const::new(is_link),
             class: of_class(1),
             first_vc: of_class(fabric.class_vcs()),
+            class_bias: (0..frames)
+                .map(|vc| fabric.router.class(vc * fabric.router.message_classes / frames))
+                .map(|class| Const::new(bits(class.bias, more_bias_bits)))
+                .collect(),
             has_classes: Const::new(fabric.router.message_classes > 1),
             always_by_flow: Const::new(matches!(
                 routing.selection,
@@ -279,6 +286,7 @@ impl Logic for Route {
                 self.detour.routes[k].next = self.routes[k].val();
             }
             Congestion::link(&mut self.congestion, &mut self.detour.congestion);
+            self.detour.class_bias.next = self.class_bias[self.input_vc.val().index()].val();
             self.detour.ordered.next = self.by_flow.val();
             clock!(self, clock, detour);
             self.detour.leg.next = 0.into();

@@ -29,9 +29,12 @@ impl Routing for Valiant {
         &self,
         topology: &dyn Topology,
         network: &Network,
-        _vcs: Option<usize>,
+        vcs: Option<usize>,
     ) -> Result<Tables, NetError> {
-        let own = topology.structure().and_then(|structure| structure.detours(self.scope));
+        let own = topology.structure().and_then(|structure| {
+            let wider = structure.wider_detours(vcs).filter(|_| self.scope == Scope::Source);
+            wider.or_else(|| structure.detours(self.scope))
+        });
         if own.is_none() && self.scope != Scope::Source {
             let error = NetError::new("`par` needs a dragonfly", "use `ugal` on this topology");
             return Err(error.at(Place::Key("routing.algorithm")));

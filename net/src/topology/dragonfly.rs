@@ -231,4 +231,14 @@ impl Structure for Dragonfly {
         };
         Some(Detours::new(1, legs.map(|classes| VcClasses { classes: classes.into() })))
     }
+
+    /// A via is a router, so a detour takes two local hops in the middle group. With one, the detours of
+    /// all the global links of a router can meet on one local link. That starts to limit at three of those.
+    fn wider_detours(&self, vcs: Option<usize>) -> Option<Detours> {
+        let GlobalLinks { routers, per_router, .. } = self.global;
+        let pays = vcs.map_or(per_router > 3, |vcs| vcs >= 4 && per_router > 2);
+        let legs = [[0..3, 3..4, 2..4], [0..1, 1..2, 0..2], [2..3, 3..4, 2..4]];
+        let legs = legs.map(|classes| VcClasses { classes: classes.into() });
+        (pays && routers > 2).then(|| Detours::new(self.levels().len(), legs))
+    }
 }

@@ -64,6 +64,10 @@ impl Structure for Grid {
         true
     }
 
+    fn is_mesh(&self) -> bool {
+        !self.dims.iter().any(|&dim| self.is_ring(dim))
+    }
+
     /// A ring of three has no route of two hops, so it needs no dateline.
     fn classes(&self) -> VcClasses {
         VcClasses::layered(if self.wraps && self.dims.iter().any(|&dim| dim > 3) { 2 } else { 1 })

@@ -71,8 +71,19 @@ pub trait Structure: Sync {
         false
     }
 
+    /// Whether routes move one way along each level, with no ring to close a cycle.
+    fn is_mesh(&self) -> bool {
+        false
+    }
+
     /// The family's own form of detour. Without one, a via is a router, and layers double.
     fn detours(&self, _scope: Scope) -> Option<Detours> {
+        None
+    }
+
+    /// A form of detour from the first router that spreads traffic better and takes more VCs, if it suits
+    /// the `vcs` that the user has fixed.
+    fn wider_detours(&self, _vcs: Option<usize>) -> Option<Detours> {
         None
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct FlitLayout {
     pub header: Vec<Field>,
     pub leg: Bits,
     pub via: Bits,
+    pub notice: Bits,
     pub dest: Bits,
     pub source: Bits,
     pub check: Bits,
@@ -45,6 +46,7 @@ impl FlitLayout {
                 .map(|it| Field { low: header + it.low, ..it })
                 .collect(),
             leg: flit.place(|it| &mut it.header.leg),
+            notice: flit.place(|it| &mut it.header.notice),
             via: flit.place(|it| &mut it.header.via),
             dest: flit.place(|it| &mut it.header.dest),
             source: flit.place(|it| &mut it.header.src),

@@ -16,6 +16,7 @@ pub(crate) fn ports(
 /// As much of a flit as is counted.
 #[derive(Clone, Copy)]
 pub(crate) struct FlitSummary {
+    /// It ends a frame of a user's.
     pub last: bool,
     pub leg: u8,
     pub dest: u32,

@@ -61,6 +61,8 @@ pub(crate) struct StreamPins {
     pub fabric_ready: bool,
     pub dropped: bool,
     pub shown: Option<Beat>,
+    /// The destinations in `s_axis_held`.
+    pub held: Vec<u32>,
 }
 
 /// One word that a member gives to a tree.

@@ -4,7 +4,7 @@ use super::Flit;
 use super::routing::Routing;
 use crate::engine::checksum::FrameCrc;
 use crate::engine::{Beat, StreamPins};
-use flitsmith_formats::{FabricParams, HeaderValues, Slots};
+use flitsmith_formats::{FabricParams, HeaderValues, NodeParams};
 use smallvec::{SmallVec, smallvec};
 use std::collections::VecDeque;
 
@@ -13,11 +13,18 @@ pub(super) struct Ingress {
     pub id: u32,
     credits: SmallVec<[u16; 8]>,
     most_credits: u16,
+    /// The credits that a frame needs to begin, and that the next flit needs.
+    to_begin: u16,
+    needed: u16,
     /// The VC of the last frame that could take any.
     turn: usize,
     waiting: Option<Flit>,
     frame: Frame,
     dropped: bool,
+    /// It would have taken a beat in its last step, and was offered none.
+    pub is_unfed: bool,
+    /// What congestion control puts in the header of the beat that is offered.
+    pub marks: HeaderValues,
     pub paused: bool,
     pub isolated: bool,
     crc: Option<Box<FrameCrc>>,
@@ -31,15 +38,21 @@ enum Frame {
 }
 
 impl Ingress {
-    pub fn new(params: &FabricParams, id: u32, slots: Slots) -> Self {
+    pub fn new(params: &FabricParams, id: u32, node: &NodeParams) -> Self {
+        let slots = params.ingress_slots(node);
+        let to_begin = params.injection_limit(node).map_or(1, |limit| slots.own - limit) as u16;
         Self {
             id,
             credits: smallvec![slots.own as u16; slots.vcs],
             most_credits: slots.own as u16,
+            to_begin,
+            needed: to_begin,
             turn: slots.vcs - 1,
             waiting: None,
             frame: Frame::Between,
             dropped: false,
+            is_unfed: false,
+            marks: HeaderValues::default(),
             paused: false,
             isolated: false,
             crc: FrameCrc::new(params).map(Box::new),
@@ -51,7 +64,7 @@ impl Ingress {
     }
 
     pub fn could_send(&self) -> bool {
-        self.waiting.as_ref().is_some_and(|flit| self.credits[usize::from(flit.vc)] > 0)
+        self.waiting.as_ref().is_some_and(|flit| self.credits[usize::from(flit.vc)] >= self.needed)
     }
 
     pub fn is_mid_frame(&self) -> bool {
@@ -72,16 +85,18 @@ impl Ingress {
         may_send: bool,
         send: impl FnOnce(&Flit),
     ) {
-        let can_go = |flit: &&Flit| may_send && self.credits[usize::from(flit.vc)] > 0;
+        let can_go = |flit: &&Flit| may_send && self.credits[usize::from(flit.vc)] >= self.needed;
         let sent_on =
             self.waiting.as_ref().filter(can_go).inspect(|flit| send(flit)).map(|flit| flit.vc);
-        if sent_on.is_some() {
-            self.waiting = None;
+        if let Some(flit) = self.waiting.take_if(|_| sent_on.is_some()) {
+            self.needed = if flit.last { self.to_begin } else { 1 };
         }
         pins.fabric_ready =
             self.waiting.is_none() && !(self.paused && matches!(self.frame, Frame::Between));
         pins.dropped = std::mem::take(&mut self.dropped);
+        self.is_unfed = pins.fabric_ready && pins.offered.is_none();
         if self.isolated && pins.fabric_ready && self.is_mid_frame() {
+            self.marks = HeaderValues::default();
             self.hold(&Beat { last: true, error: true, ..Beat::default() });
             (self.frame, self.dropped) = (Frame::Dropping, true);
         }
@@ -94,14 +109,15 @@ impl Ingress {
 
     fn take(&mut self, beat: &Beat, ordered: bool, routing: &Routing) {
         if let Frame::Between = self.frame {
-            let mut header = routing.header(self.id, beat.peer, ordered).filter(|_| !self.isolated);
+            let mut header = (!self.isolated && (self.marks.notice || routing.receives(beat.peer)))
+                .then(|| routing.header(self.id, beat.peer, ordered));
             if let Some(header) = header.as_mut().filter(|_| routing.is_adaptive() && !ordered) {
                 let mut vcs =
                     (1..=self.credits.len()).map(|step| (self.turn + step) % self.credits.len());
-                let free = vcs.find(|&vc| self.credits[vc] > 0);
+                let free = vcs.find(|&vc| self.credits[vc] >= self.to_begin);
                 (self.turn, header.vc) = (free.unwrap_or(self.turn), free.unwrap_or(0) as u8);
             }
-            self.dropped = header.is_none();
+            self.dropped = header.is_none() && !self.marks.notice;
             self.frame =
                 header.map_or(Frame::Dropping, |it| Frame::Sending(it.header, it.vc, beat.peer));
         }
@@ -116,7 +132,16 @@ impl Ingress {
     fn hold(&mut self, &Beat { ref contents, last, error, .. }: &Beat) {
         if let Frame::Sending(header, vc, dest) = self.frame {
             let check = self.crc.as_mut().map_or(0, |it| it.next([self.id, dest], contents, last));
-            let (contents, header) = (contents.clone(), HeaderValues { error, ..header });
+            let (contents, header) = (
+                contents.clone(),
+                HeaderValues {
+                    error,
+                    dest: header.dest,
+                    src: header.src,
+                    ordered: header.ordered,
+                    ..self.marks
+                },
+            );
             self.waiting = Some(Flit { contents, header, vc, last, check, collective: false });
         }
     }
@@ -124,7 +149,8 @@ impl Ingress {
 
 /// A queue, and the beat that the stream shows.
 pub(super) struct Egress {
-    id: u32,
+    /// The destination that the end-to-end CRC covers.
+    pub id: u32,
     /// Each beat with the cycle from which it can be fetched.
     queue: VecDeque<(u64, Beat)>,
     shown: Option<Beat>,

@@ -121,6 +121,12 @@ impl Model<'_> {
         if self.counts_loads {
             self.loads.change(now, step.output(), is_onward.into());
         }
+        if self.params.congestion.is_some()
+            && !step.discards
+            && let FarEnd::Endpoint(at) = self.far_ends[step.output()]
+        {
+            self.adapters[at as usize].note_stored(step.vc);
+        }
         if self.params.router.ecc {
             step.upsets = self.upset(input, cell);
         }
@@ -135,6 +141,10 @@ impl Model<'_> {
         let (is_link, was_direct) =
             (port.index() >= node.adapters.len(), flit.header.leg == leg::DIRECT);
         let random = &mut self.randoms[input as usize];
+        let class = match self.params.router.message_classes {
+            1 => 0,
+            classes => flit.vc / (self.params.input_vcs(is_link) / classes) as u8,
+        };
         let at = Arrival {
             router: RouterId::at(self.first_router + router as usize),
             seed: node.seed,
@@ -144,16 +154,14 @@ impl Model<'_> {
             } else {
                 0
             },
-            bias: node.bias,
+            bias: node.bias + self.params.router.class(class.into()).bias as u32,
             table: node.table.as_deref(),
             loads: &self.loads,
             first_port: node.ports.start,
         };
         let mut step = self.routing.step(&at, flit);
         let is_onward = step.output() >= node.ports.start + node.adapters.len() && !step.discards;
-        if self.params.router.message_classes > 1 {
-            let class = flit.vc
-                / (self.params.input_vcs(is_link) / self.params.router.message_classes) as u8;
+        if class > 0 {
             step.vc += class * if is_onward { self.params.class_vcs() as u8 } else { 1 };
         }
         let (slot, cuts) =

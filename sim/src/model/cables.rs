@@ -137,7 +137,7 @@ impl Model<'_> {
             let (node, was_dead) = (&mut self.nodes[cable.place.router as usize], cable.link.dead);
             let from_router = std::mem::take(cable.shown_by_router(now));
 
-            let frame_out = from_router.0.as_ref().is_some_and(|flit| flit.summary().last);
+            let frame_out = from_router.0.as_ref().is_some_and(Flit::ends_frame);
             let freed = self.freed.get(cable.place.at as usize).copied();
             let delivery = cable.link.step(
                 now,

@@ -3,16 +3,20 @@
 use super::Flit;
 use super::adapter::{Egress, Ingress};
 use super::classes::Classes;
+use super::congestion::{Pacer, Scheduler};
 use super::routing::Routing;
 use super::wiring::Place;
 use crate::engine::StreamPins;
-use flitsmith_formats::{FabricParams, NodeParams, Slots};
+use crate::engine::payload::Payload;
+use flitsmith_formats::{FabricParams, NodeParams};
 use smallvec::SmallVec;
 
 pub(super) struct Endpoint {
     pub place: Place,
     /// By class.
     streams: SmallVec<[(Ingress, Egress); 1]>,
+    /// By class, with congestion control.
+    controls: Vec<(Pacer, Scheduler)>,
     /// The VCs of one class.
     vcs: u8,
     classes: Option<Box<Classes>>,
@@ -28,16 +32,28 @@ impl Endpoint {
         node: &NodeParams,
         first_cycle: u64,
     ) -> Self {
-        let buffer_flits = node.endpoint_buffer_flits;
         let is_always_ready = |class| params.is_always_ready(node, place.port.index(), class);
-        let slots = Slots { vcs: params.ingress_vcs(), ..params.slots(buffer_flits, false) };
+
+        let control = |&sizes| {
+            (
+                Pacer::new(sizes, Payload::of(params)),
+                Scheduler::new(sizes, params.router.data_bits, first_cycle),
+            )
+        };
         let streams = (0..params.router.message_classes).map(|class| {
-            (Ingress::new(params, id, slots), Egress::new(params, id, is_always_ready(class)))
+            (Ingress::new(params, id, node), Egress::new(params, id, is_always_ready(class)))
         });
         Self {
             place,
             streams: streams.collect(),
-            vcs: slots.vcs as u8,
+            controls: params
+                .congestion
+                .iter()
+                .cycle()
+                .take(params.router.message_classes)
+                .map(control)
+                .collect(),
+            vcs: params.ingress_vcs() as u8,
             classes: Classes::new(params, first_cycle).map(Box::new),
             first: 0,
         }
@@ -76,7 +92,17 @@ impl Endpoint {
 
     #[inline(always)]
     pub fn store(&mut self, from_cycle: u64, flit: &Flit, class: u8) {
-        self.streams[usize::from(class)].1.store(from_cycle, flit);
+        if let Some((_, scheduler)) = self.controls.get_mut(usize::from(class)) {
+            scheduler.expect(from_cycle - 1, flit);
+        }
+        if !flit.header.notice {
+            self.streams[usize::from(class)].1.store(from_cycle, flit);
+        }
+    }
+
+    /// Its router has stored a flit for it. That counts only with congestion control.
+    pub fn note_stored(&mut self, class: u8) {
+        self.controls[usize::from(class)].1.stored += 1;
     }
 
     /// `send` takes the flit that goes to the router and its VC there, and `free` each class that returns a credit.
@@ -89,7 +115,9 @@ impl Endpoint {
         mut send: impl FnMut(&Flit, u8),
         mut free: impl FnMut(u8),
     ) {
-        if let ([(ingress, egress)], [pins]) = (&mut self.streams[..], &mut *pins) {
+        if let ([(ingress, egress)], [pins], []) =
+            (&mut self.streams[..], &mut *pins, &self.controls[..])
+        {
             ingress.step(pins, routing, true, |flit| send(flit, flit.vc));
             return egress.step(now, pins).then_some(0).into_iter().for_each(free);
         }
@@ -105,11 +133,27 @@ impl Endpoint {
                 (winner, self.first) = (class, class + 1);
             }
         }
+        let arriving = self.controls.iter().position(|(_, it)| it.has_arrival(now));
         for ((class, (ingress, egress)), pins) in (0..).zip(self.streams.iter_mut()).zip(pins) {
-            ingress.step(pins, routing, class == winner, |flit| {
-                send(flit, flit.vc + class * self.vcs)
-            });
-            if egress.step(now, pins) {
+            let mut step = |ingress: &mut Ingress, pins: &mut StreamPins| {
+                ingress.step(pins, routing, class == winner, |flit| {
+                    send(flit, flit.vc + class * self.vcs)
+                });
+            };
+            let mut frees = egress.step(now, pins);
+            if let Some((pacer, scheduler)) = self.controls.get_mut(usize::from(class)) {
+                let has_told = pacer.step(now, pins, (ingress, scheduler), step);
+                scheduler.step(
+                    now,
+                    pins,
+                    arriving.is_some_and(|it| it != usize::from(class)),
+                    has_told,
+                );
+                frees = frees || scheduler.repay();
+            } else {
+                step(ingress, pins);
+            }
+            if frees {
                 free(class);
             }
         }

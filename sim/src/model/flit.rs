@@ -33,9 +33,14 @@ impl Flit {
         }
     }
 
+    /// Whether it ends a frame that takes a VC.
+    pub fn ends_frame(&self) -> bool {
+        self.last & !self.collective
+    }
+
     pub fn summary(&self) -> FlitSummary {
         FlitSummary {
-            last: self.last & !self.collective,
+            last: self.ends_frame() & !self.header.notice,
             leg: self.header.leg,
             dest: self.header.dest,
             source: self.header.src,

@@ -181,8 +181,7 @@ impl Link {
 
         let (seq, epoch, ack, nak) = (self.cursor, self.epoch, self.expected, self.nak);
         out.flit = self.receive(live);
-        out.frame_in =
-            self.state != DOWN && out.flit.as_ref().is_some_and(|flit| flit.summary().last);
+        out.frame_in = self.state != DOWN && out.flit.as_ref().is_some_and(Flit::ends_frame);
         let (credit_vc, credit_total) = self.tell(credit);
         let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
         self.leaving = self.is_due().then_some(LinkWord {

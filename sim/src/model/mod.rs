@@ -13,6 +13,7 @@ mod calendar;
 mod cells;
 mod classes;
 mod collective;
+mod congestion;
 mod crossing;
 mod departures;
 mod drain;

@@ -100,17 +100,18 @@ impl<'a> Routing<'a> {
         routing.is_adaptive || routing.detours.is_some() || routing.selection.is_some()
     }
 
-    /// The header of a frame from `src` to the endpoint `dest`, if there is one that receives.
-    pub fn header(&self, src: u32, dest: u32, ordered: bool) -> Option<Flit> {
-        let dest =
-            *self.addresses.get(dest as usize).filter(|_| self.params.receives(dest as usize))?;
+    /// Whether a number is that of an endpoint which takes frames.
+    pub fn receives(&self, dest: u32) -> bool {
+        self.params.receives(dest as usize)
+    }
+
+    /// The header of a frame from `src` to the endpoint `dest`.
+    pub fn header(&self, src: u32, dest: u32, ordered: bool) -> Flit {
+        let dest = self.addresses[dest as usize];
         let vc = self.hashed_vc(self.vc_hash(src, dest), &(0..self.params.ingress_vcs()));
         let ordered = ordered && self.params.routing.is_adaptive;
-        Some(Flit {
-            vc,
-            header: HeaderValues { dest, src, ordered, ..HeaderValues::default() },
-            ..Flit::default()
-        })
+        let header = HeaderValues { dest, src, ordered, ..HeaderValues::default() };
+        Flit { vc, header, ..Flit::default() }
     }
 
     /// Routes a frame by its first flit, whose leg and via it may change.
@@ -251,6 +252,7 @@ impl<'a> Routing<'a> {
         let draw = match by_flow {
             _ if selection == Selection::Destination => sobol(flit.header.dest),
             true => self.flow_hash(at.seed, flit),
+
             false => at.random as usize % (1 << DRAW_BITS),
         };
         let mut ports = entry.ports.iter().skip((draw * entry.ports.len()) >> DRAW_BITS);

@@ -18,7 +18,7 @@ impl Model<'_> {
             let pins = &pins[node.adapters.start * classes..];
             for (stream, ((ingress, egress), pins)) in streams.zip(pins).enumerate() {
                 let awaited = [
-                    ingress.is_mid_frame() && pins.fabric_ready && pins.offered.is_none(),
+                    ingress.is_mid_frame() && ingress.is_unfed,
                     pins.shown.is_some() && !pins.sink_ready,
                 ];
                 for (waited, is_awaited) in node.registers.waits[stream].iter_mut().zip(awaited) {

@@ -80,7 +80,8 @@ impl Links {
                 let field = |bits: &Bits| get(bytes, base + bits.start, bits.len());
                 let data = &self.flit.beat[0];
                 let summary = || FlitSummary {
-                    last: field(&self.flit.last) > field(&self.flit.collective),
+                    last: field(&self.flit.last)
+                        > field(&self.flit.collective) + field(&self.flit.notice),
                     leg: field(&self.flit.leg) as u8,
                     dest: field(&self.flit.dest) as u32,
                     source: field(&self.flit.source) as u32,

@@ -68,6 +68,7 @@ impl<'a> Experiment<'a> {
         let slowest_port =
             self.port_rates.iter().map(|rate| 2 * rate.recip().ceil() as usize).max();
         (self.fabric.longest_silence()
+            + self.fabric.longest_hold()
             + slowest_port.unwrap_or(0)
             + sizes.map_or(0, |sizes| 2 * sizes.stall_timeout)) as u64
     }

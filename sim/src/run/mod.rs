@@ -35,7 +35,7 @@ pub struct Run {
     pub burst: f64,
     /// Packets that replace the pattern, the load, the lengths and the bursts.
     pub trace: Option<Trace>,
-    /// Jobs that replace the pattern and the bursts. They take the load, the lengths and the share of
+    /// Jobs that replace the pattern. They take the load, the lengths, the bursts and the share of
     /// ordered packets from here unless they have their own. If any is finite, the run lasts until all those end.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_jobs")]
     pub workload: Option<Arc<JobFile>>,
@@ -125,8 +125,8 @@ impl Run {
     pub fn check(&self) -> Result<(), Error> {
         within("load", self.load, 0.0..=1.0)?;
         self.faults.check()?;
-        if self.workload.is_some() && (self.trace.is_some() || self.replies || self.burst > 1.0) {
-            let problem = "a ‹workload› cannot have a ‹trace›, ‹replies› or a ‹burst›";
+        if self.workload.is_some() && (self.trace.is_some() || self.replies) {
+            let problem = "a ‹workload› cannot have a ‹trace› or ‹replies›";
             return Err(Error::input(problem, "leave those out"));
         }
         self.class_loads.iter().try_for_each(|&load| within("class_loads", load, 0.0..=1.0))?;

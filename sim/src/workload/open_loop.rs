@@ -10,6 +10,11 @@ use crate::run::{Experiment, Injection, NEVER};
 use flitsmith_base::Error;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use std::collections::{BTreeMap, VecDeque};
+use std::iter::from_fn;
+
+/// A source makes no further packet while this many wait for destinations that are held.
+const MOST_PARKED: usize = 2_048;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Packet {
@@ -45,7 +50,9 @@ pub(crate) struct Source {
     pub random: Box<ChaCha8Rng>,
     /// Decides the filler of `next`, and whether it asks for order.
     key: u64,
-    /// How many cycles old `next` was, half way through the measurement.
+    /// By destination: the older packets that congestion control has held, each with its key.
+    parked: BTreeMap<u32, VecDeque<(Packet, u64)>>,
+    /// How many cycles old its oldest packet was, half way through the measurement.
     half_way_lag: u64,
 }
 
@@ -54,12 +61,26 @@ impl Source {
     pub(super) fn new(id: u32, class: usize, (seed, job): (u64, u16)) -> Self {
         let mut random = Box::new(ChaCha8Rng::seed_from_u64(seed));
         random.set_stream(u64::from(job) << 48 | (class as u64) << 32 | u64::from(id));
-        Self { id, class, next: Packet::default(), made: 0, random, key: 0, half_way_lag: 0 }
+        Self {
+            id,
+            class,
+            next: Packet::default(),
+            made: 0,
+            random,
+            key: 0,
+            parked: BTreeMap::new(),
+            half_way_lag: 0,
+        }
     }
 
     /// Half of the measurement is over.
     pub(super) fn note_lag(&mut self, now: u64) {
-        self.half_way_lag = now.saturating_sub(self.next.created);
+        self.half_way_lag = now.saturating_sub(self.oldest());
+    }
+
+    /// When the oldest packet was made that has not been sent, or will be.
+    pub(super) fn oldest(&self) -> u64 {
+        self.parked.values().map(|queue| queue[0].0.created).fold(self.next.created, u64::min)
     }
 
     /// Counts the packets that were made and never begun.
@@ -69,13 +90,43 @@ impl Source {
         experiment: &Experiment,
         statistics: &mut Statistics,
     ) {
-        let (lag, begun) = (experiment.end.saturating_sub(self.next.created), self.made);
-        while self.next.created < experiment.end {
-            let (Packet { created, flits, .. }, _) = self.take(arrivals);
+        let (lag, mut left) = (experiment.end.saturating_sub(self.oldest()), 0);
+        let parked = std::mem::take(&mut self.parked).into_values().flatten();
+        let unmade = from_fn(|| (self.next.created < experiment.end).then(|| self.take(arrivals)));
+        for (Packet { created, flits, .. }, _) in parked.chain(unmade) {
             statistics.create(created, flits, &experiment.measured);
             statistics.backlog.create(created);
+            left += 1;
         }
-        statistics.backlog.leave(self.made - begun, self.made, [self.half_way_lag, lag]);
+        statistics.backlog.leave(left, self.made, [self.half_way_lag, lag]);
+    }
+
+    /// Gives the oldest packet that was made by `now` and whose destination is not held, and its key.
+    #[inline]
+    pub(super) fn take_open(
+        &mut self,
+        arrivals: &dyn Arrivals,
+        now: u64,
+        is_held: impl Fn(u32) -> bool,
+    ) -> Option<(Packet, u64)> {
+        let open = self.parked.iter_mut().filter(|(dest, _)| !is_held(**dest));
+        if let Some((&dest, queue)) = open.min_by_key(|(_, queue)| queue[0].0.created) {
+            let packet = queue.pop_front();
+            if queue.is_empty() {
+                self.parked.remove(&dest);
+            }
+            return packet;
+        }
+        let mut room = MOST_PARKED - self.parked.values().map(VecDeque::len).sum::<usize>();
+        while self.next.created <= now && room > 0 {
+            let (packet, key) = self.take(arrivals);
+            if !is_held(packet.dest) {
+                return Some((packet, key));
+            }
+            self.parked.entry(packet.dest).or_default().push_back((packet, key));
+            room -= 1;
+        }
+        None
     }
 
     /// Gives `next`, and its key.
@@ -111,8 +162,10 @@ impl<'a> OpenLoop<'a> {
     #[inline(never)]
     fn send(&mut self, index: usize, ports: &mut Ports) {
         let source = &mut self.sources[index];
-        let (Packet { created, dest, flits, tag }, key) = source.take(self.arrivals);
-        self.due[index] = source.next.created;
+        let held = ports.held(source.id as usize, source.class);
+        let packet = source.take_open(self.arrivals, ports.now(), |dest| held.contains(&dest));
+        self.due[index] = source.oldest();
+        let Some((Packet { created, dest, flits, tag }, key)) = packet else { return };
         let ordered = is_drawn(!key, self.ordered);
         let message = Message::filler(source.id as usize, dest as usize, flits, key);
         ports.enqueue(Message { class: source.class, ordered, tag, ..message }, created);

@@ -53,6 +53,13 @@ impl<'a> Ports<'_, 'a> {
         self.find(endpoint, class).is_some_and(|(shard, stream)| shard.is_idle(stream))
     }
 
+    /// The destinations that congestion control holds at a source among its
+    /// [`endpoints`](Self::endpoints). A message for one of them would keep those behind it waiting.
+    #[inline]
+    pub fn held(&self, endpoint: usize, class: usize) -> &[u32] {
+        self.find(endpoint, class).map_or(&[], |(shard, stream)| &shard.pins.streams[stream].held)
+    }
+
     /// Makes an endpoint take nothing in one class before the cycle `until`. A later call replaces
     /// that, so `u64::MAX` holds it until a call with 0. If such a hold stops all movement, the run
     /// ends in a deadlock.

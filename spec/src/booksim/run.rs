@@ -1,7 +1,7 @@
 //! The traffic of each class, and the length of the run.
 
 use super::settings::{Settings, list, nth};
-use crate::router::MOST_CLASSES;
+use crate::classes::MOST_CLASSES;
 use flitsmith_base::{Error, items};
 use serde::Serialize;
 

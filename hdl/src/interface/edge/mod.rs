@@ -24,7 +24,7 @@ pub(crate) use user_lanes::{UserMerger, UserSpreader};
 pub(crate) use widener::Widener;
 
 use crate::rtl::prelude::*;
-use flitsmith_formats::BeatShape;
+use flitsmith_formats::{BeatShape, FabricParams, Flit};
 
 record! {
     /// One beat of an AXI4-Stream.
@@ -59,6 +59,22 @@ flitsmith_formats::field_names! {
 }
 
 impl Beat {
+    /// The widths of its fields where it enters an ingress.
+    pub(super) fn inbound(fabric: &FabricParams) -> Self {
+        let Flit { header, user, keep, data, .. } = Flit::shape(fabric);
+        let error = Word::zero(fabric.sources_flag_errors.into());
+        Self {
+            valid: false,
+            last: false,
+            ordered: header.ordered,
+            error,
+            peer: header.src,
+            user,
+            keep,
+            data,
+        }
+    }
+
     pub(super) fn shape(
         shape @ BeatShape { bytes, peer, ordered, error, user, .. }: BeatShape,
     ) -> Self {

@@ -1,9 +1,10 @@
 use super::egress::Egress;
 use super::ingress::Ingress;
 use crate::bundles::{Rx, StreamIn, StreamOut, StreamStatus, Tx, Upsets};
+use crate::interface::congestion::{Pacer, Scheduler};
 use crate::parts::{Arbiter, ClassPriority, OneHotMux};
 use crate::rtl::prelude::*;
-use flitsmith_formats::{FabricParams, Flit, NodeParams};
+use flitsmith_formats::{FabricParams, Flit, Header, NodeParams};
 
 /// The stream interface of one endpoint: an ingress that makes flits of beats, and an egress that
 /// makes beats of flits.
@@ -43,8 +44,14 @@ pub(crate) struct Adapters {
     pub(crate) settled: Bit<Out>,
     /// The ECC errors that were found in this cycle.
     pub(crate) upsets: Wire<Out, Upsets>,
+    /// For one message class, a bit for each input of the router that stored a flit for it a cycle ago.
+    pub(crate) stored: Vec<Wire<In>>,
     ingress: Vec<Ingress>,
     egress: Vec<Egress>,
+    /// These exist only with congestion control.
+    pacer: Vec<Pacer>,
+    scheduler: Vec<Scheduler>,
+    no_marks: Const<Header>,
     /// These three exist only with several classes.
     class_priority: Optional<ClassPriority>,
     arbiter: Optional<Arbiter>,
@@ -62,7 +69,8 @@ pub(crate) struct Adapters {
     credits: Vec<Bit<Local>>,
     first_vc: Vec<Const>,
     own_bit: Vec<Const>,
-    /// The arriving flit, as the other classes see it.
+    /// The arriving flit, as each class sees it and as the other classes do.
+    arriving: Vec<Wire<Local, Flit>>,
     idle: Wire<Local, Flit>,
 }
 
@@ -72,6 +80,7 @@ impl Adapters {
         let egress = |class| Egress::new(fabric, fabric.is_always_ready(node, port, class));
         let (classes, flit) = (fabric.router.message_classes, Flit::shape(fabric));
         let each = || many(classes, Bit::default);
+        let controlled = || fabric.congestion.iter().cycle().take(classes);
         Self {
             about: About::of::<Self>("endpoint").with("several", classes > 1),
             clock: Wire::default(),
@@ -81,14 +90,19 @@ impl Adapters {
             tx: Tx::new(&flit),
             rx: Rx::new(&Flit::ejected(fabric)),
             freed: Wire::new(fabric.rival_classes()),
-            turn: Wire::new(fabric.router.class_weights.len()),
+            turn: Wire::new(fabric.router.turn_bits()),
             paused: Wire::new(fabric.management.map_or(0, |_| classes)),
             status: Wire::like(&StreamStatus::shape(fabric)),
             isolated: Wire::new(fabric.management.is_some().into()),
             mid_frame: Bit::default(),
             settled: Bit::default(),
             upsets: Wire::like(&Upsets::NONE),
-            ingress: many(classes, || Ingress::new(fabric, node.endpoint_buffer_flits)),
+            ingress: many(classes, || Ingress::new(fabric, node)),
+            stored: many(fabric.controlled_classes(), || Wire::new(node.radix())),
+            pacer: controlled().map(|sizes| Pacer::new(fabric, sizes)).collect(),
+            scheduler: controlled().map(|sizes| Scheduler::new(fabric, sizes, node)).collect(),
+            no_marks: Const::new(flit.header.marks()),
+            arriving: many(classes, || Wire::like(&Flit::ejected(fabric))),
             egress: (0..classes).map(egress).collect(),
             class_priority: optional(classes > 1, || ClassPriority::new(fabric, classes)),
             arbiter: optional(classes > 1, || Arbiter::new(classes)),
@@ -129,13 +143,34 @@ impl Logic for Adapters {
             self.ingress[c].may_send.next = true;
             self.ingress[c].tx.credit.next = self.tx.credit.val();
             self.egress[c].id.next = self.id.val();
-            self.egress[c].rx.flit.next = self.rx.flit.val();
+            self.ingress[c].marks.next = self.no_marks.val();
+            self.arriving[c].next = self.rx.flit.val();
+            self.egress[c].rx.flit.next = self.arriving[c].val();
             self.wants[c].next = self.ingress[c].wants.val();
             self.is_mid_frame[c].next = self.ingress[c].mid_frame.val();
             self.is_settled[c].next = self.ingress[c].settled.val();
             self.corrected[c].next = self.egress[c].upsets.val().to_bits().get_bit(0);
             self.failed[c].next = self.egress[c].upsets.val().to_bits().get_bit(1);
             self.credits[c].next = self.egress[c].rx.credit.val().to_bits().get_bit(0);
+        }
+        for c in 0..self.pacer.len() {
+            clock!(self, clock, pacer[c], scheduler[c]);
+            StreamIn::link(&mut self.s_axis[c], &mut self.pacer[c].s_axis);
+            self.pacer[c].heard.next = self.scheduler[c].heard.val();
+            self.pacer[c].told.next = self.scheduler[c].told.val();
+            self.ingress[c].marks.next = self.pacer[c].marks.val();
+            StreamIn::join(&mut self.ingress[c].s_axis, &mut self.pacer[c].onward);
+
+            self.scheduler[c].rx.flit.next = self.arriving[c].val();
+            Rx::join(&mut self.egress[c].rx, &mut self.scheduler[c].tx);
+            self.credits[c].next = self.scheduler[c].rx.credit.val().to_bits().get_bit(0);
+            self.scheduler[c].stored.next = self.stored[c].val();
+            self.scheduler[c].tells.next = self.pacer[c].tells.val();
+            self.scheduler[c].refused.next = self.egress[c].refused.val();
+            self.scheduler[c].is_shown.next = self.egress[c].m_axis.tvalid.val();
+            self.scheduler[c].shown_last.next = self.egress[c].m_axis.tlast.val();
+            self.scheduler[c].is_shared.next =
+                self.rx.flit.val().valid && self.rx.flit.val().vc != c;
         }
         self.mid_frame.next = self.is_mid_frame.val().any();
         self.settled.next = self.is_settled.val().all();
@@ -146,7 +181,8 @@ impl Logic for Adapters {
         self.upsets.next.corrected = self.corrected.val().any();
         self.upsets.next.failed = self.failed.val().any();
         self.tx.flit.next = self.ingress[0].tx.flit.val();
-        self.rx.credit.next = self.egress[0].rx.credit.val();
+        self.rx.credit.next.vc = 0.into();
+        self.rx.credit.next.valid = self.credits[0].val();
         self.freed.next = self.credits.val();
         self.idle.next = self.rx.flit.val();
         self.idle.next.valid = false;
@@ -164,7 +200,7 @@ impl Logic for Adapters {
                 self.ingress[c].may_send.next = self.arbiter.grant.val().get_bit(c);
                 self.mux.option[c].next = self.ingress[c].tx.flit.val();
                 if self.rx.flit.val().vc != c {
-                    self.egress[c].rx.flit.next = self.idle.val();
+                    self.arriving[c].next = self.idle.val();
                 }
             }
         }

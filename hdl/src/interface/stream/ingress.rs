@@ -3,13 +3,15 @@ use super::frame_crc::FrameCrc;
 use crate::bundles::{StreamIn, Tx};
 use crate::parts::{Arbiter, CreditCounter, VcHash};
 use crate::rtl::prelude::*;
-use flitsmith_formats::{FabricParams, Flit, Slots};
+use flitsmith_formats::{FabricParams, Flit, Header, NodeParams};
 
 /// Turns an AXI4-Stream into flits, one for each beat. The first beat's `tdest` sets the address
 /// and the VC of the whole frame. A frame for an endpoint that does not exist or only sends is
 /// taken and dropped.
 ///
 /// With adaptive routing, a frame that needs no order takes the next VC that has room.
+///
+/// With an injection limit, a frame begins only on a VC that has few flits waiting in the router.
 ///
 /// A beat passes one register, and `tready` depends on registers only. The cost grows with the
 /// width and the VCs.
@@ -21,6 +23,8 @@ pub(crate) struct Ingress {
     pub(crate) id: Wire<In>,
     /// An AXI4-Stream into the fabric.
     pub(crate) s_axis: StreamIn,
+    /// The fields of the beat's header that are congestion control's.
+    pub(crate) marks: Wire<In, Header>,
     /// To the router's input.
     pub(crate) tx: Tx,
     /// No new frame is taken.
@@ -47,7 +51,12 @@ pub(crate) struct Ingress {
     vc_hash: VcHash,
     any_vc: Arbiter,
     credits: Vec<CreditCounter>,
+    /// By VC: a frame may begin on it.
     has_room: Vec<Bit<Local>>,
+    /// The last flit that was sent left its frame open.
+    is_open: Reg<bool>,
+    is_limited: Const<bool>,
+    least_spare: Const,
     flit: Reg<Flit>,
     in_frame: Reg<bool>,
     /// The frame that has begun goes into the fabric; one that begins now would.
@@ -63,18 +72,22 @@ pub(crate) struct Ingress {
 }
 
 impl Ingress {
-    pub(crate) fn new(fabric: &FabricParams, buffer_flits: usize) -> Self {
-        let (flit, slots) = (
-            Flit::shape(fabric),
-            Slots { vcs: fabric.ingress_vcs(), ..fabric.slots(buffer_flits, false) },
-        );
+    pub(crate) fn new(fabric: &FabricParams, node: &NodeParams) -> Self {
+        let (flit, slots) = (Flit::shape(fabric), fabric.ingress_slots(node));
         let has_rivals = fabric.router.message_classes > 1;
+        let limit = fabric.injection_limit(node);
         let every_vc = 0..slots.vcs;
         Self {
-            about: About::of::<Self>("ingress").with("adaptive", fabric.routing.is_adaptive),
+            about: About::of::<Self>("ingress")
+                .with("adaptive", fabric.routing.is_adaptive)
+                .with("an injection", limit.is_some()),
+            is_open: Reg::default(),
+            is_limited: Const::new(limit.is_some()),
+            least_spare: Const::new(limit.map_or(0, |limit| slots.own - limit - 1)),
             clock: Wire::default(),
             id: Wire::new(fabric.id_bits()),
-            s_axis: StreamIn::new(fabric),
+            s_axis: StreamIn { held: Wire::new(0), ..StreamIn::new(fabric) },
+            marks: Wire::like(&flit.header.marks()),
             tx: Tx::new(&flit),
             paused: Wire::new(fabric.management.is_some().into()),
             mid_frame: Bit::default(),
@@ -116,6 +129,13 @@ impl Logic for Ingress {
         self.returned_vc.next = self.tx.credit.val().vc.get_bits::<FIT>(0);
         self.wants.next =
             self.flit.q.val().valid && self.credits[self.vc.val().index()].available.val();
+        dff_setup!(self, clock, is_open);
+        if self.send.val() {
+            self.is_open.d.next = !self.flit.q.val().last;
+        }
+        if self.is_limited.val() && !self.is_open.q.val() {
+            self.wants.next = self.flit.q.val().valid && self.has_room[self.vc.val().index()].val();
+        }
         self.send.next = self.wants.val();
         for v in 0..self.credits.len() {
             clock!(self, clock, credits[v]);
@@ -123,7 +143,9 @@ impl Logic for Ingress {
             self.credits[v].returned.next =
                 self.tx.credit.val().valid && self.returned_vc.val() == v;
             self.full[v].next = self.credits[v].full.val();
-            self.has_room[v].next = self.credits[v].available.val();
+            self.has_room[v].next = self.credits[v].available.val()
+                && (!self.is_limited.val()
+                    || self.credits[v].beyond_one.val() >= self.least_spare.val());
         }
         self.tx.flit.next = self.flit.q.val();
         self.tx.flit.next.valid = self.send.val();
@@ -169,7 +191,9 @@ impl Logic for Ingress {
         }
         self.mid_frame.next = self.in_frame.q.val() && self.wanted.q.val();
         self.starved.next = self.mid_frame.val() && self.ready.val() && !self.s_axis.tvalid.val();
-        self.admits.next = self.decoder.exists.val() && !self.isolated.val().any();
+        self.admits.next = (self.decoder.exists.val() || self.marks.val().notice.any())
+            && !self.isolated.val().any();
+        self.s_axis.held.next = 0.into();
         self.settled.next = self.full.val().all() && !self.flit.q.val().valid;
         self.s_axis.tready.next = self.ready.val();
         self.s_axis.dropped.next = self.dropped.q.val();
@@ -178,6 +202,10 @@ impl Logic for Ingress {
             self.flit.d.next.valid = self.s_axis.tvalid.val() && self.wanted.q.val();
             self.flit.d.next.last = self.s_axis.tlast.val();
             self.flit.d.next.header.error = self.s_axis.error.val();
+            self.flit.d.next.header.notice = self.marks.val().notice;
+            self.flit.d.next.header.spill = self.marks.val().spill;
+            self.flit.d.next.header.asks = self.marks.val().asks;
+            self.flit.d.next.header.paced = self.marks.val().paced;
             self.flit.d.next.user = self.s_axis.tuser.val();
             self.flit.d.next.keep = self.s_axis.tkeep.val();
             self.flit.d.next.data = self.s_axis.tdata.val();
@@ -198,11 +226,15 @@ impl Logic for Ingress {
                     }
                 }
                 self.wanted.d.next = self.admits.val();
-                self.dropped.d.next = self.s_axis.tvalid.val() && !self.admits.val();
+                self.dropped.d.next = self.s_axis.tvalid.val()
+                    && !self.admits.val()
+                    && !self.marks.val().notice.any();
             } else if self.isolated.val().any() && self.wanted.q.val() {
                 self.flit.d.next.valid = true;
                 self.flit.d.next.last = true;
                 self.flit.d.next.header.error = 1.into();
+                self.flit.d.next.header.asks = 0.into();
+                self.flit.d.next.header.paced = 0.into();
                 self.flit.d.next.user = 0.into();
                 self.flit.d.next.keep = 0.into();
                 self.flit.d.next.data = 0.into();

@@ -35,6 +35,12 @@ fn stream(params: &FabricParams, model: &StreamPins, rtl: &StreamPins) -> Compar
         [
             ("s_axis_*_tready", pins.fabric_ready.into()),
             ("s_axis_*_dropped", pins.dropped.into()),
+            (
+                "s_axis_*_held",
+                pins.held
+                    .iter()
+                    .fold(0, |all: u64, &dest| all.rotate_left(8) ^ u64::from(dest + 1)),
+            ),
             ("m_axis_*_tvalid", beat.is_some().into()),
             ("m_axis_*_tlast", beat.is_some_and(|beat| beat.last).into()),
             ("m_axis_*_error", beat.is_some_and(|beat| beat.error && params.flags_errors()).into()),

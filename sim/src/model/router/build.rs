@@ -46,6 +46,7 @@ impl Routers {
                     first + port,
                     Output::new(fabric.output_slots(node, port), blocked),
                 );
+                self.caps.reset(&fabric.router, first + port);
                 put(&mut self.column_of, first + port, column as u32);
             }
             let new = Column {

@@ -7,6 +7,7 @@
 mod arbiter;
 mod bank;
 mod build;
+mod caps;
 mod output;
 mod owed;
 mod pipelined;
@@ -19,6 +20,7 @@ use super::cells::Cells;
 use super::classes::Classes;
 use super::flit::Step;
 use bank::Bank;
+use caps::Caps;
 use output::{Output, Owner};
 use owed::Owed;
 use queue::Queue;
@@ -64,6 +66,7 @@ pub(super) struct Routers {
     outputs: Vec<Output>,
     column_of: Vec<u32>,
     owed: Owed,
+    caps: Caps,
     /// The banks that have a flit, those for which an output holds the switch, and those that ask for one.
     occupied: Set,
     holding: Set,
@@ -105,7 +108,7 @@ impl Routers {
     }
 
     pub fn block(&mut self, output: usize, blocked: bool) {
-        self.outputs[output].blocked = blocked;
+        self.outputs[output].block(blocked);
     }
 
     /// By output: the flits that wait for it.
@@ -137,6 +140,7 @@ impl Routers {
         }
         self.mark_claims(false);
         self.claims.clear();
+        self.caps.step(&mut self.outputs);
     }
 
     fn mark_claims(&mut self, is_claimed: bool) {

@@ -38,8 +38,13 @@ pub(super) struct Output {
     /// The most credits that a VC has of its own, and those that any may spend.
     most_own: u16,
     shared: u16,
-    /// Its link layer can take no more.
-    pub blocked: bool,
+    /// A bit for each VC that can take no more: all if its link layer is full, and those of each class
+    /// that has had its most share.
+    shut: u16,
+    barred: u16,
+    is_blocked: bool,
+    /// The VC that it was last charged for, until its shares have counted that.
+    pub charged: Option<u8>,
     pub departure: Departure,
     /// One of its VCs is claimed.
     pub is_claimed: bool,
@@ -58,7 +63,10 @@ impl Output {
         Self {
             most_own: vc.credits,
             shared: slots.shared as u16,
-            blocked,
+            shut: if blocked { u16::MAX } else { 0 },
+            barred: 0,
+            is_blocked: blocked,
+            charged: None,
             departure: Departure::default(),
             is_claimed: false,
             count: slots.vcs as u8,
@@ -72,6 +80,25 @@ impl Output {
     #[inline(always)]
     pub fn vc(&self, vc: u8) -> &OutputVc {
         &self.vcs[usize::from(vc) % VCS]
+    }
+
+    pub fn vc_count(&self) -> usize {
+        self.count.into()
+    }
+
+    #[inline(always)]
+    pub fn is_shut(&self, vc: u8) -> bool {
+        self.shut >> (usize::from(vc) % VCS) & 1 == 1
+    }
+
+    pub fn block(&mut self, is_blocked: bool) {
+        (self.is_blocked, self.shut) =
+            (is_blocked, if is_blocked { u16::MAX } else { self.barred });
+    }
+
+    pub fn bar(&mut self, vcs: u16) {
+        self.barred = vcs;
+        self.block(self.is_blocked);
     }
 
     pub fn claim(&mut self, vc: u8, is_claimed: bool) {
@@ -88,6 +115,7 @@ impl Output {
     #[inline(always)]
     pub fn charge(&mut self, vc: u8, owner: Owner) {
         let target = &mut self.vcs[usize::from(vc) % VCS];
+        self.charged = Some(vc);
         self.shared -= u16::from(target.credits == 0);
         (target.credits, target.owner) = (target.credits.saturating_sub(1), owner);
     }

@@ -17,7 +17,8 @@ fn could_go<const NOW: bool>(queue: &Queue, outputs: &[Output]) -> bool {
     let Departure { is_moving, is_engaged, is_lingering } = output.departure;
     let (is_shut, owner) =
         if NOW { (is_engaged, Owner::Nobody) } else { (is_lingering, Owner::Holding) };
-    let is_open = (output.credits(step.vc) > is_moving.into()) & !output.blocked & !is_shut;
+    let is_open =
+        (output.credits(step.vc) > is_moving.into()) & !output.is_shut(step.vc) & !is_shut;
     let is_free = (output.vc(step.vc).owner <= owner) & !output.vc(step.vc).is_claimed;
     step.discards | (is_open & (queue.started | is_free))
 }
@@ -81,7 +82,7 @@ impl Routers {
                 return false;
             }
             let output = &mut self.outputs[step.output()];
-            let holds = continues & (output.credits(step.vc) > 1) & !output.blocked;
+            let holds = continues & (output.credits(step.vc) > 1) & !output.is_shut(step.vc);
             let owner = if holds { Owner::Holding } else { Owner::Waiting };
             self.charges
                 .push((step, if last | (holds & queue.last) { Owner::Nobody } else { owner }));

@@ -9,7 +9,8 @@ use flitsmith_formats::HOLD_FLITS;
 #[inline(always)]
 fn is_eligible(now: u64, queue: &Queue, outputs: &[Output]) -> bool {
     let (step, output) = (queue.step, &outputs[queue.step.output()]);
-    let is_open = (output.credits(step.vc) != 0) & (output.held_in != now) & !output.blocked;
+    let is_open =
+        (output.credits(step.vc) != 0) & (output.held_in != now) & !output.is_shut(step.vc);
     let is_free = (output.vc(step.vc).owner == Owner::Nobody) & !output.vc(step.vc).is_claimed;
     step.discards | (is_open & (queue.started | is_free))
 }
@@ -83,7 +84,8 @@ impl Routers {
             }
             let output = &mut self.outputs[step.output()];
             output.charge(step.vc, if last { Owner::Nobody } else { Owner::Waiting });
-            let is_open = !output.blocked & !output.is_claimed & (output.credits(step.vc) != 0);
+            let is_open =
+                !output.is_shut(step.vc) & !output.is_claimed & (output.credits(step.vc) != 0);
             let may_hold = bank.is_shared & (usize::from(run) != HOLD_FLITS - 2);
             let holds = !queue.is_empty() & !last & is_open & may_hold;
             output.held_in = if holds { now + 1 } else { output.held_in };

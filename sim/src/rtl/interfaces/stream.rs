@@ -5,7 +5,7 @@ use crate::engine::bits::{get, put};
 use crate::engine::payload::{Part, Payload};
 use crate::engine::{Beat, Pins};
 use crate::rtl::circuit::{Circuit, Net};
-use flitsmith_formats::FabricParams;
+use flitsmith_formats::{FabricParams, TRACKED_FLOWS};
 use flitsmith_spec::stream_name;
 
 /// The nets of one AXI4-Stream.
@@ -26,6 +26,7 @@ struct EndpointNets {
     out: Stream,
     dropped: Net,
     ordered: Option<Net>,
+    held: Option<Net>,
 }
 
 pub(super) struct Streams {
@@ -53,6 +54,7 @@ impl Streams {
             into: stream(format!("s_axis_{id}"), "dest"),
             out: stream(format!("m_axis_{id}"), "id"),
             dropped: circuit.net(&format!("s_axis_{id}_dropped")),
+            held: circuit.optional_net(&format!("s_axis_{id}_held")),
             ordered: circuit.optional_net(&format!("s_axis_{id}_ordered")),
         });
         Self {
@@ -67,11 +69,16 @@ impl Interface for Streams {
     fn sample(&self, circuit: &Circuit, pins: &mut Pins) {
         let field = |net, low, width| get(circuit.read(net), low, width);
         let flag = |net| circuit.read(net)[0] & 1 == 1;
-        for (EndpointNets { into, out, dropped, .. }, pins) in
+        for (EndpointNets { into, out, dropped, held, .. }, pins) in
             self.endpoints.iter().zip(&mut pins.streams)
         {
             pins.fabric_ready = into.ready.is_some_and(flag);
             pins.dropped = flag(*dropped);
+            if let Some(net) = *held {
+                let (width, valid) = (self.id_bits + 1, 1 << self.id_bits);
+                let fields = (0..TRACKED_FLOWS).map(|flow| field(net, flow * width, width) as u32);
+                pins.held = fields.filter(|&field| field != 0).map(|field| field ^ valid).collect();
+            }
             pins.shown = flag(out.valid).then(|| Beat {
                 contents: self.payload.gather(|part, low, width| {
                     out.parts[part as usize].map_or(0, |net| field(net, low, width))

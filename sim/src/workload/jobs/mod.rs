@@ -191,8 +191,9 @@ impl Workload for Jobs<'_, '_> {
         if is_open {
             self.sources.make(&mut self.around.sender, ports);
         }
-        let packet =
-            |source, ports: &mut Ports| (is_open, is_open && self.sources.send(source, ports));
+        let packet = |source, ports: &mut Ports| {
+            if is_open { self.sources.send(source, ports) } else { (false, false) }
+        };
         self.around.sender.feed(ports, packet);
         for index in 0..self.around.contributions.len() {
             let endpoint = self.endpoint(self.around.contributions[index].0);

@@ -130,12 +130,16 @@ impl<'a> Sender<'a> {
         busy.retain(|&index| {
             let stream = &mut streams[index as usize];
             let mut is_idle = ports.is_idle(stream.endpoint, stream.class);
-            while let Some(turn) = is_idle.then(|| stream.turns.pop_front()).flatten() {
+            for _ in 0..stream.turns.len() {
+                let Some(turn) = is_idle.then(|| stream.turns.pop_front()).flatten() else { break };
                 let next = match turn {
                     Turn::Packet(source) => {
                         let (has_sent, has_more) = packet(source, ports);
                         is_idle = !has_sent;
                         has_more.then_some(Turn::Packet(source))
+                    }
+                    Turn::Message(message) if stream.is_held(plan, &message, ports) => {
+                        Some(Turn::Message(message))
                     }
                     Turn::Message(mut message) => {
                         stream.send_frame(plan, &mut message, ports);
@@ -162,6 +166,12 @@ impl<'a> Sender<'a> {
 }
 
 impl Stream {
+    fn is_held(&self, plan: &Plan, message: &Outgoing, ports: &Ports) -> bool {
+        let Envelope { job, ranks: [_, to], .. } = *message.envelope;
+        let dest = plan.jobs[usize::from(job)].endpoints[to as usize];
+        ports.held(self.endpoint, self.class).contains(&dest)
+    }
+
     fn send_frame(&mut self, plan: &Plan, message: &mut Outgoing, ports: &mut Ports) {
         let Envelope { job, ranks: [_, to], .. } = *message.envelope;
         let placed = &plan.jobs[usize::from(job)];

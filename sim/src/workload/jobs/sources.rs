@@ -56,7 +56,7 @@ impl<'a> Sources<'a> {
     pub fn oldest_packet(&self) -> u64 {
         let is_traffic =
             |it: &&Rank| matches!(self.plan.jobs[usize::from(it.id.0)].driver, Driver::Traffic(_));
-        self.ranks.iter().filter(is_traffic).map(|it| it.source.next.created).min().unwrap_or(NEVER)
+        self.ranks.iter().filter(is_traffic).map(|it| it.source.oldest()).min().unwrap_or(NEVER)
     }
 
     /// Queues what they have made by now.
@@ -76,20 +76,27 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Sends the oldest packet of a source, and says whether it has made another by the next cycle.
-    pub fn send(&mut self, index: u32, ports: &mut Ports) -> bool {
+    /// Sends the oldest packet of a source that is not held. Says whether it did, and whether the source
+    /// has another.
+    pub fn send(&mut self, index: u32, ports: &mut Ports) -> (bool, bool) {
         let Rank { id: (job, rank), ref mut source, .. } = self.ranks[index as usize];
         let placed = &self.plan.jobs[usize::from(job)];
-        let Driver::Traffic(traffic) = &placed.driver else { return false };
-        let (Packet { created, dest, flits, .. }, key) = source.take(traffic);
+        let Driver::Traffic(traffic) = &placed.driver else { return (false, false) };
+        let held = ports.held(traffic.endpoint(rank) as usize, placed.job.class);
+        let is_held = |dest| held.contains(&traffic.endpoint(dest));
+        let Some((Packet { created, dest, flits, .. }, key)) =
+            source.take_open(traffic, ports.now(), is_held)
+        else {
+            return (false, true);
+        };
         let [from, to] = [rank, dest].map(|it| traffic.endpoint(it) as usize);
         let (class, ordered) = (placed.job.class, is_drawn(!key, placed.ordered));
         let packet =
             Message { class, ordered, job: Some(job), ..Message::filler(from, to, flits, key) };
         ports.enqueue(packet, created);
-        let has_more = source.next.created <= ports.now();
+        let has_more = source.oldest() <= ports.now();
         self.due.extend((!has_more).then_some(Reverse((source.next.created, index))));
-        has_more
+        (true, has_more)
     }
 
     /// See [`Source::note_lag`].

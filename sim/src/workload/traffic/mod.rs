@@ -113,10 +113,10 @@ impl Traffic {
         let senders = members.iter().enumerate().map(sends).collect();
         let plain =
             BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
-        let (chance, on_off) = injection(&plain, run.load, 1.0);
+        let (chance, on_off) = injection(&plain, run.load, run.burst);
         let (pattern, lengths) = (Arc::new(pattern), plain.packet_flits);
         let class = Class { pattern, senders, chance, on_off, lengths, read_write: None };
-        Ok(Self { classes: vec![class], sinks, burst: 1.0, strays: None, endpoints })
+        Ok(Self { classes: vec![class], sinks, burst: run.burst, strays: None, endpoints })
     }
 
     /// The endpoint that a job's source or destination stands for.
