@@ -5,12 +5,14 @@
 mod area;
 mod booksim;
 mod collective;
+mod congestion;
 mod jobs;
 mod limits;
 mod mutants;
 mod retry;
 mod saturation;
 mod speed;
+mod stability;
 mod throughput;
 
 use serde_json::Value;
@@ -22,6 +24,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("collective", collective::print),
     ("engines", area::print_engines),
     ("saturation", saturation::print),
+    ("stability", stability::print),
+    ("congestion", congestion::print),
     ("booksim", booksim::print),
     ("limits", limits::print),
     ("speed", speed::print),

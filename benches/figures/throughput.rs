@@ -5,12 +5,15 @@ use crate::{number, run};
 const DRAGONFLY: &str = "examples/large/dragonfly1056.toml";
 const WARMUP: u64 = 10_000;
 
-const ON_THE_DRAGONFLY: [&str; 11] = [
+const ON_THE_DRAGONFLY: [&str; 14] = [
     "routing.algorithm=minimal --traffic group-shift --load 1",
     "routing.algorithm=valiant --traffic group-shift --load 0.45",
     "routing.algorithm=ugal-l --traffic group-shift --load 0.35",
     "--traffic group-shift --load 0.35",
     "--traffic group-shift --load 1",
+    "--traffic group-shift:4 --load 1",
+    "router.vcs=4 --traffic group-shift:4 --load 1",
+    "router.vcs=4 --load 1",
     "--load 0.7",
     "--load 0.1",
     "routing.algorithm=minimal --load 0.1",

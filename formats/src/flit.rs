@@ -28,6 +28,8 @@ crate::record! {
         data: Word,
         /// Zero unless it is a word of the collective engine.
         reduction: Reduction,
+        /// Its multicast group, if it is on a VC for those.
+        group: Word,
     }
 }
 
@@ -69,7 +71,7 @@ impl Tag {
 }
 
 impl Flit {
-    /// The widths of its fields on a link.
+    /// The widths of its fields at a router's port.
     pub fn shape(fabric: &FabricParams) -> Self {
         let header = Header::shape(fabric);
         let rest = Tag::shape(fabric).bits().saturating_sub(header.via.bits() + header.dest.bits());
@@ -84,7 +86,14 @@ impl Flit {
             keep: Word::zero(fabric.keep_bits()),
             data: Word::zero(fabric.router.data_bits),
             reduction: Reduction { collective, tag },
+            group: Word::zero(0),
         }
+    }
+
+    /// The same on a link, which multicast may share.
+    pub fn on_link(fabric: &FabricParams) -> Self {
+        let [vc, group] = [fabric.link_vcs(), fabric.groups()].map(index_bits).map(Word::zero);
+        Self { vc, group, ..Self::shape(fabric) }
     }
 
     /// The same on its way to an endpoint, which has a VC for each message class.

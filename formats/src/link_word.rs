@@ -42,7 +42,7 @@ impl LinkWord {
             ack: Word::zero(retry.seq_bits()),
             nak: false,
             sideband: Word::zero(Sideband::shape(fabric, Some(retry)).bits()),
-            payload: Word::zero(Flit::shape(fabric).bits()),
+            payload: Word::zero(Flit::on_link(fabric).bits()),
         }
     }
 }
@@ -56,9 +56,11 @@ impl LinkParams {
         let unacknowledged = if self.lanes > 0 { SERIAL_FLITS } else { acknowledged_after };
         let replay_flits = (unacknowledged + slack).next_power_of_two();
         let slots = fabric.slots(self.buffer_flits, true);
-        let fields = Flit::shape(fabric).fields().into_iter().map(|field| field.width);
+        let fields = Flit::on_link(fabric).fields().into_iter().map(|field| field.width);
         let sizes = [slots.vcs, slots.own, slots.shared, replay_flits, fabric.hint_bits()];
         let sizes = sizes.into_iter().chain(fabric.collective.map(|it| it.buffer_flits));
+        let copies = fabric.multicast.map(|it| it.slots);
+        let sizes = sizes.chain(copies).chain(fabric.multicast.map(|it| it.frame_flits));
         let hash = |hash: u64, size: usize| {
             (hash ^ size as u64).wrapping_mul(0x100_0000_01b3).rotate_left(23)
         };
@@ -68,7 +70,7 @@ impl LinkParams {
             period: 1,
             replay_flits,
             slack,
-            total_bits: index_bits(slots.own + slots.shared + 1),
+            total_bits: index_bits((slots.own + slots.shared).max(copies.unwrap_or(0)) + 1),
             hold_cycles: acknowledged_after,
             timeout: (16 * acknowledged_after).next_power_of_two().max(256),
             signature: fields.chain(sizes).chain(fabric.digits.clone()).fold(1, hash) >> 32,

@@ -6,7 +6,7 @@
 use crate::flit::Credit;
 use crate::params::{FabricParams, RetryParams};
 use crate::record::Value;
-use crate::word::Word;
+use crate::word::{Word, index_bits};
 
 crate::record! {
     /// What one end of a link tells the other in each cycle.
@@ -25,7 +25,7 @@ impl Sideband {
     pub fn shape(fabric: &FabricParams, retry: Option<&RetryParams>) -> Self {
         let credit = match retry {
             Some(retry) => CreditTotal::shape(fabric, retry).word(),
-            None => Credit::shape(fabric.vcs).word(),
+            None => Credit::shape(fabric.link_vcs()).word(),
         };
         Self {
             credit,
@@ -65,6 +65,6 @@ crate::record! {
 impl CreditTotal {
     /// The widths of its fields.
     pub fn shape(fabric: &FabricParams, retry: &RetryParams) -> Self {
-        Self { vc: Word::zero(fabric.vc_bits()), total: Word::zero(retry.total_bits) }
+        Self { vc: Word::zero(index_bits(fabric.link_vcs())), total: Word::zero(retry.total_bits) }
     }
 }

@@ -18,6 +18,10 @@
 {%- if let Some(first_tree) = map.first_tree %}
 #define {{ prefix }}_TREE(tree) ({{ "{:#x}"|format(first_tree) }}u + (tree) * {{ "{:#x}"|format(map.tree_stride) }}u)
 {%- endif %}
+{%- if let Some(groups) = map.groups %}
+#define {{ prefix }}_GROUPS {{ "{:#x}"|format(groups) }}u
+#define {{ prefix }}_GROUP_BITS {{ map.group_stride }}u
+{%- endif %}
 
 /* Add these to a port's address. */
 {%- for row in map.port_registers %}

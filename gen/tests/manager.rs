@@ -89,6 +89,24 @@ fn a_tree_is_written_between_a_flush_and_its_release() {
 }
 
 #[test]
+fn a_group_is_rewritten_while_the_fabric_is_paused() {
+    let keys =
+        "management.writable_tables = true\nmulticast = [{ members = [0] }, { members = [0] }]";
+    let (fabric, mut bus) = ring(keys, &[]);
+    let mut manager = Manager::new(&fabric).unwrap();
+    finish(manager.set_group(&mut bus, 1, &[])).unwrap();
+    let (sizes, built) = (bus.sizes, &fabric.groups().unwrap().ports[0]);
+    let word = |router: usize| {
+        (sizes.address(Some(router), sizes.first_group_word()), built[router].0 as u32)
+    };
+    let [pause, state] = [PAUSE, TABLES].map(|it| sizes.address(None, it.index));
+    let before = [(state, 1), (state, 2), (pause, 1)];
+    let expected = before.into_iter().chain((0..4).map(word)).chain([(state, 2), (pause, 0)]);
+    assert_eq!(bus.writes, Vec::from_iter(expected));
+    assert!(finish(manager.set_group(&mut bus, 0, &[EndpointId(4)])).is_err());
+}
+
+#[test]
 fn a_stalled_endpoint_is_named_and_cut_off_only_if_that_is_allowed() {
     let stalled = NAMED | SINK | 2;
     let answers = [(None, STALLED.index, stalled), (Some(2), STALLED.index, stalled)];

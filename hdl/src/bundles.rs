@@ -231,6 +231,7 @@ impl StreamSource {
 
 /// An AXI4-Stream out of the fabric.
 #[derive(LogicInterface, Documented)]
+#[join = "StreamSink"]
 pub(crate) struct StreamOut {
     /// The beat's bytes, the first in the lowest bits.
     pub(crate) tdata: Wire<Out>,
@@ -262,5 +263,81 @@ impl StreamOut {
             tid: Wire::new(fabric.id_bits()),
             error: Wire::new(fabric.flags_errors().into()),
         }
+    }
+}
+
+/// The same from its sink's side.
+#[derive(LogicInterface, Documented)]
+pub(crate) struct StreamSink {
+    /// Its `tdata`.
+    pub(crate) tdata: Wire<In>,
+    /// Its `tkeep`.
+    pub(crate) tkeep: Wire<In>,
+    /// Its `tuser`.
+    pub(crate) tuser: Wire<In>,
+    /// Its `tvalid`.
+    pub(crate) tvalid: Bit<In>,
+    /// Its `tready`.
+    pub(crate) tready: Bit<Out>,
+    /// Its `tlast`.
+    pub(crate) tlast: Bit<In>,
+    /// Its `tid`.
+    pub(crate) tid: Wire<In>,
+    /// Its `error`.
+    pub(crate) error: Wire<In>,
+}
+
+impl StreamSink {
+    pub(crate) fn new(fabric: &FabricParams) -> Self {
+        let StreamOut { tdata, tkeep, tuser, tid, error, .. } = StreamOut::new(fabric);
+        let [tdata, tkeep, tuser, tid, error] =
+            [tdata, tkeep, tuser, tid, error].map(|wire| Wire::like(&wire.val()));
+        let (tvalid, tready, tlast) = Default::default();
+        Self { tdata, tkeep, tuser, tvalid, tready, tlast, tid, error }
+    }
+}
+
+/// Where one message class of an endpoint meets the multicast engine.
+#[derive(LogicInterface, Documented)]
+#[join = "CopySide"]
+pub(crate) struct CopyPort {
+    /// The endpoint's next flit for a group.
+    pub(crate) offered: Wire<Out, Flit>,
+    /// That flit leaves at this edge.
+    pub(crate) taken: Bit<In>,
+    /// The flit that is being copied.
+    pub(crate) copy: Wire<In, Flit>,
+    /// It is for this endpoint; the engine holds a credit for it.
+    pub(crate) arrives: Bit<In>,
+    /// A credit goes back.
+    pub(crate) freed: Bit<Out>,
+}
+
+impl CopyPort {
+    pub(crate) fn new(fabric: &FabricParams) -> Self {
+        let ((taken, arrives, freed), flit) = (Default::default(), Flit::on_link(fabric));
+        Self { offered: Wire::like(&flit), taken, copy: Wire::like(&flit), arrives, freed }
+    }
+}
+
+/// The same from the engine's side.
+#[derive(LogicInterface, Documented)]
+pub(crate) struct CopySide {
+    /// The endpoint's next flit for a group.
+    pub(crate) offered: Wire<In, Flit>,
+    /// That flit leaves at this edge.
+    pub(crate) taken: Bit<Out>,
+    /// The flit that is being copied.
+    pub(crate) copy: Wire<Out, Flit>,
+    /// It is for this endpoint, at the cost of one credit.
+    pub(crate) arrives: Bit<Out>,
+    /// A credit comes back.
+    pub(crate) freed: Bit<In>,
+}
+
+impl CopySide {
+    pub(crate) fn new(fabric: &FabricParams) -> Self {
+        let ((taken, arrives, freed), flit) = (Default::default(), Flit::on_link(fabric));
+        Self { offered: Wire::like(&flit), taken, copy: Wire::like(&flit), arrives, freed }
     }
 }

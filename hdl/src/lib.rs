@@ -10,6 +10,7 @@ mod fixture;
 mod interface;
 mod link;
 mod management;
+mod multicast;
 mod node;
 mod parts;
 mod router;

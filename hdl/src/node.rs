@@ -1,10 +1,11 @@
 //! A router with all that belongs to it, so that a fabric is only nodes and wires.
 
-use crate::bundles::{Rx, StreamIn, StreamOut, Upsets, route_tables};
+use crate::bundles::{CopyPort, Rx, StreamIn, StreamOut, Upsets, route_tables};
 use crate::collective::{Contribution, Engine, Outcome};
 use crate::interface::Adapters;
 use crate::link::{Cable, LinkEnd, LinkStatus, SidebandPort};
 use crate::management::{Message, Registers};
+use crate::multicast::Multicast;
 use crate::parts::WeightedRoundRobin;
 use crate::router::Router;
 use crate::rtl::prelude::*;
@@ -12,7 +13,7 @@ use flitsmith_formats::{FabricParams, Flit, NodeParams, SEED_BITS};
 
 flitsmith_formats::field_names! {
     /// The ports of a node.
-    NodePort: clock, id, routes, turns, seed, branch, number, chain_in, chain_out,
+    NodePort: clock, id, routes, turns, seed, branch, groups, spanned, number, chain_in, chain_out,
         s_axis, m_axis, s_coll, m_coll, link
 }
 
@@ -22,6 +23,8 @@ flitsmith_formats::field_names! {
 /// Every output comes from a register. Most of its cost is the router's.
 ///
 /// With trees, a collective engine shares the router's links.
+///
+/// With multicast, an engine copies the frames of groups, on the router's links.
 ///
 /// With management, it has one stage of the chain of registers.
 #[derive(LogicBlock, Documented)]
@@ -38,6 +41,10 @@ pub(crate) struct Node {
     seed: Wire<In>,
     /// Its children, its parent and its patience in one tree. Tie it to a constant.
     branch: Vec<Wire<In>>,
+    /// For each multicast group, a bit for each port that has a member beyond it. Tie it to a constant.
+    groups: Wire<In>,
+    /// A bit for each link that multicast can use. Tie it to a constant.
+    spanned: Wire<In>,
     /// The router's number. Tie it to a constant.
     number: Wire<In>,
     /// The management chain, from the stage before.
@@ -55,6 +62,7 @@ pub(crate) struct Node {
     /// A link to another node.
     link: Vec<Cable>,
     engine: Optional<Engine>,
+    multicast: Optional<Multicast>,
     router: Router,
     endpoint: Vec<Adapters>,
     weighted_round_robin: Optional<WeightedRoundRobin>,
@@ -66,8 +74,15 @@ pub(crate) struct Node {
     registers: Optional<Registers>,
     /// By port, for the registers.
     status: Vec<Wire<Local, LinkStatus>>,
-    /// By link: the flit for the router.
+    /// By link: the flit that comes for the router or the collective engine, and the one that they send.
     arriving: Vec<Wire<Local, Flit>>,
+    leaving: Vec<Wire<Local, Flit>>,
+    /// By link: the multicast engine keeps the router off it, and sends on it.
+    is_reserved: Vec<Bit<Local>>,
+    sends_copy: Vec<Bit<Local>>,
+    /// By port: the multicast engine has no credit out.
+    has_copied: Vec<Bit<Local>>,
+    has_writable_groups: Const<bool>,
     /// By link: it is about to come up, or the far end has other tables.
     pending: Vec<Bit<Local>>,
     tables: Wire<Local>,
@@ -88,6 +103,7 @@ impl Node {
         Self {
             about: About::of::<Self>(format!("node_{}", node.radix()))
                 .with("trees", fabric.trees() > 0)
+                .with("multicast", fabric.groups() > 0)
                 .with("management", management.is_some())
                 .qualified(format!("with_{}_endpoints", node.endpoints)),
             clock: Wire::default(),
@@ -118,6 +134,14 @@ impl Node {
             registers: management.map(|sizes| Registers::new(fabric, node, sizes)).into(),
             status: many(node.radix(), || Wire::like(&LinkStatus::shape())),
             arriving: many(node.links.len(), || Wire::like(&Flit::shape(fabric))),
+            leaving: many(node.links.len(), || Wire::like(&Flit::shape(fabric))),
+            is_reserved: many(node.links.len(), Bit::default),
+            sends_copy: many(node.links.len(), Bit::default),
+            has_copied: many(node.radix(), Bit::default),
+            has_writable_groups: Const::new(management.is_some_and(|it| it.group_words > 0)),
+            groups: Wire::new(fabric.multicast.map_or(0, |sizes| sizes.table_bits())),
+            spanned: Wire::new(fabric.multicast.map_or(0, |_| node.links.len())),
+            multicast: fabric.multicast.map(|sizes| Multicast::new(fabric, &sizes, node)).into(),
             pending: many(node.links.len(), Bit::default),
             tables: Wire::new(fabric.table_state_bits()),
             first_link: Const::new(node.endpoints),
@@ -149,6 +173,7 @@ impl Logic for Node {
         for p in 0..self.turns.len() {
             self.router.turns[p].next = self.turns[p].val();
             self.router.upset[p].next = 0.into();
+            self.has_copied[p].next = true;
         }
         for e in 0..self.id.len() {
             clock!(self, clock, endpoint[e]);
@@ -178,27 +203,61 @@ impl Logic for Node {
         for l in 0..self.link.len() {
             clock!(self, clock, link_end[l], sideband[l]);
             Cable::link(&mut self.link[l], &mut self.link_end[l].cable);
-            Rx::join(
-                &mut self.router.rx[l + self.first_link.val().index()],
-                &mut self.link_end[l].tx,
-            );
-            Rx::join(
-                &mut self.link_end[l].rx,
-                &mut self.router.tx[l + self.first_link.val().index()],
-            );
             self.link_end[l].own.next = self.sideband[l].told.val();
             self.sideband[l].heard.next = self.link_end[l].far.val();
             self.sideband[l].own_hints.next = self.router.hints_out.val();
             self.sideband[l].own_freed.next = 0.into();
             self.router.hints_in[l].next = self.sideband[l].far_hints.val();
-            self.arriving[l].next = self.link_end[l].tx.flit.val();
+            self.leaving[l].next = self.router.tx[l + self.first_link.val().index()].flit.val();
             self.router.rx[l + self.first_link.val().index()].flit.next = self.arriving[l].val();
 
             self.link_end[l].tables.next = self.tables.val();
             self.pending[l].next = self.link_end[l].is_pending.val();
-            self.router.blocked[l].next = self.link_end[l].blocked.val();
+            self.router.blocked[l].next =
+                self.link_end[l].blocked.val() || self.is_reserved[l].val();
             self.status[l + self.first_link.val().index()].next = self.link_end[l].status.val();
             self.router.dead[l].next = self.link_end[l].dead.val();
+        }
+        if self.multicast.present.val() {
+            clock!(self, clock, multicast);
+            self.multicast.groups.next = self.groups.val();
+            self.multicast.spanned.next = self.spanned.val();
+            self.multicast.turn.next = self.turn.val();
+            for p in 0..self.turns.len() {
+                self.has_copied[p].next = self.multicast.settled[p].val();
+            }
+            for e in 0..self.id.len() {
+                for c in 0..self.classes.val().index() {
+                    CopyPort::join(
+                        &mut self.endpoint[e].copies[c],
+                        &mut self.multicast.endpoint[e * self.classes.val().index() + c],
+                    );
+                }
+            }
+            for l in 0..self.link.len() {
+                Rx::join(&mut self.multicast.from_link[l], &mut self.link_end[l].tx);
+                Rx::join(&mut self.link_end[l].rx, &mut self.multicast.to_link[l]);
+                self.arriving[l].next = self.multicast.to_router[l].flit.val();
+                self.multicast.to_router[l].credit.next =
+                    self.router.rx[l + self.first_link.val().index()].credit.val();
+                self.multicast.from_router[l].flit.next = self.leaving[l].val();
+                self.router.tx[l + self.first_link.val().index()].credit.next =
+                    self.multicast.from_router[l].credit.val();
+                self.multicast.blocked[l].next = self.link_end[l].blocked.val();
+                self.is_reserved[l].next = self.multicast.reserved[l].val();
+                self.sends_copy[l].next = self.multicast.sent[l].val();
+            }
+        } else {
+            for l in 0..self.link.len() {
+                self.arriving[l].next = self.link_end[l].tx.flit.val();
+                self.link_end[l].tx.credit.next =
+                    self.router.rx[l + self.first_link.val().index()].credit.val();
+                self.link_end[l].rx.flit.next = self.leaving[l].val();
+                self.router.tx[l + self.first_link.val().index()].credit.next =
+                    self.link_end[l].rx.credit.val();
+                self.is_reserved[l].next = false;
+                self.sends_copy[l].next = false;
+            }
         }
 
         if self.engine.present.val() {
@@ -221,15 +280,17 @@ impl Logic for Node {
                 Outcome::link(&mut self.m_coll[k], &mut self.engine.m_coll[k]);
             }
             for l in 0..self.link.len() {
-                self.engine.from_link[l].next = self.link_end[l].tx.flit.val();
-                self.arriving[l].next = self.engine.to_router[l].val();
+                self.engine.from_link[l].next = self.arriving[l].val();
+                self.router.rx[l + self.first_link.val().index()].flit.next =
+                    self.engine.to_router[l].val();
                 self.engine.from_router[l].next =
                     self.router.tx[l + self.first_link.val().index()].flit.val();
-                self.link_end[l].rx.flit.next = self.engine.to_link[l].val();
+                self.leaving[l].next = self.engine.to_link[l].val();
                 self.engine.dead[l].next = self.link_end[l].dead.val();
                 self.engine.blocked[l].next = self.link_end[l].blocked.val();
-                self.router.blocked[l].next =
-                    self.link_end[l].blocked.val() || self.engine.reserved[l].val();
+                self.router.blocked[l].next = self.link_end[l].blocked.val()
+                    || self.engine.reserved[l].val()
+                    || self.is_reserved[l].val();
                 self.engine.heard[l].next = self.sideband[l].far_freed.val();
                 self.sideband[l].own_freed.next = self.engine.freed[l].val();
             }
@@ -242,6 +303,10 @@ impl Logic for Node {
             self.chain_out.next = self.registers.chain_out.val();
             self.router.bias.next = self.registers.bias.val();
             self.registers.built.next = 0.into();
+            self.registers.built_groups.next = self.groups.val();
+            if self.has_writable_groups.val() {
+                self.multicast.groups.next = self.registers.groups.val();
+            }
             self.tables.next = self.registers.tables.val();
             self.registers.trees_busy.next = 0.into();
             self.registers.term_upsets.next = self.no_upsets.val();
@@ -287,6 +352,7 @@ impl Logic for Node {
 
                 self.registers.settled[e].next = self.router.settled[e].val()
                     && self.endpoint[e].settled.val()
+                    && self.has_copied[e].val()
                     && !self.endpoint[e].mid_frame.val();
             }
             for l in 0..self.link.len() {
@@ -294,7 +360,11 @@ impl Logic for Node {
                     self.link_end[l].upsets.val();
 
                 self.registers.settled[l + self.first_link.val().index()].next =
-                    self.router.settled[l + self.first_link.val().index()].val();
+                    self.router.settled[l + self.first_link.val().index()].val()
+                        && self.has_copied[l + self.first_link.val().index()].val();
+                if self.sends_copy[l].val() {
+                    self.registers.sent[l + self.first_link.val().index()].next = true;
+                }
             }
         }
     }

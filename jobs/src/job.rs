@@ -54,6 +54,8 @@ pub struct Job {
     pub class: usize,
     /// The share of its packets or messages that ask for the in-order route.
     pub ordered: Option<f64>,
+    /// It is there to disturb the others, whose figures are compared with those of a run in which it is silent.
+    pub is_congestor: bool,
     /// Where its keys were written.
     pub(crate) places: Vec<(&'static str, Arc<Source>, Range<usize>)>,
 }

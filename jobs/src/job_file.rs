@@ -88,6 +88,7 @@ impl JobFile {
                     start_cycle: 0,
                     class: 0,
                     ordered: None,
+                    is_congestor: false,
                     places: Vec::new(),
                 });
             }
@@ -103,6 +104,15 @@ impl JobFile {
     /// Whether any job takes its load from the run.
     pub fn follows_load(&self) -> bool {
         self.jobs.iter().any(|job| !job.is_finite() && job.load.is_none())
+    }
+
+    /// The same with its congestors silent, if it has any.
+    pub fn without_congestors(&self) -> Option<Self> {
+        let mut quiet = self.jobs.iter().any(|job| job.is_congestor).then(|| self.clone())?;
+        for job in quiet.jobs.iter_mut().filter(|job| job.is_congestor) {
+            job.load = Some(0.0);
+        }
+        Some(quiet)
     }
 
     /// `fault` takes the first that lies in another file.
@@ -183,11 +193,14 @@ impl JobFile {
                 "true, false or a share from 0 to 1",
                 |value| share(value).or(value.as_bool().map(f64::from)),
             ),
+            is_congestor: reader.flag(&key("congestor"), false),
             work,
             places,
         };
         if job.is_finite() {
-            reader.needs(&key("load"), "traffic` or `flow_sizes");
+            for name in ["load", "congestor"] {
+                reader.needs(&key(name), "traffic` or `flow_sizes");
+            }
         } else {
             reader.needs(&key("start_cycle"), "workload` or `pattern");
         }

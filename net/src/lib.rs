@@ -22,6 +22,7 @@ mod ids;
 pub mod import;
 pub mod layout;
 pub mod limits;
+pub mod multicast;
 mod network;
 mod policy;
 mod proof;

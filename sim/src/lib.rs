@@ -26,8 +26,9 @@ pub use campaign::{
     Verdict, simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, trace_rtl, verify,
 };
 pub use check::{
-    ClassFigures, Details, JobFigures, Latency, LinkLoad, Messages, Mismatch, Packets, PortHistory,
-    Records, Recovery, Report, Series, SizeFigures, Slowdown, Status, Timeline, WaitingRank,
+    ClassFigures, Details, Impact, JobFigures, Latency, LinkLoad, Messages, Mismatch, Packets,
+    PortHistory, Records, Recovery, Report, Series, SizeFigures, Slowdown, Status, Timeline,
+    WaitingRank,
 };
 pub use flitsmith_jobs::{Algorithm, JobFile, Settings, TimeUnit};
 pub use rtl::{Assembly, Rtl};

@@ -10,6 +10,7 @@ mod collective;
 mod entries;
 mod families;
 mod load;
+mod multicast;
 mod pipeline;
 mod reader;
 mod reliability;
@@ -30,6 +31,7 @@ pub use families::Family;
 use flitsmith_base::{Error, Source, nearest};
 use flitsmith_formats::{Queueing, RouterParams, is_verilog_keyword};
 use flitsmith_net::{LinkClass, NetError, Place, limits};
+pub use multicast::{GroupSpec, Multicast};
 pub use reliability::Reliability;
 pub use routing::RoutingSpec;
 use serde_json::Value;
@@ -85,6 +87,7 @@ pub struct Spec {
     reliability: Reliability,
     controls_congestion: bool,
     collective: Collective,
+    multicast: Multicast,
     boards: Boards,
     streams: Streams,
     local: LinkSpec,
@@ -149,6 +152,7 @@ impl Spec {
         let controls_congestion = reader.flag("congestion.control", false);
         let boards = Boards::read(reader);
         let collective = Collective::read(reader, router.data_bits);
+        let multicast = Multicast::read(reader);
         let streams = Streams::read(reader, &router);
         // Buses add classes, once the network is known.
         let final_vcs = vcs.filter(|_| streams.buses().next().is_none());
@@ -167,6 +171,7 @@ impl Spec {
             reliability,
             controls_congestion,
             collective,
+            multicast,
             boards,
             streams,
             local,
@@ -256,6 +261,11 @@ impl Spec {
     /// The keys of `[collective]`.
     pub fn collective(&self) -> &Collective {
         &self.collective
+    }
+
+    /// The `[[multicast]]` tables.
+    pub fn multicast(&self) -> &Multicast {
+        &self.multicast
     }
 
     /// The keys of `[board]`, `[link.board]` and `[[part]]`.

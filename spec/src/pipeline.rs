@@ -32,6 +32,7 @@ impl Spec {
             (has_bypass && params.has_retry, "link retry", 2),
             (has_bypass && params.management.is_some(), "management registers", 2),
             (has_bypass && params.congestion.is_some(), "congestion control", 2),
+            (has_bypass && params.multicast.is_some(), "multicast", 2),
             (has_bypass && params.routing.counts_loads(), "routing that weighs loads", 2),
         ];
         conflicts.into_iter().find(|conflict| conflict.0).map_or(Ok(()), |(_, feature, least)| {

@@ -7,7 +7,7 @@ use flitsmith_net::limits;
 use serde_json::Value;
 use std::collections::HashSet;
 
-const HIGHEST_NUMBER: usize = 65_535;
+pub(crate) const HIGHEST_NUMBER: usize = 65_535;
 
 /// The keys of one `[[endpoint]]`.
 #[derive(Clone, Debug)]

@@ -35,3 +35,34 @@ fn weights_split_a_contended_link() {
         [0, 1].map(|class| number(&result, &format!("/classes/{class}/accepted")));
     assert!((first / second / 3.0 - 1.0).abs() < 0.05 && first + second > 0.24);
 }
+
+#[test]
+fn a_least_share_holds_against_priority_and_a_most_share_on_an_idle_link() {
+    let shares = |classes: &str, loads: &str| {
+        let pair = "topology.kind=mesh topology.dims=[2] topology.endpoints_per_router=4";
+        let run = User::new().json(&format!(
+            "sim {pair} 'class=[{classes}]' --class-loads {loads} --traffic bit-complement --cycles 20000"
+        ));
+        [0, 1].map(|class| 4.0 * number(&run, &format!("/classes/{class}/accepted")))
+    };
+    for (classes, loads, expected) in [
+        ("{},{least_share=0.3}", "1,1", [0.7, 0.3]),
+        ("{},{least_share=0.3}", "1,0", [1.0, 0.0]),
+        ("{most_share=0.4},{}", "1,0", [0.4, 0.0]),
+        ("{most_share=0.4},{}", "1,1", [0.4, 0.6]),
+        ("{priority=1,least_share=0.2},{priority=0,most_share=0.5}", "1,1", [0.5, 0.5]),
+    ] {
+        let got = shares(classes, loads);
+        assert!((0..2).all(|it| (got[it] - expected[it]).abs() < 0.03), "{classes}: {got:?}");
+    }
+}
+
+#[test]
+fn a_class_with_a_high_bias_stays_minimal() {
+    let detours = |loads| {
+        let classes = "router.vcs=6 routing.algorithm=ugal 'class=[{bias=60000},{}]'";
+        let line = format!("sim {classes} --traffic group-shift --class-loads {loads}");
+        User::new().figure(&line, "/nonminimal_fraction")
+    };
+    assert!(detours("0.3,0") == 0.0 && detours("0,0.3") > 0.5);
+}

@@ -6,6 +6,7 @@ mod codes;
 mod congestion;
 mod edge;
 mod link;
+mod multicast;
 mod pipeline;
 pub mod registers;
 mod router;
@@ -19,6 +20,7 @@ pub use codes::*;
 pub use congestion::*;
 pub use edge::*;
 pub use link::*;
+pub use multicast::*;
 pub use pipeline::Pipeline;
 pub use registers::ManagementParams;
 pub use router::{Memory, MemoryChoice, Queueing, RouterParams};
@@ -91,6 +93,8 @@ pub struct FabricParams {
     pub collective: Option<CollectiveParams>,
     /// See [`CongestionParams`].
     pub congestion: Option<CongestionParams>,
+    /// See [`MulticastParams`].
+    pub multicast: Option<MulticastParams>,
     /// See [`RoutingParams`].
     pub routing: RoutingParams,
 }
@@ -108,7 +112,12 @@ impl FabricParams {
 
     /// Whether a flit can be flagged before it reaches its endpoint.
     pub fn flits_carry_errors(&self) -> bool {
-        self.has_retry || self.router.ecc || self.management.is_some() || self.sources_flag_errors
+        self.has_retry || self.router.ecc || self.ingress_flags_errors()
+    }
+
+    /// Whether it can be flagged as it enters the fabric.
+    pub fn ingress_flags_errors(&self) -> bool {
+        self.management.is_some() || self.multicast.is_some() || self.sources_flag_errors
     }
 
     /// Whether a number is that of an endpoint which takes frames.
@@ -128,7 +137,7 @@ impl FabricParams {
 
     /// The width of the register [`TABLES`](registers::TABLES).
     pub fn table_state_bits(&self) -> usize {
-        let has_words = |sizes: ManagementParams| sizes.table_words + sizes.tree_words > 0;
+        let has_words = |sizes: ManagementParams| sizes.end_word() > sizes.first_table_word();
         if self.management.is_some_and(has_words) { registers::tables::BITS } else { 0 }
     }
 
@@ -349,7 +358,7 @@ impl FabricParams {
 
     /// The width of `tdest` and `tid`.
     pub fn id_bits(&self) -> usize {
-        index_bits(self.endpoints + usize::from(self.has_spare_number)).max(1)
+        index_bits(self.endpoints + self.groups() + usize::from(self.has_spare_number)).max(1)
     }
 
     /// The width of `tkeep`.

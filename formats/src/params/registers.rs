@@ -129,6 +129,8 @@ pub struct ManagementParams {
     pub table_words: usize,
     /// The words of all the trees; 0 unless they are writable.
     pub tree_words: usize,
+    /// The words of the multicast groups; 0 unless they are writable.
+    pub group_words: usize,
 }
 
 impl ManagementParams {
@@ -147,9 +149,19 @@ impl ManagementParams {
         self.first_table_word() + self.table_words
     }
 
+    /// The word at which the multicast groups start.
+    pub fn first_group_word(&self) -> usize {
+        self.first_tree_word() + self.tree_words
+    }
+
+    /// The words that a router has.
+    pub fn end_word(&self) -> usize {
+        self.first_group_word() + self.group_words
+    }
+
     /// The width of a word's number within its router.
     pub fn word_bits(&self) -> usize {
-        index_bits(self.first_tree_word() + self.tree_words)
+        index_bits(self.end_word())
     }
 
     /// The width of a router's number. The number with every bit set stands for all routers.

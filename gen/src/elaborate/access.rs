@@ -10,13 +10,16 @@ const MOST_ENDPOINTS: usize = 1_024;
 
 /// Endpoints are given by their positions in the network.
 pub struct Access {
-    /// By position, if some number differs from that.
+    /// By position, and then by multicast group, if some number differs from its place here.
     numbers: Option<Vec<usize>>,
     /// For each bus, and each stream that has `reaches`: where it may send.
     lists: BTreeMap<usize, BTreeSet<usize>>,
     buses: BTreeSet<usize>,
     receive_only: BTreeSet<usize>,
     send_only: BTreeSet<usize>,
+    endpoints: usize,
+    /// By multicast group: its members, in order.
+    groups: Vec<Vec<usize>>,
 }
 
 /// The described endpoints by position, each with the index of its table in the spec.
@@ -65,6 +68,8 @@ impl Access {
             buses: described.all(|it| it.bus.is_some()),
             receive_only: described.all(|it| !it.sends),
             send_only: described.all(|it| !it.receives),
+            endpoints: count,
+            groups: Vec::new(),
         };
         let is_renumbered = access.numbers.is_some();
         let needs_tables = |it: &EndpointSpec| {
@@ -77,6 +82,7 @@ impl Access {
             let keys = ["reaches", "number", "protocol"];
             return Err(described.refuse(id, &keys, problem, "use a smaller network".into()));
         }
+        access.add_groups(spec)?;
         let managers = described.all(|it| it.bus.is_some_and(|bus| bus.role == BusRole::Manager));
         let subordinates = &access.buses - &managers;
         for (id, endpoint) in described.iter() {
@@ -115,6 +121,65 @@ impl Access {
         Err(described.refuse(id, &["name", "role"], problem.into(), fix.into()))
     }
 
+    /// Gives each `[[multicast]]` its members and its number.
+    fn add_groups(&mut self, spec: &Spec) -> Result<(), Error> {
+        let (groups, mut numbers) = (
+            &spec.multicast().groups,
+            Vec::from_iter((0..self.endpoints).map(|id| self.number(id))),
+        );
+        let positions: BTreeMap<_, _> = numbers.iter().copied().zip(0..).collect();
+        let first = numbers.iter().max().map_or(0, |highest| highest + 1);
+        for (index, group) in groups.iter().enumerate() {
+            let refuse = |key: &str, problem: String, fix: &str| {
+                let keys = [key, "members"].map(|key| format!("multicast[{index}].{key}"));
+                spec.locate(Error::input(problem, fix), &[&keys[0], &keys[1]])
+            };
+            let position = |number| match positions.get(&number) {
+                Some(&id) if self.takes_streams(id) => Ok(id),
+                Some(_) => Err(refuse(
+                    "members",
+                    format!("endpoint {number} is no stream's sink"),
+                    "leave it out",
+                )),
+                None => Err(refuse(
+                    "members",
+                    format!("there is no endpoint {number}"),
+                    &format!("give numbers of endpoints; the highest is {}", first - 1),
+                )),
+            };
+            let members = group.members.iter().cloned().flatten().map(position);
+            let members = members.collect::<Result<BTreeSet<_>, _>>()?;
+            let number = group.number.unwrap_or(first + index);
+            if numbers.contains(&number) {
+                return Err(refuse(
+                    "number",
+                    format!("the number {number} is taken"),
+                    "give this group another `number`",
+                ));
+            } else if number != numbers.len() && self.endpoints > MOST_ENDPOINTS {
+                let problem =
+                    format!("a group's number can be moved among up to {MOST_ENDPOINTS} endpoints");
+                return Err(refuse("number", problem, "remove the key"));
+            }
+            numbers.push(number);
+            self.groups.push(Vec::from_iter(members));
+        }
+        self.numbers = Some(numbers).filter(|all| !all.iter().copied().eq(0..all.len()));
+        Ok(())
+    }
+
+    /// The members of a multicast group, if `dest` stands for one. Groups follow the last position.
+    pub fn members(&self, dest: usize) -> Option<&[usize]> {
+        self.groups.get(dest.checked_sub(self.endpoints)?).map(Vec::as_slice)
+    }
+
+    pub(crate) fn groups(&self) -> Vec<Vec<EndpointId>> {
+        self.groups
+            .iter()
+            .map(|members| members.iter().copied().map(EndpointId::at).collect())
+            .collect()
+    }
+
     /// The endpoint that `name` stands for in the `reaches` of `source`.
     fn find(
         &self,
@@ -132,7 +197,7 @@ impl Access {
         })
     }
 
-    fn takes_streams(&self, endpoint: usize) -> bool {
+    pub(crate) fn takes_streams(&self, endpoint: usize) -> bool {
         !self.send_only.contains(&endpoint) && !self.buses.contains(&endpoint)
     }
 
@@ -146,8 +211,11 @@ impl Access {
         self.numbers.as_ref()?.iter().copied().max()
     }
 
-    /// Whether the fabric is built to carry frames from one endpoint to another.
+    /// Whether the fabric is built to carry frames from one endpoint to another, or to each member of a group.
     pub fn reaches(&self, source: usize, dest: usize) -> bool {
+        if let Some(members) = self.members(dest) {
+            return members.iter().all(|&member| self.reaches(source, member));
+        }
         match self.lists.get(&source) {
             Some(list) => list.contains(&dest),
             None => !self.receive_only.contains(&source) && self.takes_streams(dest),

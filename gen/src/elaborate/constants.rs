@@ -1,7 +1,7 @@
 //! The inputs of a node that never change: its numbers, tables, turns and trees.
 
 use crate::elaborate::hardware::Hardware;
-use crate::elaborate::{Fabric, trees};
+use crate::elaborate::{Fabric, groups, trees};
 use flitsmith_formats::table;
 use flitsmith_formats::table::Route;
 use flitsmith_hdl::{ModulePort, NodePort};
@@ -19,6 +19,20 @@ impl Fabric {
             NodePort::Turns => self.hardware().built_turns()[router.index()][index].0.into(),
             NodePort::Seed => Hardware::seed(router).into(),
             NodePort::Branch => self.branch(index, router),
+            NodePort::Groups => groups::packed(self.hardware(), self.groups(), router),
+            NodePort::Spanned => {
+                let is_fixed =
+                    self.hardware().fabric.management.is_none_or(|it| it.group_words == 0);
+                let ports = self
+                    .groups()
+                    .filter(|_| is_fixed)
+                    .map_or(u128::MAX, |it| it.links[router.index()].0);
+                let links = self.network().links(router).enumerate();
+                links
+                    .map(|(link, (port, _))| (ports >> port.index() & 1) << link)
+                    .sum::<u128>()
+                    .into()
+            }
             NodePort::Number => router.0.into(),
             NodePort::Clock
             | NodePort::ChainIn

@@ -83,8 +83,28 @@ impl Fabric {
         if self.access().reaches(source, dest) {
             return Ok(());
         }
-        let problem = format!("endpoint {source} cannot send to endpoint {dest}");
+        let problem = match self.hardware().fabric.group(dest) {
+            Some(group) => {
+                format!("endpoint {source} cannot send to every member of group {group}")
+            }
+            None => format!("endpoint {source} cannot send to endpoint {dest}"),
+        };
         Err(Error::input(problem, "see the `direction`, `reaches` and `role` of both in the spec"))
+    }
+
+    /// Fails if `dest` is a multicast group, and frames of so many flits are too long for it.
+    pub fn check_length(&self, dest: usize, flits: usize) -> Result<(), Error> {
+        let params = &self.hardware().fabric;
+        match params.group(dest).zip(params.multicast) {
+            Some((group, sizes)) if flits > sizes.frame_flits => Err(Error::input(
+                format!(
+                    "a frame for multicast group {group} has {flits} flits; the limit is {}",
+                    sizes.frame_flits
+                ),
+                "send shorter frames, or raise `router.multicast_flits`",
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// Fails if some frame could not be answered.

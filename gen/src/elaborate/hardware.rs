@@ -7,12 +7,12 @@ use crate::elaborate::timing::least_latencies;
 use flitsmith_base::Error;
 use flitsmith_formats::{
     CollectiveParams, CongestionParams, Entry, FabricParams, LinkParams, ManagementParams, Memory,
-    MemoryChoice, NodeParams, RouterParams,
+    MemoryChoice, MulticastParams, NodeParams, RouterParams,
 };
 use flitsmith_net::{
-    EndpointId, Level, LinkClass, Network, Port, PortSet, Proof, RouterId, Tables,
+    EndpointId, Level, Link, LinkClass, Network, Port, PortSet, Proof, RouterId, Tables,
 };
-use flitsmith_spec::Spec;
+use flitsmith_spec::{Multicast, Spec};
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, HashMap};
 
@@ -65,6 +65,16 @@ impl Hardware {
             radix: network.max_radix(),
             is_writable: spec.reliability().writable_tables,
         });
+        let latency = |link: &Link| {
+            network
+                .latencies(link)
+                .map(|own| own.map_or(spec.link(link.class).latency, usize::from))
+        };
+        let Multicast { groups, frame_flits } = spec.multicast();
+        let multicast = (!groups.is_empty()).then(|| {
+            let longest = links().flat_map(|(_, link)| latency(link)).max().unwrap_or(0);
+            MulticastParams::new(groups.len(), *frame_flits, longest, network.max_radix())
+        });
         let router = spec.router();
         let memory = if router.pipeline.has_switch_stage {
             router.memory
@@ -97,6 +107,7 @@ impl Hardware {
             collective,
             vcs,
             congestion: None,
+            multicast,
             queueing: spec.queueing(),
             user_lanes: spec
                 .streams()
@@ -126,6 +137,9 @@ impl Hardware {
                 stall_timeout: spec.reliability().stall_timeout,
                 table_words: usize::from(is_writable),
                 tree_words: collective.map_or(0, |it| it.trees * it.branch_words()),
+                group_words: multicast
+                    .filter(|_| spec.reliability().writable_tables)
+                    .map_or(0, |it| it.table_words()),
             }),
             endpoints: network.endpoint_count(),
             digits: [most_endpoints]

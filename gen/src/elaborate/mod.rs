@@ -4,6 +4,7 @@ mod access;
 mod buses;
 mod constants;
 mod endpoints;
+pub(crate) mod groups;
 mod hardware;
 pub mod label;
 mod parts;
@@ -23,6 +24,7 @@ pub use summary::{MapEntry, Summary};
 use flitsmith_base::{Error, ErrorKind, Progress};
 use flitsmith_net::import::Imported;
 use flitsmith_net::layout::Layout;
+use flitsmith_net::multicast::Groups;
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{
     Channel, Level, NetError, Network, Port, RouterId, RouterNames, Tables, Topology, limits, prove,
@@ -38,6 +40,7 @@ pub struct Fabric {
     tables: Tables,
     hardware: Hardware,
     trees: Vec<Tree>,
+    groups: Option<Groups>,
     parts: Vec<Part>,
     coordinates: Vec<Level>,
     layout: Layout,
@@ -151,6 +154,7 @@ impl Fabric {
         )?;
         spec.check_pipeline(&hardware.fabric)?;
         let trees = trees::grow(&spec, &network, &hardware)?;
+        let groups = groups::grow(&network, &hardware, &Default::default(), access.groups())?;
         let longest_route = proof.longest_route();
         let is_even = network
             .routers()
@@ -163,6 +167,7 @@ impl Fabric {
             tables,
             hardware,
             trees,
+            groups,
             parts,
             coordinates,
             layout: topology.layout(),
@@ -212,6 +217,11 @@ impl Fabric {
     /// Its collective trees, as they are built.
     pub fn trees(&self) -> &[Tree] {
         &self.trees
+    }
+
+    /// Its multicast groups, as they are built.
+    pub fn groups(&self) -> Option<&Groups> {
+        self.groups.as_ref()
     }
 
     /// Its share of each board; one if it has no `[[part]]`.

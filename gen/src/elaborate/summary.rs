@@ -44,6 +44,7 @@ pub struct Summary {
     dependency_cycle: Option<Vec<CycleChannel>>,
     vcs_needed: Option<usize>,
     trees: Vec<TreeSummary>,
+    multicast: Option<MulticastSummary>,
     address_map: Vec<MapEntry>,
     assumptions: String,
 }
@@ -76,6 +77,19 @@ struct TreeSummary {
     root: u32,
     /// The most routers between a member and the root, both included.
     height: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct MulticastSummary {
+    /// Those of the tree that all groups share.
+    links: usize,
+    groups: Vec<GroupSummary>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct GroupSummary {
+    number: usize,
+    members: usize,
 }
 
 impl Fabric {
@@ -116,6 +130,10 @@ impl Fabric {
             root: tree.root.0,
             height: tree.branches[tree.root.index()].height,
         };
+        let group = |(index, members): (usize, &Vec<_>)| GroupSummary {
+            number: self.access().number(network.endpoint_count() + index),
+            members: members.len(),
+        };
         let (params, kinds) = (&self.hardware().fabric, &self.hardware().kinds);
         let largest = kinds.iter().max_by_key(|node| node.radix()).expect("a fabric has a router");
         Summary {
@@ -131,6 +149,10 @@ impl Fabric {
             },
             pipeline: params.router.pipeline.transit_cycles() + 1,
             trees: self.trees().iter().map(tree).collect(),
+            multicast: self.groups().map(|it| MulticastSummary {
+                links: it.link_count(),
+                groups: it.members.iter().enumerate().map(group).collect(),
+            }),
             routers: network.router_count(),
             endpoints: network.endpoint_count(),
             links: network.link_count(),
@@ -174,6 +196,12 @@ impl fmt::Display for Summary {
                 out,
                 "tree {index:<9} {members} members, root at router {root}, height {height}"
             )?;
+        }
+        if let Some(MulticastSummary { links, groups }) = &self.multicast {
+            writeln!(out, "multicast      on a tree of {links} links, which has no loop")?;
+            for (index, GroupSummary { number, members }) in groups.iter().enumerate() {
+                writeln!(out, "group {index:<8} {members} members, tdest {number}")?;
+            }
         }
         for MapEntry { name, base, size, protocol, .. } in &self.address_map {
             let last = base + (size - 1);

@@ -95,7 +95,7 @@ impl Stream<'_> {
     fn renumbering(&self, params: &FabricParams) -> Option<Stage> {
         let (access, own, all) = (self.fabric.access(), self.id.endpoint, 0..params.endpoints);
         let (pairs, bits) = if self.id.is_inbound && access.looks_up(own) {
-            let reached = all.filter(|&dest| access.reaches(own, dest));
+            let reached = (0..all.end + params.groups()).filter(|&dest| access.reaches(own, dest));
             (reached.map(|id| [access.number(id), id]).collect(), params.id_bits())
         } else if access.highest_moved_number().is_some() && self.spec.bus.is_none() {
             (all.map(|id| [id, access.number(id)]).collect(), self.fabric.number_bits())

@@ -29,6 +29,9 @@ struct Map<'a> {
     table: Option<usize>,
     first_tree: Option<usize>,
     tree_stride: usize,
+    groups: Option<usize>,
+    /// In bits.
+    group_stride: usize,
     router_registers: Vec<Row>,
     port_registers: Vec<Row>,
 }
@@ -55,6 +58,8 @@ pub(super) fn files(fabric: &Fabric, sizes: &ManagementParams) -> [(String, Stri
         table: (sizes.table_words > 0).then_some(4 * sizes.first_table_word()),
         first_tree: (sizes.tree_words > 0).then_some(4 * sizes.first_tree_word()),
         tree_stride: 4 * sizes.tree_words / fabric.trees().len().max(1),
+        groups: (sizes.group_words > 0).then_some(4 * sizes.first_group_word()),
+        group_stride: fabric.hardware().fabric.multicast.map_or(0, |it| it.stride),
         router_registers: OF_ROUTER.iter().map(row).collect(),
         port_registers: OF_PORT.iter().map(row).collect(),
     };

@@ -148,6 +148,8 @@ impl<'a> Share<'a> {
             | NodePort::Turns
             | NodePort::Seed
             | NodePort::Branch
+            | NodePort::Groups
+            | NodePort::Spanned
             | NodePort::Number => literal(&known(self.fabric.constant(router, port)), port.width),
             NodePort::ChainIn => {
                 let before =

@@ -12,11 +12,12 @@ use flitsmith_formats::registers::{PAUSE, TABLES};
 use flitsmith_formats::{Entry, link_state};
 use flitsmith_net::RouterId;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 impl Manager<'_> {
     /// Gives every router the tables and trees that suit the links which are alive.
     pub(super) async fn reload(&mut self, bus: &mut impl Bus) -> Result<Reroute, Error> {
-        let mut plan = plan(self.fabric, self.dead_cables())?;
+        let mut plan = plan(self.fabric, self.dead_cables(), &self.groups)?;
         let paused_at = bus.cycles();
         let deadline = paused_at.saturating_add(self.timeout);
         let loaded = self.load_while_paused(bus, &mut plan, deadline).await;
@@ -68,12 +69,12 @@ impl Manager<'_> {
             if self.was_reset(bus).await? {
                 continue;
             } else if !keeps_routes && self.dead_cables() != planned.avoided {
-                *planned = plan(self.fabric, self.dead_cables())?;
+                *planned = plan(self.fabric, self.dead_cables(), &self.groups)?;
             }
             let trees = self.regrow(&planned.avoided)?;
             self.is_loading = true;
             for (router, table) in planned.tables.iter().enumerate() {
-                let old = self.words(router);
+                let old = self.loaded_words(router);
                 let (_, is_known) =
                     std::mem::replace(&mut self.tables[router], (table.clone(), false));
                 self.write_table(bus, router, is_known.then_some(&old)).await?;
@@ -147,7 +148,7 @@ impl Manager<'_> {
         router: usize,
         held: Option<&[(u32, u32)]>,
     ) -> Result<(), Error> {
-        for (index, word) in self.words(router).into_iter().enumerate() {
+        for (index, word) in self.loaded_words(router).into_iter().enumerate() {
             if held.is_none_or(|held| held[index] != word) {
                 bus.write(word.0, word.1).await?;
             }
@@ -187,7 +188,8 @@ impl Manager<'_> {
     /// If all is as built again, tells the routers so: one that is reset then comes back by itself.
     async fn release(&mut self, bus: &mut impl Bus) -> Result<(), Error> {
         let trees = self.trees.iter().map(|(tree, _)| tree);
-        if !self.avoided.is_empty() || !trees.eq(self.fabric.trees()) {
+        let has_built_groups = self.groups == self.fabric.access().groups();
+        if !self.avoided.is_empty() || !trees.eq(self.fabric.trees()) || !has_built_groups {
             return Ok(());
         }
         bus.write(self.address(None, TABLES), BUILT.into()).await?;
@@ -234,8 +236,19 @@ impl Manager<'_> {
         let hardware = self.fabric.hardware();
         let stride = Entry::shape(&hardware.fabric, hardware.node(RouterId::at(router)))
             .stride(&hardware.fabric);
+        let first = self.sizes.first_table_word();
+        self.held_words(router, first..first + (stride * hardware.fabric.digits[1]).div_ceil(32))
+    }
+
+    /// The same with those of its multicast groups.
+    fn loaded_words(&self, router: usize) -> Vec<(u32, u32)> {
+        let groups = self.held_words(router, self.sizes.first_group_word()..self.sizes.end_word());
+        [self.words(router), groups].concat()
+    }
+
+    fn held_words(&self, router: usize, words: Range<usize>) -> Vec<(u32, u32)> {
         let values = self.tables[router].0.iter_u32_digits().chain(std::iter::repeat(0));
-        let address = |word| self.sizes.address(Some(router), self.sizes.first_table_word() + word);
-        (0..(stride * hardware.fabric.digits[1]).div_ceil(32)).map(address).zip(values).collect()
+        let values = values.skip(words.start - self.sizes.first_table_word());
+        words.map(|word| self.sizes.address(Some(router), word)).zip(values).collect()
     }
 }

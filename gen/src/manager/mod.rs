@@ -2,6 +2,7 @@
 //! back routers that were reset, and cuts off endpoints that have stalled.
 
 mod drain;
+mod groups;
 mod load;
 mod plan;
 mod stalls;
@@ -14,7 +15,7 @@ use flitsmith_base::Error;
 use flitsmith_formats::registers::{ALARM, DEAD, LINK, NAMED, OTHER_TABLES, Register, TABLES};
 use flitsmith_formats::{ManagementParams, link_state};
 use flitsmith_net::trees::Tree;
-use flitsmith_net::{Port, RouterId};
+use flitsmith_net::{EndpointId, Port, RouterId};
 use num_bigint::BigUint;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -69,7 +70,9 @@ pub struct Manager<'a> {
     dead: Ends,
     /// The lower end of each cable that the tables avoid.
     avoided: Ends,
-    /// By router: its table, and whether the router is known to hold that.
+    /// By multicast group: its members.
+    groups: Vec<Vec<EndpointId>>,
+    /// By router: its table with its groups, and whether the router is known to hold that.
     tables: Vec<(BigUint, bool)>,
     /// By slot: its tree, and whether every router is known to hold that.
     trees: Vec<(Tree, bool)>,
@@ -91,8 +94,13 @@ impl<'a> Manager<'a> {
             let fix = "set `management.writable_tables = true`, or `management.enabled = true`";
             return Err(Error::input("this fabric has no management registers", fix));
         };
-        let writable = fabric.network().routers().filter(|_| params.has_writable_tables());
+        let groups = fabric.access().groups();
+        let built = params
+            .has_writable_tables()
+            .then(|| plan::plan(fabric, Ends::new(), &groups))
+            .transpose()?;
         Ok(Self {
+            groups,
             fabric,
             sizes,
             timeout: 1_000_000,
@@ -100,7 +108,7 @@ impl<'a> Manager<'a> {
             isolated: Vec::new(),
             dead: Ends::new(),
             avoided: Ends::new(),
-            tables: writable.map(|router| (fabric.table(router, 0), true)).collect(),
+            tables: built.into_iter().flat_map(|it| it.tables).map(|table| (table, true)).collect(),
             trees: fabric.trees().iter().map(|tree| (tree.clone(), true)).collect(),
             is_built: true,
             claimed: BTreeSet::new(),

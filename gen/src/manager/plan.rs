@@ -1,25 +1,29 @@
 //! New tables for what is left of a network, proven before they are used.
 
 use super::Ends;
-use crate::elaborate::Fabric;
 use crate::elaborate::routing_params::class_index;
+use crate::elaborate::{Fabric, groups};
 use flitsmith_base::{Error, ErrorKind};
 use flitsmith_formats::table;
 use flitsmith_formats::table::Route;
-use flitsmith_net::{Island, Network, RouterId, Tables, prove};
+use flitsmith_net::{EndpointId, Island, Network, RouterId, Tables, prove};
 use num_bigint::BigUint;
 
 pub(super) struct Plan {
     /// The lower end of each cable that it avoids.
     pub avoided: Ends,
-    /// By router.
+    /// By router: the words of its registers from its routing table on, with those of the trees zero.
     pub tables: Vec<BigUint>,
     pub last_resort: bool,
     /// The routers of each part, the largest part first.
     pub islands: Vec<Vec<RouterId>>,
 }
 
-pub(super) fn plan(fabric: &Fabric, dead: Ends) -> Result<Plan, Error> {
+pub(super) fn plan(
+    fabric: &Fabric,
+    dead: Ends,
+    members: &[Vec<EndpointId>],
+) -> Result<Plan, Error> {
     let (network, hardware) = (fabric.network(), fabric.hardware());
     let islands = network.islands(&dead);
     let mut plan = Plan {
@@ -42,6 +46,12 @@ pub(super) fn plan(fabric: &Fabric, dead: Ends) -> Result<Plan, Error> {
             plan.tables[router.index()] =
                 table::pack(&hardware.fabric, hardware.node(router), routes);
         }
+    }
+    let groups = groups::grow(network, hardware, &dead, members.into())?;
+    let words =
+        hardware.fabric.management.map_or(0, |it| it.first_group_word() - it.first_table_word());
+    for (router, table) in network.routers().zip(&mut plan.tables) {
+        *table |= groups::packed(hardware, groups.as_ref(), router) << (32 * words);
     }
     Ok(plan)
 }

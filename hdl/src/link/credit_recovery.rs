@@ -44,7 +44,7 @@ pub(super) struct CreditRecovery {
 
 impl CreditRecovery {
     pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
-        let vcs = fabric.vcs;
+        let vcs = fabric.link_vcs();
         let counters = || many(vcs, || Reg::new(retry.total_bits));
         let incrementers = || many(vcs, || Incrementer::new(retry.total_bits));
         Self {

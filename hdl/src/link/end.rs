@@ -38,7 +38,7 @@ pub(crate) struct Cable {
 impl Cable {
     pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
         let (mut flit, mut heard, mut word) =
-            (Flit::shape(fabric).bits(), Sideband::shape(fabric, None), 0);
+            (Flit::on_link(fabric).bits(), Sideband::shape(fabric, None), 0);
         if let Some(retry) = link.layer(fabric) {
             (flit, heard, word) = (0, heard.without_bits(), retry.cable_bits(fabric));
         }
@@ -88,7 +88,7 @@ pub(crate) type LinkEnd = Variant<LinkEndPorts>;
 
 impl LinkEnd {
     pub(crate) fn new(fabric: &FabricParams, link: LinkParams) -> Self {
-        let (flit, retry) = (Flit::shape(fabric), link.layer(fabric));
+        let (flit, retry) = (Flit::on_link(fabric), link.layer(fabric));
         let sideband = Sideband::shape(fabric, retry.as_ref());
         let io = LinkEndPorts {
             clock: Wire::default(),

@@ -128,7 +128,7 @@ pub(crate) struct LinkLayer {
 impl LinkLayer {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, word, crc) =
-            (Flit::shape(fabric), LinkWord::shape(fabric, retry), retry.crc(fabric));
+            (Flit::on_link(fabric), LinkWord::shape(fabric, retry), retry.crc(fabric));
         let cable_bits = word.bits() + crc.bits;
         Self {
             about: About::of::<Self>("link_layer")

@@ -54,7 +54,7 @@ pub(crate) struct Receiver {
 
 impl Receiver {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
-        let (flit, vcs) = (Flit::shape(fabric), fabric.vcs);
+        let (flit, vcs) = (Flit::on_link(fabric), fabric.link_vcs());
         Self {
             about: About::of::<Self>("link_receiver"),
             clock: Wire::default(),

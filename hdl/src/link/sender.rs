@@ -84,7 +84,7 @@ pub(crate) struct Sender {
 
 impl Sender {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
-        let (flit, seq_bits) = (Flit::shape(fabric), retry.seq_bits());
+        let (flit, seq_bits) = (Flit::on_link(fabric), retry.seq_bits());
         let payload = flit.payload();
         let memory = fabric.replay_memory(retry.replay_flits);
         Self {
@@ -123,9 +123,9 @@ impl Sender {
             last_nak: Reg::default(),
             goes_back: Bit::default(),
             full: Reg::reset_to(&true),
-            in_frame: many(fabric.vcs, Reg::default),
-            dropping: many(fabric.vcs, Reg::default),
-            stays_open: many(fabric.vcs, Bit::default),
+            in_frame: many(fabric.link_vcs(), Reg::default),
+            dropping: many(fabric.link_vcs(), Reg::default),
+            stays_open: many(fabric.link_vcs(), Bit::default),
             vc: Wire::like(&flit.vc),
             is_caught_up: Reg::reset_to(&true),
             replays: Reg::default(),

@@ -67,6 +67,10 @@ pub(crate) struct Registers {
     pub(crate) built_branch: Vec<Wire<In>>,
     /// The same as it is now.
     pub(crate) branch: Vec<Wire<Out>>,
+    /// The table of multicast groups that reset loads.
+    pub(crate) built_groups: Wire<In>,
+    /// The same as it is now.
+    pub(crate) groups: Wire<Out>,
     /// By tree: its words are thrown away.
     pub(crate) flush: Wire<Out>,
     /// By tree: it has words on their way to a queue.
@@ -81,6 +85,7 @@ pub(crate) struct Registers {
     flushing: Reg,
     port: Vec<PortRegisters>,
     routing_table: Optional<Table>,
+    group_table: Optional<Table>,
     detours: Counter,
     unroutable: Counter,
     corrected: Counter,
@@ -181,6 +186,8 @@ impl Registers {
             let first = management.first_tree_word() + index * management.tree_words / tree_count;
             Table::new(management, first, branch_bits, branch_bits)
         };
+        let groups = fabric.multicast.filter(|_| management.group_words > 0);
+        let group_bits = groups.map_or(0, |sizes| sizes.table_bits());
         let tree_ports = if fabric.trees() > 0 { radix } else { 0 };
         let memories = || {
             many(radix, || OTHER_MEMORIES + fabric.banks(node))
@@ -239,6 +246,18 @@ impl Registers {
                 .map(|port| PortRegisters::new(has_layer(port), fabric.banks(node), management))
                 .collect(),
             routing_table: optional(is_writable, table),
+            group_table: groups
+                .map(|it| {
+                    Table::new(
+                        management,
+                        management.first_group_word(),
+                        group_bits,
+                        it.stride * it.groups,
+                    )
+                })
+                .into(),
+            built_groups: Wire::new(group_bits),
+            groups: Wire::new(group_bits),
             detours: counter(radix, DETOURS),
             unroutable: counter(radix, UNROUTABLE),
             corrected: counter(memories().sum(), CORRECTED),
@@ -448,6 +467,15 @@ impl Logic for Registers {
             self.routes.next = self.routing_table.routes.val();
         }
 
+        self.groups.next = 0.into();
+        if self.group_table.present.val() {
+            clock!(self, clock, group_table);
+            self.group_table.built.next = self.built_groups.val();
+            self.group_table.write.next = self.loads.val();
+            self.group_table.word.next = self.asked.val().word;
+            self.group_table.data.next = self.asked.val().data;
+            self.groups.next = self.group_table.routes.val();
+        }
         self.flush.next = self.flushing.q.val();
         for t in 0..self.tree.len() {
             clock!(self, clock, tree[t]);

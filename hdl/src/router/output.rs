@@ -160,7 +160,8 @@ impl Output {
             switched: Wire::like(&Contents::shape(fabric, node, is_link)),
             blocked: Wire::new(
                 (is_link
-                    && (node.links[port - node.endpoints].retry.is_some() || fabric.trees() > 0))
+                    && (node.links[port - node.endpoints].retry.is_some()
+                        || fabric.trees() + fabric.groups() > 0))
                     .into(),
             ),
             stalled: Bit::default(),

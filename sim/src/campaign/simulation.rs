@@ -3,7 +3,7 @@
 use super::testbench::Testbench;
 use crate::check::diagnosis::Demand;
 use crate::check::lockstep::Lockstep;
-use crate::check::{Mismatch, Report};
+use crate::check::{Impact, Mismatch, Report};
 use crate::engine::Engine;
 use crate::model::Model;
 use crate::rtl::{Build, Rtl};
@@ -17,12 +17,12 @@ use std::path::Path;
 
 /// One run of the reference model.
 pub fn simulate(fabric: &Fabric, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
-    until_settled(fabric, run, |run| Simulation::new(fabric, run)?.on_model(None, progress))
+    with_impact(fabric, run, |run| Simulation::new(fabric, run)?.on_model(None, progress))
 }
 
 /// One run of the Verilog, in Verilator.
 pub fn simulate_rtl(rtl: &Rtl, run: &Run, progress: &dyn Progress) -> Result<Report, Error> {
-    until_settled(rtl.fabric(), run, |run| {
+    with_impact(rtl.fabric(), run, |run| {
         Ok(Simulation::new(rtl.fabric(), run)?.on_rtl(rtl, false, None, progress)?.0)
     })
 }
@@ -73,6 +73,25 @@ pub fn simulate_workload_rtl(
     mismatch.map_or(Ok(report), |it| {
         Err(Error::new(ErrorKind::Design, format!("mismatch at {it}"), fix))
     })
+}
+
+/// As [`until_settled`], and again with the congestors silent if some job is one.
+fn with_impact(
+    fabric: &Fabric,
+    run: &Run,
+    simulate: impl Fn(&Run) -> Result<Report, Error>,
+) -> Result<Report, Error> {
+    let mut report = until_settled(fabric, run, &simulate)?;
+    if let Some(file) = run.workload.as_ref().and_then(|file| file.without_congestors()) {
+        let (workload, keeps_records, keeps_packets) = (Some(file.clone().into()), false, false);
+        let quiet = Run { workload, keeps_records, keeps_packets, ..run.clone() };
+        let quiet = until_settled(fabric, &quiet, &simulate)?;
+        for ((loaded, quiet), job) in report.jobs.iter_mut().zip(&quiet.jobs).zip(&file.jobs) {
+            loaded.impact =
+                (!job.is_congestor && loaded.accepted > 0.0).then(|| Impact::new(loaded, quiet));
+        }
+    }
+    Ok(report)
 }
 
 /// Does `run` with `simulate`, and longer ones if it [`extends`](Run::extends).

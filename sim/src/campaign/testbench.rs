@@ -231,8 +231,8 @@ impl<'a, 'w, E: Engine> Testbench<'a, 'w, E> {
         }
         let is_lost =
             self.engines.iter_mut().any(|engine| engine.monitor().counts.unfollowed.is_some());
-        let is_inventing =
-            self.sum(|it| it.statistics.delivered) > self.sum(|it| it.statistics.taken);
+        let is_inventing = self.sum(|it| it.statistics.delivered)
+            > self.sum(|it| it.statistics.taken + it.statistics.copied);
         Ok((is_lost || is_inventing).then_some(Ending::Stopped))
     }
 

@@ -259,8 +259,11 @@ impl Outcome<'_> {
         let counted = self.recovery.as_ref().filter(|_| experiment.schedule.resets.is_empty());
         // Each stream of a stopped endpoint can hold one frame that no counter has seen.
         let held = (experiment.schedule.stops.len() * experiment.classes) as u64;
+        // A multicast frame is counted once for all the copies that it would have had.
+        let groups = experiment.fabric.groups().into_iter().flat_map(|groups| &groups.members);
+        let copies = groups.map(Vec::len).max().unwrap_or(1) as u64;
         counted
-            .map_or(0, |it| lost.saturating_sub(it.dropped + it.uncorrected + held))
+            .map_or(0, |it| lost.saturating_sub(copies * (it.dropped + it.uncorrected + held)))
             .max(late as u64)
     }
 }

@@ -41,6 +41,29 @@ pub struct Slowdown {
     pub p99: f64,
 }
 
+/// What congestors cost a job: each of its figures over the same without them, so that 1 is no effect.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Impact {
+    /// Of its time, or for a job without an end of the inverse of its throughput.
+    pub time: f64,
+    /// Of the mean time of its messages, or else of its packets.
+    pub mean: f64,
+    /// Of their 99th percentile.
+    pub p99: f64,
+}
+
+impl Impact {
+    pub(crate) fn new(loaded: &JobFigures, quiet: &JobFigures) -> Self {
+        let [with, without] = [loaded, quiet].map(|job| job.message_cycles.unwrap_or(job.latency));
+        Self {
+            time: quiet.accepted / loaded.accepted,
+            mean: with.mean / without.mean,
+            p99: with.p99 as f64 / without.p99 as f64,
+        }
+    }
+}
+
 /// The result of one job. Serialised, its fields are JSON keys.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -73,6 +96,9 @@ pub struct JobFigures {
     /// For flows: a row for each tenth of their distribution.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slowdown: Vec<Slowdown>,
+    /// Beside congestors, unless it is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub impact: Option<Impact>,
 }
 
 /// A rank that can never finish.
@@ -124,6 +150,13 @@ impl fmt::Display for JobFigures {
             writeln!(
                 out,
                 "{:11}{count} messages of {bytes} bytes in all; cycles: median {p50}, p99 {p99}",
+                ""
+            )?;
+        }
+        if let Some(Impact { time, mean, p99 }) = self.impact {
+            writeln!(
+                out,
+                "{:11}congestion impact: time {time:.2}, latency mean {mean:.2}, p99 {p99:.2}",
                 ""
             )?;
         }

@@ -17,7 +17,7 @@ pub(crate) mod statistics;
 pub use details::{Details, LinkLoad};
 pub use diagnosis::Status;
 pub(crate) use job_figures::JobsOutcome;
-pub use job_figures::{JobFigures, Messages, SizeFigures, Slowdown, WaitingRank};
+pub use job_figures::{Impact, JobFigures, Messages, SizeFigures, Slowdown, WaitingRank};
 pub use lockstep::Mismatch;
 pub use records::{PortHistory, Records, Series, Timeline};
 pub use recovery::Recovery;

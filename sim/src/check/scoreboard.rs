@@ -74,6 +74,8 @@ pub(crate) struct Sent {
     pub begun: u64,
     /// It may not overtake another that is ordered.
     pub ordered: bool,
+    /// It is a copy of a multicast frame. Those keep their order only among themselves.
+    pub is_copy: bool,
     /// It was begun in the measured cycles.
     pub measured: bool,
     /// The workload that sent it, its tag, and whether it has no bytes of that workload's.
@@ -129,7 +131,7 @@ impl Scoreboard {
         let twins = queue.get_mut().iter_mut().filter(|twin| twin.digest == digest);
         // Either of two that look alike may be the one that is lost.
         twins.for_each(|twin| twin.begun = twin.begun.min(sent.begun));
-        for earlier in &mut queue.get_mut()[..place] {
+        for earlier in queue.get_mut()[..place].iter_mut().filter(|it| it.is_copy == sent.is_copy) {
             earlier.is_passed = true;
             earlier.is_wronged |= earlier.ordered && sent.ordered;
         }

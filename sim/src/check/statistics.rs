@@ -30,6 +30,8 @@ pub(crate) struct Statistics {
     pub queued: u64,
     pub taken: u64,
     pub delivered: u64,
+    /// The flits of all the copies of the multicast frames that were begun.
+    pub copied: u64,
     /// Frames sent to no endpoint, and pulses of `dropped`.
     pub strays: u64,
     pub drops: u64,
@@ -50,6 +52,7 @@ impl Statistics {
             queued: 0,
             taken: 0,
             delivered: 0,
+            copied: 0,
             strays: 0,
             drops: 0,
             backlog: Backlog::new(measured),
@@ -95,6 +98,7 @@ impl Statistics {
         self.queued += other.queued;
         self.taken += other.taken;
         self.delivered += other.delivered;
+        self.copied += other.copied;
         self.strays += other.strays;
         self.drops += other.drops;
         self.backlog.add(&other.backlog);

@@ -30,11 +30,12 @@ pub(crate) struct FlitLayout {
     pub collective: Bits,
     /// The part of a collective word's tag that is not in its header.
     pub tag: Bits,
+    pub group: Bits,
 }
 
 impl FlitLayout {
     pub fn new(params: &FabricParams) -> Self {
-        let flit = Flit::shape(params);
+        let flit = Flit::on_link(params);
         let header = flit.place(|it| &mut it.header).start;
         Self {
             vc: flit.place(|it| &mut it.vc),
@@ -58,6 +59,7 @@ impl FlitLayout {
             ],
             collective: flit.place(|it| &mut it.reduction.collective),
             tag: flit.place(|it| &mut it.reduction.tag),
+            group: flit.place(|it| &mut it.group),
         }
     }
 

@@ -19,6 +19,9 @@ pub(super) struct Ingress {
     /// The VC of the last frame that could take any.
     turn: usize,
     waiting: Option<Flit>,
+    /// The same for a multicast group. The flits that its frame may still have.
+    copied: Option<Flit>,
+    room: usize,
     frame: Frame,
     dropped: bool,
     /// It would have taken a beat in its last step, and was offered none.
@@ -34,6 +37,8 @@ enum Frame {
     Between,
     /// With its header, its VC, and its destination's number.
     Sending(HeaderValues, u8, u32),
+    /// For this multicast group, with its number.
+    Copying(u8, u32),
     Dropping,
 }
 
@@ -49,6 +54,8 @@ impl Ingress {
             needed: to_begin,
             turn: slots.vcs - 1,
             waiting: None,
+            copied: None,
+            room: 0,
             frame: Frame::Between,
             dropped: false,
             is_unfed: false,
@@ -68,12 +75,21 @@ impl Ingress {
     }
 
     pub fn is_mid_frame(&self) -> bool {
-        matches!(self.frame, Frame::Sending(..))
+        matches!(self.frame, Frame::Sending(..) | Frame::Copying(..))
+    }
+
+    /// The group of the flit that waits for the multicast engine.
+    pub fn offered_group(&self) -> Option<u8> {
+        self.copied.as_ref().map(|flit| flit.group)
+    }
+
+    pub fn take_copied(&mut self) -> Option<Flit> {
+        self.copied.take()
     }
 
     pub fn is_settled(&self) -> bool {
         let has_all = self.credits.iter().all(|&credits| credits == self.most_credits);
-        has_all && self.waiting.is_none() && !self.is_mid_frame()
+        has_all && self.waiting.is_none() && self.copied.is_none() && !self.is_mid_frame()
     }
 
     /// `send` takes the flit that goes to the router in this cycle, if there is one.
@@ -91,8 +107,9 @@ impl Ingress {
         if let Some(flit) = self.waiting.take_if(|_| sent_on.is_some()) {
             self.needed = if flit.last { self.to_begin } else { 1 };
         }
-        pins.fabric_ready =
-            self.waiting.is_none() && !(self.paused && matches!(self.frame, Frame::Between));
+        pins.fabric_ready = self.waiting.is_none()
+            && self.copied.is_none()
+            && !(self.paused && matches!(self.frame, Frame::Between));
         pins.dropped = std::mem::take(&mut self.dropped);
         self.is_unfed = pins.fabric_ready && pins.offered.is_none();
         if self.isolated && pins.fabric_ready && self.is_mid_frame() {
@@ -108,7 +125,11 @@ impl Ingress {
     }
 
     fn take(&mut self, beat: &Beat, ordered: bool, routing: &Routing) {
-        if let Frame::Between = self.frame {
+        if let Frame::Between = self.frame
+            && let Some((group, most_flits)) = routing.group(beat.peer).filter(|_| !self.isolated)
+        {
+            (self.frame, self.room) = (Frame::Copying(group, beat.peer), most_flits);
+        } else if let Frame::Between = self.frame {
             let mut header = (!self.isolated && (self.marks.notice || routing.receives(beat.peer)))
                 .then(|| routing.header(self.id, beat.peer, ordered));
             if let Some(header) = header.as_mut().filter(|_| routing.is_adaptive() && !ordered) {
@@ -142,7 +163,19 @@ impl Ingress {
                     ..self.marks
                 },
             );
-            self.waiting = Some(Flit { contents, header, vc, last, check, collective: false });
+            self.waiting =
+                Some(Flit { contents, header, vc, last, check, collective: false, group: 0 });
+        } else if let Frame::Copying(group, dest) = self.frame {
+            self.room -= 1;
+            let is_cut = self.room == 0 && !last;
+            let header =
+                HeaderValues { error: error || is_cut, src: self.id, ..HeaderValues::default() };
+            let (contents, last) = (contents.clone(), last || is_cut);
+            let check = self.crc.as_mut().map_or(0, |it| it.next([self.id, dest], &contents, last));
+            self.copied = Some(Flit { contents, header, last, check, group, ..Flit::default() });
+            if is_cut {
+                (self.frame, self.dropped) = (Frame::Dropping, true);
+            }
         }
     }
 }
@@ -203,7 +236,11 @@ impl Egress {
         ));
     }
 
-    pub fn is_refused(&self, pins: &StreamPins) -> bool {
+    pub fn is_showing(&self) -> bool {
+        self.shown.is_some()
+    }
+
+    fn is_refused(&self, pins: &StreamPins) -> bool {
         self.shown.is_some() && !pins.sink_ready
     }
 

@@ -69,6 +69,9 @@ impl Model<'_> {
                 let Place { router, port, .. } = self.places[input as usize];
                 let upset = &mut self.nodes[router as usize].registers.upset;
                 self.engines[router as usize].store(port.index(), Term::of(&flit), upset);
+            } else if let Some(class) = usize::from(flit.vc).checked_sub(self.params.vcs) {
+                let Place { router, port, .. } = self.places[input as usize];
+                self.multicast[router as usize].store(port.index(), class, flit);
             } else {
                 let (cell, own) = self.cells.take();
                 *own = flit;
@@ -98,6 +101,11 @@ impl Model<'_> {
         *self.routed.day(now) = routed;
 
         for (output, vc) in self.credits.take(now) {
+            if let Some(class) = usize::from(vc).checked_sub(vcs) {
+                let Place { router, port, .. } = self.places[output as usize];
+                self.multicast[router as usize].refund(port.index(), class);
+                continue;
+            }
             self.routers.refund(output as usize, vc);
             if self.counts_loads {
                 self.loads.change(now, output as usize, -1);

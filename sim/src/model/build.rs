@@ -9,7 +9,7 @@ use super::management::Registers;
 use super::routing::Routing;
 use super::table::Table;
 use super::wiring::{FarEnd, Place};
-use super::{Model, Node, Totals, collective, interfaces, wiring};
+use super::{Model, Node, Totals, collective, interfaces, multicast, wiring};
 use crate::engine::monitor::{Monitor, ports};
 use crate::engine::payload::Payload;
 use flitsmith_formats::input_salt;
@@ -108,6 +108,8 @@ impl<'a> Model<'a> {
             frames: vec![Default::default(); far_ends.len() * params.vcs],
             loads: Loads::new(&params.routing, far_ends.len()),
             engines: Vec::new(),
+            multicast: Vec::new(),
+            copy_credits: Calendar::new(2, shard, 0),
             freed: vec![Totals::default(); if params.trees() > 0 { far_ends.len() } else { 0 }],
             totals: Calendar::new(reach, shard, shards.len()),
             far_ends,
@@ -155,6 +157,7 @@ impl<'a> Model<'a> {
         self.flits.retain(|(input, _)| is_other(input));
         self.credits.retain(|(output, _)| is_other(output));
         self.egress_credits.retain(|(output, _)| is_other(output));
+        self.copy_credits.retain(|(output, _)| is_other(output));
         self.hints.retain(|(place, ..)| place.router != router);
         self.totals.retain(|(place, _)| place.router != router);
         self.deaths.retain(|(place, _)| place.router != router);
@@ -188,8 +191,10 @@ impl<'a> Model<'a> {
                 }
                 (FarEnd::Layer { cable }, Some(sizes)) => {
                     let cable = &mut self.cables[cable as usize];
-                    let old =
-                        std::mem::replace(cable, Cable::new(place, cable.far, sizes, params.vcs));
+                    let old = std::mem::replace(
+                        cable,
+                        Cable::new(place, cable.far, sizes, params.link_vcs()),
+                    );
                     cable.shown = old.shown;
                 }
                 _ => {}
@@ -210,6 +215,9 @@ impl<'a> Model<'a> {
             hints: (params.hint_bits() > 0).then(|| vec![0; kind.radix()].into()),
         };
         put(&mut self.nodes, index, node);
+        if let Some(sizes) = &params.multicast {
+            put(&mut self.multicast, index, multicast::Engine::new(fabric, sizes, id, first_cycle));
+        }
         if let Some(sizes) = params.collective {
             put(&mut self.engines, index, collective::Engine::new(fabric, sizes, id));
         }
@@ -227,7 +235,7 @@ fn with_layers(
         let FarEnd::Router { place, latency, shard } = plain else { return plain };
         let link = hardware.link(RouterId(first_router + own.router), own.port);
         let Some(sizes) = link.layer(&hardware.fabric) else { return plain };
-        cables.push(Cable::new(own, (place, shard, latency), sizes, hardware.fabric.vcs));
+        cables.push(Cable::new(own, (place, shard, latency), sizes, hardware.fabric.link_vcs()));
         FarEnd::Layer { cable: cables.len() as u32 - 1 }
     });
     (ends.collect(), cables)

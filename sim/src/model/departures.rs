@@ -2,6 +2,7 @@
 
 use super::cells::Cells;
 use super::flit::{Flit, Step};
+use super::multicast::Slot;
 use super::router::Exits;
 use super::wiring::{FarEnd, Place};
 use super::{GRANT_TO_CREDIT, Model};
@@ -13,7 +14,8 @@ impl Model<'_> {
     pub(super) fn step_routers(&mut self, now: u64) {
         let mut routers = std::mem::take(&mut self.routers);
         let flit_cycle = now + 1 + u64::from(self.params.router.pipeline.has_switch_stage);
-        match self.wires.is_none() && self.injector.is_none() && self.params.management.is_none() {
+        let is_watched = self.wires.is_some() || self.params.management.is_some();
+        match !is_watched && self.injector.is_none() && self.multicast.is_empty() {
             true => routers.step(now, &mut Links::<true> { model: self, now, flit_cycle }),
             false => routers.step(now, &mut Links::<false> { model: self, now, flit_cycle }),
         }
@@ -57,6 +59,29 @@ impl Model<'_> {
         }
     }
 
+    /// Puts a credit for an input's VC on its link in `credit_cycle`.
+    #[inline(always)]
+    pub(super) fn return_credit<const BARE: bool>(
+        &mut self,
+        credit_cycle: u64,
+        input: usize,
+        vc: u8,
+    ) {
+        match self.far_ends[input] {
+            FarEnd::Endpoint(at) => self.ingress_credits.add(credit_cycle + 1, (at, vc)),
+            FarEnd::Layer { cable } => {
+                self.cables[cable as usize].shown_by_router(credit_cycle).1 = Some(vc)
+            }
+            FarEnd::Router { place, latency, shard } => {
+                self.credits.post(shard, credit_cycle + u64::from(latency), (place.at, vc));
+                if let Some(wires) = self.wires.as_mut().filter(|_| !BARE) {
+                    let Place { router, port, .. } = self.places[input];
+                    wires.at(credit_cycle, RouterId(router), port).credit = Some(vc);
+                }
+            }
+        }
+    }
+
     /// The cycle in which the router at the far end of a link takes a flit.
     #[inline(always)]
     fn seen(&self, flit_cycle: u64, latency: u16) -> u64 {
@@ -70,7 +95,7 @@ impl Model<'_> {
     }
 }
 
-/// The links in one cycle. With `BARE` nothing watches, counts or damages them.
+/// The links in one cycle. With `BARE` nothing watches, counts, shares or damages them.
 struct Links<'m, 'a, const BARE: bool> {
     model: &'m mut Model<'a>,
     now: u64,
@@ -95,6 +120,7 @@ impl<const BARE: bool> Exits for Links<'_, '_, BARE> {
                 return model.cells.release(cell);
             }
             model.count(flit_cycle + 1, router, FLITS.at(port.index()));
+            model.book(output, flit_cycle, Slot::Flit);
         }
         match model.far_ends[output] {
             FarEnd::Router { place, latency, shard }
@@ -115,19 +141,9 @@ impl<const BARE: bool> Exits for Links<'_, '_, BARE> {
 
     #[inline(always)]
     fn credit(&mut self, input: usize, vc: u8) {
-        let (model, credit_cycle) = (&mut *self.model, self.now + GRANT_TO_CREDIT);
-        match model.far_ends[input] {
-            FarEnd::Endpoint(at) => model.ingress_credits.add(credit_cycle + 1, (at, vc)),
-            FarEnd::Layer { cable } => {
-                model.cables[cable as usize].shown_by_router(credit_cycle).1 = Some(vc)
-            }
-            FarEnd::Router { place, latency, shard } => {
-                model.credits.post(shard, credit_cycle + u64::from(latency), (place.at, vc));
-                if let Some(wires) = model.wires.as_mut().filter(|_| !BARE) {
-                    let Place { router, port, .. } = model.places[input];
-                    wires.at(credit_cycle, RouterId(router), port).credit = Some(vc);
-                }
-            }
+        if !BARE {
+            self.model.book(input, self.now + GRANT_TO_CREDIT, Slot::Credit);
         }
+        self.model.return_credit::<BARE>(self.now + GRANT_TO_CREDIT, input, vc);
     }
 }

@@ -4,6 +4,7 @@ use super::Flit;
 use super::adapter::{Egress, Ingress};
 use super::classes::Classes;
 use super::congestion::{Pacer, Scheduler};
+use super::multicast::Merger;
 use super::routing::Routing;
 use super::wiring::Place;
 use crate::engine::StreamPins;
@@ -17,6 +18,8 @@ pub(super) struct Endpoint {
     streams: SmallVec<[(Ingress, Egress); 1]>,
     /// By class, with congestion control.
     controls: Vec<(Pacer, Scheduler)>,
+    /// By class, with multicast.
+    pub mergers: Vec<Merger>,
     /// The VCs of one class.
     vcs: u8,
     classes: Option<Box<Classes>>,
@@ -36,7 +39,7 @@ impl Endpoint {
 
         let control = |&sizes| {
             (
-                Pacer::new(sizes, Payload::of(params)),
+                Pacer::new(sizes, Payload::of(params), params.endpoints),
                 Scheduler::new(sizes, params.router.data_bits, first_cycle),
             )
         };
@@ -53,6 +56,7 @@ impl Endpoint {
                 .take(params.router.message_classes)
                 .map(control)
                 .collect(),
+            mergers: (0..params.multicast_classes()).map(|_| Merger::new(params)).collect(),
             vcs: params.ingress_vcs() as u8,
             classes: Classes::new(params, first_cycle).map(Box::new),
             first: 0,
@@ -67,6 +71,22 @@ impl Endpoint {
         &self.streams
     }
 
+    /// Those of one class: for its own frames, and for copies.
+    pub fn egresses(&self, class: usize) -> impl Iterator<Item = &Egress> {
+        [&self.streams[class].1].into_iter().chain(self.mergers.get(class).map(|it| &it.egress))
+    }
+
+    /// Whether a stream that comes from registers is about to show a beat.
+    pub fn is_showing(&self, class: usize) -> bool {
+        let (own, merger) = (&self.streams[class].1, self.mergers.get(class));
+        merger.filter(|it| it.shows_copy(own)).map_or(own, |it| &it.egress).is_showing()
+    }
+
+    /// Takes a class's flit for a multicast group.
+    pub fn take_copied(&mut self, class: usize) -> Option<Flit> {
+        self.streams[class].0.take_copied()
+    }
+
     /// `classes` has a bit for each that is paused.
     pub fn pause(&mut self, classes: u32) {
         for (class, (ingress, _)) in self.streams.iter_mut().enumerate() {
@@ -78,6 +98,7 @@ impl Endpoint {
         for (ingress, egress) in &mut self.streams {
             (ingress.isolated, egress.isolated) = (isolated, isolated);
         }
+        self.mergers.iter_mut().for_each(|merger| merger.egress.isolated = isolated);
     }
 
     pub fn is_isolated(&self) -> bool {
@@ -105,7 +126,8 @@ impl Endpoint {
         self.controls[usize::from(class)].1.stored += 1;
     }
 
-    /// `send` takes the flit that goes to the router and its VC there, and `free` each class that returns a credit.
+    /// `send` takes the flit that goes to the router and its VC there, and `free` each class that returns a credit,
+    /// with whether that is for a copy.
     #[inline(always)]
     pub fn step(
         &mut self,
@@ -113,13 +135,17 @@ impl Endpoint {
         pins: &mut [StreamPins],
         routing: &Routing,
         mut send: impl FnMut(&Flit, u8),
-        mut free: impl FnMut(u8),
+        mut free: impl FnMut(u8, bool),
     ) {
-        if let ([(ingress, egress)], [pins], []) =
-            (&mut self.streams[..], &mut *pins, &self.controls[..])
+        if let ([(ingress, egress)], [pins], [], []) =
+            (&mut self.streams[..], &mut *pins, &self.controls[..], &self.mergers[..])
         {
             ingress.step(pins, routing, true, |flit| send(flit, flit.vc));
-            return egress.step(now, pins).then_some(0).into_iter().for_each(free);
+            return egress
+                .step(now, pins)
+                .then_some(0)
+                .into_iter()
+                .for_each(|class| free(class, false));
         }
         let mut winner = 0;
         if let Some(classes) = &self.classes {
@@ -140,6 +166,9 @@ impl Endpoint {
                     send(flit, flit.vc + class * self.vcs)
                 });
             };
+            let (merger, sink_ready) = (self.mergers.get_mut(usize::from(class)), pins.sink_ready);
+            let shows_copy = merger.as_ref().is_some_and(|it| it.shows_copy(egress));
+            pins.sink_ready &= !shows_copy;
             let mut frees = egress.step(now, pins);
             if let Some((pacer, scheduler)) = self.controls.get_mut(usize::from(class)) {
                 let has_told = pacer.step(now, pins, (ingress, scheduler), step);
@@ -154,7 +183,11 @@ impl Endpoint {
                 step(ingress, pins);
             }
             if frees {
-                free(class);
+                free(class, false);
+            }
+            pins.sink_ready = sink_ready;
+            if merger.is_some_and(|it| it.step(now, pins, shows_copy)) {
+                free(class, true);
             }
         }
     }

@@ -16,6 +16,8 @@ pub(crate) struct Flit {
 
     /// It holds a [`Term`](super::Term).
     pub collective: bool,
+    /// Its multicast group, if it is on a VC for those.
+    pub group: u8,
 }
 
 impl Flit {

@@ -15,9 +15,10 @@ pub(super) trait Interface: Sync {
 
 /// The interfaces that a fabric has, in the order in which they step.
 pub(super) fn all(params: &FabricParams) -> Vec<&'static dyn Interface> {
-    let all: [(bool, &'static dyn Interface); 3] = [
+    let all: [(bool, &'static dyn Interface); 4] = [
         (params.management.is_some(), &Management),
         (params.collective.is_some(), &Collectives),
+        (params.multicast.is_some(), &Multicast),
         (true, &Streams),
     ];
     all.into_iter().filter_map(|(is_built, interface)| is_built.then_some(interface)).collect()
@@ -40,6 +41,14 @@ impl Interface for Collectives {
 
     fn step(&self, model: &mut Model, now: u64, pins: &mut Pins) {
         model.step_collectives(now, &mut pins.members);
+    }
+}
+
+struct Multicast;
+
+impl Interface for Multicast {
+    fn step(&self, model: &mut Model, now: u64, _: &mut Pins) {
+        model.step_multicast(now);
     }
 }
 

@@ -86,6 +86,11 @@ impl Model<'_> {
         let Some(Message { word, data, .. }) = node.registers.pending.take() else { return };
         let takes_tables = node.registers.pause & 1 == 1 || node.registers.tables != tables::BUILT;
         let endpoints = &mut self.adapters[node.adapters.clone()];
+        let group_word =
+            word.checked_sub(sizes.first_group_word()).filter(|&it| it < sizes.group_words);
+        if let Some(own) = group_word.filter(|_| takes_tables) {
+            self.multicast[index].write(own, data);
+        }
         if let Some((engine, trees)) = self.engines.get_mut(index).zip(self.params.collective) {
             engine.write(
                 sizes,
@@ -214,6 +219,7 @@ impl Model<'_> {
         let node = &self.nodes[index];
         let is_in_use = |(port, far_end): (usize, &FarEnd)| {
             !self.routers.credit_state(node.ports.start + port).1
+                || self.multicast.get(index).is_some_and(|engine| !engine.is_settled(port))
                 || match *far_end {
                     FarEnd::Endpoint(at) => {
                         !self.adapters[at as usize].ingresses().all(|it| it.is_settled())

@@ -24,6 +24,7 @@ mod interfaces;
 mod link;
 mod loads;
 mod management;
+mod multicast;
 mod periods;
 
 mod router;
@@ -121,6 +122,9 @@ pub(crate) struct Model<'a> {
     engines: Vec<collective::Engine>,
     freed: Vec<Totals>,
     totals: Calendar<(Place, Totals)>,
+    /// By router, if there are groups; and the credits for them from an endpoint's port, each with its class.
+    multicast: Vec<multicast::Engine>,
+    copy_credits: Calendar<(u32, u8)>,
     bridge: Bridge,
     /// The last stage of the management chain in the shard before it, if there are several.
     chain_input: Option<Stage>,
@@ -185,7 +189,10 @@ impl Model<'_> {
                     (*own, own.vc) = (flit.clone(), vc);
                     self.arriving.add(now + 1, (port, cell));
                 },
-                |class| self.egress_credits.add(now + 2, (port, class)),
+                |class, is_copy| match is_copy {
+                    true => self.copy_credits.add(now + 2, (port, class)),
+                    false => self.egress_credits.add(now + 2, (port, class)),
+                },
             );
         }
     }
@@ -240,8 +247,9 @@ impl Engine for Model<'_> {
             FarEnd::Router { latency, shard, .. } if *shard != self.shard => Some(*latency),
             _ => None,
         });
-        // A collective's word and a tree's totals leave in the cycle of their step, and a flit in the next.
-        let leaves = if self.engines.is_empty() { GRANT_TO_CREDIT } else { 0 };
+        // What the engines send leaves in the cycle of their step, and a router's flit in the next.
+        let leaves =
+            if self.engines.is_empty() && self.multicast.is_empty() { GRANT_TO_CREDIT } else { 0 };
         let bypass = u64::from(self.params.router.pipeline.has_bypass);
         let plain = crossing.map(|latency| (u64::from(latency) + leaves - bypass).max(1));
         let layers = self.cables.iter().filter(|cable| cable.far.1 != self.shard);

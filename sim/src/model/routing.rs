@@ -105,6 +105,13 @@ impl<'a> Routing<'a> {
         self.params.receives(dest as usize)
     }
 
+    /// The multicast group that a number stands for, if any, and the most flits of its frames.
+    #[inline(always)]
+    pub fn group(&self, dest: u32) -> Option<(u8, usize)> {
+        let sizes = self.params.multicast?;
+        Some((self.params.group(dest as usize)? as u8, sizes.frame_flits))
+    }
+
     /// The header of a frame from `src` to the endpoint `dest`.
     pub fn header(&self, src: u32, dest: u32, ordered: bool) -> Flit {
         let dest = self.addresses[dest as usize];

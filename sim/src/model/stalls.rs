@@ -14,9 +14,11 @@ impl Model<'_> {
         let classes = self.params.router.message_classes;
         for (router, node) in (0..).zip(&mut self.nodes) {
             let ticks = (now + 1 - node.first_cycle).is_multiple_of(sizes.stall_timeout as u64);
-            let streams = self.adapters[node.adapters.clone()].iter().flat_map(|it| it.streams());
+            let streams = self.adapters[node.adapters.clone()].iter().flat_map(|it| {
+                (0..classes).map(move |class| (&it.streams()[class].0, it.egresses(class)))
+            });
             let pins = &pins[node.adapters.start * classes..];
-            for (stream, ((ingress, egress), pins)) in streams.zip(pins).enumerate() {
+            for (stream, ((ingress, mut egresses), pins)) in streams.zip(pins).enumerate() {
                 let awaited = [
                     ingress.is_mid_frame() && ingress.is_unfed,
                     pins.shown.is_some() && !pins.sink_ready,
@@ -28,7 +30,8 @@ impl Model<'_> {
                         self.events.add(now + 1, (router, ALARM.index));
                     }
                 }
-                for _ in [pins.dropped, egress.dropped_in == Some(now)].iter().filter(|it| **it) {
+                let has_discarded = egresses.any(|egress| egress.dropped_in == Some(now));
+                for _ in [pins.dropped, has_discarded].iter().filter(|it| **it) {
                     self.events.add(now + 1, (router, DROPS.at(stream / classes)));
                 }
             }
@@ -50,10 +53,13 @@ impl Model<'_> {
     pub(super) fn waiting_classes(&self, router: usize, pins: &[StreamPins]) -> u32 {
         let classes = self.params.router.message_classes;
         let endpoints = self.nodes[router].adapters.clone();
-        let streams = endpoints.flat_map(|at| {
-            self.adapters[at].streams().iter().zip(&pins[at * classes..]).enumerate()
-        });
-        let waiting = streams.filter(|(_, ((_, it), pins))| it.is_refused(pins) && !it.isolated);
-        waiting.fold(0, |mask, (class, _)| mask | 1 << class)
+        let waits = |&(at, class): &(usize, usize)| {
+            let pins = &pins[at * classes + class];
+            !self.adapters[at].is_isolated()
+                && !pins.sink_ready
+                && self.adapters[at].is_showing(class)
+        };
+        let streams = endpoints.flat_map(|at| (0..classes).map(move |class| (at, class)));
+        streams.filter(waits).fold(0, |mask, (_, class)| mask | 1 << class)
     }
 }

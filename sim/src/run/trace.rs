@@ -49,18 +49,23 @@ impl Trace {
     /// Its rows, if `fabric` can carry them all.
     pub(crate) fn rows_for(&self, fabric: &Fabric) -> Result<&[[u64; 4]], Error> {
         let endpoints = fabric.network().endpoint_count();
-        for (row, &[_, source, dest, _]) in self.rows.iter().enumerate() {
-            if source.max(dest) >= endpoints as u64 {
-                let column = if source >= endpoints as u64 { 1 } else { 2 };
-                self.sheet.number(row, column, &(0..=endpoints as u64 - 1))?;
+        let params = &fabric.hardware().fabric;
+        for (row, &[_, source, dest, flits]) in self.rows.iter().enumerate() {
+            for (column, value, end) in
+                [(1, source, endpoints), (2, dest, endpoints + params.groups())]
+            {
+                if value >= end as u64 {
+                    self.sheet.number(row, column, &(0..=end as u64 - 1))?;
+                }
             }
+            fabric.check_length(dest as usize, flits as usize)?;
             if !fabric.sends(source as usize) {
                 let problem = format!(
                     "{} has a packet from endpoint {source}, which only receives",
                     self.sheet.name()
                 );
                 return Err(Error::input(problem, "give it another source"));
-            } else if fabric.hardware().fabric.receives(dest as usize) {
+            } else if params.receives(dest as usize) || dest >= endpoints as u64 {
                 fabric.check_reach(source as usize, dest as usize)?;
             }
         }

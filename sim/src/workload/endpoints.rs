@@ -233,16 +233,16 @@ impl<'a> Endpoints<'a> {
         let envelope = stream.queue[0].message.envelope.take();
         let Outgoing { ref message, owner, created, flits, aborts, .. } = stream.queue[0];
         (stream.has_begun, self.statistics.active_until) = (true, now + 1);
-        if !experiment.fabric.hardware().fabric.receives(message.dest) {
-            self.statistics.strays += 1;
+        let (fabric, members) =
+            (experiment.fabric, experiment.fabric.access().members(message.dest));
+        let is_carried = match members {
+            Some(_) => fabric.check_length(message.dest, flits as usize).is_ok(),
+            None => fabric.hardware().fabric.receives(message.dest),
+        };
+        self.statistics.strays += u64::from(!is_carried);
+        self.statistics.copied += u64::from(flits) * members.map_or(0, <[_]>::len) as u64;
+        if !is_carried || aborts {
             return;
-        } else if aborts {
-            return;
-        }
-        self.statistics.create(created, flits, &experiment.measured);
-        // A backlog of messages is counted in those, and not in their frames.
-        if envelope.is_none() {
-            self.statistics.backlog.create(created);
         }
         let with_beat = |sum: Digest, beat| sum.with(stream.id, &message.beat(self.payload, beat));
         let is_steady = experiment.injection == Injection::Steady;
@@ -253,7 +253,9 @@ impl<'a> Endpoints<'a> {
             digest: (0..flits).fold(Digest::default(), with_beat),
             created,
             begun: now,
-            ordered: message.ordered,
+            // On a narrow fabric a copy can look like any other packet.
+            ordered: members.map_or(message.ordered, |_| self.payload.data_bits > NARROW_BITS),
+            is_copy: members.is_some(),
             measured: experiment.measured.contains(if is_steady { &now } else { &created }),
             owner,
             tag: message.tag,
@@ -263,9 +265,22 @@ impl<'a> Endpoints<'a> {
             envelope,
             ..Sent::default()
         };
-        match self.range.contains(&message.dest) {
-            true => self.scoreboard.expect(sent),
-            false => self.outbox.push(sent),
+        let mut expect = |sent: Sent| {
+            self.statistics.create(created, flits, &experiment.measured);
+            // A backlog of messages is counted in those, and not in their frames.
+            if sent.envelope.is_none() {
+                self.statistics.backlog.create(created);
+            }
+            match self.range.contains(&(sent.dest as usize)) {
+                true => self.scoreboard.expect(sent),
+                false => self.outbox.push(sent),
+            }
+        };
+        match members {
+            Some(all) => {
+                all.iter().for_each(|&id| expect(Sent { dest: id as u32, ..sent.clone() }))
+            }
+            None => expect(sent),
         }
     }
 

@@ -9,7 +9,8 @@ use std::sync::Arc;
 pub struct Message {
     /// The endpoint that sends it.
     pub source: usize,
-    /// The endpoint that it is for.
+    /// The endpoint that it is for. Multicast group g is the number of endpoints plus g; each member then
+    /// gets a copy that names itself here.
     pub dest: usize,
     /// Its message class; 0 unless it is set.
     pub class: usize,

@@ -93,9 +93,11 @@ impl Source {
         let (lag, mut left) = (experiment.end.saturating_sub(self.oldest()), 0);
         let parked = std::mem::take(&mut self.parked).into_values().flatten();
         let unmade = from_fn(|| (self.next.created < experiment.end).then(|| self.take(arrivals)));
-        for (Packet { created, flits, .. }, _) in parked.chain(unmade) {
-            statistics.create(created, flits, &experiment.measured);
-            statistics.backlog.create(created);
+        for (Packet { created, dest, flits, .. }, _) in parked.chain(unmade) {
+            for _ in 0..experiment.fabric.access().members(dest as usize).map_or(1, <[_]>::len) {
+                statistics.create(created, flits, &experiment.measured);
+                statistics.backlog.create(created);
+            }
             left += 1;
         }
         statistics.backlog.leave(left, self.made, [self.half_way_lag, lag]);

@@ -33,7 +33,7 @@ impl<'a> Ports<'_, 'a> {
         let Message { source, dest, class, .. } = message;
         let Experiment { fabric, endpoint_count, .. } = self.shards[0].experiment;
         self.check(source, class)?;
-        within("dest", dest, 0..=endpoint_count - 1)?;
+        within("dest", dest, 0..=endpoint_count + fabric.hardware().fabric.groups() - 1)?;
         let flits = message.flits(self.shards[0].payload);
         if self.shards[0].is_closed {
             let problem = format!("endpoint {source} has sent a message after the run had ended");
@@ -43,6 +43,7 @@ impl<'a> Ports<'_, 'a> {
             return Err(Error::input(problem, format!("send 1 to {MOST_PACKET_FLITS} at a time")));
         }
         fabric.check_reach(source, dest)?;
+        fabric.check_length(dest, flits)?;
         self.enqueue(message, self.now);
         Ok(())
     }

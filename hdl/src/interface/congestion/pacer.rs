@@ -71,6 +71,7 @@ pub(crate) struct Pacer {
     is_shown: Const,
     data_bits: Const,
     last_flow: Const,
+    endpoints: Const,
 }
 
 impl Pacer {
@@ -122,6 +123,7 @@ impl Pacer {
             is_shown: Const::new(bits(1usize << id_bits, id_bits + 1)),
             data_bits: Const::new(fabric.router.data_bits.min(sizes.notice_bits())),
             last_flow: Const::new(TRACKED_FLOWS - 1),
+            endpoints: Const::new(fabric.endpoints),
         }
     }
 }
@@ -200,6 +202,7 @@ impl Logic for Pacer {
         self.frame_is_new.next = self.moves.val()
             && !self.leaving.q.val()
             && !self.is_staged.val().any()
+            && self.staged.q.val().peer < self.endpoints.val()
             && !self.heard.val().valid;
         if self.grant_is_new.val() || self.frame_is_new.val() {
             self.hand.d.next =

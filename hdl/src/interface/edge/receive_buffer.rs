@@ -10,15 +10,15 @@ use flitsmith_formats::{BeatShape, MemoryChoice, buffered_beats};
 #[derive(LogicBlock, Documented)]
 pub(crate) struct ReceiveBuffer {
     about: About,
-    clock: Wire<In, Clock>,
+    pub(crate) clock: Wire<In, Clock>,
     /// The beat that is offered. It is taken at an edge at which `from_ready` is high.
-    from: Wire<In, Beat>,
+    pub(crate) from: Wire<In, Beat>,
     /// The stage takes a beat at this edge. It does not depend on `from`.
-    from_ready: Bit<Out>,
+    pub(crate) from_ready: Bit<Out>,
     /// The beat that the stage offers. It stays until it is taken.
-    to: Wire<Out, Beat>,
+    pub(crate) to: Wire<Out, Beat>,
     /// The next stage takes that beat at this edge.
-    to_ready: Bit<In>,
+    pub(crate) to_ready: Bit<In>,
     queue: BeatQueue,
     written: Reg,
 }

@@ -1,6 +1,7 @@
 use super::egress::Egress;
 use super::ingress::Ingress;
-use crate::bundles::{Rx, StreamIn, StreamOut, StreamStatus, Tx, Upsets};
+use super::merger::Merger;
+use crate::bundles::{CopyPort, Rx, StreamIn, StreamOut, StreamStatus, Tx, Upsets};
 use crate::interface::congestion::{Pacer, Scheduler};
 use crate::parts::{Arbiter, ClassPriority, OneHotMux};
 use crate::rtl::prelude::*;
@@ -28,6 +29,8 @@ pub(crate) struct Adapters {
     pub(crate) tx: Tx,
     /// From the router's output.
     pub(crate) rx: Rx,
+    /// One message class's way to the multicast engine.
+    pub(crate) copies: Vec<CopyPort>,
     /// A bit for each message class that returns a credit, in place of the credit of `rx`.
     pub(crate) freed: Wire<Out>,
     /// One-hot: the message class that goes first in this cycle.
@@ -52,6 +55,7 @@ pub(crate) struct Adapters {
     pacer: Vec<Pacer>,
     scheduler: Vec<Scheduler>,
     no_marks: Const<Header>,
+    merger: Vec<Merger>,
     /// These three exist only with several classes.
     class_priority: Optional<ClassPriority>,
     arbiter: Optional<Arbiter>,
@@ -102,6 +106,8 @@ impl Adapters {
             pacer: controlled().map(|sizes| Pacer::new(fabric, sizes)).collect(),
             scheduler: controlled().map(|sizes| Scheduler::new(fabric, sizes, node)).collect(),
             no_marks: Const::new(flit.header.marks()),
+            copies: many(fabric.multicast_classes(), || CopyPort::new(fabric)),
+            merger: many(fabric.multicast_classes(), || Merger::new(fabric)),
             arriving: many(classes, || Wire::like(&Flit::ejected(fabric))),
             egress: (0..classes).map(egress).collect(),
             class_priority: optional(classes > 1, || ClassPriority::new(fabric, classes)),
@@ -141,6 +147,7 @@ impl Logic for Adapters {
             self.dropped_out[c].next = self.egress[c].dropped.val();
             self.ingress[c].first_vc.next = self.first_vc[c].val();
             self.ingress[c].may_send.next = true;
+            self.ingress[c].taken.next = 0.into();
             self.ingress[c].tx.credit.next = self.tx.credit.val();
             self.egress[c].id.next = self.id.val();
             self.ingress[c].marks.next = self.no_marks.val();
@@ -171,6 +178,23 @@ impl Logic for Adapters {
             self.scheduler[c].shown_last.next = self.egress[c].m_axis.tlast.val();
             self.scheduler[c].is_shared.next =
                 self.rx.flit.val().valid && self.rx.flit.val().vc != c;
+        }
+        for c in 0..self.merger.len() {
+            clock!(self, clock, merger[c]);
+            self.copies[c].offered.next = self.ingress[c].offered.val();
+            self.ingress[c].taken.next = self.copies[c].taken.val().into();
+            self.merger[c].copy.next = self.copies[c].copy.val();
+            self.merger[c].arrives.next = self.copies[c].arrives.val();
+            self.copies[c].freed.next = self.merger[c].freed.val();
+            StreamOut::link(&mut self.m_axis[c], &mut self.merger[c].m_axis);
+            StreamOut::join(&mut self.egress[c].m_axis, &mut self.merger[c].unicast);
+            self.merger[c].isolated.next = self.isolated.val();
+            self.refused[c].next = self.m_axis[c].tvalid.val() && !self.m_axis[c].tready.val();
+            self.dropped_out[c].next = self.egress[c].dropped.val() || self.merger[c].dropped.val();
+            self.corrected[c].next =
+                (self.egress[c].upsets.val().to_bits() | self.merger[c].upsets.val()).get_bit(0);
+            self.failed[c].next =
+                (self.egress[c].upsets.val().to_bits() | self.merger[c].upsets.val()).get_bit(1);
         }
         self.mid_frame.next = self.is_mid_frame.val().any();
         self.settled.next = self.is_settled.val().all();

@@ -13,6 +13,9 @@ use flitsmith_formats::{FabricParams, Flit, Header, NodeParams};
 ///
 /// With an injection limit, a frame begins only on a VC that has few flits waiting in the router.
 ///
+/// With multicast, a frame for a group goes to the multicast engine. One that is too long is closed with
+/// an error, and its rest is dropped.
+///
 /// A beat passes one register, and `tready` depends on registers only. The cost grows with the
 /// width and the VCs.
 #[derive(LogicBlock, Documented)]
@@ -27,6 +30,10 @@ pub(crate) struct Ingress {
     pub(crate) marks: Wire<In, Header>,
     /// To the router's input.
     pub(crate) tx: Tx,
+    /// The same flit for the multicast engine, which is valid if it is for a group.
+    pub(crate) offered: Wire<Out, Flit>,
+    /// The engine takes it at this edge.
+    pub(crate) taken: Wire<In>,
     /// No new frame is taken.
     pub(crate) paused: Wire<In>,
     /// The frame that has begun is closed with an error, and its rest and all others are dropped.
@@ -69,6 +76,16 @@ pub(crate) struct Ingress {
     ready: Bit<Local>,
     is_adaptive: Const<bool>,
     marks_errors: Const<bool>,
+    /// The frame that is offered is for a group, and the flit is; the beats of its frame so far.
+    names_group: Bit<Local>,
+    is_copied: Reg,
+    beats: Reg,
+    /// The flit goes to the router or to the multicast engine.
+    leaves: Bit<Local>,
+    has_groups: Const<bool>,
+    first_group: Const,
+    end_group: Const,
+    last_beat: Const,
 }
 
 impl Ingress {
@@ -77,10 +94,23 @@ impl Ingress {
         let has_rivals = fabric.router.message_classes > 1;
         let limit = fabric.injection_limit(node);
         let every_vc = 0..slots.vcs;
+        let (has_groups, longest) =
+            (fabric.groups() > 0, fabric.multicast.map_or(1, |it| it.frame_flits));
         Self {
             about: About::of::<Self>("ingress")
                 .with("adaptive", fabric.routing.is_adaptive)
-                .with("an injection", limit.is_some()),
+                .with("an injection", limit.is_some())
+                .with("multicast", has_groups),
+            offered: Wire::like(&Flit::on_link(fabric)),
+            taken: Wire::new(has_groups.into()),
+            names_group: Bit::default(),
+            is_copied: Reg::data(&Word::zero(has_groups.into())),
+            beats: Reg::data(&Word::zero(index_bits(longest))),
+            leaves: Bit::default(),
+            has_groups: Const::new(has_groups),
+            first_group: Const::new(fabric.endpoints),
+            end_group: Const::new(fabric.endpoints + fabric.groups()),
+            last_beat: Const::new(longest - 1),
             is_open: Reg::default(),
             is_limited: Const::new(limit.is_some()),
             least_spare: Const::new(limit.map_or(0, |limit| slots.own - limit - 1)),
@@ -94,7 +124,7 @@ impl Ingress {
             isolated: Wire::new(fabric.management.is_some().into()),
             starved: Bit::default(),
             admits: Bit::default(),
-            marks_errors: Const::new(fabric.management.is_some() || fabric.sources_flag_errors),
+            marks_errors: Const::new(fabric.ingress_flags_errors()),
             first_vc: Wire::new(if has_rivals { fabric.vc_bits() } else { 0 }),
             wants: Bit::default(),
             may_send: Bit::default(),
@@ -136,7 +166,12 @@ impl Logic for Ingress {
         if self.is_limited.val() && !self.is_open.q.val() {
             self.wants.next = self.flit.q.val().valid && self.has_room[self.vc.val().index()].val();
         }
+        dff_setup!(self, clock, is_copied, beats);
+        if self.is_copied.q.val().any() {
+            self.wants.next = false;
+        }
         self.send.next = self.wants.val();
+        self.leaves.next = self.send.val() || self.taken.val().any();
         for v in 0..self.credits.len() {
             clock!(self, clock, credits[v]);
             self.credits[v].spent.next = self.send.val() && self.vc.val() == v;
@@ -159,7 +194,7 @@ impl Logic for Ingress {
         }
         if self.frame_crc.present.val() {
             clock!(self, clock, frame_crc);
-            self.frame_crc.passes.next = self.send.val();
+            self.frame_crc.passes.next = self.leaves.val();
             self.frame_crc.data.next = self.flit.q.val().data;
             self.frame_crc.keep.next = self.flit.q.val().keep;
             self.frame_crc.user.next = self.flit.q.val().user;
@@ -171,6 +206,22 @@ impl Logic for Ingress {
         self.tx.flit.next.header.leg = 0.into();
         self.tx.flit.next.header.via = 0.into();
         self.tx.flit.next.header.src = self.id.val();
+        self.offered.next = bits_as(0, &self.offered);
+        if self.has_groups.val() {
+            self.offered.next.valid = self.flit.q.val().valid && self.is_copied.q.val().any();
+            self.offered.next.last = self.flit.q.val().last;
+            self.offered.next.header.error = self.flit.q.val().header.error;
+            self.offered.next.header.src = self.id.val();
+            self.offered.next.group =
+                (self.number.q.val() - self.first_group.val()).get_bits::<FIT>(0);
+            self.offered.next.check = self.tx.flit.val().check;
+            self.offered.next.user = self.flit.q.val().user;
+            self.offered.next.keep = self.flit.q.val().keep;
+            self.offered.next.data = self.flit.q.val().data;
+        }
+        self.names_group.next = self.has_groups.val()
+            && self.s_axis.tdest.val() >= self.first_group.val()
+            && self.s_axis.tdest.val() < self.end_group.val();
 
         self.decoder.number.next = self.s_axis.tdest.val();
         self.vc_hash.src.next = self.id.val();
@@ -184,15 +235,16 @@ impl Logic for Ingress {
         self.any_vc.favour.next = 0.into();
         self.any_vc.served.next = false;
 
-        self.ready.next = self.send.val() || !self.flit.q.val().valid;
+        self.ready.next = self.leaves.val() || !self.flit.q.val().valid;
         if self.paused.val().any() && !self.in_frame.q.val() {
             self.ready.next = false;
-            self.flit.d.next.valid = self.flit.q.val().valid && !self.send.val();
+            self.flit.d.next.valid = self.flit.q.val().valid && !self.leaves.val();
         }
         self.mid_frame.next = self.in_frame.q.val() && self.wanted.q.val();
         self.starved.next = self.mid_frame.val() && self.ready.val() && !self.s_axis.tvalid.val();
-        self.admits.next = (self.decoder.exists.val() || self.marks.val().notice.any())
-            && !self.isolated.val().any();
+        self.admits.next =
+            (self.decoder.exists.val() || self.names_group.val() || self.marks.val().notice.any())
+                && !self.isolated.val().any();
         self.s_axis.held.next = 0.into();
         self.settled.next = self.full.val().all() && !self.flit.q.val().valid;
         self.s_axis.tready.next = self.ready.val();
@@ -215,7 +267,12 @@ impl Logic for Ingress {
                 self.flit.d.next.vc = self.vc_hash.vc.val();
                 self.number.d.next = self.s_axis.tdest.val();
                 self.flit.d.next.header.ordered = self.s_axis.ordered.val();
-                if self.is_adaptive.val() && !self.s_axis.ordered.val().any() {
+                self.is_copied.d.next = self.names_group.val().into();
+                self.beats.d.next = 1.into();
+                if self.is_adaptive.val()
+                    && !self.s_axis.ordered.val().any()
+                    && !self.names_group.val()
+                {
                     self.any_vc.served.next =
                         self.s_axis.tvalid.val() && self.admits.val() && self.has_room.val().any();
                     self.flit.d.next.vc = 0.into();
@@ -240,6 +297,17 @@ impl Logic for Ingress {
                 self.flit.d.next.data = 0.into();
                 self.wanted.d.next = false;
                 self.dropped.d.next = true;
+            } else if self.is_copied.q.val().any()
+                && self.wanted.q.val()
+                && self.s_axis.tvalid.val()
+            {
+                self.beats.d.next = self.beats.q.val() + 1;
+                if self.beats.q.val() == self.last_beat.val() && !self.s_axis.tlast.val() {
+                    self.flit.d.next.last = true;
+                    self.flit.d.next.header.error = 1.into();
+                    self.wanted.d.next = false;
+                    self.dropped.d.next = true;
+                }
             }
             if self.s_axis.tvalid.val() {
                 self.in_frame.d.next = !self.s_axis.tlast.val();

@@ -7,5 +7,6 @@ mod egress;
 mod frame_crc;
 mod ingress;
 mod isolator;
+mod merger;
 
 pub(crate) use adapters::Adapters;

@@ -62,6 +62,23 @@ const KEYS: &[Choice] = &[
     ("router.user_bits", &["", "", "3"]),
     ("router.message_classes", &["", "", "", "", "2"]),
     ("router.class_weights", &["", "[2, 1]"]),
+    (
+        "class",
+        &["", "[{ most_share = 0.4, bias = 9 }, { priority = 0 }]", "[{}, { least_share = 0.3 }]"],
+    ),
+    ("congestion.control", &["", "", "", "", "true"]),
+    (
+        "multicast",
+        &[
+            "",
+            "",
+            "",
+            "",
+            "[{ members = ['0-1'] }]",
+            "[{ members = [1] }, { members = ['0-1'], number = 40 }, { members = [0] }]",
+        ],
+    ),
+    ("router.multicast_flits", &["", "20"]),
     ("router.ecc", &["", "", "", "true"]),
     ("router.end_to_end_crc", &["", "", "", "", "", "true"]),
     ("link.latency", &["", "", "2", "5"]),
@@ -114,7 +131,7 @@ const KEYS: &[Choice] = &[
 const FLAGS: &[Choice] = &[
     ("--load", &["0.2", "0.6", "1"]),
     ("--packet-flits", &["", "1", "1,3,20"]),
-    ("--traffic", &["", "", "tornado", "incast:0", "hotspot:1:0.5"]),
+    ("--traffic", &["", "", "tornado", "incast:0", "hotspot:1:0.5", "multicast:0"]),
     ("--stall", &["", "0.2", "0.7"]),
     ("--ordered", &["", "0.5"]),
     ("--ber", &["", "3e-4"]),
@@ -160,6 +177,8 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     // A fault goes only with what is to survive it.
     let applies = |key: &str| match key {
         "router.class_weights" => has("router.message_classes"),
+        "class" => has("router.message_classes") && !has("router.class_weights"),
+        "router.multicast_flits" => has("multicast"),
         "collective.ops" | "collective.types" | "collective.timeout" => has("collective.trees"),
         "management.counter_bits" | "management.stall_timeout" => is_managed,
         "--stop-source" | "--stop-sink" => is_managed && has("management.stall_timeout"),
@@ -179,7 +198,8 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     Simulation::new(&fabric, &Run::default()).ok()?;
     let network = fabric.network();
     let has_cable = "0:1".parse().is_ok_and(|name| network.cable(name).is_ok());
-    let is_possible = |(flag, _): &(&str, &str)| match *flag {
+    let is_possible = |(flag, value): &(&str, &str)| match *flag {
+        "--traffic" if value.starts_with("multicast") => fabric.groups().is_some(),
         "--fail-link" => has_cable,
         "--ber" | "--drop-rate" | "--reset-router" => network.link_count() > 0,
         _ => true,

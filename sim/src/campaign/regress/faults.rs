@@ -40,6 +40,8 @@ const KEYS: &[Choice] = &[
     ("router.memory", &["", "", "block"]),
     ("router.pipeline", &["", "", "", "3"]),
     ("router.message_classes", &["", "2"]),
+    ("congestion.control", &["", "", "", "true"]),
+    ("multicast", &["", "", "", "[{ members = ['0-2'] }]"]),
     ("router.ecc", &["", "true"]),
     ("router.end_to_end_crc", &["", "", "true"]),
     ("link.latency", &["", "", "6"]),
@@ -137,6 +139,11 @@ fn flags(fabric: &Fabric, random: &mut impl Rng) -> Vec<String> {
     ];
     for (flag, rate, is_survived) in rates {
         flags.extend((is_survived && random.random_bool(0.4)).then(|| (flag, rate.into())));
+    }
+    if params.groups() > 0 {
+        flags.push(("--traffic", "multicast:0".into()));
+    } else if params.congestion.is_some() {
+        flags.push(("--traffic", "hotspot:0:0.7".into()));
     }
     if params.trees() > 0 {
         flags.push(("--words", pick(&["1", "1", "6"], random).into()));

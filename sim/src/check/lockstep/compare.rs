@@ -34,7 +34,7 @@ impl Formats {
             flit: FlitLayout::new(params),
             first_hint_port: params.routing.reported_ports().start,
             tag: Tag::shape(params).fields(),
-            credit_vc: Credit::shape(params.vcs).place(|it| &mut it.vc),
+            credit_vc: Credit::shape(params.link_vcs()).place(|it| &mut it.vc),
             payload,
 
             totals: params.collective.map_or((0, 0), |sizes| (sizes.trees, sizes.total_bits())),
@@ -111,6 +111,7 @@ impl Compare<'_> {
                 false => self.part(part, net, base + bits.start, &flit.contents)?,
             }
         }
+        same("group", &layout.group, flit.group.into())?;
         same("collective", &layout.collective, flit.collective.into())?;
         same("tag", &layout.tag, tag >> (via_bits + dest_bits))
     }

@@ -10,6 +10,7 @@ pub(super) use engine::Engine;
 pub(crate) use term::Term;
 
 use super::Model;
+use super::multicast::Slot;
 use super::wiring::{FarEnd, Place};
 use crate::engine::MemberPins;
 use flitsmith_formats::ManagementParams;
@@ -118,6 +119,7 @@ impl Model<'_> {
             *flit = term.flit();
             let vc = flit.vc;
             self.send::<false>(now, output, cell, vc);
+            self.book(output, now, Slot::Flit);
         }
     }
 }

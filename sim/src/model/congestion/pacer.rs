@@ -44,6 +44,8 @@ struct Staged {
 pub(in crate::model) struct Pacer {
     sizes: CongestionParams,
     payload: Payload,
+    /// Only frames for these are tracked.
+    endpoints: usize,
     flows: [Option<Flow>; TRACKED_FLOWS],
     were_held: [bool; TRACKED_FLOWS],
     hand: usize,
@@ -60,8 +62,9 @@ pub(in crate::model) struct Pacer {
 }
 
 impl Pacer {
-    pub fn new(sizes: CongestionParams, payload: Payload) -> Self {
+    pub fn new(sizes: CongestionParams, payload: Payload, endpoints: usize) -> Self {
         Self {
+            endpoints,
             sizes,
             payload,
             flows: [None; TRACKED_FLOWS],
@@ -120,7 +123,8 @@ impl Pacer {
         if let Some(Beat { last, .. }) = sent {
             match own.zip(own.and_then(|at| before[at])) {
                 Some((at, old)) => self.charge(now, (at, old), ingress.marks.asks),
-                None if !self.is_leaving && heard.is_none() => self.open(now, &before),
+                None if self.is_leaving || self.dest as usize >= self.endpoints => {}
+                None if heard.is_none() => self.open(now, &before),
                 None => {}
             }
             (self.staged, self.is_leaving) = (None, !last);

@@ -111,6 +111,11 @@ impl Routers {
         self.outputs[output].block(blocked);
     }
 
+    /// The same for the multicast engine.
+    pub fn reserve(&mut self, output: usize, is_reserved: bool) {
+        self.outputs[output].reserve(is_reserved);
+    }
+
     /// By output: the flits that wait for it.
     pub fn queued(&self, cells: &Cells) -> Vec<u32> {
         let mut counts = vec![0; self.outputs.len()];

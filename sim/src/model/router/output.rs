@@ -43,6 +43,7 @@ pub(super) struct Output {
     shut: u16,
     barred: u16,
     is_blocked: bool,
+    is_reserved: bool,
     /// The VC that it was last charged for, until its shares have counted that.
     pub charged: Option<u8>,
     pub departure: Departure,
@@ -66,6 +67,7 @@ impl Output {
             shut: if blocked { u16::MAX } else { 0 },
             barred: 0,
             is_blocked: blocked,
+            is_reserved: false,
             charged: None,
             departure: Departure::default(),
             is_claimed: false,
@@ -93,7 +95,12 @@ impl Output {
 
     pub fn block(&mut self, is_blocked: bool) {
         (self.is_blocked, self.shut) =
-            (is_blocked, if is_blocked { u16::MAX } else { self.barred });
+            (is_blocked, if is_blocked || self.is_reserved { u16::MAX } else { self.barred });
+    }
+
+    pub fn reserve(&mut self, is_reserved: bool) {
+        self.is_reserved = is_reserved;
+        self.block(self.is_blocked);
     }
 
     pub fn bar(&mut self, vcs: u16) {

@@ -98,6 +98,7 @@ impl Tally {
             messages: self.messages,
             message_cycles: (self.messages.count > 0).then(|| self.message_cycles.summary()),
             unmatched: self.unmatched,
+            impact: None,
             sizes: completion_cycles.map(|_| self.sizes(placed.job)).unwrap_or_default(),
             slowdown: self.slowdowns.as_ref().map(Slowdowns::figures).unwrap_or_default(),
         }

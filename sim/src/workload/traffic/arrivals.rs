@@ -1,6 +1,6 @@
 //! The random process at each source of synthetic traffic.
 
-use super::{Class, Traffic};
+use super::{COPIED_SHARE, Class, Traffic};
 use crate::run::NEVER;
 use crate::workload::open_loop::{Arrivals, Packet, Source};
 use crate::workload::replies::{READ, WRITE};
@@ -20,7 +20,10 @@ impl Arrivals for Traffic {
             _ if goes_on => before.dest,
             Some((share, nowhere)) if random.random_bool(share) => nowhere,
             _ => loop {
-                let dest = class.pattern.destination(source.id, random);
+                let dest = match !self.groups.is_empty() && random.random_bool(COPIED_SHARE) {
+                    true => random.random_range(self.groups.clone()),
+                    false => class.pattern.destination(source.id, random),
+                };
                 if self.sinks.of(source.id as usize)[dest as usize] {
                     break dest;
                 }

@@ -22,6 +22,12 @@ struct Rates<'a> {
 pub fn demand<'a>(fabric: &'a Fabric, run: &Run) -> Result<impl Demand + use<'a>, Error> {
     let (network, params) = (fabric.network(), &fabric.hardware().fabric);
     let (pattern, mut receivers) = (Pattern::new(&run.traffic, fabric, run.seed)?, vec![0]);
+    if let Pattern::Multicast { .. } = pattern {
+        return Err(Error::input(
+            "the bound on throughput is for unicast",
+            "give another ‹traffic›",
+        ));
+    }
     for id in 0..params.endpoints {
         receivers.push(receivers[id] + usize::from(params.receives(id)));
     }

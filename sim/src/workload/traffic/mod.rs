@@ -14,10 +14,14 @@ use crate::run::Run;
 use flitsmith_base::Error;
 use flitsmith_gen::Fabric;
 use flitsmith_spec::{BookSimClass, OnOff, ReadWrite};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Packets that are rarer than this lie so far apart that on and off make no difference.
 const RAREST_ON_OFF: f64 = 1e-6;
+
+/// In the burst that ends `verify`, this share of the packets is for multicast groups.
+const COPIED_SHARE: f64 = 0.1;
 
 /// A run's traffic, fitted to a fabric.
 pub(crate) struct Traffic {
@@ -28,6 +32,8 @@ pub(crate) struct Traffic {
 
     /// The share of packets for an endpoint that does not exist, and its number.
     strays: Option<(f64, u32)>,
+    /// The multicast groups that get [`COPIED_SHARE`] of the packets, whatever the pattern.
+    groups: Range<u32>,
     /// For a job, the endpoint that each number stands for: its own, and then any others that it sends to.
     endpoints: Vec<u32>,
 }
@@ -40,7 +46,8 @@ impl Sinks {
     fn new(fabric: &Fabric, endpoints: &[u32], has_strays: bool) -> Self {
         let (access, params) = (fabric.access(), &fabric.hardware().fabric);
         let row = |source: &u32| {
-            let is_sink = |dest: usize| match params.receives(dest) {
+            let is_sink = |dest: usize| match params.receives(dest) || params.group(dest).is_some()
+            {
                 true => !access.is_restricted() || access.reaches(*source as usize, dest),
                 false => has_strays,
             };
@@ -72,8 +79,9 @@ impl Traffic {
     pub fn new(fabric: &Fabric, run: &Run) -> Result<Self, Error> {
         let params = &fabric.hardware().fabric;
         let highest = (1 << params.id_bits()) - 1;
-        let sinks =
-            Sinks::new(fabric, &Vec::from_iter(0..params.endpoints as u32), run.strays > 0.0);
+        let (first_group, end) =
+            (params.endpoints as u32, (params.endpoints + params.groups()) as u32);
+        let sinks = Sinks::new(fabric, &Vec::from_iter(0..end), run.strays > 0.0);
         let plain =
             BookSimClass { packet_flits: run.packet_flits.clone(), ..BookSimClass::default() };
         let mut classes: Vec<Class> = Vec::new();
@@ -87,6 +95,7 @@ impl Traffic {
             let senders = (0..params.endpoints)
                 .map(|id| fabric.sends(id) && pattern.reaches(id, sinks.of(id)))
                 .collect();
+            check_lengths(fabric, &pattern, &given.packet_flits, |dest| dest)?;
             let (chance, on_off) = injection(given, load, run.burst);
             let (lengths, read_write) = (given.packet_flits.clone(), given.read_write);
             classes.push(Class { pattern, senders, chance, on_off, lengths, read_write });
@@ -97,8 +106,8 @@ impl Traffic {
             sinks,
             burst: run.burst,
 
-            strays: (run.strays > 0.0 && highest >= params.endpoints)
-                .then_some((run.strays, highest as u32)),
+            strays: (run.strays > 0.0 && highest >= end).then_some((run.strays, highest)),
+            groups: first_group..if run.probes { end } else { first_group },
             endpoints: Vec::new(),
         })
     }
@@ -106,6 +115,7 @@ impl Traffic {
     /// That of one job on `members`, in one class. Sources and destinations count as for [`endpoint`](Self::endpoint).
     pub fn among(fabric: &Fabric, run: &Run, members: &[u32]) -> Result<Self, Error> {
         let (pattern, endpoints) = Pattern::among(&run.traffic, fabric, run.seed, members)?;
+        check_lengths(fabric, &pattern, &run.packet_flits, |dest| endpoints[dest as usize])?;
         let sinks = Sinks::new(fabric, &endpoints, false);
         let sends = |(rank, &id): (usize, &u32)| {
             fabric.sends(id as usize) && pattern.reaches(rank, sinks.of(rank))
@@ -116,13 +126,31 @@ impl Traffic {
         let (chance, on_off) = injection(&plain, run.load, run.burst);
         let (pattern, lengths) = (Arc::new(pattern), plain.packet_flits);
         let class = Class { pattern, senders, chance, on_off, lengths, read_write: None };
-        Ok(Self { classes: vec![class], sinks, burst: run.burst, strays: None, endpoints })
+        Ok(Self {
+            classes: vec![class],
+            sinks,
+            burst: run.burst,
+            strays: None,
+            groups: 0..0,
+            endpoints,
+        })
     }
 
     /// The endpoint that a job's source or destination stands for.
     pub fn endpoint(&self, number: u32) -> u32 {
         self.endpoints[number as usize]
     }
+}
+
+/// Refuses packets that are too long for a pattern's multicast group. `id` gives the fabric's number for it.
+fn check_lengths(
+    fabric: &Fabric,
+    pattern: &Pattern,
+    lengths: &[u32],
+    id: impl Fn(u32) -> u32,
+) -> Result<(), Error> {
+    let Pattern::Multicast { group, .. } = *pattern else { return Ok(()) };
+    lengths.iter().try_for_each(|&flits| fabric.check_length(id(group) as usize, flits as usize))
 }
 
 /// [`Class::chance`] and [`Class::on_off`] for a load.

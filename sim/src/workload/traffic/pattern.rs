@@ -16,8 +16,12 @@ pub(crate) enum Pattern {
     Hotspots(Vec<(u32, f64)>),
     /// Every other endpoint sends to this one.
     Incast(u32),
+    /// One of so many endpoints sends to all the others.
+    Outcast { count: u32, root: u32 },
     /// To any endpoint of the group that is `by` groups on.
     GroupShift { count: u32, group: u32, by: u32 },
+    /// The members of a multicast group, which are in order, send to its number.
+    Multicast { members: Vec<u32>, group: u32 },
 }
 
 impl Pattern {
@@ -27,7 +31,8 @@ impl Pattern {
             Self::Either { ref tables, share } => {
                 tables[usize::from(!random.random_bool(share))][source as usize]
             }
-            Self::Incast(target) => target,
+            Self::Incast(target) | Self::Multicast { group: target, .. } => target,
+            Self::Outcast { count, root } => (root + random.random_range(1..count)) % count,
             Self::Hotspot { target, share, .. } if random.random_bool(share) => target,
             Self::Uniform(count) | Self::Hotspot { count, .. } => random.random_range(0..count),
             Self::Hotspots(ref targets) => {
@@ -65,6 +70,14 @@ impl Pattern {
                 targets.iter().map(|&(target, share)| run(target, 1, share)).collect()
             }
             Self::Incast(target) => Vec::from_iter((source != target).then(|| run(target, 1, 1.0))),
+            Self::Outcast { count, root } if source == root => {
+                let each = 1.0 / f64::from(count - 1);
+                vec![(0..root as usize, each), (root as usize + 1..count as usize, each)]
+            }
+            Self::Outcast { .. } => Vec::new(),
+            Self::Multicast { ref members, group } => {
+                Vec::from_iter(members.binary_search(&source).is_ok().then(|| run(group, 1, 1.0)))
+            }
             Self::GroupShift { count, group, by } => {
                 vec![run((source / group + by) * group % count, group, 1.0)]
             }
@@ -95,7 +108,8 @@ impl Pattern {
                 Self::Hotspots(targets.iter().map(|&(k, share)| (id(k), share)).collect())
             }
             Self::Incast(target) => Self::Incast(id(target)),
-            Self::Uniform(_) | Self::GroupShift { .. } => self,
+            Self::Outcast { count, root } => Self::Outcast { count, root: id(root) },
+            Self::Uniform(_) | Self::GroupShift { .. } | Self::Multicast { .. } => self,
         }
     }
 }

@@ -43,8 +43,10 @@ const PATTERNS: &[(&str, usize, Make)] = &[
     ("hotspots", 1_024, |r| r.hotspots()),
     ("hotspot", 2, |r| r.hotspot()),
     ("incast", 1, |r| r.first_target().map(Pattern::Incast)),
+    ("outcast", 1, |r| r.outcast()),
     ("group-shift", 1, |r| r.group_shift()),
     ("worst-case", 0, |r| r.worst_case()),
+    ("multicast", 1, |r| r.multicast()),
 ];
 
 /// Other spellings, BookSim's among them.
@@ -74,7 +76,8 @@ impl Pattern {
         let is_whole = members.iter().copied().eq(0..fabric.network().endpoint_count() as u32);
         let (pattern, all) =
             Self::named("`traffic`", text, fabric, seed, (!is_whole).then_some(members))?;
-        Ok((pattern, all.unwrap_or_else(|| members.into())))
+        let whole = || (0..(members.len() + fabric.hardware().fabric.groups()) as u32).collect();
+        Ok((pattern, all.unwrap_or_else(whole)))
     }
 
     /// The same for a pattern from the fabric's BookSim configuration, which counts in its terminals.
@@ -248,6 +251,30 @@ impl Request<'_> {
         let share = share.filter(|share| (0.0..=1.0).contains(share));
         let share = share.ok_or("an endpoint and a share from 0 to 1, as in `hotspot:3:0.25`")?;
         Ok(Pattern::Hotspot { count: self.count, target: self.first_target()?, share })
+    }
+
+    fn outcast(&self) -> Result<Pattern, String> {
+        let (count, root) = (self.count, self.first_target()?);
+        (root < count)
+            .then_some(Pattern::Outcast { count, root })
+            .ok_or("one of the job's endpoints".into())
+    }
+
+    fn multicast(&self) -> Result<Pattern, String> {
+        let groups = self.fabric.hardware().fabric.groups() as u32;
+        if groups == 0 {
+            return Err("a `[[multicast]]` in the spec".into());
+        }
+        let number = self.all() + self.number(0, groups)?;
+        let all = self.fabric.access().members(number as usize).unwrap_or_default();
+        let id =
+            |source: u32| self.members.as_ref().map_or(source, |it| it.borrow()[source as usize]);
+        let is_member = |&source: &u32| all.binary_search(&(id(source) as usize)).is_ok();
+        let members = Vec::from_iter((0..self.count).filter(is_member));
+        match members.is_empty() {
+            true => Err("a member of the group among the job's endpoints".into()),
+            false => Ok(Pattern::Multicast { members, group: self.target(number) }),
+        }
     }
 
     /// A group is the routers that share their top coordinate.
