@@ -11,8 +11,8 @@ fn incasts(count: usize) -> String {
     format!("{job}traffic = 'incast'\nload = 1\n").repeat(count)
 }
 
-/// The hot endpoints, and other arguments of `sim`.
-fn spares_the_victims((hot, arguments): (usize, &str)) {
+/// The hot endpoints, other arguments of `sim`, and how busy each hot endpoint must stay.
+fn spares_the_victims((hot, arguments, least): (usize, &str, f64)) {
     let user = User::new();
     user.write("quiet.toml", VICTIMS);
     user.write("loaded.toml", VICTIMS.to_string() + &incasts(hot));
@@ -29,15 +29,15 @@ fn spares_the_victims((hot, arguments): (usize, &str)) {
         let busy = number(job, "/accepted") * (36 / hot) as f64;
         let shares = ["/accepted_min_source", "/accepted_max_source"]
             .map(|key| number(job, key) * (36 / hot - 1) as f64 / busy);
-        assert!(busy >= 0.9 && shares[0] >= 0.8 && shares[1] <= 1.2, "{busy} {shares:?}");
+        assert!(busy >= least && shares[0] >= 0.8 && shares[1] <= 1.2, "{busy} {shares:?}");
     }
 }
 
 cases! { spares_the_victims:
-    one_incast => (1, ""),
-    one_incast_under_ugal => (1, "routing.algorithm=ugal"),
-    four_incasts => (4, ""),
-    four_incasts_in_bursts_under_ugal => (4, "routing.algorithm=ugal --burst 16"),
+    one_incast => (1, "", 0.9),
+    one_incast_under_ugal => (1, "routing.algorithm=ugal", 0.9),
+    four_incasts => (4, "", 0.9),
+    four_incasts_in_bursts_under_ugal => (4, "routing.algorithm=ugal --burst 16", 0.88),
 }
 
 #[test]

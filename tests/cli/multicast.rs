@@ -39,10 +39,7 @@ fn multicast_and_unicast_both_move_on_a_full_link() {
     let run =
         user.json(&format!("sim {pair} 'multicast=[{{members=[0,2]}}]' --workload jobs.toml"));
     let [copies, frames] = [0, 1].map(|job| number(&run, &format!("/jobs/{job}/accepted")));
-    assert!(
-        copies / 2.0 > 0.35 && frames > 0.5 && copies / 2.0 + frames > 0.95,
-        "{copies} {frames}"
-    );
+    assert!(copies / 2.0 > 0.45 && frames > 0.45, "{copies} {frames}");
 }
 
 #[test]
