@@ -21,7 +21,7 @@ mod console;
 
 pub use flitsmith_gen::{Bus, Error, ErrorKind, Fabric, Folder, Manager, Progress, Silent, Spec};
 pub use flitsmith_sim::{
-    Assembly, Collective, JobFile, Message, Ports, Report, Rtl, Run, Settings, State, Sweep,
+    Assembly, Collective, JobFile, Message, Ports, Rdma, Report, Rtl, Run, Settings, State, Sweep,
     Workload, simulate, simulate_rtl, simulate_workload, simulate_workload_rtl, verify,
 };
 pub use {

@@ -1,9 +1,10 @@
 //! The modules that can be emitted on their own.
 
-use crate::interface::{bus, edge};
+use crate::interface::{bus, edge, rdma};
 use crate::rtl::emit::{Emitter, Module};
 use crate::{collective, fixture, interface, link, management, node, parts, router, self_test};
 use flitsmith_base::Error;
+use flitsmith_formats::rdma::RdmaParams;
 use flitsmith_formats::{
     BeatShape, BusParams, BusShape, BusStage, CollectiveParams, FabricParams, ManagementParams,
     NodeParams, RetryParams, Stage, self_test_map,
@@ -83,6 +84,16 @@ impl Emitter {
             }
             BusStage::WholeWords => self.emit(&bus::WholeWords::new(from), instance),
         }
+    }
+
+    /// Adds an RDMA interface that first sends again after `timeout` cycles, a power of two.
+    pub fn rdma(
+        &mut self,
+        sizes: &RdmaParams,
+        timeout: usize,
+        instance: &str,
+    ) -> Result<&Module, Error> {
+        self.emit(&rdma::Rdma::new(sizes, timeout), instance)
     }
 
     /// Adds the physical layer of a link between boards.

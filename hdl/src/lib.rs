@@ -23,6 +23,7 @@ pub use collective::CollectiveSignal;
 pub use fixture::FixturePort;
 pub use interface::bus::{BusPort, BusSignal};
 pub use interface::edge::{BeatField, StagePort};
+pub use interface::rdma::RdmaPort;
 pub use link::{CablePort, SerialPort};
 pub use management::BridgePort;
 pub use node::NodePort;

@@ -92,6 +92,10 @@ class Fabric:
         """Run barriers, broadcasts and reductions in the routers."""
         return self._call("collective", flags)
 
+    def rdma(self, **flags: Any) -> Result:
+        """Runs puts, gets, sends or atomics between RDMA endpoints, and checks every result."""
+        return self._call("rdma", flags)
+
     def analyze(self, **flags: Any) -> Result:
         """Give distances, bisection, the bound on throughput, resilience, cost and power."""
         return self._call("analyze", flags)

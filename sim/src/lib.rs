@@ -34,5 +34,6 @@ pub use flitsmith_jobs::{Algorithm, JobFile, Settings, TimeUnit};
 pub use rtl::{Assembly, Rtl};
 pub use run::{Faults, Run, Trace};
 pub use workload::{
-    Collective, CollectiveFault, CollectiveReport, Message, Ports, State, Workload, demand,
+    Collective, CollectiveFault, CollectiveReport, Message, Ports, Rdma, RdmaReport, State,
+    Workload, demand,
 };

@@ -1,8 +1,8 @@
 //! The keys of an endpoint that has a memory-mapped bus in place of streams.
 
-use crate::Spec;
 use crate::classes::MOST_CLASSES;
 use crate::reader::Reader;
+use crate::{Spec, rdma};
 use flitsmith_base::Error;
 use flitsmith_formats::PAGE_BITS;
 use flitsmith_net::Network;
@@ -11,11 +11,12 @@ const DEFAULT_DATA_BITS: usize = 64;
 /// A narrower flit has no room for the marks of a reply.
 const LEAST_DATA_BITS: usize = 32;
 const HIGHEST_ADDRESS: usize = i64::MAX as usize;
-const PROTOCOLS: [(&str, Option<Protocol>); 4] = [
+const PROTOCOLS: [(&str, Option<Protocol>); 5] = [
     ("stream", None),
     ("axi4", Some(Protocol::Axi4)),
     ("axi4-lite", Some(Protocol::Axi4Lite)),
     ("wishbone", Some(Protocol::Wishbone)),
+    (rdma::PROTOCOL, None),
 ];
 const KEYS: [&str; 8] =
     ["role", "address_bits", "id_bits", "pipelined", "base", "size", "timeout", "management"];
@@ -82,6 +83,12 @@ fn key(index: usize, name: &str) -> String {
     format!("endpoint[{index}].{name}")
 }
 
+/// Whether the endpoint at `index` asks for an RDMA interface.
+pub(crate) fn is_rdma(reader: &mut Reader, index: usize) -> bool {
+    reader
+        .choice(&key(index, "protocol"), &PROTOCOLS.map(|(name, _)| (name, name == rdma::PROTOCOL)))
+}
+
 /// The default of `router.data_bits`: that of the widest bus, and no less than usual if an endpoint
 /// leaves its own width to the router.
 pub(crate) fn default_data_bits(reader: &Reader) -> usize {
@@ -109,7 +116,10 @@ impl BusSpec {
     ) -> Option<(Self, usize)> {
         let key = |name| key(index, name);
         let Some(protocol) = reader.choice(&key("protocol"), &PROTOCOLS) else {
-            KEYS.iter().for_each(|name| reader.needs(&key(name), "protocol"));
+            let is_rdma = is_rdma(reader, index);
+            for name in KEYS.iter().filter(|&&name| !(is_rdma && name == "timeout")) {
+                reader.needs(&key(name), if is_rdma { "protocol = \"axi4\"" } else { "protocol" });
+            }
             return None;
         };
         if router_bits < LEAST_DATA_BITS || !router_bits.is_power_of_two() {
@@ -187,33 +197,36 @@ fn address(reader: &mut Reader, index: usize, name: &str, least: usize) -> usize
 pub struct Classes {
     /// How many each stream endpoint has, from class 0 on.
     pub streams: usize,
-    /// The class of the buses' requests.
+    /// The class of the requests of buses and of RDMA.
     pub requests: usize,
     /// That of their replies.
     pub replies: usize,
 }
 
 impl Spec {
-    /// Adds the message classes that buses need in `network`. On one router no port has both requests
-    /// and replies, so there they need none.
+    /// Adds the message classes that buses and RDMA need in `network`. On one router no port of a bus has
+    /// both requests and replies, so there buses need none.
     pub fn add_bus_classes(&mut self, network: &Network) -> Result<(), Error> {
-        let buses = self.streams.buses().count();
+        let buses = self.streams.interfaces();
         if buses == 0 {
             return Ok(());
         }
         let streams = if network.endpoint_count() > buses { self.classes.streams } else { 0 };
         let (classes, total) = match network.router_count() {
-            1 => (Classes { streams, requests: 0, replies: 0 }, streams.max(1)),
+            1 if buses == self.streams.buses().count() => {
+                (Classes { streams, requests: 0, replies: 0 }, streams.max(1))
+            }
             _ => (Classes { streams, requests: streams + 1, replies: streams }, streams + 2),
         };
         let refuse = |key, problem, fix| Err(self.locate(Error::input(problem, fix), &[key]));
         if total > MOST_CLASSES {
-            let problem = format!("with the buses' two, there are {total} message classes");
+            let problem =
+                format!("with the two for requests and replies, there are {total} message classes");
             let fix = format!("give {} at most", MOST_CLASSES - 2);
             return refuse("router.message_classes", problem, fix);
         } else if let Some(vcs) = self.vcs.filter(|vcs| vcs % total != 0) {
             let problem = format!(
-                "{vcs} VCs cannot be shared equally by {total} message classes, the buses' included"
+                "{vcs} VCs cannot be shared equally by {total} message classes, with requests and replies"
             );
             let fix = format!("give a multiple of {total}, or leave the key out");
             return refuse("router.vcs", problem, fix);

@@ -12,6 +12,7 @@ mod families;
 mod load;
 mod multicast;
 mod pipeline;
+mod rdma;
 mod reader;
 mod reliability;
 mod router;
@@ -32,6 +33,7 @@ use flitsmith_base::{Error, Source, nearest};
 use flitsmith_formats::{Queueing, RouterParams, is_verilog_keyword};
 use flitsmith_net::{LinkClass, NetError, Place, limits};
 pub use multicast::{GroupSpec, Multicast};
+pub use rdma::RdmaSpec;
 pub use reliability::Reliability;
 pub use routing::RoutingSpec;
 use serde_json::Value;
@@ -155,7 +157,7 @@ impl Spec {
         let multicast = Multicast::read(reader);
         let streams = Streams::read(reader, &router);
         // Buses add classes, once the network is known.
-        let final_vcs = vcs.filter(|_| streams.buses().next().is_none());
+        let final_vcs = vcs.filter(|_| streams.interfaces() == 0);
         classes::check_vcs(reader, final_vcs, router.message_classes);
         named.into_iter().for_each(|(key, value)| reader.note(&key, value));
         let resolved = std::mem::replace(reader, Reader::new(&entries)).finish()?;

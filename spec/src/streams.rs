@@ -1,6 +1,7 @@
 //! The keys of single endpoints.
 
-use super::buses::{BusRole, BusSpec};
+use super::buses::{BusRole, BusSpec, is_rdma};
+use super::rdma::{self, RdmaSpec};
 use super::reader::Reader;
 use flitsmith_formats::RouterParams;
 use flitsmith_net::limits;
@@ -22,6 +23,8 @@ pub struct EndpointSpec {
     pub reaches: Option<Vec<String>>,
     /// The bus that it has in place of streams.
     pub bus: Option<BusSpec>,
+    /// The RDMA interface that it has in place of streams.
+    pub rdma: Option<RdmaSpec>,
     /// The width of its data.
     pub data_bits: usize,
     /// `None` for the fabric's own.
@@ -60,6 +63,11 @@ impl Streams {
     /// The buses of those that have one.
     pub fn buses(&self) -> impl Iterator<Item = BusSpec> {
         self.endpoints.iter().filter_map(|it| it.bus)
+    }
+
+    /// How many have a bus or an RDMA interface.
+    pub fn interfaces(&self) -> usize {
+        self.endpoints.iter().filter(|it| !it.has_streams()).count()
     }
 
     pub(super) fn read(reader: &mut Reader, router: &RouterParams) -> Self {
@@ -117,6 +125,7 @@ impl EndpointSpec {
             number: None,
             reaches: None,
             bus: None,
+            rdma: None,
             data_bits,
             clock,
             sends: true,
@@ -124,6 +133,11 @@ impl EndpointSpec {
             largest_frame,
             receive_buffer,
         }
+    }
+
+    /// Whether its ports are streams.
+    pub fn has_streams(&self) -> bool {
+        self.bus.is_none() && self.rdma.is_none()
     }
 
     /// Whether its stages can cut or damage a frame: by a reset of their own, or in a RAM with `ecc`.
@@ -167,12 +181,14 @@ impl EndpointSpec {
         }
         let router = reader.optional_number(&key("router"), 0..=limits::ROUTERS - 1);
         let (bus, bus_bits) = BusSpec::read(reader, index, data_bits).unzip();
+        let rdma = is_rdma(reader, index).then(|| RdmaSpec::read(reader, index));
+        let bus_bits = bus_bits.or(rdma.map(|_| rdma::DATA_BITS));
         let of_streams = [
             ("direction", !(sends && receives)),
             ("largest_frame", largest_frame.is_some()),
             ("receive_buffer", receive_buffer.is_some()),
         ];
-        for (name, _) in of_streams.into_iter().filter(|it| it.1 && bus.is_some()) {
+        for (name, _) in of_streams.into_iter().filter(|it| it.1 && bus_bits.is_some()) {
             reader.needs(&key(name), "protocol = \"stream\"");
         }
         let reaches = reader.optional(&key("reaches"), r#"a list such as ["ram", 3]"#, names);
@@ -186,6 +202,7 @@ impl EndpointSpec {
             number: reader.optional_number(&key("number"), 0..=HIGHEST_NUMBER),
             reaches,
             bus,
+            rdma,
             data_bits: bus_bits.unwrap_or_else(|| reader.width(&key("data_bits"), data_bits)),
             clock,
             sends,

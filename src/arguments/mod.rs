@@ -2,6 +2,7 @@
 
 mod board;
 mod collective;
+mod rdma;
 mod regress;
 mod run;
 mod study;
@@ -9,6 +10,7 @@ mod workload;
 
 pub use board::{BoardCommand, RigArgs, SynthArgs};
 pub use collective::CollectiveArgs;
+pub use rdma::RdmaArgs;
 pub use regress::{ClusterArgs, ProveArgs, RegressArgs};
 pub use run::{ClockArgs, RunArgs};
 pub use study::{AnalyzeArgs, DrawArgs, ExploreArgs, ExportArgs};
@@ -62,6 +64,8 @@ pub enum Command {
     Export(ExportArgs),
     /// Run barriers, broadcasts and reductions in the routers, and check every result
     Collective(CollectiveArgs),
+    /// Run puts, gets, sends or atomics between RDMA endpoints, and check every result
+    Rdma(RdmaArgs),
     /// Build a bitstream that tests itself, or measure one router
     Synth(SynthArgs),
     /// Flash, query, test and simulate boards

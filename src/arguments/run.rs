@@ -18,7 +18,7 @@ enum AssemblyArg {
 pub struct RunArgs {
     /// uniform, bit-complement, bit-reverse, transpose, shuffle, tornado, neighbour, shift:N,
     /// diagonal, asymmetric, random-permutation, hotspot:ID:SHARE, hotspots:ID=WEIGHT:..., incast:ID,
-    /// group-shift:N or worst-case [default: uniform]
+    /// outcast:ID, group-shift:N, worst-case or multicast:GROUP [default: uniform]
     #[arg(long, value_name = "PATTERN")]
     traffic: Option<String>,
     /// Flits offered per endpoint per cycle, from 0 to 1 [default: 0.2]

@@ -5,6 +5,7 @@ mod collective;
 mod doctor;
 mod generate;
 mod manual;
+mod rdma;
 mod regress;
 mod simulate;
 mod study;
@@ -45,6 +46,7 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
         Command::Draw(arguments) => study::draw(arguments, console),
         Command::Export(arguments) => study::export(arguments, console),
         Command::Collective(arguments) => collective::collective(arguments, console),
+        Command::Rdma(arguments) => rdma::rdma(arguments, console),
         Command::Synth(arguments) => board::synth(arguments, console),
         Command::Board(command) => board::board(command, console),
         Command::Regress(arguments) => regress::regress(arguments, console),

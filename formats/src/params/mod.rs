@@ -8,6 +8,7 @@ mod edge;
 mod link;
 mod multicast;
 mod pipeline;
+pub mod rdma;
 pub mod registers;
 mod router;
 mod routing;

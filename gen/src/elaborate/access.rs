@@ -14,6 +14,7 @@ pub struct Access {
     numbers: Option<Vec<usize>>,
     /// For each bus, and each stream that has `reaches`: where it may send.
     lists: BTreeMap<usize, BTreeSet<usize>>,
+    /// Those with a bus or an RDMA interface.
     buses: BTreeSet<usize>,
     receive_only: BTreeSet<usize>,
     send_only: BTreeSet<usize>,
@@ -65,7 +66,7 @@ impl Access {
         let mut access = Self {
             numbers: described.numbers(count),
             lists: BTreeMap::new(),
-            buses: described.all(|it| it.bus.is_some()),
+            buses: described.all(|it| !it.has_streams()),
             receive_only: described.all(|it| !it.sends),
             send_only: described.all(|it| !it.receives),
             endpoints: count,
@@ -73,18 +74,20 @@ impl Access {
         };
         let is_renumbered = access.numbers.is_some();
         let needs_tables = |it: &EndpointSpec| {
-            it.bus.is_some() || it.reaches.is_some() || (is_renumbered && it.number.is_some())
+            !it.has_streams() || it.reaches.is_some() || (is_renumbered && it.number.is_some())
         };
         if let Some(&id) = described.all(needs_tables).first().filter(|_| count > MOST_ENDPOINTS) {
             let problem = format!(
-                "buses, `reaches` and moved numbers work among up to {MOST_ENDPOINTS} endpoints, and there are {count}"
+                "buses, RDMA, `reaches` and moved numbers work among up to {MOST_ENDPOINTS} endpoints, and there are {count}"
             );
             let keys = ["reaches", "number", "protocol"];
             return Err(described.refuse(id, &keys, problem, "use a smaller network".into()));
         }
         access.add_groups(spec)?;
         let managers = described.all(|it| it.bus.is_some_and(|bus| bus.role == BusRole::Manager));
-        let subordinates = &access.buses - &managers;
+        let peers = described.all(|it| it.rdma.is_some());
+        access.lists.extend(peers.iter().map(|&id| (id, peers.clone())));
+        let subordinates = &(&access.buses - &managers) - &peers;
         for (id, endpoint) in described.iter() {
             let list = match &endpoint.reaches {
                 Some(names) => {

@@ -8,6 +8,7 @@ pub(crate) mod groups;
 mod hardware;
 pub mod label;
 mod parts;
+mod rdma;
 mod routes;
 pub(crate) mod routing_params;
 mod summary;

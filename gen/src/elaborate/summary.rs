@@ -12,6 +12,8 @@ const OF_STREAMS: &str = "The proof assumes that a source finishes each frame th
 const OF_BUSES: &str = "The proof assumes nothing of a manager. A subordinate that does not answer \
     within its timeout gets no more requests, and they end with SLVERR.";
 
+const OF_RDMA: &str = "The proof assumes of an RDMA endpoint only that its memory answers.";
+
 /// A fabric's sizes and what was proven of it. Serialised, its fields are the JSON keys of `check`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
@@ -111,8 +113,11 @@ impl Fabric {
 
     pub(crate) fn assumptions(&self) -> String {
         let has_streams = self.spec().classes().streams > 0;
-        let all =
-            [has_streams.then_some(OF_STREAMS), self.hardware().buses.as_ref().map(|_| OF_BUSES)];
+        let all = [
+            has_streams.then_some(OF_STREAMS),
+            self.hardware().buses.as_ref().map(|_| OF_BUSES),
+            self.rdma().map(|_| OF_RDMA),
+        ];
         Vec::from_iter(all.into_iter().flatten()).join(" ")
     }
 

@@ -98,10 +98,30 @@ pub(super) fn ports(bus: &BusEndpoint, name: &str) -> Vec<(BusSignal, ModulePort
         Protocol::Wishbone => (wishbone(bus.shape, bus.spec.is_pipelined), "Wishbone"),
     };
     let whose = if is_manager { "from the manager" } else { "to the subordinate" };
+    named(rows, is_manager, &prefix, &format!("The {protocol} bus {whose} `{name}`."))
+}
+
+/// Those of an AXI4 bus, or unless it `is_full` of an AXI4-Lite one, on which the user's logic may be the manager.
+pub(super) fn axi_ports(
+    shape: BusShape,
+    is_full: bool,
+    is_manager: bool,
+    prefix: &str,
+    heading: &str,
+) -> Vec<(BusSignal, ModulePort)> {
+    named(axi(shape, is_full), is_manager, prefix, heading)
+}
+
+fn named(
+    rows: Vec<Row>,
+    is_manager: bool,
+    prefix: &str,
+    heading: &str,
+) -> Vec<(BusSignal, ModulePort)> {
     let port = |(signal, width, is_request, comment): Row| {
         let own = format!("{prefix}_{}", signal.name());
         let mut port = ModulePort::new(&own, width, is_request == is_manager, comment);
-        port.heading = format!("The {protocol} bus {whose} `{name}`.");
+        port.heading = heading.into();
         (signal, port)
     };
     rows.into_iter().filter(|row| row.1 > 0).map(port).collect()

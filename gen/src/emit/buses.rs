@@ -10,6 +10,7 @@ use crate::elaborate::{BusEndpoint, Fabric};
 use flitsmith_base::Error;
 use flitsmith_formats::{BusParams, FieldName};
 use flitsmith_hdl::{BusPort, Emitter, Module, ModulePort, StreamSignal};
+use flitsmith_spec::stream_name;
 
 /// One endpoint's bus, with the module of each of its stages.
 pub(super) struct Stages<'a> {
@@ -39,6 +40,7 @@ impl Fabric {
             |it: &flitsmith_spec::EndpointSpec| if is_inbound { it.sends } else { it.receives };
         match self.bus(endpoint) {
             Some(bus) => self.bus_stream(bus, is_inbound) == stream,
+            None if self.is_rdma(endpoint) => self.rdma_classes().contains(&class),
             None => {
                 class < self.spec().classes().streams && self.described(endpoint).is_none_or(goes)
             }
@@ -121,7 +123,12 @@ pub(super) fn wire_name(fabric: &Fabric, joint: Joint) -> String {
         }
         Joint::Stream(stream, signal) => {
             let way = if stream.is_inbound { "sent" } else { "received" };
-            format!("{way}_{}_{}", fabric.port_name(stream.endpoint), signal.name())
+            let class = if fabric.is_rdma(stream.endpoint) { stream.class } else { 0 };
+            format!(
+                "{way}_{}_{}",
+                stream_name(fabric.port_name(stream.endpoint), class),
+                signal.name()
+            )
         }
     }
 }

@@ -41,6 +41,8 @@ struct Readme<'a> {
     /// The prefix of each one's ports, its clock, and the widths of its data, addresses and IDs.
     buses: Vec<(String, Domain, [usize; 3])>,
     map: Vec<MapEntry>,
+    /// The name and the clock of each RDMA endpoint.
+    rdma: Vec<(String, Domain)>,
     keeps_order: bool,
     params: &'a FabricParams,
     cables: Vec<Cable>,
@@ -119,8 +121,10 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
             period: far.layer(params).map_or(1, |retry| retry.period),
         }
     });
-    let (with_buses, all): (Vec<_>, Vec<_>) =
-        share.endpoints().into_iter().partition(|&id| fabric.bus(id).is_some());
+    let (with_buses, all): (Vec<_>, Vec<_>) = share
+        .endpoints()
+        .into_iter()
+        .partition(|&id| fabric.described(id).is_some_and(|it| !it.has_streams()));
     let mut numbers = Vec::from_iter(all.iter().map(|&id| fabric.access().number(id)));
     numbers.sort_unstable();
     let runs = numbers
@@ -145,6 +149,11 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
         id_bits: fabric.number_bits(),
         user_bits: fabric.spec().router().user_bits,
         classes: fabric.spec().classes().streams,
+        rdma: with_buses
+            .iter()
+            .filter(|&&id| fabric.is_rdma(id))
+            .map(|&id| (fabric.port_name(id), fabric.domain(id)))
+            .collect(),
         buses: with_buses.into_iter().filter_map(|id| bus_row(fabric, id)).collect(),
         map: fabric.address_map(),
         params,

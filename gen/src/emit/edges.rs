@@ -18,6 +18,9 @@ go to the core of the fabric.";
 /// else at a common divisor.
 const WIDEST_MEETING: usize = 128;
 
+/// The cycles for which the fabric waits for an RDMA interface whose clock may have stopped.
+const RDMA_DRAIN_TIMEOUT: usize = 1 << 14;
+
 /// A stage in its place.
 pub struct Placed {
     /// Of its instance.
@@ -97,7 +100,7 @@ impl Stream<'_> {
         let (pairs, bits) = if self.id.is_inbound && access.looks_up(own) {
             let reached = (0..all.end + params.groups()).filter(|&dest| access.reaches(own, dest));
             (reached.map(|id| [access.number(id), id]).collect(), params.id_bits())
-        } else if access.highest_moved_number().is_some() && self.spec.bus.is_none() {
+        } else if access.highest_moved_number().is_some() && self.spec.has_streams() {
             (all.map(|id| [id, access.number(id)]).collect(), self.fabric.number_bits())
         } else {
             return None;
@@ -127,7 +130,8 @@ impl Stream<'_> {
                 spec.receive_buffer.map(|bytes| Stage::Buffer(bytes, params.router.memory));
             // A bus's own timeout stops with its clock.
             let bus = self.fabric.bus(self.id.endpoint).filter(|_| spec.clock.is_some());
-            let drain = bus.map(|bus| Stage::Drain(bus.drain_timeout()));
+            let rdma = spec.rdma.and(spec.clock.as_ref()).map(|_| RDMA_DRAIN_TIMEOUT);
+            let drain = bus.map(|bus| bus.drain_timeout()).or(rdma).map(Stage::Drain);
             let stages = buffer.into_iter().chain(drain).chain(conversion(fabric, own, crossing));
             let stages = stages.chain(own_lanes.map(|_| Stage::Merge));
             return (stages.chain(renumbering).collect(), shape);
@@ -230,7 +234,7 @@ impl Edges {
         let oversize = spec
             .largest_frame
             .map(|_| ("oversize", "that is too long", crossing_oversize, oversize));
-        let has_pulses = id.is_inbound && spec.clock.is_some() && spec.bus.is_none();
+        let has_pulses = id.is_inbound && spec.clock.is_some() && spec.has_streams();
         let pulses = [dropped].into_iter().chain(oversize).filter(|_| has_pulses);
         for (pulse, cause, from, to) in pulses {
             let tie = |pin, port: &str| match pin {

@@ -72,7 +72,7 @@ pub(super) fn files(
     let is_other =
         |port: &&Net| !taken.contains(&port.name) && !matches!(port.role, Role::Clock(..));
     let named = fabric.descriptions.keys().filter_map(|&id| {
-        let name = fabric.described(id).filter(|it| it.bus.is_none())?.name.as_ref()?;
+        let name = fabric.described(id).filter(|it| it.has_streams())?.name.as_ref()?;
         Some((name.to_uppercase(), fabric.access().number(id)))
     });
     let map = fabric.address_map();

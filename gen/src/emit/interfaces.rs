@@ -49,6 +49,12 @@ pub(super) fn interfaces<'a>(share: &Share, top: &'a Top) -> Vec<Interface<'a>> 
                 let name = bus_ports::prefix(bus, &fabric.port_name(id));
                 (name, fabric.domain(id), Some(bus.spec.protocol), signal.name())
             }
+            (&Role::Rdma(id, bus, ref signal), fabric) => (
+                bus.prefix(&fabric.port_name(id)),
+                fabric.domain(id),
+                Some(bus.protocol()),
+                signal.name(),
+            ),
             (Role::Management(signal), _) => {
                 (MANAGEMENT.into(), Domain::default(), Some(Protocol::Axi4Lite), signal.as_str())
             }

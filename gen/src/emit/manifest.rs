@@ -60,6 +60,7 @@ pub(super) fn text(
         "ports": top.ports,
         "endpoints": endpoints.collect::<Value>(),
         "address_map": fabric.address_map(),
+        "multicast": Vec::from_iter((0..params.groups()).map(|group| json!({ "id": fabric.access().number(params.endpoints + group) }))),
         "routers": routers.collect::<Value>(),
         "sha256": digests.collect::<BTreeMap<_, _>>(),
     });

@@ -9,6 +9,7 @@ mod interfaces;
 mod joints;
 mod manifest;
 mod migration;
+mod rdma;
 mod register_map;
 mod role;
 mod shell;
@@ -19,6 +20,7 @@ pub use bus_ports::absent_value;
 pub use edges::{Chain, Edges, Placed, StagePin, Tie};
 pub use joints::{Joint, Joints};
 pub use manifest::StoredFolder;
+pub use rdma::RdmaBus;
 pub use role::{Domain, MemberId, Role, StreamId};
 pub use shell::Shell;
 pub use top::{Net, Top, literal};
@@ -75,7 +77,7 @@ impl Folder {
             top.name.clone(),
         );
         let mut shell = match fabric.descriptions.is_empty() {
-            true => Shell { top, joints: Joints::default() },
+            true => Shell { top, joints: Joints::default(), rdma: Vec::new() },
             false => {
                 tops.push(top.module());
                 Shell::new(share, &top, edges.as_ref(), &mut emitter)?
@@ -92,7 +94,7 @@ impl Folder {
             .collect();
         files.extend(integration::files(share, top, edges.as_ref(), sources, bench.is_some()));
         files.push(("README.md".into(), companions::readme(share, bench.is_some())));
-        files.extend(bench.into_iter().chain(extra));
+        files.extend(bench.into_iter().chain(extra).chain(rdma::library(fabric)));
         let management = fabric.hardware().fabric.management.iter();
         files.extend(management.flat_map(|sizes| register_map::files(fabric, sizes)));
         if let Shape::File(file) = fabric.spec().shape() {

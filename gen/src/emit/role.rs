@@ -1,5 +1,6 @@
 //! What a port of a top level is for. The modules above it are wired by this, and not by its name.
 
+use super::rdma::RdmaBus;
 use flitsmith_hdl::{BusSignal, CablePort, ClockField, CollectiveSignal, StreamSignal};
 use flitsmith_net::{Port, RouterId};
 use flitsmith_spec::stream_name;
@@ -95,6 +96,8 @@ pub enum Role {
     CoreStream(StreamId, StreamSignal),
     /// A signal of the bus of an endpoint.
     Bus(usize, BusSignal),
+    /// A signal of a bus of an endpoint's RDMA interface.
+    Rdma(usize, RdmaBus, BusSignal),
     /// A signal of a tree's streams.
     Collective(MemberId, CollectiveSignal),
     /// A signal of the AXI4-Lite port, as AXI calls it.
@@ -117,6 +120,10 @@ impl Role {
             Self::Stream(_, Tkeep | Tdest | Tid | Tuser)
                 | Self::CoreStream(_, Tkeep | Tdest | Tid | Tuser)
                 | Self::Collective(_, CollectiveSignal::Index)
+                | Self::Rdma(
+                    ..,
+                    BusSignal::Awid | BusSignal::Bid | BusSignal::Arid | BusSignal::Rid
+                )
                 | Self::Bus(_, BusSignal::Awid | BusSignal::Bid | BusSignal::Arid | BusSignal::Rid)
         )
     }
@@ -134,7 +141,7 @@ impl Role {
             Self::Clock(Domain { name }, _) => Some(
                 name.as_ref().map_or(String::new(), |name| format!("The clock domain `{name}`.")),
             ),
-            Self::Bus(..) | Self::Management(_) | Self::Pins | Self::Other => None,
+            Self::Bus(..) | Self::Rdma(..) | Self::Management(_) | Self::Pins | Self::Other => None,
         }
     }
 }

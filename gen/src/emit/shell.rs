@@ -4,13 +4,14 @@
 use super::buses::{Stages, wire_name};
 use super::edges::Edges;
 use super::joints::{Joint, Joints};
+use super::rdma::Instance;
 use super::role::{Domain, Role};
 use super::top::{Net, Top, literal};
 use super::wiring::Share;
 use crate::elaborate::Fabric;
 use flitsmith_base::Error;
 use flitsmith_formats::FieldName;
-use flitsmith_hdl::{BusSignal, ClockField, Emitter, StreamSignal};
+use flitsmith_hdl::{BusSignal, ClockField, Emitter, Module, StreamSignal};
 use std::collections::HashMap;
 
 const ABOUT: &str = "The fabric's top level: its core, and what fits each endpoint's ports to that.
@@ -22,6 +23,8 @@ pub struct Shell {
     pub top: Top,
     /// The nets round the stages of its buses.
     pub joints: Joints,
+    /// Each RDMA endpoint, with the module of its interface.
+    pub rdma: Vec<(usize, Module)>,
 }
 
 impl Shell {
@@ -32,17 +35,23 @@ impl Shell {
         emitter: &mut Emitter,
     ) -> Result<Self, Error> {
         let (fabric, buses) = (share.fabric, Stages::of(share, emitter)?);
-        let mut shell = Self { top: Top::new(share.name(), ABOUT), joints: Joints::default() };
-        let domains = buses.iter().map(|it| fabric.domain(it.bus.endpoint));
+        let interfaces = Instance::of(share, emitter)?;
+        let rdma = interfaces.iter().map(|it| (it.endpoint, it.module.clone())).collect();
+        let mut shell =
+            Self { top: Top::new(share.name(), ABOUT), joints: Joints::default(), rdma };
+        let endpoints =
+            buses.iter().map(|it| it.bus.endpoint).chain(interfaces.iter().map(|it| it.endpoint));
+        let domains = endpoints.map(|endpoint| fabric.domain(endpoint));
         for domain in [Domain::default()].into_iter().chain(domains) {
             for signal in [ClockField::Clk, ClockField::Rst] {
                 shell.top.clock(&domain, signal);
             }
         }
         buses.iter().for_each(|stages| stages.declare(&mut shell.top, &mut shell.joints));
+        interfaces.iter().for_each(|it| it.declare(&mut shell.top, &mut shell.joints));
         let mut at_edge = HashMap::new();
         let registers = buses.iter().map(|it| it.bus).find(|bus| bus.spec.is_management());
-        let Self { top, joints } = &mut shell;
+        let Self { top, joints, .. } = &mut shell;
         if let Some(edges) = edges {
             top.nest("edges".into(), &edges.top, |top, port| match port.role {
                 Role::CoreStream(stream, signal) => {
@@ -87,6 +96,7 @@ impl Shell {
             _ => top.forward(port),
         });
         buses.iter().for_each(|stages| stages.add(top, joints));
+        interfaces.iter().for_each(|it| it.add(top, joints));
         top.unread.extend(joints.unread());
         Ok(shell)
     }
@@ -99,10 +109,10 @@ fn join(fabric: &Fabric, top: &mut Top, joints: &mut Joints, joint: Joint, port:
     joints.tie(top, joint, &port.as_port(), 0)
 }
 
-/// What a signal of a stream is tied to on the user's side: a port, or a bus's network interface.
+/// What a signal of a stream is tied to on the user's side: a port, or a network interface.
 fn outward(fabric: &Fabric, top: &mut Top, joints: &mut Joints, port: &Net) -> String {
     let Role::Stream(stream, signal) = port.role else { return top.forward(port) };
-    if fabric.bus(stream.endpoint).is_some() {
+    if fabric.described(stream.endpoint).is_some_and(|it| !it.has_streams()) {
         return join(fabric, top, joints, Joint::Stream(stream, signal), port);
     }
     let name = format!("{}_{}", stream.prefix(fabric.port_name(stream.endpoint)), signal.name());

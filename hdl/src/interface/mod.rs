@@ -4,6 +4,7 @@
 pub(crate) mod bus;
 mod congestion;
 pub(crate) mod edge;
+pub(crate) mod rdma;
 mod stream;
 
 pub(crate) use stream::Adapters;

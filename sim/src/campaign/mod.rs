@@ -2,6 +2,7 @@
 
 mod collective;
 pub mod jobs;
+mod rdma;
 mod recorder;
 pub mod regress;
 mod simulation;

@@ -149,7 +149,7 @@ impl<'a> Simulation<'a> {
         Ok(Self { experiment, arrivals: Some(arrivals), jobs: None })
     }
 
-    fn closed_loop(fabric: &'a Fabric, run: &'a Run) -> Result<Self, Error> {
+    pub fn closed_loop(fabric: &'a Fabric, run: &'a Run) -> Result<Self, Error> {
         let experiment = Experiment::new(fabric, run, Injection::ClosedLoop)?;
         Ok(Self {
             experiment: Experiment { carries_bytes: true, ..experiment },

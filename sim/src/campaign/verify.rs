@@ -4,8 +4,8 @@ use super::simulation::Simulation;
 use crate::check::Report;
 use crate::check::lockstep::{Lockstep, Mismatch, Recording};
 use crate::rtl::{Build, Rtl};
-use crate::run::{MOST_CYCLES, NEVER, Run};
-use crate::workload::Collective;
+use crate::run::{Faults, MOST_CYCLES, NEVER, Run};
+use crate::workload::{Collective, Rdma};
 use crate::workload::{Collectives, Workload};
 use flitsmith_base::{Error, ErrorKind, Progress, Scratch};
 use flitsmith_net::RouterId;
@@ -36,10 +36,12 @@ pub struct Verdict {
     pub waveform: Option<PathBuf>,
     /// The beats of read data and the write responses that managers were given, each of them checked.
     pub bus_answers: u64,
+    /// The RDMA operations that were checked.
+    pub rdma_results: u64,
     #[serde(skip)]
     stress_failure: Option<Error>,
     #[serde(skip)]
-    bus_failure: Option<Error>,
+    interface_failure: Option<Error>,
 }
 
 /// Runs the model and the RTL in lockstep, with the scoreboard on the RTL.
@@ -73,9 +75,33 @@ pub fn verify(
             let (shell, mut chip) = rtl.whole()?;
             match crate::check::buses::verify(rtl.fabric(), buses, shell, &mut chip, run.seed) {
                 Ok(answers) => verdict.bus_answers = answers,
-                Err(fault) => (verdict.mismatches, verdict.bus_failure) = (1, Some(fault)),
+                Err(fault) => (verdict.mismatches, verdict.interface_failure) = (1, Some(fault)),
             }
             rtl.cover_whole(&mut chip)?;
+        }
+        if rtl.fabric().rdma().is_some() && verdict.failure().is_none() {
+            let faults =
+                Faults { stop_sinks: Vec::new(), stop_sources: Vec::new(), ..run.faults.clone() };
+
+            let trial = Run {
+                stall: 0.1,
+                seed: run.seed,
+                cycles: run.cycles,
+                faults,
+                is_nested: true,
+                ..Run::default()
+            };
+            match Rdma::stress().simulate_rtl(rtl, &trial, true, progress) {
+                Ok(report) => {
+                    (verdict.rdma_results, verdict.interface_failure) =
+                        (report.results_checked, report.failure())
+                }
+                Err(fault) if fault.kind() == ErrorKind::Design => {
+                    verdict.interface_failure = Some(fault)
+                }
+                Err(other) => return Err(other),
+            }
+            verdict.mismatches = verdict.interface_failure.is_some().into();
         }
         Ok(verdict)
     })
@@ -134,7 +160,7 @@ fn compare(
     rtl.cover(&mut lockstep[0].rtl, experiment.run)?;
     let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
     let mismatches = mismatch.is_some().into();
-    let (waveform, bus_answers, bus_failure) = Default::default();
+    let (waveform, bus_answers, rdma_results, interface_failure) = Default::default();
     Ok(Verdict {
         report,
         flits_compared,
@@ -142,8 +168,9 @@ fn compare(
         mismatch,
         waveform,
         bus_answers,
+        rdma_results,
         stress_failure,
-        bus_failure,
+        interface_failure,
     })
 }
 
@@ -181,8 +208,8 @@ fn write_waveform(
 impl Verdict {
     /// The mismatch, or else what the scoreboard found wrong, if anything.
     pub fn failure(&self) -> Option<Error> {
-        if self.bus_failure.is_some() {
-            return self.bus_failure.clone();
+        if self.interface_failure.is_some() {
+            return self.interface_failure.clone();
         }
         let Some(mismatch) = &self.mismatch else {
             let failure = self.report.failure().or(self.stress_failure.clone())?;
@@ -211,6 +238,9 @@ impl fmt::Display for Verdict {
         }
         if self.bus_answers > 0 {
             writeln!(out, "buses      {} answers checked", self.bus_answers)?;
+        }
+        if self.rdma_results > 0 {
+            writeln!(out, "RDMA       {} operations checked", self.rdma_results)?;
         }
         write!(
             out,

@@ -8,6 +8,7 @@ pub(crate) mod layout;
 pub(crate) mod monitor;
 pub(crate) mod payload;
 mod pins;
+pub(crate) mod rdma;
 
 pub(crate) use pins::{Answer, Beat, BusPins, MemberPins, Offer, Pins, StreamPins};
 

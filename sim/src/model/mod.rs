@@ -27,6 +27,7 @@ mod management;
 mod multicast;
 mod periods;
 
+pub(crate) mod rdma;
 mod router;
 mod routing;
 mod stalls;

@@ -43,12 +43,20 @@ impl Chip {
             });
         let unit = Unit { module: top.name.clone(), pins: pins.chain(probes).collect() };
         let library = Library::open(&Toolchain::find()?.library(&unit, files, build)?, &unit)?;
-        let mut instance = Instance::new(&library, seed);
+        Ok(Self::start(Instance::new(&library, seed), unit))
+    }
+
+    /// Another of the same module, as it is at power-on.
+    pub(crate) fn twin(&self, seed: usize) -> Self {
+        Self::start(self.instance.twin(seed), self.unit.clone())
+    }
+
+    fn start(mut instance: Instance, unit: Unit) -> Self {
         (0..unit.pins.len())
             .filter(|&pin| unit.pins[pin].role.is_input())
             .for_each(|pin| instance.pin_mut(pin).fill(0));
         let index = unit.pins.iter().map(|pin| pin.name.clone()).zip(0..).collect();
-        Ok(Self { instance, unit, index, cycle: 0 })
+        Self { instance, unit, index, cycle: 0 }
     }
 
     /// The index of a port that it has.

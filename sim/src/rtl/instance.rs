@@ -67,6 +67,11 @@ impl Instance {
         Self { library: library.clone(), handle, pins }
     }
 
+    /// Another of the same library.
+    pub fn twin(&self, seed: usize) -> Self {
+        Self::new(&self.library, seed)
+    }
+
     pub fn pin(&self, index: usize) -> &[u8] {
         // SAFETY: the pin lives as long as the instance, and changes only through `&mut self`.
         unsafe { std::slice::from_raw_parts(self.pins[index], self.library.sizes[index]) }

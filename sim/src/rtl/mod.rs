@@ -9,12 +9,14 @@ mod instance;
 mod interfaces;
 pub(crate) mod links;
 mod netlist;
+mod rdma;
 mod tools;
 
 pub use chip::Chip;
 pub(crate) use circuit::{Circuit, Net};
 pub use coverage::Coverage;
 pub(crate) use engine::RtlEngine;
+pub(crate) use rdma::RdmaChip;
 pub use tools::{cache_directory, compiler_version, verilator_version};
 
 use crate::run::Run;
@@ -215,6 +217,25 @@ impl<'a> Rtl<'a> {
         let (top, build) = (&self.shell.top, self.build(Build::Quick));
         let chip = chip::Chip::probing(&top.module(), &top.wires, &self.all_files, 0, build)?;
         Ok((&self.shell, chip))
+    }
+
+    /// The interface of each RDMA endpoint, compiled and reset.
+    pub(crate) fn rdma(&self) -> Result<Vec<RdmaChip>, Error> {
+        let (mut chips, files): (Vec<RdmaChip>, _) = (Vec::new(), self.sources(true));
+        for (index, (id, module)) in self.shell.rdma.iter().enumerate() {
+            let alike = self.shell.rdma[..index].iter().position(|it| it.1.name == module.name);
+            let chip = match alike {
+                Some(other) => chips[other].chip.twin(*id),
+                None => Chip::probing(module, &[], &files, *id, self.build(Build::Fast))?,
+            };
+            chips.push(RdmaChip::new(module, chip)?);
+        }
+        Ok(chips)
+    }
+
+    pub(crate) fn cover_rdma(&self, chips: Vec<RdmaChip>) -> Result<(), Error> {
+        let mut instances = Vec::from_iter(chips.into_iter().map(|it| it.chip.instance));
+        self.add_coverage(&mut instances, &self.sources(true))
     }
 
     pub(crate) fn fabric(&self) -> &'a Fabric {

@@ -5,7 +5,7 @@ use crate::check::scoreboard::{Arrived, Digest, Scoreboard, Sent};
 use crate::check::statistics::Statistics;
 use crate::engine::bits::mix;
 use crate::engine::payload::Payload;
-use crate::engine::{Beat, Pins};
+use crate::engine::{Beat, Pins, StreamPins};
 use crate::run::{Experiment, Injection, NEVER};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -51,6 +51,8 @@ struct Stream {
     held_until: u64,
     /// It cannot pause at all.
     is_always_ready: bool,
+    /// A workload drives its pins.
+    is_taken_over: bool,
     /// The first is being sent, if `has_begun`.
     queue: VecDeque<Outgoing>,
     has_begun: bool,
@@ -134,6 +136,12 @@ impl<'a> Endpoints<'a> {
         self.streams[stream].queue.is_empty()
     }
 
+    pub(super) fn take_over(&mut self, endpoint: usize, class: usize) -> &mut StreamPins {
+        let index = self.stream(endpoint, class);
+        self.streams[index].is_taken_over = true;
+        &mut self.pins.streams[index]
+    }
+
     pub(super) fn hold(&mut self, endpoint: usize, class: usize, until: u64) {
         let index = self.stream(endpoint, class);
         self.streams[index].held_until = until;
@@ -198,7 +206,9 @@ impl<'a> Endpoints<'a> {
         for index in 0..self.streams.len() {
             let ((mut source_stalls, mut sink_stalls), stream) =
                 (self.stalls(index, now), &self.streams[index]);
-            if !schedule.stops.is_empty() {
+            if stream.is_taken_over {
+                continue;
+            } else if !schedule.stops.is_empty() {
                 let [source, sink] = schedule.stopped(stream.id, now);
                 source_stalls |= source && stream.sending().is_some_and(|it| it.taken > 0);
                 sink_stalls |= sink;
@@ -290,6 +300,9 @@ impl<'a> Endpoints<'a> {
         let keeps_bytes = self.experiment.carries_bytes;
         for index in 0..self.streams.len() {
             let (stream, pins) = (&mut self.streams[index], &mut self.pins.streams[index]);
+            if stream.is_taken_over {
+                continue;
+            }
             self.statistics.drops += u64::from(pins.dropped);
             if let Some(beat) = pins.offered.take_if(|_| pins.fabric_ready) {
                 stream.queue[0].taken += 1;

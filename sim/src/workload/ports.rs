@@ -4,7 +4,7 @@ use super::endpoints::{Endpoints, Pause};
 use super::message::Message;
 use crate::check::scoreboard::Arrived;
 use crate::check::statistics::Statistics;
-use crate::engine::{BusPins, MemberPins};
+use crate::engine::{BusPins, MemberPins, StreamPins};
 use crate::run::{Experiment, MOST_PACKET_FLITS};
 use flitsmith_base::{Error, within};
 use std::ops::Range;
@@ -126,6 +126,11 @@ impl<'a> Ports<'_, 'a> {
 
     pub(super) fn statistics(&mut self) -> &mut Statistics {
         &mut self.shards[0].statistics
+    }
+
+    /// The pins of a stream, which from now on its caller alone drives and watches.
+    pub(super) fn pins(&mut self, endpoint: usize, class: usize) -> &mut StreamPins {
+        self.shard(endpoint).take_over(endpoint, class)
     }
 
     /// An endpoint's streams on one tree.

@@ -61,7 +61,7 @@ record! {
 }
 
 impl Command {
-    pub(super) fn shape(bus: BusShape) -> Self {
+    pub(in crate::interface) fn shape(bus: BusShape) -> Self {
         let [id, addr, len, size, burst, cache, prot] =
             [bus.id_bits, bus.address_bits, bus.len_bits, 3, 2, 4, 3].map(Word::zero);
         Self { valid: false, id, addr, len, size, burst, lock: false, cache, prot }
@@ -83,7 +83,7 @@ record! {
 }
 
 impl WriteBeat {
-    pub(super) fn shape(bytes: usize) -> Self {
+    pub(in crate::interface) fn shape(bytes: usize) -> Self {
         Self { valid: false, last: false, strb: Word::zero(bytes), data: Word::zero(8 * bytes) }
     }
 }
@@ -105,11 +105,11 @@ record! {
 }
 
 impl Response {
-    pub(super) fn of_read(bus: BusShape) -> Self {
+    pub(in crate::interface) fn of_read(bus: BusShape) -> Self {
         Self { last: Word::zero(1), data: Word::zero(8 * bus.bytes), ..Self::of_write(bus) }
     }
 
-    pub(super) fn of_write(bus: BusShape) -> Self {
+    pub(in crate::interface) fn of_write(bus: BusShape) -> Self {
         let [last, resp, id, data] = [0, 2, bus.id_bits, 0].map(Word::zero);
         Self { valid: false, last, resp, id, data }
     }
@@ -120,31 +120,31 @@ macro_rules! ends {
     ($axi:ident, $wishbone:ident, $along:ident, $against:ident) => {
         /// One end of an AXI4 bus.
         #[derive(LogicInterface, Documented)]
-        pub(super) struct $axi {
+        pub(in crate::interface) struct $axi {
             /// The address of a write.
-            pub(super) aw: Wire<$along, Command>,
+            pub(in crate::interface) aw: Wire<$along, Command>,
             /// A write's address is taken at this edge.
-            pub(super) awready: Bit<$against>,
+            pub(in crate::interface) awready: Bit<$against>,
             /// Write data.
-            pub(super) w: Wire<$along, WriteBeat>,
+            pub(in crate::interface) w: Wire<$along, WriteBeat>,
             /// A beat of write data is taken at this edge.
-            pub(super) wready: Bit<$against>,
+            pub(in crate::interface) wready: Bit<$against>,
             /// The answer to a write.
-            pub(super) b: Wire<$against, Response>,
+            pub(in crate::interface) b: Wire<$against, Response>,
             /// The answer to a write is taken at this edge.
-            pub(super) bready: Bit<$along>,
+            pub(in crate::interface) bready: Bit<$along>,
             /// The address of a read.
-            pub(super) ar: Wire<$along, Command>,
+            pub(in crate::interface) ar: Wire<$along, Command>,
             /// A read's address is taken at this edge.
-            pub(super) arready: Bit<$against>,
+            pub(in crate::interface) arready: Bit<$against>,
             /// Read data.
-            pub(super) r: Wire<$against, Response>,
+            pub(in crate::interface) r: Wire<$against, Response>,
             /// A beat of read data is taken at this edge.
-            pub(super) rready: Bit<$along>,
+            pub(in crate::interface) rready: Bit<$along>,
         }
 
         impl $axi {
-            pub(super) fn new(bus: BusShape) -> Self {
+            pub(in crate::interface) fn new(bus: BusShape) -> Self {
                 Self {
                     aw: Wire::like(&Command::shape(bus)),
                     awready: Bit::default(),
@@ -162,31 +162,31 @@ macro_rules! ends {
 
         /// One end of a Wishbone B4 bus.
         #[derive(LogicInterface, Documented)]
-        pub(super) struct $wishbone {
+        pub(in crate::interface) struct $wishbone {
             /// A bus cycle is under way.
-            pub(super) cyc: Bit<$along>,
+            pub(in crate::interface) cyc: Bit<$along>,
             /// A transfer is offered.
-            pub(super) stb: Bit<$along>,
+            pub(in crate::interface) stb: Bit<$along>,
             /// It is a write.
-            pub(super) we: Bit<$along>,
+            pub(in crate::interface) we: Bit<$along>,
             /// Its address, in bytes.
-            pub(super) adr: Wire<$along>,
+            pub(in crate::interface) adr: Wire<$along>,
             /// A bit for each byte that it moves.
-            pub(super) sel: Wire<$along>,
+            pub(in crate::interface) sel: Wire<$along>,
             /// The bytes that it writes.
-            pub(super) dat_w: Wire<$along>,
+            pub(in crate::interface) dat_w: Wire<$along>,
             /// The bytes that it has read.
-            pub(super) dat_r: Wire<$against>,
+            pub(in crate::interface) dat_r: Wire<$against>,
             /// A transfer has ended well.
-            pub(super) ack: Bit<$against>,
+            pub(in crate::interface) ack: Bit<$against>,
             /// A transfer has failed.
-            pub(super) err: Bit<$against>,
+            pub(in crate::interface) err: Bit<$against>,
             /// The transfer that is offered is not taken at this edge.
-            pub(super) stall: Wire<$against>,
+            pub(in crate::interface) stall: Wire<$against>,
         }
 
         impl $wishbone {
-            pub(super) fn new(bus: BusShape, is_pipelined: bool) -> Self {
+            pub(in crate::interface) fn new(bus: BusShape, is_pipelined: bool) -> Self {
                 Self {
                     cyc: Bit::default(),
                     stb: Bit::default(),

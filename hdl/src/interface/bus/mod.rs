@@ -20,6 +20,7 @@ mod whole_words;
 mod wishbone_manager;
 mod wishbone_subordinate;
 
+pub(super) use bundles::{AxiIn, AxiOut, Bursts, Command, Failures, Response, WriteBeat};
 pub use bundles::{BusPort, BusSignal};
 pub(crate) use downsizer::Downsizer;
 pub(crate) use manager::ManagerInterface;

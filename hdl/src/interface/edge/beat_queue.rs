@@ -10,21 +10,21 @@ use flitsmith_formats::{BeatShape, Memory, MemoryChoice};
 ///
 /// A beat is on offer a cycle after it may be read. The cost grows with the depth times the width.
 #[derive(LogicBlock, Documented)]
-pub(super) struct BeatQueue {
+pub(in crate::interface) struct BeatQueue {
     about: About,
-    pub(super) clock: Wire<In, Clock>,
+    pub(in crate::interface) clock: Wire<In, Clock>,
     /// The beat that is offered. It is taken at an edge at which `from_ready` is high.
-    pub(super) from: Wire<In, Beat>,
+    pub(in crate::interface) from: Wire<In, Beat>,
     /// The stage takes a beat at this edge. It does not depend on `from`.
-    pub(super) from_ready: Bit<Out>,
+    pub(in crate::interface) from_ready: Bit<Out>,
     /// Where the next beat goes.
-    pub(super) written: Wire<In>,
+    pub(in crate::interface) written: Wire<In>,
     /// The end of the beats that may leave.
-    pub(super) readable: Wire<In>,
+    pub(in crate::interface) readable: Wire<In>,
     /// The beat that the stage offers. It stays until it is taken.
-    pub(super) to: Wire<Out, Beat>,
+    pub(in crate::interface) to: Wire<Out, Beat>,
     /// The next stage takes that beat at this edge.
-    pub(super) to_ready: Bit<In>,
+    pub(in crate::interface) to_ready: Bit<In>,
     ram: Store,
     fetched: Reg,
     showing: Reg<bool>,
@@ -43,7 +43,7 @@ pub(super) struct BeatQueue {
 }
 
 impl BeatQueue {
-    pub(super) fn new(shape: BeatShape, depth: usize, memory: MemoryChoice) -> Self {
+    pub(in crate::interface) fn new(shape: BeatShape, depth: usize, memory: MemoryChoice) -> Self {
         let (beat, memory) = (Beat::shape(shape), memory.for_words(depth));
         let (width, payload) = (beat.bits() - 1, beat.place(|it| &mut it.user));
         Self {

@@ -14,6 +14,7 @@ mod renumberer;
 mod user_lanes;
 mod widener;
 
+pub(super) use beat_queue::BeatQueue;
 pub(crate) use crossing::Crossing;
 pub(crate) use drain::Drain;
 pub(crate) use frame_store::FrameStore;

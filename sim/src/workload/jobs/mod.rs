@@ -13,20 +13,21 @@ mod trees;
 
 pub(crate) use plan::Plan;
 
+use super::rdma::{Carrier, News};
 use super::{Ports, State, Workload};
 use crate::check::JobsOutcome;
-use crate::check::envelope::Purpose;
+use crate::check::envelope::{Envelope, Purpose};
 use crate::check::scoreboard::Arrived;
 use crate::run::{Experiment, Injection, NEVER};
 use flitsmith_base::Error;
 use ledger::{Delivery, Ledger};
 use rank::{Event, Rank, Surroundings, weight};
 use rustc_hash::FxHashMap;
-use sender::{RankId, Sender};
+use sender::{Posted, RankId, Sender};
 use sources::Sources;
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// What the forks of [`Jobs`] share.
 pub(crate) struct Shared<'a> {
@@ -78,6 +79,7 @@ pub(crate) struct Jobs<'s, 'a> {
     sources: Sources<'a>,
     around: Surroundings<'a>,
     arrived: Vec<Arrived>,
+    carrier: Carrier<'a, Posted>,
 }
 
 impl<'s, 'a> Jobs<'s, 'a> {
@@ -86,7 +88,10 @@ impl<'s, 'a> Jobs<'s, 'a> {
         let (ranks, arrived, events, timers, contributions, gathered, entries) = Default::default();
         let around =
             Surroundings { now: 0, sender, events, timers, contributions, gathered, entries };
-        Self { shared, ranks, sources: Sources::new(shared.plan), around, arrived }
+        let over_rdma =
+            shared.plan.jobs.iter().filter(|it| it.is_rdma).flat_map(|it| it.endpoints.clone());
+        let carrier = Carrier::new(shared.experiment, over_rdma);
+        Self { carrier, shared, ranks, sources: Sources::new(shared.plan), around, arrived }
     }
 
     /// Carries out the events of this cycle, and all that follow from them.
@@ -118,20 +123,57 @@ impl<'s, 'a> Jobs<'s, 'a> {
                 latency,
             });
             let Some(envelope) = envelope else { continue };
-            if let Purpose::Receive { .. } = envelope.purpose {
-                self.around.entries.work += f64::from(sent.flits);
-            }
-            if !envelope.add_frame(sent.flits) {
-                continue;
-            }
-            match self.ranks.get_mut(&(job, envelope.ranks[1])) {
-                Some(rank) => rank.deliver(&envelope, &mut self.around),
-                None => ports.statistics().backlog.arrive(envelope.start, cycle),
-            }
-            self.around.entries.messages.push((now, envelope));
-            self.settle();
+            self.add_frame(envelope, sent.flits, cycle, ports);
         }
         self.arrived = arrived;
+    }
+
+    /// Counts flits of a message that came in `cycle`, and delivers it if it is whole.
+    fn add_frame(&mut self, envelope: Arc<Envelope>, flits: u32, cycle: u64, ports: &mut Ports) {
+        if let Purpose::Receive { .. } = envelope.purpose {
+            self.around.entries.work += f64::from(flits);
+        }
+        if !envelope.add_frame(flits) {
+            return;
+        }
+        match self.ranks.get_mut(&(envelope.job, envelope.ranks[1])) {
+            Some(rank) => rank.deliver(&envelope, &mut self.around),
+            None => ports.statistics().backlog.arrive(envelope.start, cycle),
+        }
+        self.around.entries.messages.push((ports.now(), envelope));
+        self.settle();
+    }
+
+    /// Takes a cycle of the RDMA interfaces.
+    fn step_carrier(&mut self, ports: &mut Ports) -> Result<(), Error> {
+        let (Shared { experiment, plan, .. }, now) = (self.shared, ports.now());
+        for posted in std::mem::take(&mut self.around.sender.posted) {
+            let Envelope { job, ranks, bytes, .. } = *posted.0;
+            self.carrier.send(
+                ranks.map(|rank| self.endpoint((job, rank)) as u32),
+                bytes,
+                posted,
+            )?;
+        }
+        for news in self.carrier.step(ports)? {
+            match news {
+                News::Sent((it, operation)) => {
+                    self.around
+                        .events
+                        .extend(operation.map(|own| ((it.job, it.ranks[0]), own, Event::Sent)));
+                }
+                News::Arrived((it, _)) => {
+                    let (source, flits) = ((it.job, it.ranks[0]), plan.flits(it.bytes) as u32);
+                    let counts = plan.jobs[usize::from(it.job)].job.is_finite()
+                        || (experiment.measured.start..self.shared.stop()).contains(&now);
+                    let latency =
+                        Some(now - it.start).filter(|_| it.start >= experiment.measured.start);
+                    self.around.entries.frames.push(Delivery { source, flits, counts, latency });
+                    self.add_frame(it, flits, now, ports);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn endpoint(&self, (job, rank): RankId) -> usize {
@@ -174,6 +216,7 @@ impl Workload for Jobs<'_, '_> {
 
         self.take_frames(ports);
         self.take_answers(ports)?;
+        self.step_carrier(ports)?;
         let Surroundings { sender, events, timers, .. } = &mut self.around;
         sender.sent(ports, |rank, operation| events.push_back((rank, operation, Event::Sent)));
         while let Some(&Reverse((_, rank, event, operation))) =
@@ -215,6 +258,10 @@ impl Workload for Jobs<'_, '_> {
         Ok(())
     }
 
+    fn reset(&mut self, endpoints: std::ops::Range<usize>) {
+        self.carrier.reset(endpoints);
+    }
+
     fn finish(&mut self, ports: &mut Ports) {
         let (Shared { experiment, plan, .. }, mut ledger) = (self.shared, self.shared.ledger());
         ledger.oldest_unsent = ledger.oldest_unsent.min(self.sources.oldest_packet());
@@ -240,7 +287,7 @@ impl Workload for Jobs<'_, '_> {
         let (around, stop) = (&self.around, self.shared.stop());
         let timer = around.timers.peek().map_or(NEVER, |timer| timer.0.0);
         let next = if now < stop { timer.min(self.sources.next()).min(stop) } else { timer };
-        if around.sender.is_busy() || !around.contributions.is_empty() {
+        if around.sender.is_busy() || self.carrier.is_busy() || !around.contributions.is_empty() {
             State::Busy
         } else if next < NEVER {
             State::IdleUntil(next)

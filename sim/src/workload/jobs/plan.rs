@@ -31,6 +31,8 @@ pub(super) struct Placed<'a> {
     pub frame_flits: u32,
     /// The share of its packets or messages that are promised order.
     pub ordered: f64,
+    /// Its endpoints have RDMA interfaces, which carry its messages as sends.
+    pub is_rdma: bool,
 }
 
 pub(crate) struct Plan<'a> {
@@ -74,6 +76,7 @@ impl<'a> Plan<'a> {
             };
             Ok(Placed {
                 job,
+                is_rdma: is_rdma(fabric, job, &endpoints)?,
                 driver: driver.map_err(|error| job.locate(key, error))?,
                 endpoints,
                 load,
@@ -94,6 +97,7 @@ impl<'a> Plan<'a> {
     /// Whether some rank waits for another without a message, so that no shard can run ahead.
     pub fn is_coupled(&self) -> bool {
         self.jobs.iter().filter_map(Placed::program).any(|program| program.is_coupled)
+            || self.jobs.iter().any(|it| it.is_rdma)
     }
 
     /// The cycles in which enough flows begin to tell their slowdown, if some job has any.
@@ -117,6 +121,23 @@ impl Placed<'_> {
     pub fn program(&self) -> Option<&Program> {
         if let Driver::Program(program, _) = &self.driver { Some(program) } else { None }
     }
+}
+
+/// Whether a job runs over RDMA. One that could only in part is refused.
+fn is_rdma(fabric: &Fabric, job: &Job, endpoints: &[u32]) -> Result<bool, Error> {
+    let count = endpoints.iter().filter(|&&id| fabric.is_rdma(id as usize)).count();
+    let (problem, fix) = match job.work {
+        _ if count == 0 => return Ok(false),
+        Work::Traffic(_) => ("is plain traffic", "give it endpoints with streams, or a program"),
+        _ if count < endpoints.len() => {
+            ("has other endpoints too", "give it endpoints of one kind")
+        }
+        _ => return Ok(true),
+    };
+    Err(job.locate(
+        "endpoints",
+        Error::input(format!("{:?} is on RDMA endpoints, and {problem}", job.name), fix),
+    ))
 }
 
 /// Refuses a job that needs a class or a direction which its endpoints lack.

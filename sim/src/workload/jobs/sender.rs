@@ -22,6 +22,9 @@ struct Outgoing {
     operation: Option<u32>,
 }
 
+/// A message that RDMA carries, with the operation that waits until it is sent.
+pub(super) type Posted = (Arc<Envelope>, Option<u32>);
+
 enum Turn {
     Message(Outgoing),
     /// A source of synthetic traffic that has a packet.
@@ -42,6 +45,8 @@ struct Stream {
 }
 
 pub(super) struct Sender<'a> {
+    /// The messages of jobs over RDMA, for their carrier to take.
+    pub posted: Vec<Posted>,
     plan: &'a Plan<'a>,
     seed: u64,
     streams: Vec<Stream>,
@@ -54,12 +59,12 @@ pub(super) struct Sender<'a> {
 
 impl<'a> Sender<'a> {
     pub fn new(plan: &'a Plan, seed: u64) -> Self {
-        let (streams, places, busy, behind) = Default::default();
-        Self { plan, seed, streams, places, busy, behind }
+        let (posted, streams, places, busy, behind) = Default::default();
+        Self { posted, plan, seed, streams, places, busy, behind }
     }
 
     pub fn is_busy(&self) -> bool {
-        !self.busy.is_empty()
+        !(self.busy.is_empty() && self.posted.is_empty())
     }
 
     /// The number of the stream that a rank sends by.
@@ -98,6 +103,9 @@ impl<'a> Sender<'a> {
         *key = key.wrapping_add(1);
         let envelope =
             Envelope { job, ranks: [from, to], bytes, start, purpose, missing: left.into() };
+        if self.plan.jobs[usize::from(job)].is_rdma {
+            return self.posted.push((Arc::new(envelope), operation));
+        }
         let is_ordered = is_drawn(*key, self.plan.jobs[usize::from(job)].ordered);
         let message = Outgoing { envelope: Arc::new(envelope), left, is_ordered, operation };
         match self.behind.entry((job, [from, to])) {
