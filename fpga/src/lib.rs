@@ -18,7 +18,7 @@ mod user_design;
 
 pub use bitstream::{build, flash};
 pub use cabling::part_folder;
-pub use cost::router_cost;
+pub use cost::{rdma_cost, router_cost};
 pub use flow::tools::{TOOLS, Tool};
 pub use host::{Boards, Trial};
 pub use placement::{Placement, check_boards};

@@ -32,7 +32,10 @@ pub struct SynthArgs {
     /// With --router-id: include the router's adapters, link layers and registers
     #[arg(long, requires = "router_id")]
     pub whole_node: bool,
-    /// Placements to try: until one meets timing, or with --router-id for their median
+    /// Give the area and clock rate of this endpoint's RDMA interface alone, and no bitstream
+    #[arg(long, value_name = "N", conflicts_with_all = ["router_id", "top", "check_netlist"])]
+    pub rdma_id: Option<usize>,
+    /// Placements to try: until one meets timing, or with --router-id or --rdma-id for their median
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100))]
     pub seeds: Option<u32>,
     /// Stop after synthesis; with --router-id, add a total for all routers

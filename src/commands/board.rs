@@ -3,7 +3,8 @@ use crate::arguments::{BoardCommand, RigArgs, SynthArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::Error;
 use flitsmith_fpga::{
-    Answer, Boards, Options, Placement, Rig, Trial, UserDesign, Wiring, build, flash, router_cost,
+    Answer, Boards, Options, Placement, Rig, Trial, UserDesign, Wiring, build, flash, rdma_cost,
+    router_cost,
 };
 use serde_json::json;
 use std::time::Instant;
@@ -25,9 +26,12 @@ pub fn synth(arguments: &SynthArgs, console: &Console) -> Result<Outcome, Error>
     });
     let (folder, board) = (&arguments.output, arguments.board.as_deref());
     let options = Options { folder, force, seeds, synth_only, check_netlist, whole_node, design };
-    on_fabric(load(&arguments.spec, console)?, console, |fabric| match arguments.router_id {
-        Some(id) => router_cost(fabric, id, board, &options, console).map(outcome),
-        None => build(&Placement::new(fabric, board)?, &options, console).map(outcome),
+    on_fabric(load(&arguments.spec, console)?, console, |fabric| {
+        match (arguments.router_id, arguments.rdma_id) {
+            (Some(id), _) => router_cost(fabric, id, board, &options, console).map(outcome),
+            (_, Some(id)) => rdma_cost(fabric, id, board, &options, console).map(outcome),
+            _ => build(&Placement::new(fabric, board)?, &options, console).map(outcome),
+        }
     })
 }
 

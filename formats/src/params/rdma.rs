@@ -161,4 +161,9 @@ impl RdmaParams {
     pub fn has_block_tables(&self) -> bool {
         self.memory != MemoryChoice::Always(Memory::Lut)
     }
+
+    /// Whether it may use LUT RAM.
+    pub fn has_lut_ram(&self) -> bool {
+        self.memory != MemoryChoice::Always(Memory::Block)
+    }
 }

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 pub(crate) const SHRINK: &str = "lower `router.data_bits`, `router.vcs` or the number of routers, or spread them with `[[part]]`";
 
 /// A piece of an instance's path, the part that has it, and what shrinks that. The first match counts.
-const PARTS: [(&str, &str, &str); 16] = [
+const PARTS: [(&str, &str, &str); 17] = [
+    ("rdma_", "rdma", "the number of RDMA endpoints"),
     (".bus_stage", "buses", "`data_bits`, or the number of AXI4 endpoints"),
     (".edges.", "adapters", "`router.data_bits`"),
     ("self_test.", "self-test", "the number of endpoints"),

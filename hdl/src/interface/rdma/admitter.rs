@@ -13,16 +13,6 @@ symbols! {
     }
 }
 
-record! {
-    /// What a source keeps of each target.
-    Connection {
-        /// The target has answered a hello.
-        is_open: bool,
-        /// The sequence number of its next packet.
-        seq: Word,
-    }
-}
-
 /// Gives each packet a slot and a sequence number. The windows go before the work queue. It greets a
 /// target before the first packet, so that the numbers go on where those from before a reset ended.
 ///
@@ -62,7 +52,9 @@ pub(super) struct Admitter {
     pub(super) ticket: Wire<Out, Ticket>,
     /// What the last compare-swap expects.
     pub(super) compare: Wire<Out>,
-    records: PeerTable<Connection>,
+    /// By target: it has answered a hello; and the sequence number of its next packet.
+    opened: PeerTable<Word>,
+    numbers: PeerTable<Word>,
     phase: Reg,
     is_short: Reg<bool>,
     is_known: Reg<bool>,
@@ -80,14 +72,13 @@ pub(super) struct Admitter {
     op: Ops,
     status: Faults,
     peers: Const,
-    endpoints: Const,
+    peer_bits: Const,
     gap: Const,
     _peer_bits: usize,
 }
 
 impl Admitter {
     pub(super) fn new(sizes: &RdmaParams) -> Self {
-        let connection = Connection { is_open: false, seq: Word::zero(SEQ_BITS) };
         let peers = Word::concat(sizes.peers.iter().map(|&is_peer| is_peer.into()));
         Self {
             about: About::of::<Self>("rdma_admitter"),
@@ -106,7 +97,8 @@ impl Admitter {
             transfer: Wire::like(&Transfer::shape(sizes)),
             ticket: Wire::like(&Ticket::shape()),
             compare: Wire::new(64),
-            records: PeerTable::new(&connection, sizes),
+            opened: PeerTable::new(&Word::zero(1), 1, sizes),
+            numbers: PeerTable::new(&Word::zero(SEQ_BITS), SEQ_BITS, sizes),
             phase: Reg::new(2),
             is_short: Reg::default(),
             is_known: Reg::default(),
@@ -123,7 +115,7 @@ impl Admitter {
             op: Ops::new(4),
             status: Faults::new(4),
             peers: Const::new(bits(peers, 1 << sizes.sent.peer)),
-            endpoints: Const::new(sizes.peers.len()),
+            peer_bits: Const::new(sizes.sent.peer),
             gap: Const::new(2 * SLOTS),
             _peer_bits: sizes.sent.peer,
         }
@@ -133,7 +125,7 @@ impl Admitter {
 impl Logic for Admitter {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, records);
+        clock!(self, clock, opened, numbers);
         dff_setup!(self, clock, phase, is_short, is_known, is_unreachable, is_locked, comparand);
         self.packet.next = self.queued.val();
         if self.is_short.q.val() {
@@ -147,11 +139,14 @@ impl Logic for Admitter {
                 self.target.next = self.short.val().target;
             }
         }
-        self.is_known.d.next = self.target.val() < self.endpoints.val()
+        self.is_known.d.next = !(self.target.val() >> self.peer_bits.val()).any()
             && (self.peers.val() >> bits(self.target.val(), self._peer_bits)).get_bit(0);
-        self.records.clears.next = self.gives_up.val();
-        self.records.reads.next = !self.phase.q.val().get_bit(1);
-        self.records.read_peer.next = self.target.val().get_bits::<FIT>(0);
+        self.opened.clears.next = self.gives_up.val();
+        self.opened.reads.next = !self.phase.q.val().get_bit(1);
+        self.opened.read_peer.next = self.target.val().get_bits::<FIT>(0);
+        self.numbers.clears.next = self.gives_up.val();
+        self.numbers.reads.next = !self.phase.q.val().get_bit(1);
+        self.numbers.read_peer.next = self.target.val().get_bits::<FIT>(0);
 
         self.fault.next = self.packet.val().order.fault;
         if !self.packet.val().order.fault.any() && !self.is_known.q.val() {
@@ -159,14 +154,14 @@ impl Logic for Admitter {
         } else if !self.packet.val().order.fault.any() && self.is_unreachable.q.val() {
             self.fault.next = self.status.timeout.val();
         }
-        self.greets.next = !self.fault.val().any() && !self.records.found.val().is_open;
+        self.greets.next = !self.fault.val().any() && !self.opened.found.val().any();
         self.is_alone.next = self.greets.val()
             || self.packet.val().order.op.get_bit(3)
             || self.packet.val().order.first
             || self.packet.val().order.last
             || self.packet.val().to_register;
         self.fills.next = self.phase.q.val() == self.at.waiting.val()
-            && !self.records.is_clearing.val()
+            && !self.opened.is_clearing.val()
             && self.has_room.val()
             && (self.is_empty.val()
                 || !(self.is_alone.val() || self.is_locked.q.val() || self.packet.val().is_fenced));
@@ -178,7 +173,7 @@ impl Logic for Admitter {
         self.order.next = self.packet.val().order;
         self.order.next.fault = self.fault.val();
         self.transfer.next.target = self.packet.val().target.get_bits::<FIT>(0);
-        self.transfer.next.seq = self.records.found.val().seq;
+        self.transfer.next.seq = self.numbers.found.val();
         self.transfer.next.local = self.packet.val().local;
         self.transfer.next.len = self.packet.val().len;
         self.transfer.next.is_hello = self.greets.val();
@@ -192,18 +187,20 @@ impl Logic for Admitter {
             self.ticket.next.is_hello = true;
         }
 
-        self.records.writes.next = self.takes.val() && !self.fault.val().any();
-        self.records.written_peer.next = self.packet.val().target.get_bits::<FIT>(0);
-        self.records.written.next.is_open = true;
-        self.records.written.next.seq = self.records.found.val().seq + 1;
+        self.opened.writes.next = self.greeted.val().valid && !self.greeted.val().status.any();
+        self.opened.written_peer.next = self.packet.val().target.get_bits::<FIT>(0);
+        self.opened.written.next = 1.into();
+        self.numbers.writes.next = self.takes.val() && !self.fault.val().any();
+        self.numbers.written_peer.next = self.packet.val().target.get_bits::<FIT>(0);
+        self.numbers.written.next = self.numbers.found.val() + 1;
         if self.phase.q.val() == self.at.greeting.val() {
-            self.records.written.next.seq = self.latest.val() + self.gap.val();
+            self.numbers.written.next = self.latest.val() + self.gap.val();
             if self.greeted.val().valid {
-                self.records.writes.next = !self.greeted.val().status.any();
+                self.numbers.writes.next = !self.greeted.val().status.any();
                 self.is_unreachable.d.next = self.greeted.val().status.any();
                 self.phase.d.next = self.at.looking.val();
             }
-        } else if self.records.is_clearing.val() {
+        } else if self.opened.is_clearing.val() {
             if self.phase.q.val() == self.at.waiting.val() {
                 self.phase.d.next = self.at.looking.val();
             }

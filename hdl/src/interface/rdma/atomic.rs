@@ -18,7 +18,15 @@ pub(super) struct Atomic {
     pub(super) compare: Wire<In>,
     /// What the memory is to have.
     pub(super) result: Wire<Out>,
-    keeps: Reg<bool>,
+    /// Every result is one sum. Its first term has the operand, inverted by the old value; its second has
+    /// the old value, or the bits that both have. Each of these says whether that part counts.
+    has_operand: Reg<bool>,
+    inverts: Reg<bool>,
+    has_old: Reg<bool>,
+    has_common: Reg<bool>,
+    first: Wire<Local>,
+    second: Wire<Local>,
+    keeps: Bit<Local>,
     is_less: Bit<Local>,
     code: Ops,
     sign: Const,
@@ -34,7 +42,13 @@ impl Atomic {
             operand: Wire::new(64),
             compare: Wire::new(64),
             result: Wire::new(64),
-            keeps: Reg::default(),
+            has_operand: Reg::default(),
+            inverts: Reg::default(),
+            has_old: Reg::default(),
+            has_common: Reg::default(),
+            first: Wire::new(64),
+            second: Wire::new(64),
+            keeps: Bit::default(),
             is_less: Bit::default(),
             code: Ops::new(4),
             sign: Const::new(1usize << 63),
@@ -45,24 +59,32 @@ impl Atomic {
 impl Logic for Atomic {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, keeps);
+        clock!(self, clock, has_operand, inverts, has_old, has_common);
         self.is_less.next =
             (self.old.val() ^ self.sign.val()) < (self.operand.val() ^ self.sign.val());
-        self.keeps.d.next = (self.op.val() == self.code.min.val() && self.is_less.val())
+        self.keeps.next = (self.op.val() == self.code.min.val() && self.is_less.val())
             || (self.op.val() == self.code.max.val() && !self.is_less.val())
             || (self.op.val() == self.code.compare_swap.val()
                 && self.old.val() != self.compare.val());
-        self.result.next = self.operand.val();
-        if self.op.val() == self.code.add.val() {
-            self.result.next = self.old.val() + self.operand.val();
-        } else if self.op.val() == self.code.and.val() {
-            self.result.next = self.old.val() & self.operand.val();
-        } else if self.op.val() == self.code.or.val() {
-            self.result.next = self.old.val() | self.operand.val();
-        } else if self.op.val() == self.code.xor.val() {
-            self.result.next = self.old.val() ^ self.operand.val();
-        } else if self.keeps.q.val() {
-            self.result.next = self.old.val();
+        self.has_operand.d.next = !self.keeps.val() && self.op.val() != self.code.and.val();
+        self.inverts.d.next =
+            self.op.val() == self.code.or.val() || self.op.val() == self.code.xor.val();
+        self.has_old.d.next = self.keeps.val() || self.op.val() == self.code.add.val();
+        self.has_common.d.next =
+            self.op.val() == self.code.and.val() || self.op.val() == self.code.or.val();
+
+        self.first.next = 0.into();
+        if self.inverts.q.val() {
+            self.first.next = self.operand.val() ^ self.old.val();
+        } else if self.has_operand.q.val() {
+            self.first.next = self.operand.val();
         }
+        self.second.next = 0.into();
+        if self.has_old.q.val() {
+            self.second.next = self.old.val();
+        } else if self.has_common.q.val() {
+            self.second.next = self.operand.val() & self.old.val();
+        }
+        self.result.next = self.first.val() + self.second.val();
     }
 }

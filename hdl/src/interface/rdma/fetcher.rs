@@ -69,11 +69,11 @@ pub(super) struct Fetcher {
     order: Wire<Local, Order>,
     is_atomic: Bit<Local>,
     is_final: Bit<Local>,
+    own_end: Wire<Local>,
     at: Phases,
     op: Ops,
     status: Faults,
     entry_len: Const,
-    whole_space: Const,
 }
 
 impl Fetcher {
@@ -117,7 +117,7 @@ impl Fetcher {
             op: Ops::new(4),
             status: Faults::new(4),
             entry_len: Const::new(ENTRY_BYTES[0] - 1),
-            whole_space: Const::new(1usize << 32),
+            own_end: Wire::new(33),
         }
     }
 }
@@ -128,7 +128,8 @@ impl Logic for Fetcher {
         dff_setup!(self, clock, phase, fetched, started, address, next_word, entry, own, offset);
         dff_setup!(self, clock, left, rest, compare, span, fault, is_continued, is_first, is_last);
         dff_setup!(self, clock, begins_send);
-        self.is_full.next = self.started.q.val() - self.consumed.val() > self.work.val().mask;
+        self.is_full.next =
+            ((self.started.q.val() - self.consumed.val()) & !self.work.val().mask).any();
         self.is_idle.next = self.started.q.val() == self.completed.val();
         self.job.next.valid = self.phase.q.val() == self.at.reading.val();
         self.job.next.address = bits(self.address.q.val(), 32) << 5;
@@ -137,6 +138,7 @@ impl Logic for Fetcher {
 
         self.is_atomic.next = self.entry.q.val().op.get_bit(3);
         self.is_final.next = self.is_last.q.val() || self.fault.q.val().any();
+        self.own_end.next = bits(self.own.q.val(), 33) + self.left.q.val();
         self.operand[0].next = self.left.q.val();
         self.operand[1].next = self.rest.q.val();
         self.packet.next = bits_as(0, &self.packet);
@@ -196,14 +198,16 @@ impl Logic for Fetcher {
             self.is_continued.d.next =
                 !self.fault.q.val().any() && !self.is_atomic.val() && self.rest.q.val().any();
             self.is_first.d.next = true;
-            self.is_last.d.next = self.is_atomic.val() || self.left.q.val() <= 2048;
+            self.is_last.d.next = self.is_atomic.val()
+                || !(self.left.q.val() >> 11).any()
+                || self.left.q.val() == 2048;
             self.begins_send.d.next =
                 self.entry.q.val().op == self.op.send.val() && !self.offset.q.val().any();
             if self.fault.q.val().any()
                 || (!self.is_atomic.val()
                     && (!self.left.q.val().any()
-                        || bits(self.own.q.val(), 33) + self.left.q.val()
-                            > self.whole_space.val()))
+                        || (self.own_end.val().get_bit(32)
+                            && self.own_end.val().get_bits::<32>(0).any())))
             {
                 self.fault.d.next = self.status.invalid.val();
             } else if (bits(self.span.q.val(), 34) + self.offset.q.val()).get_bits::<2>(32).any() {
@@ -211,7 +215,7 @@ impl Logic for Fetcher {
             }
         } else if self.taken.val() {
             self.is_first.d.next = false;
-            self.is_last.d.next = self.left.q.val() <= 4096;
+            self.is_last.d.next = !(self.left.q.val() >> 12).any() || self.left.q.val() == 4096;
             self.own.d.next = self.own.q.val() + 2048;
             self.offset.d.next = self.offset.q.val() + 2048;
             self.left.d.next = self.left.q.val() - 2048;

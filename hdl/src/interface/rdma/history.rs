@@ -98,7 +98,7 @@ impl Logic for History {
         if self.is_ahead.val() {
             self.updated.next.latest = self.seq.val();
             self.updated.next.outcomes = self.entry.val();
-            if self.age.q.val().get_bits::<21>(3).all() {
+            if self.kept.q.val().is_known && self.age.q.val().get_bits::<21>(3).all() {
                 self.updated.next.outcomes =
                     ((self.kept.q.val().outcomes << 4) << self.lead.val()) | self.entry.val();
             }

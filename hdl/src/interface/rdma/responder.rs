@@ -33,10 +33,10 @@ symbols! {
 record! {
     /// What a target keeps of each source.
     Source {
-        /// Its packets so far.
-        served: Served,
         /// It is in the middle of a send.
         is_sending: bool,
+        /// Its packets so far.
+        served: Served,
         /// The receive that has that.
         receive: Word,
         /// What its last atomic found.
@@ -106,6 +106,8 @@ pub(super) struct Responder {
     is_sending: Reg<bool>,
     receive: Reg,
     entry: Reg,
+    /// `base` and `size` are those of the receive of this source's last send.
+    has_receive: Reg<bool>,
     operand: Reg,
     compare: Reg,
     old: Reg,
@@ -149,7 +151,11 @@ impl Responder {
             has_room: Bit::default(),
             posting: Wire::like(&Posting::shape(sizes)),
             inbox: Inbox::new(sizes),
-            records: PeerTable::new(&source, sizes),
+            records: PeerTable::new(
+                &source,
+                source.place(|it| &mut it.served.outcomes).start,
+                sizes,
+            ),
             history: History::new(),
             regions: Regions::new(),
             atomic: Atomic::new(),
@@ -169,6 +175,7 @@ impl Responder {
             is_sending: Reg::default(),
             receive: Reg::new(HALF_BITS),
             entry: Reg::new(28),
+            has_receive: Reg::default(),
             operand: Reg::new(64),
             compare: Reg::new(64),
             old: Reg::new(64),
@@ -196,7 +203,7 @@ impl Logic for Responder {
         clock!(self, clock, inbox, records, history, regions, atomic);
         dff_setup!(self, clock, phase, request, peer, offset, limit, overruns, base, size, address);
         dff_setup!(self, clock, status, is_known, claimed, count, is_sending, receive, entry);
-        dff_setup!(self, clock, operand, compare, old);
+        dff_setup!(self, clock, has_receive, operand, compare, old);
         self.is_atomic.next = self.request.q.val().op.get_bit(3);
         self.is_wide.next = self.request.q.val().len.get_bit(2);
         self.is_send.next = self.request.q.val().op == self.op.send.val();
@@ -308,15 +315,21 @@ impl Logic for Responder {
         if self.inbox.begins.val() {
             self.request.d.next = bits_as(self.inbox.word.val().data, &self.request.d);
             self.peer.d.next = self.inbox.peer.val();
+            self.has_receive.d.next =
+                self.has_receive.q.val() && self.peer.q.val() == self.inbox.peer.val();
             self.phase.d.next = self.at.extent.val();
         }
         if self.phase.q.val() == self.at.extent.val() {
             self.inbox.taken.next = true;
             self.offset.d.next = self.extent.val().offset;
             self.limit.d.next = bits(self.extent.val().offset, 33) + self.extent.val().span;
-            self.overruns.d.next = self.extent.val().span <= self.request.q.val().len;
-            self.base.d.next = self.regions.base.val();
-            self.size.d.next = self.regions.size.val();
+            self.overruns.d.next = !(self.extent.val().span >> 11).any()
+                && self.extent.val().span.get_bits::<11>(0) <= self.request.q.val().len;
+            if !self.is_send.val() {
+                self.base.d.next = self.regions.base.val();
+                self.size.d.next = self.regions.size.val();
+                self.has_receive.d.next = false;
+            }
             self.status.d.next = self.regions.refusal.val();
             self.old.d.next = self.records.found.val().old;
             self.is_sending.d.next = self.records.found.val().is_sending;
@@ -337,7 +350,9 @@ impl Logic for Responder {
                 + (self.receive.q.val() & self.receives.val().mask);
             self.status.d.next = self.refusal.no_receive.val();
             self.phase.d.next = self.at.checking.val();
-            if self.is_sending.q.val()
+            if self.is_sending.q.val() && self.has_receive.q.val() {
+                self.status.d.next = 0.into();
+            } else if self.is_sending.q.val()
                 || (self.request.q.val().first && self.claimed.q.val() != self.receives.val().count)
             {
                 self.phase.d.next = self.at.finding.val();
@@ -409,6 +424,7 @@ impl Logic for Responder {
             if self.is_send.val() {
                 self.base.d.next = self.found.val().data.get_bits::<32>(0);
                 self.size.d.next = self.found.val().data.get_bits::<32>(32);
+                self.has_receive.d.next = !self.found.val().error;
                 self.phase.d.next = self.at.checking.val();
             } else if self.is_atomic.val() {
                 self.old.d.next = self.found.val().data;

@@ -2,7 +2,8 @@ use crate::rtl::prelude::*;
 use flitsmith_formats::Memory;
 use flitsmith_formats::rdma::RdmaParams;
 
-/// A record for each endpoint. After a reset, and when asked, it sets them all to zero, one a cycle.
+/// A record for each endpoint. After a reset, and when asked, it sets the first fields of all to zero, a record
+/// a cycle.
 ///
 /// A record comes a cycle after it is asked for, and stays until the next is. The cost is mostly its RAM.
 #[derive(LogicBlock, Documented)]
@@ -28,11 +29,15 @@ pub(super) struct PeerTable<T: Value> {
     ram: Ram,
     /// The records that are clear; its top bit is set once all are.
     cleared: Reg,
+    record: Wire<Local>,
     top: Const,
+    /// The bits of a record that need no clearing.
+    uncleared: Const,
 }
 
 impl<T: Value> PeerTable<T> {
-    pub(super) fn new(shape: &T, sizes: &RdmaParams) -> Self {
+    /// It clears the lowest `cleared_bits` of each record. Records of one bit stay out of block RAM, which is slow.
+    pub(super) fn new(shape: &T, cleared_bits: usize, sizes: &RdmaParams) -> Self {
         let (peer_bits, width) = (sizes.sent.peer, shape.bits());
         Self {
             about: About::of::<Self>(format!("rdma_peer_table_{width}")),
@@ -45,12 +50,17 @@ impl<T: Value> PeerTable<T> {
             writes: Bit::default(),
             written_peer: Wire::new(peer_bits),
             written: Wire::like(shape),
-            ram: match sizes.has_block_tables() {
+            ram: match sizes.has_block_tables() && (width > 1 || !sizes.has_lut_ram()) {
                 true => Ram::new(Memory::Block, 1 << peer_bits, width),
                 false => Ram::registered(1 << peer_bits, width),
             },
             cleared: Reg::new(peer_bits + 1),
+            record: Wire::new(width),
             top: Const::new(peer_bits),
+            uncleared: Const::new(Word::concat([
+                Word::zero(cleared_bits),
+                !Word::zero(width - cleared_bits),
+            ])),
         }
     }
 }
@@ -66,10 +76,11 @@ impl<T: Value> Logic for PeerTable<T> {
         self.found.next = bits_as(self.ram.read_data.val(), &self.found);
         self.ram.write.next = self.writes.val() || self.is_clearing.val();
         self.ram.write_address.next = self.written_peer.val();
-        self.ram.write_data.next = self.written.val().into();
+        self.record.next = self.written.val().into();
+        self.ram.write_data.next = self.record.val();
         if self.is_clearing.val() {
             self.ram.write_address.next = self.cleared.q.val().get_bits::<FIT>(0);
-            self.ram.write_data.next = 0.into();
+            self.ram.write_data.next = self.record.val() & self.uncleared.val();
             self.cleared.d.next = self.cleared.q.val() + 1;
         }
         if self.clears.val() {

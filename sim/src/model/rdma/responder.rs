@@ -90,6 +90,8 @@ pub(super) struct Responder {
     claimed: u16,
     sources: Vec<Source>,
     clearing: usize,
+    /// The bounds of the receive that was read last, while nothing but its source's sends has come since.
+    remembered: Option<[u32; 2]>,
     phase: Phase,
     it: Request,
 }
@@ -103,6 +105,7 @@ impl Responder {
             claimed: 0,
             sources: vec![Source::default(); count],
             clearing: count,
+            remembered: None,
             phase,
             it,
         }
@@ -183,6 +186,7 @@ impl Responder {
         let (peer, op, first, last, bytes) =
             (word.peer, op as usize, first == 1, last == 1, len + 1);
         let old = self.sources[peer as usize].old;
+        self.remembered.take_if(|_| peer != self.it.peer || op != op::SEND);
         self.it = Request {
             peer,
             slot,
@@ -227,7 +231,12 @@ impl Responder {
         it.status = status::NO_RECEIVE;
         let is_posted = it.first && self.claimed != settings.count(register::RECEIVE_TAIL);
         let is_open = self.sources[it.peer as usize].receive.is_some();
-        if is_posted || is_open { Phase::Finding } else { Phase::Checking }
+        match self.remembered.filter(|_| is_open) {
+            Some(bounds) => (it.bounds, it.status) = (bounds, status::OK),
+            None if is_posted || is_open => return Phase::Finding,
+            None => {}
+        }
+        Phase::Checking
     }
 
     fn check(&mut self) -> Phase {
@@ -263,6 +272,7 @@ impl Responder {
         let next = match self.phase {
             Phase::Finding => {
                 it.bounds = halves(word.data);
+                self.remembered = (!word.error).then_some(it.bounds);
                 Phase::Checking
             }
             Phase::Loading => {
