@@ -9,6 +9,7 @@ mod congestion;
 mod jobs;
 mod limits;
 mod mutants;
+mod rdma;
 mod retry;
 mod saturation;
 mod speed;
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("saturation", saturation::print),
     ("stability", stability::print),
     ("congestion", congestion::print),
+    ("rdma", rdma::print),
     ("booksim", booksim::print),
     ("limits", limits::print),
     ("speed", speed::print),

@@ -15,8 +15,8 @@ module bench;
     reg east_clk = 0;
     always #10.1 east_clk = !east_clk;
     wire [5:0] eastward, westward;
-    west #(BIT_CYCLES) west (.clk, .rst, .uart_tx, .r0_p4_tx(eastward), .r0_p4_rx(westward));
-    east east (.clk(east_clk), .rst, .r1_p3_tx(westward), .r1_p3_rx(eastward));
+    west #(BIT_CYCLES) west (clk, rst, uart_tx, eastward, westward);
+    east east (east_clk, rst, westward, eastward);
 `else
     soc #(BIT_CYCLES) soc (.*);
 `endif

@@ -22,6 +22,7 @@ mod layout;
 mod lockstep;
 mod multicast;
 mod proofs;
+mod rdma;
 mod regress;
 mod report;
 mod resets;

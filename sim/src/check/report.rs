@@ -87,7 +87,10 @@ impl Report {
         let (cycles, (status, settled)) = (measured_cycles as f64, outcome.status());
         let endpoint_cycles = cycles * experiment.endpoint_count as f64;
         let total = |count: fn(&Counts) -> u64| links.iter().map(count).sum::<u64>();
-        let each = |count| total(count) as f64 / packets.injected.max(1) as f64;
+        let each = |count| match packets.injected {
+            0 => 0.0,
+            injected => total(count) as f64 / injected as f64,
+        };
         let senders = || {
             let sources = statistics.accepted.iter().enumerate();
             let demand = outcome.demand.as_ref();

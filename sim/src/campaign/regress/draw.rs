@@ -124,6 +124,7 @@ const KEYS: &[Choice] = &[
               { protocol = 'wishbone', role = 'subordinate', data_bits = 16, base = 0, size = 0x8000, timeout = 128 }]",
             "[{ protocol = 'wishbone', role = 'manager', data_bits = 8, pipelined = true, timeout = 512 }, \
               { protocol = 'axi4-lite', role = 'subordinate', data_bits = 64, base = 0x80, size = 0x80, timeout = 128 }]",
+            "[{ protocol = 'rdma' }, { protocol = 'rdma', clock = 'b', timeout = 2048 }]",
         ],
     ),
 ];

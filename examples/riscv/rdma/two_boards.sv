@@ -1,0 +1,17 @@
+// The same system on two boards, each with one node and one router.
+`include "endpoints.svh"
+
+module west #(parameter BIT_CYCLES = 434) (
+    input clk, rst,
+    output uart_tx,
+    output [5:0] r0_p1_tx,
+    input [5:0] r0_p1_rx
+);
+    `NODE(0, uart_tx)
+    cores_west fabric (.*);
+endmodule
+
+module east #(parameter BIT_CYCLES = 434) (input clk, rst, output [5:0] r1_p1_tx, input [5:0] r1_p1_rx);
+    `NODE(1, )
+    cores_east fabric (.*);
+endmodule
