@@ -50,7 +50,7 @@ fn a_least_share_holds_against_priority_and_a_most_share_on_an_idle_link() {
         ("{},{least_share=0.3}", "1,0", [1.0, 0.0]),
         ("{most_share=0.4},{}", "1,0", [0.4, 0.0]),
         ("{most_share=0.4},{}", "1,1", [0.4, 0.53]),
-        ("{priority=1,least_share=0.7},{priority=0,most_share=0.5}", "1,1", [0.7, 0.3]),
+        ("{priority=1,least_share=0.7},{priority=0}", "1,1", [0.7, 0.3]),
     ] {
         let got = shares(classes, loads);
         assert!((0..2).all(|it| (got[it] - expected[it]).abs() < 0.03), "{classes}: {got:?}");

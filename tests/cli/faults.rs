@@ -85,7 +85,8 @@ fn a_link_that_is_cut_in_any_cycle_of_its_handshake_comes_up_later() {
 fn single_upsets_are_corrected_and_double_ones_flagged() {
     let singles = on_both_engines("examples/reliable.toml --load 0.5 --upsets 0.2");
     assert!(number(&singles, "/recovery/corrected") > 500.0 && singles["packets"]["lost"] == 0);
-    let doubles = on_both_engines("examples/reliable.toml --load 0.5 --double-upsets 0.02");
+    let doubles =
+        on_both_engines("examples/reliable.toml --load 0.5 --double-upsets 0.02 --cycles 5000");
     assert!(number(&doubles, "/packets/flagged") > 10.0);
     assert!(number(&doubles, "/recovery/uncorrected") >= number(&doubles, "/packets/lost"));
 }

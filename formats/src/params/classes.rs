@@ -1,6 +1,6 @@
 //! How message classes share a link.
 
-use super::RouterParams;
+use super::router::{RouterParams, TrafficClass};
 
 /// The cycles for which a message class goes first, for each unit of its weight.
 const WEIGHT_CYCLES: usize = 32;
@@ -10,26 +10,6 @@ const PERCENT_CYCLES: usize = 4;
 /// An output stops a class once that is this far ahead of its most share, in hundredths of a flit; a
 /// power of two.
 pub const MOST_LEAD: usize = 1_024;
-
-/// The keys of one `[[class]]`.
-#[derive(Clone, Copy, Debug)]
-pub struct TrafficClass {
-    /// A lower one goes first.
-    pub priority: usize,
-    /// The share of a link that it gets whatever its priority.
-    pub least_percent: usize,
-    /// The share that it gets at most, even of an idle link.
-    pub most_percent: usize,
-    /// What its detours must save beyond the router's bias.
-    pub bias: usize,
-}
-
-impl TrafficClass {
-    /// One that has only a priority.
-    pub fn of_priority(priority: usize) -> Self {
-        Self { priority, least_percent: 0, most_percent: 100, bias: 0 }
-    }
-}
 
 impl RouterParams {
     /// The settings of a message class.

@@ -24,7 +24,7 @@ pub use link::*;
 pub use multicast::*;
 pub use pipeline::Pipeline;
 pub use registers::ManagementParams;
-pub use router::{Memory, MemoryChoice, Queueing, RouterParams};
+pub use router::{Memory, MemoryChoice, Queueing, RouterParams, TrafficClass};
 pub use routing::*;
 pub use trees::CollectiveParams;
 

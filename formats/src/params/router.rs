@@ -1,6 +1,5 @@
 //! The settings that go straight from a spec to the hardware and the model.
 
-use super::classes::TrafficClass;
 use super::pipeline::Pipeline;
 
 /// Up to this many words, [`MemoryChoice::Auto`] takes LUT RAM.
@@ -75,4 +74,24 @@ pub struct RouterParams {
     pub ecc: bool,
     /// Flits carry a check that the destination compares.
     pub end_to_end: bool,
+}
+
+/// The keys of one `[[class]]`.
+#[derive(Clone, Copy, Debug)]
+pub struct TrafficClass {
+    /// A lower one goes first.
+    pub priority: usize,
+    /// The share of a link that it gets whatever its priority.
+    pub least_percent: usize,
+    /// The share that it gets at most, even of an idle link.
+    pub most_percent: usize,
+    /// What its detours must save beyond the router's bias.
+    pub bias: usize,
+}
+
+impl TrafficClass {
+    /// One that has only a priority.
+    pub fn of_priority(priority: usize) -> Self {
+        Self { priority, least_percent: 0, most_percent: 100, bias: 0 }
+    }
 }

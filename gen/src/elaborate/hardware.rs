@@ -2,8 +2,8 @@
 
 use crate::elaborate::access::Access;
 use crate::elaborate::buses::Buses;
+use crate::elaborate::latency::least_latencies;
 use crate::elaborate::routing_params::routing_params;
-use crate::elaborate::timing::least_latencies;
 use flitsmith_base::Error;
 use flitsmith_formats::{
     CollectiveParams, CongestionParams, Entry, FabricParams, LinkParams, ManagementParams, Memory,

@@ -7,6 +7,7 @@ mod endpoints;
 pub(crate) mod groups;
 mod hardware;
 pub mod label;
+mod latency;
 mod parts;
 mod rdma;
 mod routes;

@@ -20,7 +20,7 @@ pub use bus_ports::absent_value;
 pub use edges::{Chain, Edges, Placed, StagePin, Tie};
 pub use joints::{Joint, Joints};
 pub use manifest::StoredFolder;
-pub use rdma::RdmaBus;
+pub use role::RdmaBus;
 pub use role::{Domain, MemberId, Role, StreamId};
 pub use shell::Shell;
 pub use top::{Net, Top, literal};
@@ -65,7 +65,7 @@ impl Folder {
         extra: Vec<(String, String)>,
     ) -> Result<Self, Error> {
         let (fabric, name) = (share.fabric, share.name());
-        fabric.check_deadlock_free()?;
+        fabric.check_buildable()?;
         let mut emitter = Emitter::new(&name);
         let (mut top, edges) = (share.top(&mut emitter)?, Edges::new(share, &mut emitter)?);
         let mut tops = Vec::from_iter(edges.iter().map(|edges| edges.top.module()));

@@ -4,7 +4,7 @@ use super::bus_ports::{absent_value, axi_ports};
 use super::buses::wire_name;
 use super::edges::signal;
 use super::joints::{Joint, Joints};
-use super::role::{Role, StreamId};
+use super::role::{RdmaBus, Role, StreamId};
 use super::top::Top;
 use super::wiring::{Share, known};
 use crate::elaborate::Fabric;
@@ -14,15 +14,6 @@ use flitsmith_formats::BusShape;
 use flitsmith_formats::rdma::{self, MEMORY_BUS, REGISTER_BUS, RdmaParams};
 use flitsmith_hdl::{Emitter, Module, ModulePort, RdmaPort, StreamSignal};
 use flitsmith_spec::Protocol;
-
-/// One of the two buses of an interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RdmaBus {
-    /// To its registers.
-    Control,
-    /// To its memory.
-    Memory,
-}
 
 impl RdmaBus {
     /// What the names of its ports start with, at the endpoint called `name`.

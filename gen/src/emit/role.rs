@@ -1,6 +1,5 @@
 //! What a port of a top level is for. The modules above it are wired by this, and not by its name.
 
-use super::rdma::RdmaBus;
 use flitsmith_hdl::{BusSignal, CablePort, ClockField, CollectiveSignal, StreamSignal};
 use flitsmith_net::{Port, RouterId};
 use flitsmith_spec::stream_name;
@@ -144,4 +143,13 @@ impl Role {
             Self::Bus(..) | Self::Rdma(..) | Self::Management(_) | Self::Pins | Self::Other => None,
         }
     }
+}
+
+/// One of the two buses of an RDMA interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RdmaBus {
+    /// To its registers.
+    Control,
+    /// To its memory.
+    Memory,
 }

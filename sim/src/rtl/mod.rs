@@ -81,7 +81,7 @@ impl<'a> Rtl<'a> {
         files: Option<Vec<(String, String)>>,
         assembly: Assembly,
     ) -> Result<Self, Error> {
-        fabric.check_deadlock_free()?;
+        fabric.check_buildable()?;
         let toolchain = Toolchain::find()?;
         let folder = Folder::new(fabric, None)?;
         let generated = folder.files().filter(|(path, _)| path.starts_with("rtl/"));

@@ -1,0 +1,31 @@
+//! The latencies of the idle fabric.
+
+use flitsmith_formats::{FabricParams, LinkParams};
+use flitsmith_net::{Network, Port, RouterId};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub(super) fn link_cycles(params: &FabricParams, link: &LinkParams) -> usize {
+    link.latency + link.serial_latency(params) + link.added_round_trip() / 2
+}
+
+/// By router: the cycles from `from` by the quickest path. `link_at` gives the sizes of the link at a port.
+pub(super) fn least_latencies(
+    network: &Network,
+    params: &FabricParams,
+    link_at: impl Fn(RouterId, Port) -> LinkParams,
+    from: RouterId,
+) -> Vec<u32> {
+    let mut least = vec![u32::MAX; network.router_count()];
+    let mut open = BinaryHeap::from([Reverse((params.local_cycles(), from))]);
+    while let Some(Reverse((cycles, router))) = open.pop() {
+        if least[router.index()] == u32::MAX {
+            least[router.index()] = cycles as u32;
+            open.extend(network.links(router).map(|(_, link)| {
+                let hop = link_cycles(params, &link_at(link.peer, link.peer_port));
+                Reverse((cycles + params.router.pipeline.transit_cycles() + hop, link.peer))
+            }));
+        }
+    }
+    least
+}
