@@ -57,7 +57,11 @@ header! { |fabric|
     leg: u8, Routers, fabric.routing.leg_bits();
     /// In a frame's first flit: where its detour leads.
     via: u32, Routers, if fabric.carries_via() { fabric.via_bits() } else { 0 };
-    /// It is a notice of congestion control, and no beat of a user's.
+    /// In a frame's first flit: its path layer.
+    layer: u8, Routers, fabric.routing.carried_layer_bits();
+    /// In a frame's first flit, with source routing: the hops that are left, the next one lowest.
+    route: u64, Routers, fabric.route_bits();
+/// It is a notice of congestion control, and no beat of a user's.
     notice: bool, Destination, fabric.congestion.is_some().into();
     /// The bits of a notice that the data has no room for.
     spill: u32, Destination, fabric.congestion.map_or(0, |it| it.notice_bits().saturating_sub(fabric.router.data_bits));
@@ -74,7 +78,7 @@ header! { |fabric|
 impl Header {
     /// The same with only the fields of congestion control.
     pub fn marks(&self) -> Self {
-        let [error, ordered, leg, via, dest, src] = [0; 6].map(Word::zero);
-        Self { error, ordered, leg, via, dest, src, ..self.clone() }
+        let [error, ordered, leg, via, layer, route, dest, src] = [0; 8].map(Word::zero);
+        Self { error, ordered, leg, via, layer, route, dest, src, ..self.clone() }
     }
 }

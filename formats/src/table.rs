@@ -8,7 +8,9 @@ use num_bigint::BigUint;
 crate::record! {
     /// An entry of a routing table.
     Entry {
-        /// The destination cannot be reached. Only writable tables have this.
+        /// The path layer that a source takes if it picks this entry's.
+        substitute: Word,
+/// The destination cannot be reached. Only writable tables have this.
         discards: Word,
         /// False where this digit of the address is the router's own.
         leaves: bool,
@@ -24,6 +26,8 @@ crate::record! {
         onward: Word,
         /// A via that is worth trying.
         guide: Word,
+        /// With source routing: the later hops, the next one lowest.
+        rest: Word,
     }
 }
 
@@ -31,8 +35,11 @@ impl Entry {
     /// The widths of its fields.
     pub fn shape(fabric: &FabricParams, node: &NodeParams) -> Self {
         let (routing, weighing) = (&fabric.routing, fabric.routing.weighing());
-        let has_guides = weighing.is_some_and(|weighing| weighing.has_guides);
+        let (has_guides, substitutes) =
+            (routing.has_guides(), routing.layers.filter(|it| it.has_substitutes));
         Self {
+            substitute: Word::zero(substitutes.map_or(0, |_| routing.layer_bits())),
+            rest: Word::zero(fabric.route_bits()),
             leaves: false,
             discards: Word::zero(fabric.has_writable_tables().into()),
             ports: Word::zero(routing.selection.map_or(node.port_bits(), |_| node.radix())),
@@ -68,18 +75,31 @@ pub struct Route {
     pub onward: Option<usize>,
     /// A via that is worth trying.
     pub guide: usize,
+    /// The path layer that a source takes in place of this one.
+    pub substitute: usize,
+    /// The later hops, as a flit carries them.
+    pub rest: u64,
 }
 
-/// The value of one routing table's port. `None` passes the flit on to the next table.
+/// The value of one routing table's port, for a digit of this `radix`. `route` takes a path layer and a value of
+/// the digit; its `None` passes the flit on to the next table.
 pub fn pack(
     fabric: &FabricParams,
     node: &NodeParams,
-    routes: impl Iterator<Item = Option<Route>>,
+    radix: usize,
+    route: impl Fn(usize, usize) -> Option<Route>,
 ) -> BigUint {
     let shape = Entry::shape(fabric, node);
     let mut table = BigUint::ZERO;
-    for (index, route) in routes.enumerate() {
-        let Some(Route { ports, class, hops, onward, guide }) = route else { continue };
+    for (layer, digit) in
+        (0..fabric.routing.layer_count()).flat_map(|it| (0..radix).map(move |digit| (it, digit)))
+    {
+        let Some(Route { ports, class, hops, onward, guide, substitute, rest }) =
+            route(layer, digit)
+        else {
+            continue;
+        };
+        let index = layer << index_bits(radix) | digit;
         let number = ports.checked_ilog2().unwrap_or(0).into();
         let most_hops = (1 << shape.hops.bits()) - 1;
         let entry = Entry {
@@ -91,6 +111,8 @@ pub fn pack(
             has_onward: onward.is_some().into(),
             onward: onward.map_or(0, |port| port - fabric.routing.reported_ports().start).into(),
             guide: guide.into(),
+            substitute: substitute.into(),
+            rest: BigUint::from(rest).into(),
         };
         let entry = shape.adopt(&entry).word();
         let set = (0..entry.bits()).filter(|&bit| entry.get_bit(bit));

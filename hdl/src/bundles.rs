@@ -6,7 +6,9 @@ use flitsmith_formats::{Credit, Entry, FabricParams, Flit, NodeParams, TRACKED_F
 /// The routing tables of a router, one for each level.
 pub(crate) fn route_tables(fabric: &FabricParams, node: &NodeParams) -> Vec<Wire<In>> {
     let stride = Entry::shape(fabric, node).stride(fabric);
-    let table = |&digit: &usize| Wire::new(stride << fabric.digit_field(digit).len());
+    let table = |&digit: &usize| {
+        Wire::new(stride << (fabric.digit_field(digit).len() + fabric.routing.layer_bits()))
+    };
     fabric.routing.levels.iter().map(table).collect()
 }
 

@@ -34,8 +34,10 @@ pub mod trees;
 pub use distance::Distances;
 pub use error::{NetError, Place};
 pub use ids::{EndpointId, Port, PortSet, RouterId, Vc};
-pub use network::{CableName, Island, Link, LinkClass, Network, NetworkBuilder, RouterNames};
-pub use policy::{Detours, Scope, Selection, Sensing, VcClasses};
+pub use network::{
+    CableName, Island, Link, LinkClass, Network, NetworkBuilder, Rails, RouterNames,
+};
+pub use policy::{Detours, LayerChoice, Scope, Selection, Sensing, VcClasses, Via};
 pub use proof::{Channel, Proof, RouteFault, prove};
 pub use routing::Routing;
 pub use tables::{Entry, Level, Tables};

@@ -10,6 +10,8 @@ pub const ENDPOINTS: usize = 524_288;
 pub const RADIX: usize = 128;
 /// Virtual channels of one port.
 pub const VCS: usize = 16;
+/// Path layers.
+pub const PATH_LAYERS: usize = 64;
 /// Cycles on one link.
 pub const LATENCY: usize = 1_000;
 /// Routing table entries in all the routers together.

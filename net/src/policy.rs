@@ -43,6 +43,37 @@ pub enum Selection {
     LeastLoaded,
 }
 
+/// How a source picks a path layer. Unless it is by the destination, a frame that asks for order goes by its flow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LayerChoice {
+    /// By a hash of source and destination.
+    #[default]
+    Flow,
+    /// By the destination's port at its router.
+    Destination,
+    /// At random, for each frame.
+    Random,
+    /// Each in turn.
+    RoundRobin,
+    /// At random, whenever its flow has paused.
+    Flowlet,
+    /// By its flow: among the first half of the layers for a frame of one flit, and else among the second.
+    Length,
+    /// As the frame's `tuser` says.
+    User,
+}
+
+/// Where a detour leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Via {
+    /// To a random place.
+    Drawn,
+    /// To the guide of its destination's entry.
+    Listed,
+    /// Over the least loaded link of its level.
+    LeastLoaded,
+}
+
 /// Where a packet may begin a detour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -81,12 +112,23 @@ pub struct Detours {
     pub scope: Scope,
     /// See [`Sensing`].
     pub sensing: Sensing,
+    /// See [`Via`].
+    pub via: Via,
+    /// The loads of every link of both routes count, which no hardware can know.
+    pub is_global: bool,
 }
 
 impl Detours {
     /// Detours that every packet takes, from its first router.
     pub fn new(levels: usize, legs: [VcClasses; 3]) -> Self {
-        Self { levels, legs, scope: Scope::Source, sensing: Sensing::Blind }
+        Self {
+            levels,
+            legs,
+            scope: Scope::Source,
+            sensing: Sensing::Blind,
+            via: Via::Drawn,
+            is_global: false,
+        }
     }
 }
 

@@ -24,6 +24,11 @@ pub(super) const FAMILIES: &[(&str, Read)] = &[
     ("megafly", megafly),
     ("hypercube", hypercube),
     ("slimfly", slimfly),
+    ("galaxyfly", galaxyfly),
+    ("polarfly", |keys| projective(keys, Projective::polarfly, 2)),
+    ("projective", |keys| projective(keys, Projective::new, 3)),
+    ("flexfly", flexfly),
+    ("benes", |keys| Arc::new(Benes::new(keys.number("topology.ports", 2..=ROUTERS)))),
     ("hyperx", hyperx),
     ("flattened-butterfly", flattened_butterfly),
     ("butterfly", butterfly),
@@ -85,6 +90,32 @@ fn slimfly(keys: &mut Reader) -> Family {
     Arc::new(SlimFly::new(q, endpoints(keys, SlimFly::degree(q).div_ceil(2))))
 }
 
+fn galaxyfly(keys: &mut Reader) -> Family {
+    let (clusters, q) =
+        (keys.number("topology.clusters", 1..=ROUTERS), keys.number("topology.q", 3..=2 * RADIX));
+    let size = keys.number_or("topology.routers_per_group", 1..=RADIX, 1);
+    let links = Galaxyfly::global_links(clusters, q, size);
+    Arc::new(Galaxyfly::new(clusters, q, size, endpoints(keys, links.div_ceil(2))))
+}
+
+/// By default a router has an endpoint for each `hops` of its links.
+fn projective(keys: &mut Reader, make: fn(usize, usize) -> Projective, hops: usize) -> Family {
+    let q = keys.number("topology.q", 2..=RADIX);
+    Arc::new(make(q, endpoints(keys, (q + 1).div_ceil(hops))))
+}
+
+fn flexfly(keys: &mut Reader) -> Family {
+    let [size, links] = ["topology.routers_per_group", "topology.global_links"]
+        .map(|key| keys.number(key, 1..=RADIX));
+    let traffic: Vec<Vec<f64>> =
+        serde_json::from_value(keys.noted(crate::traffic_matrix::KEY).clone()).unwrap_or_default();
+    if keys.optional_number("topology.groups", 2..=ROUTERS).is_some_and(|it| it != traffic.len()) {
+        let problem = format!("the traffic matrix has {} rows", traffic.len());
+        keys.refuse("topology.groups", problem, "give as many groups, or leave the key out");
+    }
+    Arc::new(Flexfly::new(size, links, traffic, endpoints(keys, links)))
+}
+
 fn hyperx(keys: &mut Reader) -> Family {
     let dims = dims(keys);
     let trunks = keys.numbers_or("topology.trunks", 1..=RADIX, vec![1; dims.len()]);
@@ -104,11 +135,9 @@ fn trunked(keys: &mut Reader, dims: Vec<usize>, trunks: Vec<usize>) -> Family {
 
 fn butterfly(keys: &mut Reader) -> Family {
     let arity = keys.number("topology.arity", 2..=RADIX);
-    Arc::new(Butterfly::new(
-        arity,
-        keys.number("topology.stages", 1..=MOST_LEVELS),
-        endpoints(keys, arity),
-    ))
+    let stages = keys.number("topology.stages", 1..=MOST_LEVELS);
+    let butterfly = Butterfly::new(arity, stages, endpoints(keys, arity));
+    Arc::new(if keys.flag("topology.one_way", false) { butterfly.one_way() } else { butterfly })
 }
 
 fn fat_tree(keys: &mut Reader) -> FatTree {

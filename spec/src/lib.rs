@@ -1,6 +1,7 @@
 //! Reads a [`Spec`]: what a user asks for, checked key by key. Each key is declared once, by the call
 //! to a [`Reader`] that gives its type, its range and its default.
 
+mod algorithms;
 mod boards;
 mod booksim;
 mod buffers;
@@ -21,6 +22,7 @@ mod routing;
 mod starter;
 mod streams;
 mod topology;
+mod traffic_matrix;
 
 pub use boards::{Boards, PartSpec};
 pub use booksim::{BookSim, BookSimClass, OnOff, ReadWrite};
@@ -43,7 +45,7 @@ use std::sync::Arc;
 pub use streams::Streams;
 pub use streams::stream_name;
 pub use streams::{EndpointSpec, gcd};
-pub use topology::{Shape, TopologyFile};
+pub use topology::{Arrangement, Shape, TopologyFile};
 
 pub use reader::Reader;
 
@@ -80,6 +82,7 @@ pub struct Loaded {
 pub struct Spec {
     name: String,
     shape: Shape,
+    arrangement: Arrangement,
     router: RouterParams,
 
     classes: Classes,
@@ -130,16 +133,17 @@ impl Spec {
         let vcs = reader.optional_number("router.vcs", 1..=limits::VCS);
         let buffers = Buffers::read(reader);
         let router = router::read(reader, buses::default_data_bits(reader), format);
+        let arrangement = Arrangement::read(reader);
         let routing = RoutingSpec::read(
             reader,
             base,
             algorithm,
             loaded.table,
-            router.pipeline.transit_cycles(),
+            (router.pipeline.transit_cycles(), vcs.map(|vcs| vcs / router.message_classes)),
         );
 
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
-        let reliability = Reliability::read(reader, router.ecc);
+        let reliability = Reliability::read(reader, router.ecc, routing.migrates);
         let retry = reader.flag("link.retry", reliability.writable_tables);
         let [local, global] = ["local", "global"].map(|class| LinkSpec {
             lanes: 0,
@@ -165,6 +169,7 @@ impl Spec {
         Ok(Self {
             name,
             shape,
+            arrangement,
             classes: Classes { streams: router.message_classes, requests: 0, replies: 0 },
             router,
             vcs,
@@ -198,15 +203,29 @@ impl Spec {
             return Ok(Vec::new());
         }
         let reader = &mut Reader::new(entries);
-        let Some(Shape::File(mut file)) = topology::read(reader, base, loaded.topology.clone())?
+        let (shape, arrangement) =
+            (topology::read(reader, base, loaded.topology.clone())?, Arrangement::read(reader));
+        let is_plain = arrangement.failed_routers.is_empty();
+        let network = match shape {
+            Some(Shape::File(mut file)) => {
+                if format == Some(1) {
+                    file.migrate(reader);
+                }
+                Ok(file.import().map_err(|fault| file.error(fault))?.network)
+            }
+            Some(Shape::Family(family)) if !is_plain && reader.check().is_ok() => family.network(),
+            _ => return Ok(Vec::new()),
+        };
+        // A fault is reported later, at its key.
+        let Ok(network) = network.and_then(|it| arrangement.networks(it)).map(|[_, whole]| whole)
         else {
             return Ok(Vec::new());
         };
-        if format == Some(1) {
-            file.migrate(reader);
-        }
-        let network = file.import().map_err(|fault| file.error(fault))?.network;
-        router_keys::to_positions(entries, &network, format)?;
+        router_keys::to_positions(
+            entries,
+            &network,
+            format.filter(|_| is_plain).or((!is_plain).then_some(FORMAT)),
+        )?;
         Ok(router_keys::to_names(entries, &network))
     }
 
@@ -218,6 +237,35 @@ impl Spec {
     /// Where its network comes from.
     pub fn shape(&self) -> &Shape {
         &self.shape
+    }
+
+    /// What is taken from that network, and added to it.
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    /// Gives an endpoint the one direction that one-way links leave it. Gives the index of its description,
+    /// which is a new one unless it has `described`.
+    pub fn direct(&mut self, described: Option<usize>, sends: bool) -> usize {
+        let all = &mut self.streams.endpoints;
+        all.extend(described.is_none().then(|| EndpointSpec::plain(self.router.data_bits)));
+        let index = described.unwrap_or(all.len() - 1);
+        (all[index].sends, all[index].receives) = (sends, !sends);
+        index
+    }
+
+    /// Makes `router.user_bits` at least this, unless the user has given that key.
+    pub fn widen_user(&mut self, bits: usize) -> Result<(), Error> {
+        const KEY: &str = "router.user_bits";
+        if bits > self.router.user_bits && self.has_key(KEY) {
+            let problem = format!("steering a frame takes {bits} bits of `tuser`");
+            return Err(
+                self.locate(Error::input(problem, "raise this, or leave the key out"), &[KEY])
+            );
+        }
+        self.router.user_bits = self.router.user_bits.max(bits);
+        self.resolved["router"]["user_bits"] = self.router.user_bits.into();
+        Ok(())
     }
 
     /// The keys of `[router]` that do not depend on the network.

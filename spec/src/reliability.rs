@@ -20,8 +20,9 @@ pub struct Reliability {
 }
 
 impl Reliability {
-    pub(super) fn read(reader: &mut Reader, ecc: bool) -> Self {
-        let writable_tables = reader.flag("management.writable_tables", false);
+    pub(super) fn read(reader: &mut Reader, ecc: bool, migrates: bool) -> Self {
+        let writable_tables = reader.flag("management.writable_tables", false) || migrates;
+        reader.note("management.writable_tables", writable_tables);
         // Tables are written, and uncorrectable errors reported, through the registers.
         let managed = reader.flag("management.enabled", false) || writable_tables || ecc;
         reader.note("management.enabled", managed);

@@ -1,36 +1,34 @@
 //! The `[routing]` table.
 
+use super::algorithms::{self, Algorithm};
 use super::reader::Reader;
 use flitsmith_base::Source;
-use flitsmith_net::routing::{Dal, Lash, Minimal, Multipath, O1Turn, UpDown, Valiant};
-use flitsmith_net::{Routing, Selection};
+use flitsmith_net::{LayerChoice, Selection};
 use std::path::Path;
 use std::sync::Arc;
 
-type Make = fn() -> Arc<dyn Routing + Send + Sync>;
-
-/// `table` has its entries from a file, and up/down routes after a failure.
-const ALGORITHMS: &[(&str, Make)] = &[
-    ("minimal", || Arc::new(Minimal)),
-    ("ecmp", || Arc::new(Multipath(Selection::Flow))),
-    ("spray", || Arc::new(Multipath(Selection::Random))),
-    ("minimal-adaptive", || Arc::new(Multipath(Selection::LeastLoaded))),
-    ("valiant", || Arc::new(Valiant::ALWAYS)),
-    ("ugal-l", || Arc::new(Valiant::UGAL_L)),
-    ("ugal", || Arc::new(Valiant::UGAL)),
-    ("updown", || Arc::new(UpDown)),
-    ("par", || Arc::new(Valiant::PAR)),
-    ("dal", || Arc::new(Dal)),
-    ("lash", || Arc::new(Lash)),
-    ("o1turn", || Arc::new(O1Turn)),
-    ("table", || Arc::new(UpDown)),
+const SELECTION: &str = "routing.selection";
+const LAYER_CHOICES: [(&str, LayerChoice); 7] = [
+    ("flow", LayerChoice::Flow),
+    ("destination", LayerChoice::Destination),
+    ("random", LayerChoice::Random),
+    ("round-robin", LayerChoice::RoundRobin),
+    ("flowlet", LayerChoice::Flowlet),
+    ("length", LayerChoice::Length),
+    ("user", LayerChoice::User),
 ];
 
 /// The keys of `[routing]`.
 #[derive(Clone)]
 pub struct RoutingSpec {
     /// What makes the tables.
-    pub algorithm: Arc<dyn Routing + Send + Sync>,
+    pub algorithm: Algorithm,
+    /// How a source picks a path layer or a detour, if the spec says.
+    pub choice: Option<LayerChoice>,
+    /// The least cycles without a frame that end a flowlet; a power of two.
+    pub flowlet_gap: usize,
+    /// Sources move to other layers when a cable dies.
+    pub migrates: bool,
     /// The user's own entries, and the choice among an entry's ports.
     pub table: Option<(Arc<Source>, Selection)>,
     /// If shortest paths are those of least delay: the cycles that a router counts for.
@@ -42,18 +40,18 @@ impl RoutingSpec {
     pub(super) fn read(
         reader: &mut Reader,
         base: &Path,
-        custom: Option<Arc<dyn Routing + Send + Sync>>,
+        custom: Option<Algorithm>,
         loaded: Option<Arc<Source>>,
-        router_cycles: usize,
+        (router_cycles, vcs): (usize, Option<usize>),
     ) -> Self {
         let algorithm = match custom {
             Some(custom) => {
                 reader.choice("routing.algorithm", &[(super::CUSTOM, ())]);
                 custom
             }
-            None => reader.choice("routing.algorithm", ALGORITHMS)(),
+            None => algorithms::read(reader, vcs),
         };
-        let mut table = None;
+        let (mut table, mut choice) = (None, None);
         if *reader.noted("routing.algorithm") == "table" {
             reader.require(
                 "routing.path",
@@ -67,17 +65,30 @@ impl RoutingSpec {
             ];
             table = reader
                 .file("routing.path", base, loaded)
-                .zip(Some(reader.choice("routing.selection", &selections)));
+                .zip(Some(reader.choice(SELECTION, &selections)));
         } else {
             reader.needs("routing.path", "routing.algorithm = \"table\"");
-            reader.needs("routing.selection", "routing.algorithm = \"table\"");
+            choice = reader.optional_choice(SELECTION, &LAYER_CHOICES);
         }
+        let has_flowlets = choice == Some(LayerChoice::Flowlet);
+        if !has_flowlets {
+            reader.needs("routing.flowlet_gap", "routing.selection = \"flowlet\"");
+        }
+        let gap = has_flowlets.then(|| reader.number_or("routing.flowlet_gap", 2..=1 << 20, 64));
+        let migrates = reader.flag("routing.migration", false);
         let is_by_delay = reader.choice("routing.weights", &[("hops", false), ("delay", true)]);
         if !is_by_delay {
             reader.needs("routing.router_delay", "routing.weights = \"delay\"");
         }
         let router_delay =
             is_by_delay.then(|| reader.number_or("routing.router_delay", 0..=1_000, router_cycles));
-        Self { algorithm, table, router_delay }
+        Self {
+            algorithm,
+            choice,
+            flowlet_gap: gap.unwrap_or(1).next_power_of_two(),
+            migrates,
+            table,
+            router_delay,
+        }
     }
 }

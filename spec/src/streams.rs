@@ -100,7 +100,7 @@ impl Streams {
 }
 
 /// One name or number, or a list of them.
-fn names(value: &Value) -> Option<Vec<String>> {
+pub(super) fn names(value: &Value) -> Option<Vec<String>> {
     let name = |it: &Value| {
         it.as_str().map(|it| it.trim().into()).or(it.as_u64().map(|it| it.to_string()))
     };

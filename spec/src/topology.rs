@@ -5,7 +5,7 @@ use super::reader::Reader;
 use flitsmith_base::{Error, Source};
 use flitsmith_net::import::{FORMATS, Format, Imported, import_as};
 use flitsmith_net::limits::RADIX;
-use flitsmith_net::{NetError, Place};
+use flitsmith_net::{NetError, Network, Place, Rails};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,6 +18,46 @@ pub enum Shape {
     Family(Family),
     /// A topology file.
     File(TopologyFile),
+}
+
+/// The keys that any kind of topology has.
+#[derive(Clone, Debug)]
+pub struct Arrangement {
+    /// The routers that are left out, by their names.
+    pub failed_routers: Vec<String>,
+    /// `topology.planes` and `topology.rails`.
+    pub rails: Rails,
+}
+
+impl Arrangement {
+    pub(super) fn read(reader: &mut Reader) -> Self {
+        let names = |it: &serde_json::Value| {
+            crate::streams::names(it)
+                .or(it.as_array().filter(|it| it.is_empty()).map(|_| Vec::new()))
+        };
+        let failed_routers =
+            reader.optional("topology.failed_routers", "a list of routers, such as [3, 7]", names);
+        let [planes, rails] = ["topology.planes", "topology.rails"]
+            .map(|key| reader.optional_number(key, 1..=16).unwrap_or(1));
+        Self { failed_routers: failed_routers.unwrap_or_default(), rails: Rails { planes, rails } }
+    }
+
+    /// One plane of the topology's `own` network without its failed routers, and the whole with its rails.
+    pub fn networks(&self, own: Network) -> Result<[Network; 2], NetError> {
+        let plane = if self.failed_routers.is_empty() {
+            own
+        } else {
+            own.without_routers(&self.failed_routers)?
+        };
+        let whole =
+            if self.rails == Rails::NONE { plane.clone() } else { self.rails.network(&plane)? };
+        Ok([plane, whole])
+    }
+
+    /// Whether the topology's own network is the fabric's.
+    pub fn is_plain(&self) -> bool {
+        self.failed_routers.is_empty() && self.rails == Rails::NONE
+    }
 }
 
 /// A topology file, and the keys that say how to read it.
@@ -61,6 +101,9 @@ pub(super) fn read(
     let kinds: Vec<_> = families.chain([("file", None)]).collect();
     let family = reader.choice("topology.kind", &kinds);
     reader.check()?;
+    if *reader.noted("topology.kind") == "flexfly" {
+        crate::traffic_matrix::read(reader, base);
+    }
     if let Some(read) = family {
         return Ok(Some(Shape::Family(read(reader))));
     }

@@ -20,6 +20,7 @@ pub struct Analysis {
     bisection_at_least: usize,
     relative_bisection: f64,
     paths: Paths,
+    layer_paths: Tally,
     throughput_bound: Option<f64>,
     throughput_bound_exact: bool,
     failures_survived: f64,
@@ -56,6 +57,7 @@ impl Analysis {
             bisection_at_least: cut.at_least,
             relative_bisection: analysis::relative_bisection(network, cut.at_most),
             paths: analysis::paths(network, summary.diameter),
+            layer_paths: analysis::layer_paths(network, fabric.tables()),
             throughput_bound: bound.map(|bound| bound.load),
             throughput_bound_exact: bound.is_some_and(|bound| bound.is_exact),
             failures_survived: analysis::failures_survived(network),
@@ -111,6 +113,17 @@ impl Analysis {
             ("  disjoint minimal", counted(&paths.disjoint_minimal)),
             ("  disjoint, up to a hop more", counted(&paths.disjoint_almost_minimal)),
             ("  disjoint, to diameter + 1", counted(&paths.disjoint_within_diameter_plus_one)),
+            (
+                "  disjoint, in the layers",
+                format!(
+                    "{:.1}; {}",
+                    self.layer_paths.mean(),
+                    percent(
+                        self.layer_paths.pairs_with(2) as f64
+                            / self.layer_paths.pairs_with(0).max(1) as f64
+                    )
+                ),
+            ),
             ("cabinets", bill.cabinets.to_string()),
             ("cost; watts", format!("{:.0}; {:.0}", bill.cost, bill.power_watts)),
             (

@@ -54,7 +54,7 @@ cases! { holds_until:
     a_router_with_a_link => ("buffer-link", &[], 2),
     a_staged_router => ("credits-staged", &[
         ("queue_2", "assign second_valid = has_second", "assign second_valid = has_head"),
-        ("ejection_2", "winner_valid != credits_comes", "credits_comes"),
+        ("ejection_2", "takes != credits_comes", "credits_comes"),
     ], 1),
     a_banked_router => ("buffer-banked", &[("credit_return_1x4", "- {2'd0, is_paid_0}", "")], 1),
     an_egress => ("stream-block-ram", &[("egress", "showing & ~m_axis_tready", "1'b0")], 1),

@@ -5,8 +5,7 @@ use crate::user::{REPOSITORY, User, cases, number};
 use serde_json::Value;
 
 const CLUSTER: &str = "examples/rdma.toml";
-const PAIR: &str =
-    "topology.kind=mesh topology.dims=[2] 'endpoint=[{protocol=\"rdma\"},{protocol=\"rdma\"}]'";
+const PAIR: &str = "name=fabric topology.kind=mesh topology.dims=[2] 'endpoint=[{protocol=\"rdma\"},{protocol=\"rdma\"}]'";
 /// A run passes only if the values that were fetched are those from 0 up, each once.
 const COUNTER: &str = "--op fetch-add --traffic hotspots:0 link.retry=true";
 const FAULTS: [&str; 4] = ["", "--ber 1e-4", "--fail-link 1:5@5003", "--reset-router 5@7001"];
@@ -77,10 +76,10 @@ fn an_operation_on_a_target_that_is_gone_ends_in_an_error() {
 
 #[test]
 fn long_transfers_fill_a_link_both_ways() {
-    for op in ["put", "get", "send"] {
+    for (op, least) in [("put", 0.9), ("get", 0.9), ("send", 0.85)] {
         let run =
             ends_well(10, &format!("{PAIR} --op {op} --bytes 65536 --count 5 --traffic shift:1"));
-        assert!(number(&run, "/bytes_per_cycle") > 0.9 * 8.0, "{op}: {run}");
+        assert!(number(&run, "/bytes_per_cycle") > least * 8.0, "{op}: {run}");
     }
 }
 

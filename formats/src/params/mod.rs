@@ -5,6 +5,7 @@ mod classes;
 mod codes;
 mod congestion;
 mod edge;
+mod layers;
 mod link;
 mod multicast;
 mod pipeline;
@@ -20,6 +21,7 @@ pub use classes::*;
 pub use codes::*;
 pub use congestion::*;
 pub use edge::*;
+pub use layers::*;
 pub use link::*;
 pub use multicast::*;
 pub use pipeline::Pipeline;
@@ -345,6 +347,30 @@ impl FabricParams {
     /// The width of an input's xorshift generator, and its shifts: left, right, left.
     pub fn xorshift(&self, is_link: bool) -> (usize, [usize; 3]) {
         if self.decides_detours(is_link) { (SEED_BITS, [13, 7, 17]) } else { (16, [7, 9, 8]) }
+    }
+
+    /// The entries of the first table, up to the last that is used. Each path layer starts at a power of two.
+    pub fn table_entries(&self) -> usize {
+        ((self.routing.layer_count() - 1) << index_bits(self.digits[1])) + self.digits[1]
+    }
+
+    /// The widths of one hop of a carried route: a 1 if there is such a hop, its port, and its VC class.
+    pub fn hop_fields(&self) -> [usize; 3] {
+        [1, index_bits(self.max_radix), index_bits(self.routing.classes[0].len())]
+    }
+
+    /// The width of the route that a flit carries.
+    pub fn route_bits(&self) -> usize {
+        self.routing.carried_hops.unwrap_or(0) * self.hop_fields().iter().sum::<usize>()
+    }
+
+    /// The lowest bits of `tuser` that steer a frame.
+    pub fn steering_bits(&self) -> usize {
+        match (&self.routing.detours, self.routing.layers) {
+            (Some(detours), _) if detours.is_steered => 2 + self.via_bits(),
+            (_, Some(LayerParams { choice: LayerChoice::User, count, .. })) => index_bits(count),
+            _ => 0,
+        }
     }
 
     /// The width of the loads that a router reports on a link.

@@ -1,5 +1,6 @@
 //! The numbers that size route selection.
 
+use super::layers::LayerParams;
 use crate::word::index_bits;
 use std::ops::Range;
 
@@ -11,6 +12,9 @@ pub const SEED_BITS: usize = 64;
 pub const HINT_BITS: usize = 3;
 /// Cycles between two such reports; a power of two.
 pub const HINT_PERIOD: usize = 16;
+
+/// The lowest bits of a load, which do not count in the search for the least.
+pub const COARSE_LOAD_BITS: usize = 1;
 
 /// The values of a flit's `leg`.
 pub mod leg {
@@ -79,6 +83,14 @@ pub struct DetourParams {
     pub scope: Scope,
     /// Without it, every frame that can takes a detour.
     pub weighing: Option<Weighing>,
+    /// A frame's via is the guide of its destination's entry, and is not drawn.
+    pub is_listed: bool,
+    /// A frame's `tuser` may ask for a route; see [`wish`](super::layers::wish).
+    pub is_steered: bool,
+    /// By table: the links of its dimension, if a detour takes the least loaded of them.
+    pub level_links: Vec<Range<usize>>,
+    /// The loads along both whole routes count. Only the model can do this.
+    pub is_global: bool,
 }
 
 /// What routers do with their tables.
@@ -96,11 +108,36 @@ pub struct RoutingParams {
     pub selection: Option<Selection>,
     /// See [`DetourParams`].
     pub detours: Option<DetourParams>,
+    /// See [`LayerParams`].
+    pub layers: Option<LayerParams>,
+    /// With source routing: the most hops that a flit carries, which are all but its first.
+    pub carried_hops: Option<usize>,
     /// The width of an output's load, which saturates.
     pub load_bits: usize,
 }
 
 impl RoutingParams {
+    /// How many path layers there are.
+    pub fn layer_count(&self) -> usize {
+        self.layers.map_or(1, |it| it.count)
+    }
+
+    /// The width of a layer's number.
+    pub fn layer_bits(&self) -> usize {
+        index_bits(self.layer_count())
+    }
+
+    /// The same in a flit. Layers that differ only in their vias need none.
+    pub fn carried_layer_bits(&self) -> usize {
+        if self.detours.is_some() { 0 } else { self.layer_bits() }
+    }
+
+    /// Whether entries name a via.
+    pub fn has_guides(&self) -> bool {
+        self.weighing().is_some_and(|it| it.has_guides)
+            || self.detours.as_ref().is_some_and(|it| it.is_listed)
+    }
+
     /// How detours are weighed, if they are.
     pub fn weighing(&self) -> Option<&Weighing> {
         self.detours.as_ref()?.weighing.as_ref()

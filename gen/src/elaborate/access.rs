@@ -246,7 +246,8 @@ impl Access {
         if !self.is_restricted() && self.receive_only.is_empty() && self.send_only.is_empty() {
             return None;
         }
-        let is_direct = |it: &&Tables| it.detours().is_none() && !it.has_both_orders();
+        let is_direct =
+            |it: &&Tables| it.detours().is_none() && !it.has_both_orders() && it.path_layers() == 1;
         if let Some(tables) = tables.filter(is_direct).filter(|_| self.is_restricted()) {
             return Some(self.walked_turns(network, tables));
         }

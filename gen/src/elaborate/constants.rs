@@ -52,17 +52,45 @@ impl Fabric {
 
     /// One of a router's tables, as it is built.
     pub fn table(&self, router: RouterId, level: usize) -> BigUint {
+        self.table_with(router, level, |dest, picked| {
+            self.tables().substitute(router, dest, picked)
+        })
+    }
+
+    /// The same with other substitutes, by destination and layer.
+    pub(crate) fn table_with(
+        &self,
+        router: RouterId,
+        level: usize,
+        substitute: impl Fn(usize, usize) -> usize,
+    ) -> BigUint {
         let (hardware, tables) = (self.hardware(), self.tables());
-        let routes = (0..tables.levels()[level].radix).map(|digit| {
-            let entry = tables.entry(router, level, digit)?;
+        let radix = tables.levels()[level].radix;
+        table::pack(&hardware.fabric, hardware.node(router), radix, |layer, digit| {
+            let entry = tables.entry(router, level, layer * radix + digit)?;
             Some(Route {
                 ports: entry.ports.0,
                 class: entry.class.into(),
                 hops: entry.hops.into(),
                 onward: entry.onward.map(Port::index),
-                guide: tables.guide(router, digit).map_or(0, RouterId::index),
+                guide: tables.guide(router, layer * radix + digit).map_or(0, RouterId::index),
+                substitute: substitute(digit, layer),
+                rest: if tables.is_carried() && self.network().sends(router) {
+                    self.later_hops([router, RouterId::at(digit)])
+                } else {
+                    0
+                },
             })
+        })
+    }
+
+    /// All but the first hop between two routers, as a flit carries them.
+    fn later_hops(&self, ends: [RouterId; 2]) -> u64 {
+        let [flag, port, class] = self.hardware().fabric.hop_fields();
+        let hops = self.tables().path(self.network(), 0, ends).skip(1).map(|(_, entry)| {
+            1 | u64::from(entry.ports.0.trailing_zeros()) << flag
+                | u64::from(entry.class) << (flag + port)
         });
-        table::pack(&hardware.fabric, hardware.node(router), routes)
+        hops.zip((0..u64::BITS).step_by(flag + port + class)).map(|(hop, low)| hop << low).sum()
     }
 }

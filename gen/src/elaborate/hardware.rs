@@ -16,6 +16,8 @@ use flitsmith_spec::{Multicast, Spec};
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, HashMap};
 
+const MOST_ROUTE_BITS: usize = 64;
+
 /// The parameters of a fabric's hardware.
 pub struct Hardware {
     /// What all the nodes share.
@@ -147,8 +149,18 @@ impl Hardware {
                 .chain(digit_levels.iter().map(|l| l.radix))
                 .collect(),
             addresses: None,
-            routing: routing_params(spec, network, tables, levels, vcs),
+            routing: routing_params(spec, network, (tables, proof.longest_route()), levels, vcs),
         };
+        if fabric.route_bits() > MOST_ROUTE_BITS {
+            let problem = format!(
+                "the longest route takes {} bits of a flit; the limit is {MOST_ROUTE_BITS}",
+                fabric.route_bits()
+            );
+            return Err(spec.locate(
+                Error::input(problem, "use `minimal`, which has the same routes"),
+                &["routing.algorithm"],
+            ));
+        }
         let buses = Buses::new(spec, &fabric, descriptions, access)?;
         if let Some(Buses { params, endpoints }) = &buses {
             fabric.router.user_bits = params.tag_bits().max(router.user_bits);
@@ -182,7 +194,7 @@ impl Hardware {
                 .map(|node| Entry::shape(&fabric, node).stride(&fabric))
                 .max()
                 .unwrap_or(1);
-            let words = (stride * fabric.digits[1]).div_ceil(32);
+            let words = (stride * fabric.table_entries()).div_ceil(32);
             fabric.management.iter_mut().for_each(|management| management.table_words = words);
         }
         let mut hardware =

@@ -8,6 +8,7 @@ pub(crate) mod groups;
 mod hardware;
 pub mod label;
 mod latency;
+mod one_way;
 mod parts;
 mod rdma;
 mod routes;
@@ -87,7 +88,8 @@ impl Fabric {
         let network =
             routes::network(&spec, topology).map_err(|fault| spec.network_error(fault))?;
 
-        let descriptions = endpoints::place(&spec, &network)?;
+        let mut descriptions = endpoints::place(&spec, &network)?;
+        one_way::direct(&mut spec, &network, &mut descriptions);
         let access = Access::new(&spec, &network, &descriptions)?;
         spec.add_bus_classes(&network)?;
 
@@ -145,6 +147,7 @@ impl Fabric {
                 .find(|&vcs| proof.cycle(vcs / classes).is_none()),
         });
         let (parts, part_of) = parts::assign(&spec, &network)?;
+        spec.widen_user(routing_params::steering_bits(&spec, &tables))?;
         let hardware = Hardware::new(
             &spec,
             &network,
@@ -158,9 +161,17 @@ impl Fabric {
         let trees = trees::grow(&spec, &network, &hardware)?;
         let groups = groups::grow(&network, &hardware, &Default::default(), access.groups())?;
         let longest_route = proof.longest_route();
-        let is_even = network
-            .routers()
-            .all(|router| network.endpoints(router).len() == network.endpoints(RouterId(0)).len());
+        // With rails, the endpoints' routers have the numbers that the family gives its own.
+        let has_all = spec.arrangement().failed_routers.is_empty();
+        let family =
+            topology.structure().map_or(0, |it| it.levels().iter().map(|it| it.radix).product());
+        let is_even = has_all
+            && network
+                .routers()
+                .take(family)
+                .all(|it| network.endpoints(it).len() == network.endpoints(RouterId(0)).len());
+        let layout =
+            if spec.arrangement().is_plain() { topology.layout() } else { Layout::default() };
         let coordinates =
             topology.structure().filter(|_| is_even).map_or(Vec::new(), |family| family.levels());
         Ok(Self {
@@ -172,7 +183,7 @@ impl Fabric {
             groups,
             parts,
             coordinates,
-            layout: topology.layout(),
+            layout,
             descriptions,
             access,
             longest_route,
@@ -258,6 +269,23 @@ impl Fabric {
     /// `router 3`, with what an imported file calls it if that differs.
     pub(crate) fn router_label(&self, router: RouterId) -> String {
         label::router(&self.network, router)
+    }
+
+    /// Whether its routing knows the load of every link, as no hardware can.
+    pub fn sees_every_queue(&self) -> bool {
+        self.tables.detours().is_some_and(|detours| detours.is_global)
+    }
+
+    /// Fails if it can deadlock, or if only the model can run it.
+    pub fn check_buildable(&self) -> Result<(), Error> {
+        self.check_deadlock_free()?;
+        let problem = "`ugal-g` knows every queue at once, so no hardware can do it";
+        let error = Error::input(problem, "use `ugal`, or run it in the model as a yardstick");
+        if self.sees_every_queue() {
+            Err(self.spec.locate(error, &["routing.algorithm"]))
+        } else {
+            Ok(())
+        }
     }
 
     /// Fails, showing the dependency cycle, if the fabric can deadlock.

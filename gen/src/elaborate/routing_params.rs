@@ -1,8 +1,11 @@
 //! Sizes route selection for a set of tables.
 
 use flitsmith_formats as formats;
-use flitsmith_formats::{DetourParams, HINT_BITS, RoutingParams, Weighing};
-use flitsmith_net::{Detours, Network, Port, Scope, Selection, Sensing, Tables};
+use flitsmith_formats::word::index_bits;
+use flitsmith_formats::{DetourParams, HINT_BITS, LayerParams, RoutingParams, Weighing};
+use flitsmith_net::{
+    Detours, LayerChoice, Network, Port, RouterId, Scope, Selection, Sensing, Tables, Via,
+};
 use flitsmith_spec::Spec;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -13,7 +16,7 @@ const MOST_SPARE_LAYERS: usize = 4;
 pub(crate) fn routing_params(
     spec: &Spec,
     network: &Network,
-    tables: &Tables,
+    (tables, longest_route): (&Tables, usize),
     levels: Vec<usize>,
     vcs: usize,
 ) -> RoutingParams {
@@ -25,6 +28,14 @@ pub(crate) fn routing_params(
     };
     let detours = tables.detours().map(|detours| DetourParams {
         levels: detours.levels,
+        is_listed: detours.via == Via::Listed,
+        is_steered: tables.layer_choice() == LayerChoice::User && tables.path_layers() == 1,
+        level_links: if detours.via == Via::LeastLoaded {
+            level_links(network, tables)
+        } else {
+            Vec::new()
+        },
+        is_global: detours.is_global,
         scope: match detours.scope {
             Scope::SourceGroup => formats::Scope::SourceGroup,
             Scope::EachLevel => formats::Scope::EachLevel,
@@ -40,8 +51,55 @@ pub(crate) fn routing_params(
         has_both_orders: tables.has_both_orders(),
         selection: tables.has_choices().then_some(selection),
         detours,
+        layers: layers(spec, tables),
+        carried_hops: tables.is_carried().then(|| longest_route.saturating_sub(1)),
         load_bits: bits_for(4 * vcs * spec.deepest_buffer() - 1),
     }
+}
+
+fn layers(spec: &Spec, tables: &Tables) -> Option<LayerParams> {
+    let choice = match tables.layer_choice() {
+        LayerChoice::Flow => formats::LayerChoice::Flow,
+        LayerChoice::Destination => formats::LayerChoice::Destination,
+        LayerChoice::Random => formats::LayerChoice::Random,
+        LayerChoice::RoundRobin => formats::LayerChoice::RoundRobin,
+        LayerChoice::Flowlet => formats::LayerChoice::Flowlet,
+        LayerChoice::Length => formats::LayerChoice::Length,
+        LayerChoice::User => formats::LayerChoice::User,
+    };
+    let (count, routing) = (tables.path_layers(), spec.routing());
+    let has_substitutes = tables.has_substitutes() || routing.migrates;
+    (count > 1).then_some(LayerParams {
+        count,
+        choice,
+        has_substitutes,
+        period: routing.flowlet_gap,
+    })
+}
+
+/// The bits of `tuser` by which the user steers a frame.
+pub(crate) fn steering_bits(spec: &Spec, tables: &Tables) -> usize {
+    match (spec.routing().choice, tables.detours().filter(|_| tables.path_layers() == 1)) {
+        (Some(LayerChoice::User), Some(detours)) => {
+            2 + tables.levels()[..detours.levels]
+                .iter()
+                .map(|it| index_bits(it.radix))
+                .sum::<usize>()
+        }
+        (Some(LayerChoice::User), None) => index_bits(tables.path_layers()),
+        _ => 0,
+    }
+}
+
+/// By level of a HyperX: the links of that dimension, which are alike in every router.
+fn level_links(network: &Network, tables: &Tables) -> Vec<Range<usize>> {
+    let of_level = |level: &flitsmith_net::Level| {
+        let differs = |(_, link): (_, &flitsmith_net::Link)| level.digit(link.peer) != 0;
+        let all = Vec::from_iter(network.links(RouterId(0)).map(differs));
+        all.iter().position(|it| *it).unwrap_or(0)
+            ..all.iter().rposition(|it| *it).map_or(0, |last| last + 1)
+    };
+    tables.levels().iter().map(of_level).collect()
 }
 
 /// By leg, the VCs of each class. Writable tables also get the classes of every split into up to

@@ -31,6 +31,7 @@ pub struct Summary {
     pub mean_distance: f64,
     longest_route: usize,
     table_entries: usize,
+    layers: usize,
     /// The virtual channels of each port.
     pub vcs: usize,
     vc_classes: usize,
@@ -165,7 +166,12 @@ impl Fabric {
             diameter: distances.diameter,
             mean_distance: distances.mean,
             longest_route: self.longest_route,
-            table_entries: tables.levels().iter().map(|level| level.radix).sum(),
+            table_entries: tables
+                .levels()
+                .iter()
+                .map(|level| level.radix * tables.path_layers())
+                .sum(),
+            layers: tables.path_layers(),
             vcs: self.hardware().fabric.vcs,
             vc_classes: tables.layers(),
             in_order: tables.keeps_order(),
@@ -191,6 +197,9 @@ impl fmt::Display for Summary {
         )?;
         writeln!(out, "longest route  {}", self.longest_route)?;
         writeln!(out, "table entries  {} per router", self.table_entries)?;
+        if self.layers > 1 {
+            writeln!(out, "path layers    {}", self.layers)?;
+        }
         writeln!(out, "VCs            {} (VC classes: {})", self.vcs, self.vc_classes)?;
         let Self { queueing, banks, buffer_flits, memory, pipeline, .. } = self;
         writeln!(out, "queueing       {queueing} (banks an input: {banks})")?;

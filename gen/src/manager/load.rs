@@ -18,6 +18,7 @@ impl Manager<'_> {
     /// Gives every router the tables and trees that suit the links which are alive.
     pub(super) async fn reload(&mut self, bus: &mut impl Bus) -> Result<Reroute, Error> {
         let mut plan = plan(self.fabric, self.dead_cables(), &self.groups)?;
+        self.has_migrated = false;
         let paused_at = bus.cycles();
         let deadline = paused_at.saturating_add(self.timeout);
         let loaded = self.load_while_paused(bus, &mut plan, deadline).await;
@@ -26,9 +27,13 @@ impl Manager<'_> {
         }
         loaded?;
         let resumed_at = bus.cycles();
-        self.avoided = plan.avoided;
+        self.avoided = plan.avoided.clone();
         self.release(bus).await?;
+        Ok(self.outcome(plan, [paused_at, resumed_at]))
+    }
 
+    /// What a caller is told of a plan that has been loaded.
+    pub(super) fn outcome(&self, plan: Plan, [paused_at, resumed_at]: [u64; 2]) -> Reroute {
         let network = self.fabric.network();
         let names = network.router_names();
         let ends = self
@@ -39,7 +44,7 @@ impl Manager<'_> {
             plan.islands[1..].iter().flatten().flat_map(|&r| network.endpoints(r)).collect();
         cut_off.sort_unstable();
         let (dead_links, updown, islands) = (ends.collect(), plan.last_resort, plan.islands);
-        Ok(Reroute { paused_at, resumed_at, dead_links, updown, cut_off, islands })
+        Reroute { paused_at, resumed_at, dead_links, updown, cut_off, islands }
     }
 
     async fn load_while_paused(
@@ -73,12 +78,7 @@ impl Manager<'_> {
             }
             let trees = self.regrow(&planned.avoided)?;
             self.is_loading = true;
-            for (router, table) in planned.tables.iter().enumerate() {
-                let old = self.loaded_words(router);
-                let (_, is_known) =
-                    std::mem::replace(&mut self.tables[router], (table.clone(), false));
-                self.write_table(bus, router, is_known.then_some(&old)).await?;
-            }
+            self.write_tables(bus, planned).await?;
             self.load_trees(bus, trees, deadline).await?;
             bus.write(self.address(None, TABLES), LOADED.into()).await?;
             self.await_links(bus, planned).await?;
@@ -139,6 +139,19 @@ impl Manager<'_> {
     pub(super) fn doubt_everything(&mut self) {
         self.tables.iter_mut().for_each(|(_, is_known)| *is_known = false);
         self.trees.iter_mut().for_each(|(_, is_known)| *is_known = false);
+    }
+
+    pub(super) async fn write_tables(
+        &mut self,
+        bus: &mut impl Bus,
+        plan: &Plan,
+    ) -> Result<(), Error> {
+        for (router, table) in plan.tables.iter().enumerate() {
+            let old = self.loaded_words(router);
+            let (_, is_known) = std::mem::replace(&mut self.tables[router], (table.clone(), false));
+            self.write_table(bus, router, is_known.then_some(&old)).await?;
+        }
+        Ok(())
     }
 
     /// Writes the words of a router's table that differ from those that it is known to hold.
@@ -237,7 +250,10 @@ impl Manager<'_> {
         let stride = Entry::shape(&hardware.fabric, hardware.node(RouterId::at(router)))
             .stride(&hardware.fabric);
         let first = self.sizes.first_table_word();
-        self.held_words(router, first..first + (stride * hardware.fabric.digits[1]).div_ceil(32))
+        self.held_words(
+            router,
+            first..first + (stride * hardware.fabric.table_entries()).div_ceil(32),
+        )
     }
 
     /// The same with those of its multicast groups.

@@ -4,6 +4,7 @@
 mod drain;
 mod groups;
 mod load;
+mod migrate;
 mod plan;
 mod stalls;
 mod trees;
@@ -38,7 +39,8 @@ pub trait Bus: Send {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Reroute {
-    /// When it paused the endpoints, by [`Bus::cycles`].
+    /// When it paused the endpoints, by [`Bus::cycles`]. If sources only moved to other layers, nothing paused,
+    /// and both times are when that began.
     pub paused_at: u64,
     /// When it let them go on.
     pub resumed_at: u64,
@@ -78,6 +80,8 @@ pub struct Manager<'a> {
     trees: Vec<(Tree, bool)>,
     /// The routers' `TABLES` say that they are as built, so one that is reset needs no help.
     is_built: bool,
+    /// They differ from that only in their substitutes.
+    has_migrated: bool,
     /// The routers that were found reset, and are not loaded yet.
     claimed: BTreeSet<RouterId>,
     /// A load has begun and is not known to be whole, so the endpoints must stay paused.
@@ -111,6 +115,7 @@ impl<'a> Manager<'a> {
             tables: built.into_iter().flat_map(|it| it.tables).map(|table| (table, true)).collect(),
             trees: fabric.trees().iter().map(|tree| (tree.clone(), true)).collect(),
             is_built: true,
+            has_migrated: false,
             claimed: BTreeSet::new(),
             is_loading: false,
             pause_order: (0..params.router.message_classes).rev().collect(),
@@ -145,8 +150,13 @@ impl<'a> Manager<'a> {
             return Ok(None);
         }
         let is_unfinished = self.is_loading || !self.claimed.is_empty();
-        if self.dead_cables() != self.avoided || is_unfinished || self.was_reset(bus).await? {
+        if is_unfinished || self.was_reset(bus).await? {
             return self.reload(bus).await.map(Some);
+        } else if self.dead_cables() != self.avoided {
+            return match self.migrate(bus).await? {
+                Some(moved) if !self.was_reset(bus).await? => Ok(Some(moved)),
+                _ => self.reload(bus).await.map(Some),
+            };
         }
         for router in alarmed {
             self.scrub(bus, router).await?;

@@ -36,15 +36,21 @@ pub(super) fn plan(
         let routed = island.network.as_ref().map(|part| route(fabric, part)).transpose()?;
         plan.last_resort |= routed.as_ref().is_some_and(|routed| routed.is_last_resort);
         for (index, &router) in island.routers.iter().enumerate() {
-            let route = |dest: usize| {
+            let route = |layer, dest: usize| {
                 let inner = island.routers.binary_search(&RouterId::at(dest)).ok();
-                let found =
-                    routed.as_ref().zip(inner).and_then(|(it, dest)| it.route(island, index, dest));
+                let found = routed
+                    .as_ref()
+                    .zip(inner)
+                    .and_then(|(it, dest)| it.route(island, layer, [index, dest]));
                 (dest != router.index()).then(|| found.unwrap_or_default())
             };
-            let routes = (0..hardware.fabric.digits[1]).map(route);
-            plan.tables[router.index()] =
-                table::pack(&hardware.fabric, hardware.node(router), routes);
+
+            plan.tables[router.index()] = table::pack(
+                &hardware.fabric,
+                hardware.node(router),
+                hardware.fabric.digits[1],
+                route,
+            );
         }
     }
     let groups = groups::grow(network, hardware, &dead, members.into())?;
@@ -67,6 +73,7 @@ struct Routed<'a> {
 fn route<'a>(fabric: &Fabric, network: &'a Network) -> Result<Routed<'a>, Error> {
     let (routing, params) = (&fabric.spec().routing().algorithm, &fabric.hardware().fabric);
     let fit = |tables: Tables, is_last_resort| {
+        (tables.path_layers() <= params.routing.layer_count()).then_some(())?;
         let legs = tables.vc_ranges(params.class_vcs());
         let class = |index: usize| {
             let vcs: Vec<_> = legs.iter().map(|leg| leg[index].clone()).collect();
@@ -87,15 +94,17 @@ fn route<'a>(fabric: &Fabric, network: &'a Network) -> Result<Routed<'a>, Error>
 
 impl Routed<'_> {
     /// From one router of the island to another, in the numbers of the whole network.
-    fn route(&self, island: &Island, router: usize, dest: usize) -> Option<Route> {
-        let here = RouterId::at(router);
-        self.tables.levels().first().filter(|level| dest < level.radix)?;
-        let entry = self.tables.entry(here, 0, dest)?;
+    fn route(&self, island: &Island, layer: usize, [router, dest]: [usize; 2]) -> Option<Route> {
+        let (here, layer) = (RouterId::at(router), layer % self.tables.path_layers());
+        let radix = self.tables.levels().first().filter(|level| dest < level.radix)?.radix;
+        let entry = self.tables.entry(here, 0, layer * radix + dest)?;
         let next = self.network.link(here, entry.ports.iter().next()?)?.peer;
         Some(Route {
             ports: entry.ports.iter().map(|port| 1 << island.ports[router][port.index()].0).sum(),
             class: self.classes[usize::from(entry.class)],
             hops: entry.hops.into(),
+            substitute: self.tables.substitute(here, dest, layer),
+            rest: 0,
             onward: entry.onward.map(|port| island.ports[next.index()][port.index()].index()),
             guide: self
                 .tables

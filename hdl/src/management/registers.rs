@@ -177,7 +177,7 @@ impl Registers {
                 management,
                 management.first_table_word(),
                 table_bits,
-                fabric.digits[1] * Entry::shape(fabric, node).stride(fabric),
+                fabric.table_entries() * Entry::shape(fabric, node).stride(fabric),
             )
         };
         let trees = fabric.collective.filter(|sizes| sizes.is_writable);

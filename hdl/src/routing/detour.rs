@@ -1,16 +1,30 @@
 use super::cost::Cost;
 use super::draw::DrawVia;
 use super::hop::{Hop, Way};
+use super::least_loaded::LeastLoaded;
 use crate::bundles::{Congestion, route_tables};
 use crate::rtl::prelude::*;
-use flitsmith_formats::{DRAW_BITS, DetourParams, Entry, FabricParams, NodeParams, Scope, leg};
+use flitsmith_formats::{
+    DRAW_BITS, DetourParams, Entry, FabricParams, NodeParams, Scope, leg, wish,
+};
+
+symbols! {
+    /// What a frame can ask for.
+    Wishes {
+        minimal = wish::MINIMAL,
+        detour = wish::DETOUR,
+        via = wish::VIA,
+    }
+}
 
 record! {
     /// What the weighing needs, beside the three ways.
     Facts {
         /// A detour may begin here.
         decides: bool,
-        /// The minimal route leaves by a link.
+        /// The user has asked for one.
+        is_forced: Word,
+/// The minimal route leaves by a link.
         leaves: bool,
         /// The frame is on its way to a via.
         is_outbound: bool,
@@ -45,6 +59,8 @@ pub(super) struct Detour {
     pub(super) class_bias: Wire<In>,
     /// The frame must keep to the minimal route.
     pub(super) ordered: Bit<In>,
+    /// What its `tuser` asks for in two bits, and then the via that it names.
+    pub(super) wish: Wire<In>,
     /// The leg that it arrives on.
     pub(super) leg: Wire<In>,
     /// The via that it carries.
@@ -79,6 +95,9 @@ pub(super) struct Detour {
     cost: Vec<Cost>,
     direct: Wire<Local, Way>,
     hop: Vec<Hop>,
+    least_loaded: Optional<LeastLoaded>,
+    /// The two lowest bits of `wish`.
+    asked: Wire<Local>,
     drawn: Wire<Local, Way>,
     rival: Wire<Local, Way>,
     decides: Bit<Local>,
@@ -91,6 +110,8 @@ pub(super) struct Detour {
     weighed: Const<bool>,
     tries_two: Const<bool>,
     has_guides: Const<bool>,
+    is_listed: Const<bool>,
+    wishes: Wishes,
     outbound: Const,
     every_level: Const,
     fraction_bits: Const,
@@ -109,7 +130,9 @@ impl Detour {
         let bias_bits = fabric.bias_bits().max(fabric.more_bias_bits());
         let cost_bits = 1 + bias_bits.max(way.load.bits() + way.hops.bits() + 1);
         let [via, bias] = [fabric.via_bits(), bias_bits].map(Word::zero);
+        let is_steered = detours.is_steered && !is_link;
         let facts = Facts {
+            is_forced: Word::zero(is_steered.into()),
             decides: false,
             leaves: false,
             is_outbound: false,
@@ -151,6 +174,13 @@ impl Detour {
             vias: many(2, || Wire::new(fabric.via_bits())),
             hop: many(2, || Hop::new(fabric, node, &fields)),
             drawn: Wire::like(&way),
+            wish: Wire::new(if is_steered { fabric.steering_bits() } else { 0 }),
+            asked: Wire::new(2),
+            wishes: Wishes::new(2),
+            is_listed: Const::new(detours.is_listed),
+            least_loaded: optional(!detours.level_links.is_empty(), || {
+                LeastLoaded::new(fabric, node, &detours.level_links)
+            }),
             rival: Wire::like(&way),
             way: Wire::like(&way),
             decides: Bit::default(),
@@ -173,7 +203,10 @@ impl Detour {
 impl Logic for Detour {
     #[hdl_gen]
     fn update(&mut self) {
-        self.decides.next = !self.ordered.val() && !self.leg.val().any();
+        self.asked.next = self.wish.val().get_bits::<FIT>(0);
+        self.decides.next = !self.ordered.val()
+            && !self.leg.val().any()
+            && self.asked.val() != self.wishes.minimal.val();
         if self.by_level.val() {
             self.decides.next = !self.ordered.val() && self.leg.val() != self.outbound.val();
         }
@@ -189,6 +222,7 @@ impl Logic for Detour {
             Congestion::link(&mut self.congestion, &mut self.hop[n].congestion);
             self.hop[n].place.next = self.vias[n].val();
             self.hop[n].draw.next = self.draw.val();
+            self.hop[n].layer.next = 0.into();
             self.hop[n].weighs.next = true;
             self.hop[n].reversed.next = 0.into();
             self.hop[n].consulted.next = self.every_level.val();
@@ -198,6 +232,10 @@ impl Logic for Detour {
         }
         if !(self.by_level.val() || (self.may_decide.val() && self.decides.val())) {
             self.vias[0].next = self.carried_via.val();
+        } else if self.asked.val() == self.wishes.via.val() {
+            self.vias[0].next = self.wish.val().get_bits::<FIT>(2);
+        } else if self.is_listed.val() {
+            self.vias[0].next = self.guide.val();
         }
         if self.has_guides.val() {
             self.vias[1].next = self.guide.val();
@@ -205,6 +243,14 @@ impl Logic for Detour {
         self.found[0].next = self.minimal.val();
         self.found[1].next = self.hop[0].way.val();
         self.found[2].next = self.hop[1].way.val();
+        if self.least_loaded.present.val() {
+            Congestion::link(&mut self.congestion, &mut self.least_loaded.congestion);
+            self.least_loaded.level.next = self.leaving.val() & !(self.leaving.val() - 1);
+            self.least_loaded.minimal.next = self.minimal.val();
+            self.least_loaded.draw.next = self.draw.val();
+            self.found[1].next = self.least_loaded.way.val();
+        }
+        self.early.next.is_forced = (self.asked.val() >= self.wishes.detour.val()).into();
         self.early.next.decides = self.may_decide.val() && self.decides.val();
         self.early.next.leaves = self.leaving.val().any();
         self.early.next.is_outbound = self.leg.val() == self.outbound.val();
@@ -251,7 +297,9 @@ impl Logic for Detour {
             && self.facts.val().leaves
             && self.facts.val().is_outbound
             && self.drawn_is_alive.val();
-        if self.may_decide.val() && self.facts.val().decides {
+        if self.facts.val().is_forced.any() && self.facts.val().decides {
+            self.taken.next = self.facts.val().leaves && self.drawn_is_alive.val();
+        } else if self.may_decide.val() && self.facts.val().decides {
             self.taken.next = self.facts.val().leaves
                 && (self.drawn_is_fit.val() || (self.tries_two.val() && self.rival_wins.val()))
                 && (!self.weighed.val() || self.saves.val() || self.direct.val().dead.any());

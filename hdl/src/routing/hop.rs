@@ -52,6 +52,8 @@ pub(super) struct Hop {
     pub(super) congestion: Congestion,
     /// The digits of the place.
     pub(super) place: Wire<In>,
+    /// The path layer.
+    pub(super) layer: Wire<In>,
     /// A bit for each table that counts.
     pub(super) consulted: Wire<In>,
     /// The last table that leaves decides instead.
@@ -64,6 +66,8 @@ pub(super) struct Hop {
     pub(super) way: Wire<Out, Way>,
     /// The via that the entry suggests.
     pub(super) guide: Wire<Out>,
+    /// The later hops, if the frame carries them.
+    pub(super) rest: Wire<Out>,
     /// By table: its entry leaves.
     pub(super) leaving: Vec<Bit<Out>>,
     /// The entry says to discard the frame, or is beyond repair.
@@ -71,6 +75,8 @@ pub(super) struct Hop {
     /// The ECC errors that were found in this cycle.
     pub(super) upsets: Wire<Out, Upsets>,
     lookup: Vec<Lookup>,
+    /// By table: the digit and the layer.
+    index: Vec<Vec<Wire<Local>>>,
     /// By port.
     dead: Wire<Local>,
     living: Wire<Local>,
@@ -122,7 +128,16 @@ impl Hop {
             living: Wire::new(node.radix()),
             avoids_dead: Const::new(fabric.has_retry && routing.is_adaptive),
             _radix: node.radix(),
-            lookup: fields.iter().map(|field| Lookup::new(fabric, &entry, field.len())).collect(),
+            layer: Wire::new(routing.layer_bits()),
+            rest: Wire::like(&entry.rest),
+            lookup: fields
+                .iter()
+                .map(|it| Lookup::new(fabric, &entry, it.len() + routing.layer_bits()))
+                .collect(),
+            index: fields
+                .iter()
+                .map(|it| [it.len(), routing.layer_bits()].map(Wire::new).into())
+                .collect(),
             from: many(fields.len() + 1, || Wire::like(&entry)),
             select: optional(routing.selection.is_some(), || Select::new(node)),
             loads: many(node.radix(), || Wire::new(routing.load_bits)),
@@ -152,7 +167,9 @@ impl Logic for Hop {
             self.discards.next = self.lookup[k].discards.val();
             self.upsets.next = self.lookup[k].upsets.val();
             self.lookup[k].routes.next = self.routes[k].val();
-            self.lookup[k].digit.next =
+            self.index[k][1].next = self.layer.val();
+            self.lookup[k].digit.next = self.index[k].val();
+            self.index[k][0].next =
                 self.place.val().get_bits::<FIT>(self.digit_low[k].val().index());
             self.lookup[k].consulted.next = self.consulted.val().get_bit(k);
             self.lookup[k].otherwise.next = self.from[k + 1].val();
@@ -209,5 +226,6 @@ impl Logic for Hop {
         self.way.next.class = self.entry.val().class;
         self.way.next.hops = self.entry.val().hops;
         self.guide.next = self.entry.val().guide;
+        self.rest.next = self.entry.val().rest;
     }
 }

@@ -1,6 +1,7 @@
 use super::detour::Detour;
 use super::flow_hash::FlowHash;
 use super::hop::{Hop, Way};
+use super::layer::LayerChooser;
 use super::lfsr::Lfsr;
 use crate::bundles::{Congestion, RouteEvents, route_tables};
 use crate::parts::VcHash;
@@ -42,6 +43,10 @@ record! {
         vc_draw: Word,
 /// It consults the tables in reverse.
 reversed: Word,
+        /// Its path layer.
+        layer: Word,
+        /// The route that it carries on.
+        route: Word,
     }
 }
 
@@ -49,6 +54,8 @@ reversed: Word,
 /// table sends it on by a link, the lowest digit of its address is its endpoint's port.
 ///
 /// With adaptive routing, the choice is made for a frame's first flit and kept for the rest.
+///
+/// With a carried route, it takes the first hop of that, and has no table.
 ///
 /// Its cost grows with the tables, which fold to a little logic if they are constants.
 #[derive(LogicBlock, Documented)]
@@ -73,7 +80,10 @@ pub(crate) struct Route {
     pub(crate) events: Wire<Out, RouteEvents>,
     lfsr: Lfsr,
     flow_hash: FlowHash,
+    chooser: Optional<LayerChooser>,
     to_dest: Hop,
+    /// The next hop by the tables, or by the route that the flit carries.
+    found: Wire<Local, Way>,
     detour: Optional<Detour>,
     vc_hash: VcHash,
     /// By VC: a frame has begun to arrive, and where it goes.
@@ -111,6 +121,10 @@ pub(crate) struct Route {
     class_bias: Vec<Const>,
     has_classes: Const<bool>,
     always_by_flow: Const<bool>,
+    follows_route: Const<bool>,
+    /// Where the class of a carried hop starts, and where the hop ends.
+    class_low: Const,
+    hop_bits: Const,
     every_level: Const,
     outbound: Const,
     onward: Const,
@@ -147,12 +161,17 @@ impl Route {
             failed: false,
             vc_draw,
             reversed: Word::zero(routing.has_both_orders.into()),
+            layer: flit.header.layer.clone(),
+            route: flit.header.route.clone(),
         };
+        let (follows_route, hop) = (is_link && routing.carried_hops.is_some(), fabric.hop_fields());
+        let layers = routing.layers.filter(|_| !is_link);
         let more_bias_bits = fabric.more_bias_bits();
         let detour = |detours| Detour::new(fabric, node, detours, is_link);
         Self {
             about: About::of::<Self>(format!("route_{}", node.radix()))
                 .with("adaptive", routing.is_adaptive)
+                .with("a carried", follows_route)
                 .noted(
                     ["It is combinational.", "It takes one cycle.", "It takes two cycles."][cuts],
                 )
@@ -180,8 +199,17 @@ impl Route {
             last_events: optional(cuts > 0, || Reg::reset_to(&RouteEvents::NONE)),
             events: Wire::like(&RouteEvents::NONE),
             keeps: Const::new(
-                routing.is_adaptive || fabric.has_retry || fabric.has_writable_tables(),
+                routing.is_adaptive
+                    || fabric.has_retry
+                    || fabric.has_writable_tables()
+                    || routing.layers.is_some()
+                    || routing.carried_hops.is_some(),
             ),
+            chooser: layers.map(|layers| LayerChooser::new(fabric, node, &layers)).into(),
+            found: Wire::like(&Way::shape(fabric, node)),
+            follows_route: Const::new(follows_route),
+            class_low: Const::new(hop[0] + hop[1]),
+            hop_bits: Const::new(hop.iter().sum::<usize>()),
             lfsr: Lfsr::new(fabric, is_link),
             flow_hash: FlowHash::new(fabric),
             to_dest: Hop::new(fabric, node, &fields),
@@ -252,6 +280,28 @@ impl Logic for Route {
             self.to_dest.draw.next = self.flow_hash.hash.val();
         }
 
+        self.to_dest.layer.next = self.flit.val().header.layer;
+        if self.chooser.present.val() {
+            clock!(self, clock, chooser);
+            for k in 0..self.routes.len() {
+                self.chooser.routes.next = self.routes[k].val().get_bits::<FIT>(0);
+            }
+            self.chooser.flit.next = self.flit.val();
+            self.chooser.begins.next = self.lfsr.used.val();
+            self.chooser.draw.next = self.lfsr.port_draw.val();
+            self.to_dest.layer.next = self.chooser.layer.val();
+        }
+        self.early.next.layer = self.to_dest.layer.val().get_bits::<FIT>(0);
+        self.found.next = self.to_dest.way.val();
+        self.early.next.route = self.to_dest.rest.val();
+        if self.follows_route.val() {
+            self.found.next = bits_as(0, &self.found);
+            self.found.next.leaves = self.flit.val().header.route.get_bit(0);
+            self.found.next.port = self.flit.val().header.route.get_bits::<FIT>(1);
+            self.found.next.class =
+                self.flit.val().header.route.get_bits::<FIT>(self.class_low.val().index());
+            self.early.next.route = self.flit.val().header.route >> self.hop_bits.val();
+        }
         self.early.next.discards = self.to_dest.discards.val();
         self.early.next.corrected = self.to_dest.upsets.val().corrected;
         self.early.next.failed = self.to_dest.upsets.val().failed;
@@ -259,12 +309,12 @@ impl Logic for Route {
 
         self.lookups.next = self.early.val();
         self.late.next = self.flit.val();
-        self.minimal.next = self.to_dest.way.val();
+        self.minimal.next = self.found.val();
         if self.cut_flit.present.val() {
             clock!(self, clock, cut_lookups, cut_flit, cut_way);
             self.cut_lookups.d.next = self.early.val();
             self.cut_flit.d.next = self.flit.val();
-            self.cut_way.d.next = self.to_dest.way.val();
+            self.cut_way.d.next = self.found.val();
             self.lookups.next = self.cut_lookups.q.val();
             self.late.next = self.cut_flit.q.val();
             self.minimal.next = self.cut_way.q.val();
@@ -288,6 +338,7 @@ impl Logic for Route {
             Congestion::link(&mut self.congestion, &mut self.detour.congestion);
             self.detour.class_bias.next = self.class_bias[self.input_vc.val().index()].val();
             self.detour.ordered.next = self.by_flow.val();
+            self.detour.wish.next = self.flit.val().user.get_bits::<FIT>(0);
             clock!(self, clock, detour);
             self.detour.leg.next = 0.into();
             if self.is_link.val() {
@@ -348,9 +399,13 @@ impl Logic for Route {
 
         self.decided_exit.next = self.chosen.val();
         self.decided.next.header.leg = self.new_leg.val();
+        self.decided.next.header.layer = self.lookups.val().layer;
+        self.decided.next.header.route = self.lookups.val().route;
         if self.keeps.val() && !self.lookups.val().is_first {
             self.decided_exit.next = self.kept[self.frame_vc.val().index()].q.val();
             self.decided.next.header.leg = 0.into();
+            self.decided.next.header.layer = 0.into();
+            self.decided.next.header.route = 0.into();
         }
         for v in 0..self.kept.len() {
             dff_setup!(self, clock, in_frame[v], kept[v]);

@@ -48,19 +48,23 @@ pub fn load_bound(
     periods: &[f64],
 ) -> Option<LoadBound> {
     let (dests, channels) = (network.edge_routers(), 2 * network.link_count());
-    let rounds = BUDGET.checked_div(dests.len() * channels).unwrap_or(1);
+    let rounds = BUDGET.checked_div(dests.len() * channels * tables.path_layers()).unwrap_or(1);
     if rounds == 0 {
         return None;
     }
     let is_exact = !tables.has_choices() && tables.detours().is_none();
     let route = |weights: &[u64]| {
         summed(&dests, channels, |loads, &dest| {
-            let orders = tables.decisions(network, dest);
-            let mut flows = demand.towards(dest);
-            flows.iter_mut().for_each(|flow| *flow /= orders.len() as f64);
-            orders.iter().fold(loads, |loads, entries| {
+            let (orders, flows) = (tables.decisions(network, dest), demand.towards(dest));
+            orders.iter().enumerate().fold(loads, |loads, (order, entries)| {
+                let share = |(source, flow): (RouterId, &f64)| {
+                    let picks = (0..orders.len())
+                        .filter(|&it| tables.substitute(source, dest.index(), it) == order);
+                    flow * picks.count() as f64 / orders.len() as f64
+                };
+                let flows = network.routers().zip(&flows).map(share).collect();
                 let entries = tables.detours().is_none().then_some(&entries[..]);
-                add_lightest(network, entries, weights, dest, flows.clone(), loads)
+                add_lightest(network, entries, weights, dest, flows, loads)
             })
         })
     };

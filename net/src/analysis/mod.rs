@@ -1,11 +1,13 @@
 //! What an architect asks of a graph: its cuts, its paths, its load, and what it survives.
 
 mod bisection;
+mod layers;
 mod load;
 mod paths;
 mod resilience;
 
 pub use bisection::{Bisection, bisection, relative_bisection, smallest_cut};
+pub use layers::layer_paths;
 pub use load::{Demand, LoadBound, load_bound};
 pub use paths::{Paths, Tally, paths};
 pub use resilience::failures_survived;

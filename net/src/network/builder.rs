@@ -72,6 +72,7 @@ impl NetworkBuilder {
             first_link: running_totals(links.iter().map(Vec::len)),
             links: links.concat(),
             delays: Vec::new(),
+            is_one_way: false,
             names: self.names,
         })
     }

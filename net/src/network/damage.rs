@@ -1,7 +1,7 @@
 //! A network with some of its cables gone.
 
 use crate::network::Names;
-use crate::{NetError, Network, NetworkBuilder, Port, RouterId};
+use crate::{NetError, Network, NetworkBuilder, Place, Port, RouterId};
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
@@ -79,6 +79,31 @@ impl Network {
                 Err(NetError::new(format!("routers {a} and {b} have no cable {copy}"), fix))
             }
         }
+    }
+
+    /// The network without the routers that a user calls so, and without their endpoints. The others keep
+    /// their names, or take their former numbers as names.
+    pub fn without_routers(&self, failed: &[String]) -> Result<Self, NetError> {
+        let (names, at_key) =
+            (self.router_names(), |it: NetError| it.at(Place::Key("topology.failed_routers")));
+        let failed: BTreeSet<_> =
+            failed.iter().map(|it| names.find(it)).collect::<Result<_, _>>().map_err(at_key)?;
+        let kept = Vec::from_iter(self.routers().filter(|router| !failed.contains(router)));
+        let mut builder =
+            NetworkBuilder::new(kept.iter().map(|&it| self.endpoints(it).len()).collect());
+        let name =
+            |&router: &RouterId| self.router_name(router).map_or(router.to_string(), String::from);
+        builder.names.routers = kept.iter().map(name).collect();
+        builder.names.ids = kept.iter().map(|&router| names.spelling(router)).collect();
+        let endpoints = kept.iter().flat_map(|&router| self.endpoints(router));
+        builder.names.endpoints =
+            endpoints.filter_map(|id| self.names.endpoints.get(id).cloned()).collect();
+        for (router, _, link) in self.cables() {
+            if let [Ok(a), Ok(b)] = [router, link.peer].map(|end| kept.binary_search(&end)) {
+                builder.cable([a, b].map(RouterId::at), link.class, self.latencies(link));
+            }
+        }
+        builder.build().map_err(at_key)
     }
 
     /// What is left without the cables that have an end in `dead`, the most endpoints first.

@@ -2,10 +2,12 @@
 
 mod builder;
 mod damage;
+mod rails;
 mod router_names;
 
 pub use builder::NetworkBuilder;
 pub use damage::{CableName, Island};
+pub use rails::Rails;
 pub use router_names::RouterNames;
 
 use crate::{EndpointId, NetError, Port, PortSet, RouterId, limits};
@@ -55,6 +57,7 @@ pub struct Network {
     links: Vec<Link>,
     /// By channel; empty if each counts as one hop.
     delays: Vec<u32>,
+    is_one_way: bool,
     names: Names,
 }
 
@@ -72,6 +75,37 @@ impl Network {
     /// How many router-to-router cables it has.
     pub fn link_count(&self) -> usize {
         self.links.len() / 2
+    }
+
+    /// The same with each link only from its lower router to its higher one. The first half of the endpoints
+    /// then sends, and the second receives.
+    pub(crate) fn one_way(self) -> Self {
+        Self { is_one_way: true, ..self }
+    }
+
+    /// Whether each link leads only from its lower router to its higher one.
+    pub fn is_one_way(&self) -> bool {
+        self.is_one_way
+    }
+
+    /// Its endpoints; with one-way links, its inputs, which are as many as its outputs.
+    pub fn terminal_count(&self) -> usize {
+        self.endpoint_count() >> usize::from(self.is_one_way)
+    }
+
+    /// Whether a router has endpoints that can send.
+    pub fn sends(&self, router: RouterId) -> bool {
+        !self.endpoints(router).is_empty() && self.endpoints(router).start < self.terminal_count()
+    }
+
+    /// Whether it has some that can receive.
+    pub fn receives(&self, router: RouterId) -> bool {
+        !(self.endpoints(router).is_empty() || self.is_one_way && self.sends(router))
+    }
+
+    /// Whether packets may go from a router to a neighbour.
+    pub(crate) fn leads(&self, from: RouterId, to: RouterId) -> bool {
+        !self.is_one_way || from < to
     }
 
     /// Its routers, in order.

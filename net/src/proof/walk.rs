@@ -84,12 +84,13 @@ pub(super) fn walk(
     };
     // A detour can end, and so a route can start, at a router without endpoints.
     let has_detours = tables.detours().is_some();
-    let is_source = |router: &RouterId| has_detours || !network.endpoints(*router).is_empty();
-    let sources: Vec<_> = network.routers().filter(is_source).collect();
+
+    let sources: Vec<_> =
+        network.routers().filter(|&it| has_detours || network.sends(it)).collect();
     let addresses: usize = tables.levels().iter().map(|level| level.radix).product();
     let towards = |dest: RouterId| {
         progress();
-        if dest.index() >= addresses || !is_source(&dest) {
+        if dest.index() >= addresses || !(has_detours || network.receives(dest)) {
             return Ok(0);
         }
         tables.decisions(network, dest).into_iter().try_fold(0, |longest, entries| {
@@ -101,9 +102,7 @@ pub(super) fn walk(
             Ok(walk.run(&sources)?.max(longest))
         })
     };
-    let unnamed =
-        sources.iter().find(|r| r.index() >= addresses && !network.endpoints(**r).is_empty());
-    if let Some(&dest) = unnamed {
+    if let Some(dest) = network.routers().skip(addresses).find(|&it| network.receives(it)) {
         return Err(RouteFault::Missing { router: RouterId(0), dest });
     }
     let results: Vec<_> =
@@ -163,7 +162,8 @@ impl Walk<'_> {
         self.hops[router.index()] = OPEN;
         for port in entry.ports.iter() {
             let link =
-                self.network.link(router, port).ok_or(RouteFault::Invalid { router, dest })?;
+                self.network.link(router, port).filter(|it| self.network.leads(router, it.peer));
+            let link = link.ok_or(RouteFault::Invalid { router, dest })?;
             match self.hops[link.peer.index()] {
                 UNSEEN => stack.push(link.peer),
                 OPEN => return Err(RouteFault::Loop { router: link.peer, dest }),

@@ -1,23 +1,51 @@
 //! Routing algorithms: each fills the tables of a network.
 
 mod dal;
+mod dimension_order;
+mod fatpaths;
 mod lash;
+mod lmc;
+mod looping;
 mod minimal;
+mod multi_updown;
 mod multipath;
+mod nue;
 mod o1turn;
+mod parx;
+mod past;
+mod rails;
+mod ring_random;
+mod romm;
 mod shortest;
+mod source;
+mod spain;
+mod trees;
 mod updown;
 mod valiant;
+mod wcmp;
 
-pub use dal::Dal;
+pub use dal::{ClosAd, Dal};
+pub use dimension_order::DimensionOrder;
+pub use fatpaths::FatPaths;
 pub use lash::Lash;
+pub use lmc::Lmc;
+pub use looping::Looping;
 pub use minimal::Minimal;
+pub use multi_updown::MultiUpDown;
 pub use multipath::Multipath;
+pub use nue::Nue;
 pub use o1turn::O1Turn;
+pub use parx::Parx;
+pub use past::Past;
+pub use ring_random::RingRandom;
+pub use romm::Romm;
+pub use source::Source;
+pub use spain::Spain;
 pub use updown::UpDown;
 pub use valiant::Valiant;
+pub use wcmp::Wcmp;
 
-use crate::{Entry, NetError, Network, RouterId, Structure, Tables, Topology, VcClasses};
+use crate::{Entry, NetError, Network, Place, RouterId, Structure, Tables, Topology, VcClasses};
 
 /// A routing algorithm. Its tables are proven before they are used, so it cannot cause a deadlock.
 pub trait Routing {
@@ -35,6 +63,12 @@ pub trait Routing {
     fn last_resort(&self, network: &Network) -> Result<Tables, NetError> {
         UpDown.tables(network, network, None)
     }
+}
+
+/// Says that an algorithm does not suit the topology, and names one that does.
+fn refusal(problem: &str, instead: &str) -> NetError {
+    NetError::new(problem, format!("use `{instead}` on this topology"))
+        .at(Place::Key("routing.algorithm"))
 }
 
 /// A family's own routes. `change` may alter each entry, given its router, level and digit.

@@ -9,7 +9,6 @@
 
 use super::one_neighbour;
 use crate::{Entry, Level, NetError, Network, PortSet, RouterId, Tables, VcClasses};
-use rayon::prelude::*;
 
 /// Which of the shortest paths are wanted.
 #[derive(Clone, Copy)]
@@ -26,14 +25,32 @@ pub(super) fn tables(network: &Network, paths: Paths) -> Result<Tables, NetError
     let levels = if network.router_count() > 1 { vec![level] } else { Vec::new() };
     Tables::check_size(network, &levels)?;
     let rank = ranks(network, true);
-    let column = |_, dest| column(network, &rank, RouterId::at(dest), paths);
-    let mut tables = Tables::new(network, levels, VcClasses::layered(1), column)?;
-    let highest = |level| tables.entries(level).map(|entry| entry.class).max();
-    let highest = (0..tables.levels().len()).filter_map(highest).max().unwrap_or(0);
-    // A packet's class falls as its layer rises.
-    tables.classes = VcClasses::layered(usize::from(highest) + 1);
-    tables.classes.classes.reverse();
-    Ok(tables)
+    let column = |_, dest| match network.is_one_way() {
+        true => onward(network, RouterId::at(dest), paths),
+        false => column(network, &rank, RouterId::at(dest), paths),
+    };
+    Ok(Tables::new(network, levels, VcClasses::layered(1), column)?.with_falling_classes())
+}
+
+/// The stage of a route whose first hop goes up or down, and whose rest has the stage `next`.
+pub(super) fn stage_by_way_of(next: usize, is_up: bool) -> usize {
+    next + (next + usize::from(is_up)) % 2
+}
+
+/// The entries for `dest` among one-way links, which close no cycle.
+fn onward(network: &Network, dest: RouterId, paths: Paths) -> Vec<Option<Entry>> {
+    let mut entries = vec![None; network.router_count()];
+    for router in network.routers().rev().filter(|_| network.receives(dest)) {
+        let reaches =
+            |peer: RouterId| peer > router && (peer == dest || entries[peer.index()].is_some());
+        let ports: PortSet =
+            network.links(router).filter(|it| reaches(it.1.peer)).map(|it| it.0).collect();
+        entries[router.index()] = (!ports.is_empty()).then(|| match paths {
+            Paths::One => one_neighbour(network, Entry::new(ports, 0), router, dest.index()),
+            Paths::Many { .. } => Entry::new(ports, 0),
+        });
+    }
+    entries
 }
 
 /// Each router's place from the top. Routers near the middle of a long shortest path come first,
@@ -68,8 +85,7 @@ fn column(network: &Network, rank: &[usize], dest: RouterId, paths: Paths) -> Ve
         nearer.clear();
         nearer.extend(network.nearer(router, &hops));
         let is_up = |next: usize| rank[next] < rank[here];
-        let by_way_of =
-            |next: usize, of: &[usize]| of[next] + (of[next] + usize::from(is_up(next))) % 2;
+        let by_way_of = |next: usize, of: &[usize]| stage_by_way_of(of[next], is_up(next));
         let least = nearer.iter().map(|&(_, next)| by_way_of(next, &best)).min().unwrap_or(0);
         let limit = least + spare;
         nearer.retain(|&(_, next)| by_way_of(next, &stages) <= limit);

@@ -36,7 +36,7 @@ impl Routing for UpDown {
 }
 
 /// A router that can reach `dest` by going down does so, as packets may have come down to it.
-fn column(
+pub(super) fn column(
     network: &Network,
     rank: &[usize],
     from_top: &[RouterId],

@@ -11,17 +11,22 @@ const MOST_FLATTENED: usize = 256;
 pub struct Valiant {
     sensing: Sensing,
     scope: Scope,
+    is_global: bool,
 }
 
 impl Valiant {
     /// Every packet takes a detour.
-    pub const ALWAYS: Self = Self { sensing: Sensing::Blind, scope: Scope::Source };
+    pub const ALWAYS: Self =
+        Self { sensing: Sensing::Blind, scope: Scope::Source, is_global: false };
     /// UGAL-L: the first router weighs its own queues.
-    pub const UGAL_L: Self = Self { sensing: Sensing::Local, scope: Scope::Source };
+    pub const UGAL_L: Self =
+        Self { sensing: Sensing::Local, scope: Scope::Source, is_global: false };
     /// UGAL that also weighs the queues of the second router.
-    pub const UGAL: Self = Self { sensing: Sensing::Far, scope: Scope::Source };
+    pub const UGAL: Self = Self { sensing: Sensing::Far, scope: Scope::Source, is_global: false };
     /// Progressive adaptive routing: UGAL-L, revisited inside a dragonfly's source group.
-    pub const PAR: Self = Self { sensing: Sensing::Local, scope: Scope::SourceGroup };
+    pub const PAR: Self = Self { scope: Scope::SourceGroup, ..Self::UGAL_L };
+    /// UGAL-G: the first router knows the queues along both routes. Only a model can run it.
+    pub const UGAL_G: Self = Self { is_global: true, ..Self::UGAL_L };
 }
 
 impl Routing for Valiant {
@@ -56,7 +61,7 @@ impl Routing for Valiant {
 }
 
 impl Valiant {
-    fn add_detours(
+    pub(super) fn add_detours(
         &self,
         network: &Network,
         tables: Tables,
@@ -70,7 +75,8 @@ impl Valiant {
                 (tables.classes.clone(), tables.classes.raised(tables.layers()));
             Detours::new(tables.levels().len(), [onward.clone(), outbound, onward])
         });
-        (detours.sensing, detours.scope) = (self.sensing, self.scope);
+        (detours.sensing, detours.scope, detours.is_global) =
+            (self.sensing, self.scope, self.is_global);
         let selection = match self.sensing {
             Sensing::Blind => Selection::Random,
             Sensing::Local | Sensing::Far => Selection::LeastLoaded,

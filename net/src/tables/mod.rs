@@ -1,9 +1,10 @@
 //! Routing tables, as the routers hold them.
 
+mod layers;
 mod survey;
 
 use crate::{Detours, NetError, Network, Port, PortSet, RouterId, Selection, Sensing, VcClasses};
-use crate::{limits, policy};
+use crate::{LayerChoice, Via, limits, policy};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -79,11 +80,17 @@ pub struct Tables {
     detours: Option<Detours>,
     /// If packets may consult the levels in reverse: the classes of one order, then those of the other.
     both_orders: Option<VcClasses>,
-    /// By level, digit and router: [`NONE`], a packed entry, or [`SHARED`] and an index.
+    path_layers: usize,
+    layer_choice: LayerChoice,
+    /// By destination, and then by source and layer; empty if each layer stands for itself.
+    substitutes: Vec<Vec<u8>>,
+    /// Packets carry their whole routes.
+    is_carried: bool,
+    /// By level, then by path layer and digit, then by router:  [`NONE`], a packed entry, or [`SHARED`] and an index.
     cells: Vec<Vec<Vec<u32>>>,
     /// The entries that have several ports.
     shared: Vec<Entry>,
-    /// By router and destination; empty unless detours have guides.
+    /// By router, and then by path layer and destination; empty unless detours have guides.
     guides: Vec<Vec<u16>>,
 }
 
@@ -131,6 +138,10 @@ impl Tables {
             selection: Selection::Flow,
             detours: None,
             both_orders: None,
+            path_layers: 1,
+            layer_choice: LayerChoice::Flow,
+            substitutes: Vec::new(),
+            is_carried: false,
             cells,
             shared,
             guides: Vec::new(),
@@ -140,8 +151,62 @@ impl Tables {
     /// The same routes in one table, which is indexed by destination router. Detours are dropped.
     pub fn flattened(&self, network: &Network) -> Result<Self, NetError> {
         let levels = self.levels.first().map(|_| Level::flat(network)).into_iter().collect();
-        let column = |_, dest| network.routers().map(self.towards(RouterId::at(dest))).collect();
-        Ok(Self::new(network, levels, self.classes.clone(), column)?.with_selection(self.selection))
+        let column = |layer, _, dest| {
+            network.routers().map(self.towards_in(layer, RouterId::at(dest))).collect()
+        };
+        let flat = Self::with_path_layers(
+            network,
+            levels,
+            self.classes.clone(),
+            self.path_layers,
+            column,
+        )?;
+        let Self { selection, layer_choice, is_carried, .. } = *self;
+        Ok(Self {
+            selection,
+            layer_choice,
+            is_carried,
+            substitutes: self.substitutes.clone(),
+            ..flat
+        })
+    }
+
+    /// The same tables, with a VC layer for each class that they name. A packet's class falls as that rises.
+    pub(crate) fn with_falling_classes(self) -> Self {
+        let highest = |level| self.entries(level).map(|entry| entry.class).max();
+        let highest = (0..self.levels.len()).filter_map(highest).max().unwrap_or(0);
+        let mut classes = VcClasses::layered(usize::from(highest) + 1);
+        classes.classes.reverse();
+        Self { classes, ..self }
+    }
+
+    /// The same flat tables, which only a packet's source consults. It carries the rest of its route.
+    pub(crate) fn carried(self) -> Self {
+        Self { is_carried: !self.levels.is_empty(), ..self }
+    }
+
+    /// Whether packets carry their routes.
+    pub fn is_carried(&self) -> bool {
+        self.is_carried
+    }
+
+    /// The same flat tables with detours, which lead to `vias(source, dest)`: one for each path layer.
+    pub(crate) fn with_vias(
+        mut self,
+        network: &Network,
+        mut vias: impl FnMut(RouterId, RouterId) -> Vec<RouterId>,
+    ) -> Self {
+        let Some(detours) = &mut self.detours else { return self };
+        detours.via = Via::Listed;
+        let row = |source| {
+            let all = Vec::from_iter(
+                (0..self.levels[0].radix).map(|dest| vias(source, RouterId::at(dest))),
+            );
+            (0..self.path_layers)
+                .flat_map(|layer| all.iter().map(move |it| it[layer].0 as u16))
+                .collect()
+        };
+        Self { guides: network.routers().map(row).collect(), ..self }
     }
 
     /// The same tables, with another choice among an entry's ports.
@@ -161,14 +226,15 @@ impl Tables {
         self.both_orders.is_some()
     }
 
-    /// Every router's decision for packets to `dest`, in each order that packets take.
+    /// Every router's decision for packets to `dest`, in each path layer or each order that packets take.
     pub(crate) fn decisions(&self, network: &Network, dest: RouterId) -> Vec<Vec<Option<Entry>>> {
         let reversed = |router| {
             let mut levels = self.levels.iter().enumerate().rev();
             let entry = levels.find_map(|(k, level)| self.entry(router, k, level.digit(dest)))?;
             Some(Entry { class: entry.class + self.classes.classes.len() as u8, ..entry })
         };
-        let mut orders = vec![network.routers().map(self.towards(dest)).collect()];
+        let layer = |layer| network.routers().map(self.towards_in(layer, dest)).collect();
+        let mut orders = Vec::from_iter((0..self.path_layers).map(layer));
         orders.extend(self.has_both_orders().then(|| network.routers().map(reversed).collect()));
         orders
     }
@@ -220,7 +286,7 @@ impl Tables {
     }
 
     /// The via of the shortest detour from `router` to the router `dest` that starts on another link
-    /// than the minimal route; `dest` itself if there is none.
+    /// than the minimal route; `dest` itself if there is none. Each path layer continues the count of `dest`.
     #[inline(always)]
     pub fn guide(&self, router: RouterId, dest: usize) -> Option<RouterId> {
         Some(RouterId(self.guides.get(router.index())?[dest].into()))
@@ -228,7 +294,9 @@ impl Tables {
 
     /// Whether all frames between two endpoints take one route.
     pub fn keeps_order(&self) -> bool {
-        let is_fixed = matches!(self.selection, Selection::Flow | Selection::Destination);
+        let keeps_layer = matches!(self.layer_choice, LayerChoice::Flow | LayerChoice::Destination);
+        let is_fixed = matches!(self.selection, Selection::Flow | Selection::Destination)
+            && (keeps_layer || self.path_layers == 1);
         self.levels.is_empty() || (is_fixed && self.detours.is_none() && !self.has_both_orders())
     }
 
@@ -264,7 +332,7 @@ impl Tables {
             .flat_map_iter(|cells| cells.iter().filter_map(|&c| self.decode(c)))
     }
 
-    /// One entry of one router's table.
+    /// One entry of one router's table. Each path layer continues the count of `digit`.
     #[inline(always)]
     pub fn entry(&self, router: RouterId, level: usize, digit: usize) -> Option<Entry> {
         self.decode(self.cells[level][digit][router.index()])
@@ -272,8 +340,14 @@ impl Tables {
 
     /// Every router's decision for packets to `dest`; `None` where it takes them to have arrived.
     pub fn towards(&self, dest: RouterId) -> impl Fn(RouterId) -> Option<Entry> {
+        self.towards_in(0, dest)
+    }
+
+    /// The same in any path layer.
+    pub fn towards_in(&self, layer: usize, dest: RouterId) -> impl Fn(RouterId) -> Option<Entry> {
         let levels = self.levels.iter().zip(&self.cells);
-        let columns: Vec<_> = levels.map(|(level, table)| &table[level.digit(dest)]).collect();
+        let columns: Vec<_> =
+            levels.map(|(level, table)| &table[layer * level.radix + level.digit(dest)]).collect();
         move |router| columns.iter().find_map(|column| self.decode(column[router.index()]))
     }
 

@@ -1,18 +1,24 @@
 use crate::layout::{Form, Layout};
 use crate::{NetError, Network, NetworkBuilder, Topology, limits};
 
-/// A k-ary n-fly. Its links work both ways, so the first and the last stage both have endpoints.
+/// A k-ary n-fly. The first and the last stage have endpoints.
 #[derive(Clone, Debug)]
 pub struct Butterfly {
     arity: usize,
     stages: usize,
     endpoints_per_router: usize,
+    is_one_way: bool,
 }
 
 impl Butterfly {
     /// Each stage has `arity` to the power of `stages - 1` routers.
     pub fn new(arity: usize, stages: usize, endpoints_per_router: usize) -> Self {
-        Self { arity, stages, endpoints_per_router }
+        Self { arity, stages, endpoints_per_router, is_one_way: false }
+    }
+
+    /// The same with links that lead only from the first stage to the last.
+    pub fn one_way(self) -> Self {
+        Self { is_one_way: self.stages > 1, ..self }
     }
 
     fn width(&self) -> usize {
@@ -38,6 +44,6 @@ impl Topology for Butterfly {
             let first = router + width - router % width / stride % arity * stride;
             (0..arity).for_each(|digit| builder.join(router, first + digit * stride));
         }
-        builder.build()
+        builder.build().map(|network| if self.is_one_way { network.one_way() } else { network })
     }
 }

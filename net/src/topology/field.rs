@@ -1,5 +1,7 @@
 //! Finite fields of small order. An element is a polynomial, written as a number in base `prime`.
 
+use crate::{NetError, Place};
+
 pub(super) struct Field {
     prime: usize,
     order: usize,
@@ -21,6 +23,24 @@ impl Field {
             field.logarithms[power] = exponent;
         }
         Some(field)
+    }
+
+    /// The same for the key `q` of a `family`, which takes none below `least`.
+    pub fn for_key(q: usize, least: usize, family: &str) -> Result<Self, NetError> {
+        Self::new(q).filter(|_| q >= least).ok_or_else(|| {
+            let next = (q.max(least)..).find(|&order| Self::new(order).is_some()).unwrap_or(q);
+            let problem =
+                format!("{family} needs a power of a prime from {least} up, and {q} is none");
+            NetError::new(problem, format!("the next is `q = {next}`")).at(Place::Key("topology.q"))
+        })
+    }
+
+    /// The exponents of a set that has each member's negative, and that times the primitive element has the rest.
+    pub fn half_the_exponents(&self) -> Vec<usize> {
+        match self.order {
+            q if q % 4 == 3 => (0..q / 2).step_by(2).chain((q / 2..q - 1).step_by(2)).collect(),
+            q => (0..q - 1).step_by(2).collect(),
+        }
     }
 
     /// The powers of x when its first power past the top digit is `overflow`, if they are primitive.

@@ -1,6 +1,7 @@
 //! Families of networks.
 
 mod bcube;
+mod benes;
 mod butterfly;
 mod clos;
 mod crossbar;
@@ -8,23 +9,31 @@ mod dcell;
 mod dragonfly;
 mod fat_tree;
 mod field;
+mod flexfly;
+mod galaxyfly;
 mod grid;
+mod groups;
 mod hyperx;
 mod megafly;
+mod projective;
 mod random;
 mod skywalk;
 mod slimfly;
 
 pub use bcube::BCube;
+pub use benes::Benes;
 pub use butterfly::Butterfly;
 pub use clos::Clos;
 pub use crossbar::Crossbar;
 pub use dcell::DCell;
 pub use dragonfly::{Arrangement, Dragonfly};
 pub use fat_tree::FatTree;
+pub use flexfly::Flexfly;
+pub use galaxyfly::Galaxyfly;
 pub use grid::Grid;
 pub use hyperx::HyperX;
 pub use megafly::Megafly;
+pub use projective::Projective;
 pub use random::{RandomGraph, Recipe};
 pub use skywalk::Skywalk;
 pub use slimfly::SlimFly;

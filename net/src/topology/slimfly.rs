@@ -1,6 +1,6 @@
 use super::field::Field;
 use crate::layout::{Form, Layout};
-use crate::{LinkClass, NetError, Network, NetworkBuilder, Place, RouterId, Topology, limits};
+use crate::{LinkClass, NetError, Network, NetworkBuilder, RouterId, Topology, limits};
 
 /// The McKay-Miller-Širáň graph of a prime power `q`: `2q²` routers at diameter 2.
 ///
@@ -27,17 +27,6 @@ impl SlimFly {
     pub fn degree(q: usize) -> usize {
         q.saturating_add((q + usize::from(q % 4 == 3)) / 2)
     }
-
-    /// For each half, the exponents of the differences by which a column is linked.
-    fn generators(&self) -> [Vec<usize>; 2] {
-        let q = self.q;
-        let first: Vec<_> = match q % 4 {
-            3 => (0..q / 2).step_by(2).chain((q / 2..q - 1).step_by(2)).collect(),
-            _ => (0..q - 1).step_by(2).collect(),
-        };
-        let second = first.iter().map(|exponent| exponent + 1).collect();
-        [first, second]
-    }
 }
 
 impl Topology for SlimFly {
@@ -51,18 +40,15 @@ impl Topology for SlimFly {
         let routers = q.saturating_mul(q).saturating_mul(2);
         let radix = Self::degree(q).saturating_add(self.endpoints_per_router);
         limits::check_size(routers, routers.saturating_mul(self.endpoints_per_router), radix)?;
-        let Some(field) = Field::new(q).filter(|_| q > 2) else {
-            let next = (q..).find(|&order| Self::exists(order)).unwrap_or(q);
-            let problem = format!("a Slim Fly needs a power of a prime from 3 up, and {q} is none");
-            let error = NetError::new(problem, format!("the next is `q = {next}`"));
-            return Err(error.at(Place::Key("topology.q")));
-        };
+        let field = Field::for_key(q, 3, "a Slim Fly")?;
         let router = |half: usize, x: usize, y: usize| RouterId::at((half * q + x) * q + y);
         let grid = || (0..q).flat_map(|x| (0..q).map(move |y| (x, y)));
         let mut builder = NetworkBuilder::new(vec![self.endpoints_per_router; routers]);
-        for (half, exponents) in self.generators().iter().enumerate() {
+        let exponents = field.half_the_exponents();
+        for half in 0..2 {
             for (x, y) in grid() {
-                let peers = exponents.iter().map(|&exponent| field.add(y, field.power(exponent)));
+                let peers =
+                    exponents.iter().map(|&exponent| field.add(y, field.power(exponent + half)));
                 for peer in peers.filter(|&peer| peer > y) {
                     builder.link(router(half, x, y), router(half, x, peer), LinkClass::Local);
                 }

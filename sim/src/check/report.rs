@@ -85,7 +85,8 @@ impl Report {
         let Outcome { experiment, statistics, links, packets, .. } = outcome;
         let measured_cycles = experiment.measured_cycles(statistics.active_until);
         let (cycles, (status, settled)) = (measured_cycles as f64, outcome.status());
-        let endpoint_cycles = cycles * experiment.endpoint_count as f64;
+        let terminals = experiment.fabric.network().terminal_count() as f64;
+        let endpoint_cycles = cycles * terminals;
         let total = |count: fn(&Counts) -> u64| links.iter().map(count).sum::<u64>();
         let each = |count| match packets.injected {
             0 => 0.0,
@@ -122,7 +123,7 @@ impl Report {
                     let end = outcome.demand.as_ref().and_then(|demand| demand.end);
                     let offering =
                         experiment.measured_cycles(end.unwrap_or(statistics.active_until));
-                    statistics.created as f64 / offering as f64 / experiment.endpoint_count as f64
+                    statistics.created as f64 / offering as f64 / terminals
                 }
                 Injection::Steady if outcome.jobs.is_some() => jobs.offered,
                 Injection::Steady if experiment.run.class_loads.is_empty() => experiment.run.load,

@@ -1,12 +1,14 @@
 //! The first part of a cycle: routers take the flits, credits and hints that have reached them.
 
 use super::flit::{Flit, Step};
+use super::layers::Frame;
 use super::loads::Hint;
 use super::router::Slot;
 use super::routing::Arrival;
 use super::wiring::{FarEnd, Place};
 use super::{Model, Term};
 use crate::engine::bits::low_bits;
+use crate::engine::payload::Part;
 use flitsmith_formats::registers::{DETOURS, UNROUTABLE};
 use flitsmith_formats::{HINT_PERIOD, leg};
 use flitsmith_net::RouterId;
@@ -153,7 +155,10 @@ impl Model<'_> {
             1 => 0,
             classes => flit.vc / (self.params.input_vcs(is_link) / classes) as u8,
         };
+        let steers = !is_link && self.routing.is_steered;
+        let user = steers.then(|| self.payload.lanes(Part::User, &flit.contents).next()).flatten();
         let at = Arrival {
+            user: user.map_or(0, |(.., lane)| lane),
             router: RouterId::at(self.first_router + router as usize),
             seed: node.seed,
             is_from_endpoint: !is_link,
@@ -167,6 +172,19 @@ impl Model<'_> {
             loads: &self.loads,
             first_port: node.ports.start,
         };
+        if let Some(layers) = self.params.routing.layers.as_ref().filter(|_| !is_link) {
+            let frame = Frame {
+                header: &flit.header,
+                port: self.routing.last_port(flit),
+                is_short: flit.last,
+                user: at.user,
+                random: at.random,
+                age: now - node.first_cycle,
+            };
+            let picked = self.choosers[node.adapters.start + port.index()].pick(layers, &frame);
+            flit.header.layer = self.routing.substitute(&at, flit, picked);
+        }
+        let index = at.table.map(|_| self.routing.cell(flit));
         let mut step = self.routing.step(&at, flit);
         let is_onward = step.output() >= node.ports.start + node.adapters.len() && !step.discards;
         if class > 0 {
@@ -175,8 +193,7 @@ impl Model<'_> {
         let (slot, cuts) =
             (self.routers.slot(port.index(), flit.vc, step), self.route_cuts[usize::from(is_link)]);
         if self.params.management.is_some() {
-            let upsets =
-                at.table.map_or(0, |table| table.cells[self.routing.router_digit(flit)].upsets);
+            let upsets = at.table.zip(index).map_or(0, |(table, index)| table.cells[index].upsets);
             let (shown, is_detoured) =
                 (now + 1 + u64::from(cuts), was_direct && flit.header.leg != leg::DIRECT);
             self.count_upsets(shown, router, upsets);

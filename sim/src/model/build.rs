@@ -39,7 +39,8 @@ impl<'a> Model<'a> {
     /// The fabric, cut into shards for so many threads; without any, it stays whole. With `runs_ahead`,
     /// each shard will run alone for as long as its links allow.
     pub fn shards(fabric: &'a Fabric, threads: Option<usize>, runs_ahead: bool) -> Vec<Self> {
-        let network = fabric.network();
+        // Routing that sees every queue needs them all in one place.
+        let (network, threads) = (fabric.network(), threads.filter(|_| !fabric.sees_every_queue()));
         let ports = network.endpoint_count() + 2 * network.link_count();
         let small = threads.filter(|_| runs_ahead).map(|threads| {
             wiring::cut(fabric, (ports / CACHED_PORTS).clamp(1, MOST_CACHED_SHARDS.max(threads)))
@@ -105,6 +106,7 @@ impl<'a> Model<'a> {
             places,
             route_cuts: [false, true].map(|is_link| params.route_cuts(is_link) as u8),
             randoms: vec![0; far_ends.len()],
+            choosers: Vec::new(),
             frames: vec![Default::default(); far_ends.len() * params.vcs],
             loads: Loads::new(&params.routing, far_ends.len()),
             engines: Vec::new(),
@@ -188,6 +190,9 @@ impl<'a> Model<'a> {
                         first_cycle,
                     );
                     put(&mut self.adapters, adapter as usize, endpoint);
+                    if params.routing.layers.is_some() {
+                        put(&mut self.choosers, adapter as usize, Default::default());
+                    }
                 }
                 (FarEnd::Layer { cable }, Some(sizes)) => {
                     let cable = &mut self.cables[cable as usize];

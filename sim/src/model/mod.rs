@@ -21,6 +21,7 @@ mod edge;
 mod endpoint;
 mod flit;
 mod interfaces;
+mod layers;
 mod link;
 mod loads;
 mod management;
@@ -109,6 +110,8 @@ pub(crate) struct Model<'a> {
     places: Vec<Place>,
     far_ends: Vec<FarEnd>,
     randoms: Vec<u64>,
+    /// By endpoint, if there are path layers.
+    choosers: Vec<layers::Chooser>,
     /// Then by VC: the route of the last frame that has begun to arrive.
     frames: Vec<Route>,
     loads: Loads,

@@ -4,10 +4,11 @@ use super::flit::{Flit, Step};
 use super::loads::Loads;
 use super::table::Table;
 use flitsmith_formats::{
-    DRAW_BITS, DetourParams, FabricParams, HeaderValues, Scope, Selection, leg,
+    COARSE_LOAD_BITS, DRAW_BITS, DetourParams, FabricParams, HeaderValues, Scope, Selection, leg,
+    wish,
 };
 use flitsmith_gen::Fabric;
-use flitsmith_net::{EndpointId, Entry, Port, PortSet, RouterId, Tables};
+use flitsmith_net::{EndpointId, Entry, Network, Port, PortSet, RouterId, Tables};
 use std::array::from_fn;
 use std::ops::Range;
 
@@ -19,6 +20,8 @@ pub(super) struct Arrival<'a> {
     /// The input's random number for this frame.
     pub random: u64,
     pub bias: u32,
+    /// The frame's first `tuser`, if that steers it.
+    pub user: u64,
     /// The router's table, if it is writable.
     pub table: Option<&'a Table>,
     pub loads: &'a Loads,
@@ -27,6 +30,10 @@ pub(super) struct Arrival<'a> {
 }
 
 pub(super) struct Routing<'a> {
+    pub is_steered: bool,
+    network: &'a Network,
+    /// By router: where its ports start, if a route's every load counts.
+    first_ports: Vec<usize>,
     tables: &'a Tables,
     params: &'a FabricParams,
     /// By endpoint.
@@ -74,7 +81,16 @@ impl<'a> Routing<'a> {
                 |&(src, dest): &(u32, u32)| (bits & flow(src, dest)).count_ones() as u8 & 1;
             masks.iter().rev().fold(0, |hash, masks| hash << 1 | parity(masks))
         };
+        let first =
+            |next: &mut usize, router| Some(std::mem::replace(next, *next + network.radix(router)));
         Self {
+            is_steered: params.steering_bits() > 0,
+            network,
+            first_ports: network
+                .routers()
+                .filter(|_| fabric.sees_every_queue())
+                .scan(0, first)
+                .collect(),
             tables: fabric.tables(),
             params,
             addresses: (0..params.endpoints).map(address).collect(),
@@ -129,10 +145,14 @@ impl<'a> Routing<'a> {
                 true => !flit.header.ordered && at.random & 1 == 1,
                 false => flit.header.leg == leg::REVERSED,
             };
-        let (mut found, levels) = (None, self.level_fields.len());
+        let (mut found, mut levels, layer) =
+            (None, self.level_fields.len(), usize::from(flit.header.layer));
+        if self.params.routing.carried_hops.is_some() {
+            (found, levels) = (self.carried_hop(at, flit).map(|entry| (0, entry)), 0);
+        }
         for level in (0..levels).map(|step| if is_reversed { levels - 1 - step } else { step }) {
             if let Some(entry) =
-                self.entry(at, level, field(flit.header.dest, &self.level_fields[level]))
+                self.entry(at, layer, level, field(flit.header.dest, &self.level_fields[level]))
             {
                 found = Some((level, entry));
                 break;
@@ -142,9 +162,8 @@ impl<'a> Routing<'a> {
             flit.header.leg = leg::REVERSED;
         }
         let Some((level, entry)) = found else {
-            let discards =
-                at.table.is_some_and(|table| table.cells[self.router_digit(flit)].discards);
-            let port = if discards { 0 } else { field(flit.header.dest, &self.port_field) };
+            let discards = at.table.is_some_and(|table| table.cells[self.cell(flit)].discards);
+            let port = if discards { 0 } else { self.last_port(flit) };
             return Step { output: (at.first_port + port) as u32, discards, ..Step::default() };
         };
         let mut hop = (self.select(at, flit, entry), entry);
@@ -156,6 +175,7 @@ impl<'a> Routing<'a> {
                 }
                 None => {}
             }
+            flit.header.layer = 0;
         }
         let drawn = (at.random >> DRAW_BITS) as u8 & ((1 << self.hash_bits) - 1);
         let hash = if self.is_adaptive() && !flit.header.ordered {
@@ -167,6 +187,29 @@ impl<'a> Routing<'a> {
             &self.params.routing.classes[usize::from(flit.header.leg)][usize::from(hop.1.class)];
         let output = (at.first_port + hop.0.index()) as u32;
         Step { output, vc: self.hashed_vc(hash, class), ..Step::default() }
+    }
+
+    /// Takes the next hop off a flit's route, which the source's router first writes.
+    #[inline(never)]
+    fn carried_hop(&self, at: &Arrival, flit: &mut Flit) -> Option<Entry> {
+        let [_, port_bits, class_bits] = self.params.hop_fields();
+        if at.is_from_endpoint {
+            let dest = RouterId::at(self.router_digit(flit));
+            let mut hops = self.tables.path(self.network, 0, [at.router, dest]).map(|it| it.1);
+            let first = hops.next();
+            flit.header.route = Vec::from_iter(hops).iter().rfold(0, |later, hop| {
+                ((later << class_bits | u64::from(hop.class)) << port_bits
+                    | u64::from(hop.ports.0.ilog2()))
+                    << 1
+                    | 1
+            });
+            return first;
+        }
+        let [is_hop, port, class] = [1, port_bits, class_bits].map(|bits| {
+            let rest = flit.header.route >> bits;
+            (std::mem::replace(&mut flit.header.route, rest) - (rest << bits)) as u8
+        });
+        (is_hop == 1).then(|| Entry::new(Port(port).into(), class))
     }
 
     /// The hop towards a via, if the frame takes that and not `minimal`, which `level` gave.
@@ -184,21 +227,39 @@ impl<'a> Routing<'a> {
             Scope::SourceGroup => flit.header.leg == leg::DIRECT,
             Scope::EachLevel => flit.header.leg != leg::OUTBOUND,
         };
-        let (decides, by_level) =
-            (is_open && !flit.header.ordered, detours.scope == Scope::EachLevel);
+        let asked = at.user as usize % 4;
+        let (decides, by_level) = (
+            is_open && !flit.header.ordered && asked != wish::MINIMAL,
+            detours.scope == Scope::EachLevel,
+        );
         if level >= detours.levels || !(decides || (flit.header.leg == leg::OUTBOUND && !by_level))
         {
             return None;
         }
         let levels = if by_level { level..level + 1 } else { 0..detours.levels };
         let towards = |via| {
-            let entry_at = |k: usize| self.entry(at, k, field(via, &self.via_digits[k].1));
+            let entry_at = |k: usize| {
+                let (radix, bits) = &self.via_digits[k];
+                self.entry(at, 0, k, Some(field(via, bits)).filter(|digit| digit < radix)?)
+            };
             let entry = levels.clone().find_map(entry_at)?;
             let port = self.select(at, flit, entry);
             (!at.is_dead(port)).then_some((via, (port, entry)))
         };
-        let mut best = towards(if decides { self.draw_via(at.random, 0) } else { flit.header.via });
-        if let Some(weighing) = detours.weighing.as_ref().filter(|_| decides) {
+        let mut best = match (decides, detours.level_links.get(level)) {
+            (false, _) => towards(flit.header.via),
+            (_, Some(links)) => {
+                self.least_loaded(at, links, minimal.0).map(|port| (0, (port, minimal.1)))
+            }
+            _ if asked == wish::VIA => {
+                towards((at.user >> 2) as u32 % (1 << self.params.via_bits()))
+            }
+            _ if detours.is_listed => self.guide(at, flit).and_then(towards),
+            _ => towards(self.draw_via(at.random, 0)),
+        };
+        if let Some(weighing) =
+            detours.weighing.as_ref().filter(|_| decides && asked < wish::DETOUR)
+        {
             let load = |(port, entry): (Port, Entry)| {
                 let port = at.first_port + port.index();
                 at.loads.of(port)
@@ -216,13 +277,50 @@ impl<'a> Routing<'a> {
                 };
             }
             let cost = |hop: (Port, Entry), more| load(hop) * (u64::from(hop.1.hops) + more as u64);
-            let saves =
-                |hop| cost(minimal, 0) > cost(hop, weighing.hops_after_via) + u64::from(at.bias);
-            best = best.filter(|&(_, hop)| saves(hop) || at.is_dead(minimal.0));
+            let saves = |via, hop: (Port, Entry)| match detours.is_global {
+                true => {
+                    self.queued(at, flit, None, minimal.0)
+                        > self.queued(at, flit, Some(via), hop.0) + u64::from(at.bias)
+                }
+                false => cost(minimal, 0) > cost(hop, weighing.hops_after_via) + u64::from(at.bias),
+            };
+            best = best.filter(|&(via, hop)| saves(via, hop) || at.is_dead(minimal.0));
         }
         let (via, hop) = best?;
         flit.header.via = if by_level { 0 } else { via };
         Some(hop)
+    }
+
+    /// The port of that one of `links` which is least loaded, other than `minimal`.
+    fn least_loaded(&self, at: &Arrival, links: &Range<usize>, minimal: Port) -> Option<Port> {
+        let (endpoints, count) =
+            (self.network.endpoints(at.router).len(), self.network.links(at.router).len());
+        let key = |port: &Port| {
+            let tie = (port.index() - endpoints) ^ (at.random as usize % count.next_power_of_two());
+            (at.loads.of(at.first_port + port.index()) >> COARSE_LOAD_BITS, tie)
+        };
+        let ports = links.clone().map(|link| Port::at(endpoints + link));
+        ports.filter(|&port| port != minimal && !at.is_dead(port)).min_by_key(key)
+    }
+
+    /// The sum of the loads along the route that leaves by `first`, and goes by way of `via` if there is one.
+    fn queued(&self, at: &Arrival, flit: &Flit, mut via: Option<u32>, first: Port) -> u64 {
+        let (mut router, mut port, mut sum) = (at.router, Some(first), 0);
+        while let Some((out, link)) =
+            port.and_then(|port| Some((port, self.network.link(router, port)?)))
+        {
+            sum += at.loads.of(self.first_ports[router.index()] + out.index());
+            router = link.peer;
+            let entry = |(level, bits), place| self.tables.entry(router, level, field(place, bits));
+            let to_via = via.and_then(|via| {
+                (0..).zip(self.via_digits.iter().map(|it| &it.1)).find_map(|it| entry(it, via))
+            });
+            via = via.filter(|_| to_via.is_some());
+            let to_dest =
+                || (0..).zip(&self.level_fields).find_map(|it| entry(it, flit.header.dest));
+            port = to_via.or_else(to_dest).and_then(|entry| entry.ports.iter().next());
+        }
+        sum
     }
 
     /// Reads one of two parts of `random` as a fraction, and writes that in the via's digits.
@@ -275,23 +373,48 @@ impl<'a> Routing<'a> {
         (0..DRAW_BITS).map(|bit| ((flow & seed >> bit).count_ones() as usize & 1) << bit).sum()
     }
 
-    /// The index of a flit's entry in a flat table.
-    pub fn router_digit(&self, flit: &Flit) -> usize {
+    /// The port of a flit's destination at its router.
+    pub fn last_port(&self, flit: &Flit) -> usize {
+        field(flit.header.dest, &self.port_field)
+    }
+
+    fn router_digit(&self, flit: &Flit) -> usize {
         field(flit.header.dest, &self.level_fields[0])
     }
 
+    /// The index of a flit's entry in a writable table.
+    pub fn cell(&self, flit: &Flit) -> usize {
+        usize::from(flit.header.layer) << self.level_fields[0].len() | self.router_digit(flit)
+    }
+
+    /// The layer that a frame takes if its source has `picked` that one.
+    pub fn substitute(&self, at: &Arrival, flit: &Flit, picked: usize) -> u8 {
+        let dest = self.router_digit(flit);
+        match (self.params.routing.layers.is_some_and(|it| it.has_substitutes), at.table) {
+            (false, _) => picked as u8,
+            _ if self.entry(at, picked, 0, dest).is_none() => 0,
+            (_, Some(table)) => table.cells[picked << self.level_fields[0].len() | dest].substitute,
+            (_, None) => self.tables.substitute(at.router, dest, picked) as u8,
+        }
+    }
+
     #[inline(always)]
-    fn entry(&self, at: &Arrival, level: usize, digit: usize) -> Option<Entry> {
+    fn entry(&self, at: &Arrival, layer: usize, level: usize, digit: usize) -> Option<Entry> {
         match at.table {
-            Some(table) => table.cells[digit].entry,
-            None => self.tables.entry(at.router, level, digit),
+            Some(table) => table.cells[layer << self.level_fields[0].len() | digit].entry,
+            None => self.tables.entry(
+                at.router,
+                level,
+                layer * self.tables.levels()[level].radix + digit,
+            ),
         }
     }
 
     fn guide(&self, at: &Arrival, flit: &Flit) -> Option<u32> {
-        let dest = self.router_digit(flit);
+        let dest = usize::from(flit.header.layer) * self.tables.levels()[0].radix
+            + self.router_digit(flit);
         at.table
-            .map(|table| table.cells[dest].guide)
+            .map(|table| table.cells[self.cell(flit)].guide)
             .or_else(|| Some(self.tables.guide(at.router, dest)?.0))
     }
 

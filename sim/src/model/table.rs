@@ -9,6 +9,7 @@ use flitsmith_net::{Entry, Port, PortSet, RouterId};
 pub(super) struct Cell {
     pub entry: Option<Entry>,
     pub guide: u32,
+    pub substitute: u8,
     pub discards: bool,
     /// The wrong bits that its check shows: 0, 1, or 2 for more than can be put right.
     pub upsets: u8,
@@ -31,11 +32,11 @@ impl Table {
         let shape = Stored::shape(params, fabric.hardware().node(router));
         let (bits, stride) = (shape.bits(), shape.stride(params));
         let mut words = fabric.table(router, 0).to_u32_digits();
-        words.resize((stride * params.digits[1]).div_ceil(32), 0);
+        words.resize((stride * params.table_entries()).div_ceil(32), 0);
         let columns = if params.router.ecc { secded_columns(bits) } else { Vec::new() };
         let has_masks = params.routing.selection.is_some();
         let mut table = Self { words, cells: Vec::new(), shape, stride, columns, has_masks };
-        table.cells = (0..params.digits[1]).map(|index| table.decode(index)).collect();
+        table.cells = (0..params.table_entries()).map(|index| table.decode(index)).collect();
         table
     }
 
@@ -67,6 +68,7 @@ impl Table {
         Cell {
             entry,
             guide: stored.guide.index() as u32,
+            substitute: stored.substitute.index() as u8,
             discards: stored.discards.any() || upsets == 2,
             upsets,
         }

@@ -17,6 +17,7 @@ const ROUTINGS: &[(&[&str], &str, &str)] = &[
     (&["flatfly"], "ran_min", "minimal"),
     (&["flatfly"], "xyyx", "o1turn"),
     (&["flatfly", "dragonflynew"], "ugal", "ugal-l"),
+    (&["mesh"], "romm", "romm"),
     (&["fattree"], "nca", "spray"),
     (&["fattree"], "anca", "minimal-adaptive"),
     (&["fly", "single"], "dest_tag", "minimal"),
@@ -103,7 +104,11 @@ fn family(settings: &mut Settings, kind: &str) -> Result<Numbering, Error> {
             )
         }
         "fattree" => ("fat-tree", json!({ "topology.arity": k, "topology.levels": n })),
-        "fly" | "dragonflynew" if n != 1 => {
+        "fly" if n > 1 => (
+            "butterfly",
+            json!({ "topology.arity": k, "topology.stages": n, "topology.one_way": true }),
+        ),
+        "dragonflynew" if n != 1 => {
             return Err(settings.refuse("n", &format!("`n = 1;` for {kind}")));
         }
         "fly" => ("crossbar", json!({ "topology.ports": k })),
@@ -121,7 +126,7 @@ fn family(settings: &mut Settings, kind: &str) -> Result<Numbering, Error> {
             ("dragonfly", sizes)
         }
         _ => {
-            let kinds = "one of: mesh, torus, cmesh, flatfly, fattree, dragonflynew, anynet, fly with n = 1";
+            let kinds = "one of: mesh, torus, cmesh, flatfly, fattree, dragonflynew, anynet, fly";
             return Err(settings.refuse("topology", kinds));
         }
     };

@@ -265,7 +265,7 @@ record! {
     Verdict {
         /// It ends in this cycle.
         valid: bool,
-        /// How.
+        /// Its status.
         status: Word,
     }
 }

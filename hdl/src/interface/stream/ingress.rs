@@ -205,6 +205,8 @@ impl Logic for Ingress {
         }
         self.tx.flit.next.header.leg = 0.into();
         self.tx.flit.next.header.via = 0.into();
+        self.tx.flit.next.header.layer = 0.into();
+        self.tx.flit.next.header.route = 0.into();
         self.tx.flit.next.header.src = self.id.val();
         self.offered.next = bits_as(0, &self.offered);
         if self.has_groups.val() {

@@ -163,8 +163,21 @@ fn a_nested_record_is_copied_field_by_field() {
     let shape = |dest| {
         let [data, keep, user, check, error, ordered, leg, via, dest, src] =
             [2, 0, 0, 0, 1, 0, 0, 0, dest, 2].map(Word::zero);
-        let [notice, spill, asks, paced] = [0; 4].map(Word::zero);
-        let header = Header { error, ordered, leg, via, notice, spill, asks, paced, dest, src };
+        let [notice, spill, asks, paced, layer, route] = [0; 6].map(Word::zero);
+        let header = Header {
+            error,
+            ordered,
+            leg,
+            via,
+            layer,
+            route,
+            notice,
+            spill,
+            asks,
+            paced,
+            dest,
+            src,
+        };
         Contents { data, keep, user, check, header }
     };
     let about = About::of::<Copier>("copier");

@@ -20,6 +20,8 @@ pub(crate) enum Pattern {
     Outcast { count: u32, root: u32 },
     /// To any endpoint of the group that is `by` groups on.
     GroupShift { count: u32, group: u32, by: u32 },
+    /// Among one-way links: so many inputs send as the pattern says, to the outputs that follow them.
+    Across(Box<Pattern>, u32),
     /// The members of a multicast group, which are in order, send to its number.
     Multicast { members: Vec<u32>, group: u32 },
 }
@@ -28,6 +30,7 @@ impl Pattern {
     pub fn destination(&self, source: u32, random: &mut impl Rng) -> u32 {
         match *self {
             Self::Fixed(ref table) => table[source as usize],
+            Self::Across(ref pattern, count) => count + pattern.destination(source, random),
             Self::Either { ref tables, share } => {
                 tables[usize::from(!random.random_bool(share))][source as usize]
             }
@@ -56,6 +59,13 @@ impl Pattern {
         };
         match *self {
             Self::Uniform(count) => vec![run(0, count, 1.0)],
+            Self::Across(_, count) if source >= count => Vec::new(),
+            Self::Across(ref pattern, count) => {
+                let moved = |(ids, chance): (Range<usize>, _)| {
+                    (ids.start + count as usize..ids.end + count as usize, chance)
+                };
+                pattern.chances(source).into_iter().map(moved).collect()
+            }
             Self::Fixed(ref table) => vec![run(table[source as usize], 1, 1.0)],
             Self::Either { tables: [ref first, ref second], share } => {
                 vec![
@@ -109,7 +119,10 @@ impl Pattern {
             }
             Self::Incast(target) => Self::Incast(id(target)),
             Self::Outcast { count, root } => Self::Outcast { count, root: id(root) },
-            Self::Uniform(_) | Self::GroupShift { .. } | Self::Multicast { .. } => self,
+            Self::Uniform(_)
+            | Self::Across(..)
+            | Self::GroupShift { .. }
+            | Self::Multicast { .. } => self,
         }
     }
 }

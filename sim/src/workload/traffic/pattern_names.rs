@@ -40,6 +40,7 @@ const PATTERNS: &[(&str, usize, Make)] = &[
     }),
     ("shift", 1, |r| r.number(1, r.count).map(|by| r.each(|source| (source + by) % r.count))),
     ("random-permutation", 1, |r| r.shuffled()),
+    ("to", 1_024, |r| r.listed()),
     ("hotspots", 1_024, |r| r.hotspots()),
     ("hotspot", 2, |r| r.hotspot()),
     ("incast", 1, |r| r.first_target().map(Pattern::Incast)),
@@ -104,7 +105,8 @@ impl Pattern {
             let fix = format!("give {}", one_of(name, PATTERNS.iter().map(|(name, ..)| *name)));
             return Err(Error::input(problem, fix));
         };
-        let count = members.map_or(fabric.network().endpoint_count(), <[u32]>::len) as u32;
+        let count = members.map_or(fabric.network().terminal_count(), <[u32]>::len) as u32;
+        let is_across = members.is_none() && fabric.network().is_one_way();
         let members = members.map(|members| RefCell::new(members.into()));
         let request = Request { fabric, count, seed, arguments: words.collect(), members };
         let made = match request.arguments.len() > *most {
@@ -113,6 +115,7 @@ impl Pattern {
         };
         let pattern =
             made.map_err(|need| Error::input(problem, format!("`{name}` needs {need}")))?;
+        let pattern = if is_across { Self::Across(Box::new(pattern), count) } else { pattern };
         Ok((pattern, request.members.map(RefCell::into_inner)))
     }
 }
@@ -193,6 +196,15 @@ impl Request<'_> {
         Ok(Pattern::Fixed(table))
     }
 
+    fn listed(&self) -> Result<Pattern, String> {
+        let target = |text: &&str| text.parse().ok().filter(|&id| id < self.count);
+        let table = self.arguments.iter().map(target).collect::<Option<Vec<_>>>();
+        let need = || {
+            format!("a destination from 0 to {} for each of {} sources", self.count - 1, self.count)
+        };
+        table.filter(|it| it.len() == self.count as usize).map(Pattern::Fixed).ok_or_else(need)
+    }
+
     fn hotspots(&self) -> Result<Pattern, String> {
         let target = |text: &&str| {
             let (id, weight) = text.split_once('=').unwrap_or((text, "1"));
@@ -223,7 +235,9 @@ impl Request<'_> {
 
     /// The endpoints of the fabric.
     fn all(&self) -> u32 {
-        self.fabric.network().endpoint_count() as u32
+        let network = self.fabric.network();
+        (if self.members.is_some() { network.endpoint_count() } else { network.terminal_count() })
+            as u32
     }
 
     /// The pattern's number for an endpoint of the fabric.
@@ -243,6 +257,9 @@ impl Request<'_> {
     }
 
     fn check_is_whole(&self) -> Result<(), String> {
+        if self.fabric.network().is_one_way() {
+            return Err("links that work both ways".into());
+        }
         self.members.is_none().then_some(()).ok_or("all the fabric's endpoints, in order".into())
     }
 
