@@ -4,6 +4,7 @@
 
 mod area;
 mod booksim;
+mod choosing;
 mod collective;
 mod congestion;
 mod jobs;
@@ -28,6 +29,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("stability", stability::print),
     ("congestion", congestion::print),
     ("rdma", rdma::print),
+    ("choosing", choosing::print),
     ("booksim", booksim::print),
     ("limits", limits::print),
     ("speed", speed::print),

@@ -34,8 +34,10 @@ const ALGORITHMS: &[(&str, Make)] = &[
     ("romm", |keys| Arc::new(Romm { layers: layers(keys, 16) })),
     ("uniform-random", |_| Arc::new(RingRandom::Uniform)),
     ("weighted-random", |_| Arc::new(RingRandom::Weighted)),
-    ("fatpaths", |keys| Arc::new(FatPaths { layers: layers(keys, 4) })),
-    ("spain", |keys| Arc::new(Spain { layers: layers(keys, 8) })),
+    ("fatpaths", |keys| Arc::new(FatPaths { layers: layers(keys, 8) })),
+    ("spain", |keys| {
+        Arc::new(Spain { layers: keys.optional_number(LAYERS, 1..=limits::PATH_LAYERS) })
+    }),
     ("past", |keys| Arc::new(Past { has_random_roots: keys.flag("routing.random_roots", false) })),
     ("multi-updown", |keys| {
         Arc::new(MultiUpDown { layers: keys.optional_number(LAYERS, 1..=limits::VCS) })

@@ -23,6 +23,7 @@ cases! { has_sizes:
     gpgpu_sim => ("use_map = 0; flit_size = 40; network_count = 2;\ntopology = fly; k = 27; n = 1;\n\
         sim_type = gpgpusim; packet_size = {{1,2,3,4},{10,20}}; packet_size_rate = {{1,1,1,1},{2,1}}; MATLAB_OUTPUT = 1;", [1, 27, 0]),
     single_router => ("topology = fly;\nk = 10;\nn = 1;\nrouting_function = dest_tag;", [1, 10, 0]),
+    a_fly_of_three_stages => ("topology = fly; k = 2; n = 3; routing_function = dest_tag;", [12, 16, 16]),
 }
 
 #[test]
@@ -87,7 +88,7 @@ fn is_refused((text, reason): (&str, &str)) {
 }
 
 cases! { is_refused:
-    romm => ("topology = mesh; routing_function = romm;", "cannot be \"romm\""),
+    planar_adapt => ("topology = mesh; routing_function = planar_adapt;", "cannot be \"planar_adapt\""),
     express_links => ("topology = cmesh; c = 4; routing_function = dor;", "dor_no_express"),
     a_misspelt_key => ("topology = mesh; num_vc = 2;", "did you mean `num_vcs`?"),
     a_pattern_that_is_not_built => ("traffic = taper64;", "cannot be \"taper64\""),

@@ -18,6 +18,7 @@ mod integration;
 mod interruptions;
 mod job_formats;
 mod jobs;
+mod layers;
 mod layout;
 mod lockstep;
 mod multicast;

@@ -24,7 +24,7 @@ pub(super) struct LeastLoaded {
 
     /// By link: its tie-breaker, its coarse load, and a 1 if it is no candidate.
     parts: Vec<Vec<Wire<Local>>>,
-    /// A tournament of those: each node has the lesser of the two at twice its index and one more.
+    /// A tournament of those: each node has the lesser of its two children, as in a heap.
     node: Vec<Wire<Local>>,
     loads: Vec<Wire<Local>>,
     salt: Wire<Local>,
@@ -34,7 +34,7 @@ pub(super) struct LeastLoaded {
     table: Vec<Const>,
     number: Vec<Const>,
     port: Vec<Const>,
-    links: Const,
+    first_leaf: Const,
     load_bits: Const,
     top: Const,
 }
@@ -65,7 +65,7 @@ impl LeastLoaded {
             port: (node.endpoints..node.radix())
                 .map(|it| Const::new(bits(it, node.port_bits())))
                 .collect(),
-            links: Const::new(links),
+            first_leaf: Const::new(links - 1),
             load_bits: Const::new(load_bits),
             top: Const::new(widths[0] + widths[1]),
         }
@@ -89,12 +89,12 @@ impl Logic for LeastLoaded {
                 || self.minimal.val().port == self.port[l].val()
                 || (self.congestion.dead.val() >> l).get_bit(0))
             .into();
-            self.node[l + self.links.val().index() - 1].next = self.parts[l].val();
+            self.node[l + self.first_leaf.val().index()].next = self.parts[l].val();
         }
-        for n in 1..self.parts.len() {
-            self.node[n - 1].next = self.node[2 * n - 1].val();
-            if self.node[2 * n].val() < self.node[2 * n - 1].val() {
-                self.node[n - 1].next = self.node[2 * n].val();
+        for n in 0..self.first_leaf.val().index() {
+            self.node[n].next = self.node[2 * n + 1].val();
+            if self.node[2 * n + 2].val() < self.node[2 * n + 1].val() {
+                self.node[n].next = self.node[2 * n + 2].val();
             }
         }
         self.tie.next = self.node[0].val().get_bits::<FIT>(0);

@@ -81,6 +81,7 @@ pub(crate) struct Route {
     lfsr: Lfsr,
     flow_hash: FlowHash,
     chooser: Optional<LayerChooser>,
+    layer: Wire<Local>,
     to_dest: Hop,
     /// The next hop by the tables, or by the route that the flit carries.
     found: Wire<Local, Way>,
@@ -206,6 +207,7 @@ impl Route {
                     || routing.carried_hops.is_some(),
             ),
             chooser: layers.map(|layers| LayerChooser::new(fabric, node, &layers)).into(),
+            layer: Wire::new(routing.layer_bits()),
             found: Wire::like(&Way::shape(fabric, node)),
             follows_route: Const::new(follows_route),
             class_low: Const::new(hop[0] + hop[1]),
@@ -280,18 +282,19 @@ impl Logic for Route {
             self.to_dest.draw.next = self.flow_hash.hash.val();
         }
 
-        self.to_dest.layer.next = self.flit.val().header.layer;
+        self.layer.next = self.flit.val().header.layer;
         if self.chooser.present.val() {
             clock!(self, clock, chooser);
             for k in 0..self.routes.len() {
                 self.chooser.routes.next = self.routes[k].val().get_bits::<FIT>(0);
             }
             self.chooser.flit.next = self.flit.val();
-            self.chooser.begins.next = self.lfsr.used.val();
+            self.chooser.begins.next = self.flit.val().valid && self.early.val().is_first;
             self.chooser.draw.next = self.lfsr.port_draw.val();
-            self.to_dest.layer.next = self.chooser.layer.val();
+            self.layer.next = self.chooser.layer.val();
         }
-        self.early.next.layer = self.to_dest.layer.val().get_bits::<FIT>(0);
+        self.to_dest.layer.next = self.layer.val();
+        self.early.next.layer = self.layer.val().get_bits::<FIT>(0);
         self.found.next = self.to_dest.way.val();
         self.early.next.route = self.to_dest.rest.val();
         if self.follows_route.val() {

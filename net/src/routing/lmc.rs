@@ -48,6 +48,6 @@ impl Routing for Lmc {
             }
             all
         };
-        trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(aliases)))
+        trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(aliases)), false)
     }
 }

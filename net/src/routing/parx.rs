@@ -39,7 +39,7 @@ impl Routing for Parx {
         };
         let of_dest = |dest| (0..HALVES).map(|half| tree(dest, half)).collect();
         let routes =
-            trees::tables(network, HALVES, &Vec::from_iter(network.routers().map(of_dest)))?;
+            trees::tables(network, HALVES, &Vec::from_iter(network.routers().map(of_dest)), false)?;
         let by_length = |source, dest| {
             let (lengths, mut layers) =
                 (trees::lengths(network, &routes, [source, dest]), vec![0, 1, 2, 3]);

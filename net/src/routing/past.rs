@@ -43,7 +43,7 @@ impl Routing for Past {
             (0..count).filter(|_| !network.endpoints(dest).is_empty()).map(|_| tree(dest)).collect()
         };
         let tables =
-            trees::tables(network, count, &Vec::from_iter(network.routers().map(of_dest)))?;
+            trees::tables(network, count, &Vec::from_iter(network.routers().map(of_dest)), false)?;
         Ok(tables.with_layer_choice(LayerChoice::Destination))
     }
 }

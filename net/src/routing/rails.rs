@@ -1,6 +1,6 @@
 //! The routes of one fabric, carried over to its planes and rails.
 
-use crate::{Entry, Level, NetError, Network, PortSet, Rails, RouterId, Tables};
+use crate::{Entry, Level, NetError, Network, PortSet, Rails, RouterId, Selection, Tables};
 
 impl Rails {
     /// The tables of `whole`, which is `plane` with these rails, from those of `plane`. A packet leaves by any
@@ -49,9 +49,12 @@ impl Rails {
         let layers = own.path_layers().max(self.rails);
         let tables =
             Tables::with_path_layers(whole, vec![Level::flat(whole)], classes, layers, column);
-        Some(
-            tables
-                .map(|it| it.with_selection(own.selection()).with_layer_choice(own.layer_choice())),
-        )
+        // A destination takes frames from all its rails.
+        let selection = if own.selection() == Selection::Destination {
+            Selection::Flow
+        } else {
+            own.selection()
+        };
+        Some(tables.map(|it| it.with_selection(selection).with_layer_choice(own.layer_choice())))
     }
 }

@@ -4,6 +4,8 @@ use crate::{VcClasses, limits};
 
 /// The most dimensions whose directions are drawn apart from each other.
 const MOST_COINS: usize = 4;
+/// The layers share out pairs of VC classes, whose datelines lie apart, so that each link uses its VCs evenly.
+const MOST_DATELINES: usize = 4;
 
 /// Dimension order on a torus, in a random direction round each ring.
 #[derive(Clone, Copy, Debug)]
@@ -16,10 +18,10 @@ pub enum RingRandom {
 }
 
 impl RingRandom {
-    fn layers(self, levels: &[Level]) -> usize {
+    fn layers(self, levels: &[Level], pairs: usize) -> usize {
         let fits = |count: &usize| levels.iter().all(|level| count.is_multiple_of(level.radix));
         match self {
-            Self::Uniform => 1 << levels.len().min(MOST_COINS),
+            Self::Uniform => pairs << levels.len().min(MOST_COINS),
             Self::Weighted => (1..limits::PATH_LAYERS).find(fits).unwrap_or(limits::PATH_LAYERS),
         }
     }
@@ -30,7 +32,7 @@ impl Routing for RingRandom {
         &self,
         topology: &dyn Topology,
         network: &Network,
-        _vcs: Option<usize>,
+        vcs: Option<usize>,
     ) -> Result<Tables, NetError> {
         let step = |level: Level, router: RouterId, by: usize| {
             network.ports_to(router, level.with(router, (level.digit(router) + by) % level.radix))
@@ -42,18 +44,21 @@ impl Routing for RingRandom {
             topology.structure().filter(|it| it.has_independent_levels()).map(|it| it.levels());
         let refuse = || refusal("routing in a random direction needs a ring or a torus", "valiant");
         let levels = levels.filter(are_rings).ok_or_else(refuse)?;
-        let count = self.layers(&levels);
+        let pairs = vcs.map_or(2, |vcs| (vcs / 2).clamp(1, MOST_DATELINES));
+        let count = self.layers(&levels, pairs);
         let column = |layer: usize, index: usize, there: usize| {
             let (level, radix) = (levels[index], levels[index].radix);
             let entry = |router| {
                 let here = level.digit(router);
                 let ahead = |digit| (digit + radix - here) % radix;
                 let rises = match self {
-                    Self::Uniform => layer >> (index % MOST_COINS) & 1 == 0,
+                    Self::Uniform => (layer / pairs) >> (index % MOST_COINS) & 1 == 0,
                     Self::Weighted => ahead(layer * radix / count) >= ahead(there),
                 };
-                // A packet is in class 0 while it has yet to pass between the last router and the first.
-                let class = u8::from(rises == (here < there));
+                // A packet is in the lower class of its pair while it has yet to cross that pair's dateline.
+                let place = |digit| (digit + layer % pairs * radix / pairs) % radix;
+                let class =
+                    (2 * (layer % pairs)) as u8 + u8::from(rises == (place(here) < place(there)));
                 (here != there).then(|| {
                     Entry::new(step(level, router, if rises { 1 } else { radix - 1 }), class)
                 })
@@ -63,7 +68,7 @@ impl Routing for RingRandom {
         let tables = Tables::with_path_layers(
             network,
             levels.clone(),
-            VcClasses::layered(2),
+            VcClasses::layered(2 * pairs),
             count,
             column,
         )?;

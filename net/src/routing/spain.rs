@@ -7,6 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use std::collections::BTreeSet;
 
 const MOST_ROUTERS: usize = 256;
+const DEFAULT_LAYERS: usize = 8;
 /// The paths that are sought for each pair.
 const PATHS: usize = 3;
 
@@ -15,8 +16,8 @@ const PATHS: usize = 3;
 /// path is at most a hop longer than the best.
 #[derive(Clone, Copy, Debug)]
 pub struct Spain {
-    /// How many forests there are.
-    pub layers: usize,
+    /// How many forests there are; by default as many as VCs, or else eight.
+    pub layers: Option<usize>,
 }
 
 /// Two routers, the lower first.
@@ -65,9 +66,10 @@ impl Routing for Spain {
         &self,
         _topology: &dyn Topology,
         network: &Network,
-        _vcs: Option<usize>,
+        vcs: Option<usize>,
     ) -> Result<Tables, NetError> {
-        trees::check_size(network, "spain", MOST_ROUTERS, self.layers)?;
+        let count = self.layers.or(vcs).unwrap_or(DEFAULT_LAYERS);
+        trees::check_size(network, "spain", MOST_ROUTERS, count)?;
         let ends = network.edge_routers();
         let pairs =
             ends.iter().flat_map(|&a| ends.iter().filter(move |&&b| b > a).map(move |&b| [a, b]));
@@ -75,7 +77,7 @@ impl Routing for Spain {
         all.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
         let empty =
             Forest { edges: BTreeSet::new(), parts: UnionFind::new(network.router_count()) };
-        let mut forests = vec![empty; self.layers];
+        let mut forests = vec![empty; count];
         for path in (0..PATHS).flat_map(|k| all.iter().map(move |paths| &paths[k])) {
             let fitting = forests.iter_mut().filter_map(|it| Some((it.growth(path)?, it)));
             if let Some((_, forest)) = fitting.min_by_key(|(growth, it)| (*growth, it.edges.len()))
@@ -94,7 +96,12 @@ impl Routing for Spain {
             forests.iter().filter(|_| ends.contains(&dest)).map(|it| tree(dest, it)).collect()
         };
         let tables =
-            trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(of_dest)))?;
+            trees::tables(network, count, &Vec::from_iter(network.routers().map(of_dest)), false)?;
+        let tables = if tables.layers() > count {
+            trees::with_a_class_each(network, &tables)?
+        } else {
+            tables
+        };
         Ok(trees::preferring_short(network, tables, 1))
     }
 }

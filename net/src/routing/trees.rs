@@ -60,11 +60,13 @@ pub(super) fn flat(network: &Network) -> Vec<Level> {
 }
 
 /// Tables from the trees of each destination and layer. A destination without endpoints has none. Their VC
-/// classes count the turns from down to up, as those of shortest paths do, so all layers share them.
+/// classes count the turns from down to up, as those of shortest paths do, so all layers share them. With
+/// `keeps_last_apart`, the last class has only last hops, which shares short routes evenly among the VCs.
 pub(super) fn tables(
     network: &Network,
     count: usize,
     trees: &[Vec<Tree>],
+    keeps_last_apart: bool,
 ) -> Result<Tables, NetError> {
     let rank = ranks(network, true);
     let column = |layer, _, dest: usize| {
@@ -76,7 +78,7 @@ pub(super) fn tables(
             for (at, port) in Vec::from_iter(unknown).into_iter().rev() {
                 let next = peer(network, at, port).index();
                 let is_up = rank[next] < rank[at.index()];
-                stages[at.index()] = Some(stage_by_way_of(stages[next].unwrap_or(0), is_up));
+                stages[at.index()] = Some(stage_before(stages[next], is_up, keeps_last_apart));
             }
             let ports = network.ports_to(router, peer(network, router, tree[router.index()]?));
             Some(Entry::new(ports, u8::try_from(stages[router.index()]? / 2).unwrap_or(u8::MAX)))
@@ -86,6 +88,25 @@ pub(super) fn tables(
     let tables =
         Tables::with_path_layers(network, flat(network), VcClasses::layered(1), count, column)?;
     Ok(tables.with_falling_classes())
+}
+
+/// The stage of a hop, from that of the next unless it is the last.
+pub(super) fn stage_before(next: Option<usize>, is_up: bool, keeps_last_apart: bool) -> usize {
+    stage_by_way_of(next.map_or(0, |stage| stage.max(2 * usize::from(keeps_last_apart))), is_up)
+}
+
+/// The same routes, of which no layer alone can deadlock, with a VC class for each layer.
+pub(super) fn with_a_class_each(network: &Network, tables: &Tables) -> Result<Tables, NetError> {
+    let (count, entry) =
+        (tables.path_layers(), |layer, it: Option<Entry>| Some(Entry::new(it?.ports, layer as u8)));
+    let column = |layer, _, dest| {
+        network
+            .routers()
+            .map(tables.towards_in(layer, RouterId::at(dest)))
+            .map(|it| entry(layer, it))
+            .collect()
+    };
+    Tables::with_path_layers(network, flat(network), VcClasses::layered(count), count, column)
 }
 
 /// By layer: the hops from one router to another.

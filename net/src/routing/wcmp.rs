@@ -52,6 +52,6 @@ impl Routing for Wcmp {
         let of_dest = |dest| {
             if network.endpoints(dest).is_empty() { Vec::new() } else { self.trees(network, dest) }
         };
-        trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(of_dest)))
+        trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(of_dest)), false)
     }
 }

@@ -179,7 +179,7 @@ impl Model<'_> {
                 is_short: flit.last,
                 user: at.user,
                 random: at.random,
-                age: now - node.first_cycle,
+                age: now - node.first_cycle - 1,
             };
             let picked = self.choosers[node.adapters.start + port.index()].pick(layers, &frame);
             flit.header.layer = self.routing.substitute(&at, flit, picked);

@@ -29,6 +29,10 @@ const KEYS: &[Choice] = &[
             "{ kind = 'dragonfly', routers_per_group = 2, global_links = 1 }",
             "{ kind = 'leaf-spine', leaves = 2, spines = 2, endpoints_per_router = 1 }",
             "{ kind = 'jellyfish', routers = 6, degree = 3, endpoints_per_router = 1 }",
+            "{ kind = 'hyperx', dims = [3, 2], endpoints_per_router = 2 }",
+            "{ kind = 'polarfly', q = 2, endpoints_per_router = 1 }",
+            "{ kind = 'benes', ports = 4 }",
+            "{ kind = 'mesh', dims = [2], planes = 2, rails = 2 }",
         ],
     ),
     (
@@ -50,8 +54,31 @@ const KEYS: &[Choice] = &[
             "dal",
             "o1turn",
             "o1turn",
+            "",
+            "",
+            "clos-ad",
+            "nue",
+            "romm",
+            "uniform-random",
+            "weighted-random",
+            "fatpaths",
+            "fatpaths",
+            "spain",
+            "past",
+            "multi-updown",
+            "parx",
+            "lmc",
+            "wcmp",
+            "source",
+            "looping",
         ],
     ),
+    (
+        "routing.selection",
+        &["", "", "", "destination", "random", "round-robin", "flowlet", "length", "user"],
+    ),
+    ("routing.migration", &["", "", "true"]),
+    ("routing.permutation", &["[2, 0, 3, 1]"]),
     ("router.data_bits", &["8", "8", "16", "24", "32", "32", "64", "72"]),
     ("router.vcs", &["", "", "", "2", "2", "3", "4"]),
     ("router.buffer_flits", &["2", "3", "4", "8", "9"]),
@@ -172,7 +199,12 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
         .collect();
     chosen.retain(|(_, value)| !value.is_empty());
     let has = |key: &str| chosen.iter().any(|(known, _)| *known == key);
-    let is_writable = has("management.writable_tables");
+    let takes = |algorithms: &[&str]| {
+        algorithms.iter().any(|&it| chosen.contains(&("routing.algorithm", it)))
+    };
+    let is_layered =
+        takes(&["fatpaths", "spain", "multi-updown", "parx", "lmc", "wcmp", "uniform-random"]);
+    let is_writable = has("management.writable_tables") || (is_layered && has("routing.migration"));
     let has_retry = has("link.retry") || is_writable;
     let is_managed = has("management.enabled") || is_writable || has("router.ecc");
     // A fault goes only with what is to survive it.
@@ -180,6 +212,11 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
         "router.class_weights" => has("router.message_classes"),
         "class" => has("router.message_classes") && !has("router.class_weights"),
         "router.multicast_flits" => has("multicast"),
+        "routing.selection" => {
+            is_layered || (takes(&["valiant", "ugal"]) && chosen.contains(&(key, "user")))
+        }
+        "routing.migration" => is_layered,
+        "routing.permutation" => takes(&["looping"]),
         "collective.ops" | "collective.types" | "collective.timeout" => has("collective.trees"),
         "management.counter_bits" | "management.stall_timeout" => is_managed,
         "--stop-source" | "--stop-sink" => is_managed && has("management.stall_timeout"),

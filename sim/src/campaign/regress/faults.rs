@@ -33,7 +33,11 @@ const KEYS: &[Choice] = &[
             "{ kind = 'leaf-spine', leaves = 3, spines = 2, endpoints_per_router = 1 }",
         ],
     ),
-    ("routing.algorithm", &["", "", "", "updown", "ecmp", "minimal-adaptive", "ugal"]),
+    (
+        "routing.algorithm",
+        &["", "", "", "updown", "ecmp", "minimal-adaptive", "ugal", "fatpaths", "fatpaths", "lmc"],
+    ),
+    ("routing.migration", &["", "true"]),
     ("router.data_bits", &["32"]),
     ("router.buffer_flits", &["4", "8"]),
     ("router.queueing", &["", "", "banked", "voq"]),
@@ -96,8 +100,11 @@ fn fabric(random: &mut impl Rng) -> (String, Fabric) {
         let mut keys: Vec<_> =
             KEYS.iter().map(|(key, values)| (*key, pick(values, random))).collect();
         let has_trees = !keys.contains(&("collective.trees", ""));
+        let has_layers = keys.contains(&("routing.algorithm", "fatpaths"));
         keys.retain(|(key, value)| {
-            !value.is_empty() && (has_trees || !key.starts_with("collective"))
+            !value.is_empty()
+                && (has_layers || *key != "routing.migration")
+                && (has_trees || !key.starts_with("collective"))
         });
         let spec = draw::spec(&keys);
         let fabric = Spec::from_toml(&spec, &[]).and_then(|spec| Fabric::new(spec, &Silent));

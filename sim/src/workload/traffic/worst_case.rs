@@ -4,7 +4,7 @@
 //! the endpoints that are left. The first link so gets about the most load that any can have.
 
 use flitsmith_gen::Fabric;
-use flitsmith_net::{Network, RouterId};
+use flitsmith_net::Network;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
@@ -79,15 +79,18 @@ fn routes_by_link(fabric: &Fabric, network: &Network) -> Vec<Vec<(u16, u16)>> {
     let with_endpoints = || network.routers().filter(|&r| !network.endpoints(r).is_empty());
     let mut links: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for dest in with_endpoints() {
-        let entry_at = fabric.tables().towards(dest);
-        let hop = |router: RouterId| {
-            let ports = entry_at(router)?.ports;
-            let port = ports.iter().next()?;
-            Some((router, port, ports.len(), network.link(router, port)?.peer))
-        };
         for source in with_endpoints() {
-            let route: Vec<_> =
-                std::iter::successors(hop(source), |hop_before| hop(hop_before.3)).collect();
+            // With path layers, it is the shortest of a pair's routes.
+            let in_layer = |layer| {
+                let hops = fabric.tables().path(network, layer, [source, dest]);
+                Vec::from_iter(hops.filter_map(|(router, it)| {
+                    Some((router, it.ports.iter().next()?, it.ports.len()))
+                }))
+            };
+            let route = (0..fabric.tables().path_layers())
+                .map(in_layer)
+                .min_by_key(Vec::len)
+                .unwrap_or_default();
             let order = (route.iter().any(|hop| hop.2 > 1), u16::MAX - route.len() as u16);
             for (router, port, ..) in route {
                 links.entry((router, port)).or_default().push((
