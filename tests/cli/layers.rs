@@ -147,24 +147,28 @@ fn after_a_cut_sources_migrate_and_no_other_flow_pauses() {
         User::new(),
         "topology.kind=hyperx topology.dims=[3,3] topology.endpoints_per_router=1 routing.algorithm=fatpaths",
     );
-    // The flow within router 8 crosses no cable.
+    // The flow within router 8 crosses no cable, and a pause would show in its latency.
     let rows = (0..6_000)
         .step_by(10)
         .flat_map(|cycle| ["0,1", "8,8"].map(|ends| format!("{cycle},{ends},2\n")));
     user.write("t.csv", "cycle,source,dest,flits\n".to_string() + &String::from_iter(rows));
     let [moved, paused] = ["routing.migration", "management.writable_tables"].map(|key| {
-        let run = user.json(&format!(
-            "sim {keys} {key}=true --trace t.csv --warmup 0 --cycles 6000 --fail-link 0:1@1000"
-        ));
+        let run = user.json(&format!("sim {keys} {key}=true --trace t.csv --warmup 0 --cycles 6000 --fail-link 0:1@1000 --packets -o {key}"));
         assert!((1.0..150.0).contains(&number(&run, "/packets/lost")), "{run}");
-        number(&run, "/recovery/reroutes/0/resumed_at")
-            - number(&run, "/recovery/reroutes/0/paused_at")
+        // The columns start with the job and the source, and the ninth is the latency.
+        let table = user.read(&format!("{key}/packets.csv"));
+        let latencies = table.lines().filter(|row| row.starts_with(",8,")).map(|row| row.split(',').nth(8));
+        std::collections::HashMap<String, String>>().map(Result::unwrap);
+        let latencies = rows.filter(|row| row["source"] == "8").map(|row| row["latency"].parse::<u64>().unwrap());
+        std::collections::BTreeSet::from_iter(latencies).len()
     });
-    assert!(moved == 0.0 && paused > 0.0);
+    assert!(moved == 1 && paused > 1, "{moved} {paused}");
     let rdma = user.json(&format!("rdma {keys} routing.migration=true --op mixed --bytes 9000 --in-flight 4 --fail-link 0:1@3000"));
-    let [from, to] = ["paused_at", "resumed_at"]
-        .map(|key| number(&rdma, &format!("/background/recovery/reroutes/0/{key}")));
-    assert!(rdma["statuses"]["ok"] == 900 && from == to, "{rdma}");
+    assert!(
+        rdma["statuses"]["ok"] == 900
+            && rdma["background"]["recovery"]["reroutes"][0]["migrated"] == true,
+        "{rdma}"
+    );
 }
 
 #[test]

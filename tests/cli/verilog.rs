@@ -60,7 +60,8 @@ cases! { is_clean:
 
 #[test]
 fn every_example() {
-    for example in files_in("examples") {
+    // A fabric with RDMA has no test bench; `verify --lint` checks one in its own tests.
+    for example in files_in("examples").into_iter().filter(|it| !it.ends_with("rdma.toml")) {
         is_clean(&example);
     }
 }

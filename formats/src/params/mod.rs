@@ -448,8 +448,6 @@ impl Slots {
 pub struct NodeParams {
     /// How many endpoints it has.
     pub endpoints: usize,
-    /// Its first links, which are rails. An output treats their flits as it does those of endpoints.
-    pub rails: usize,
     /// Flits per VC at the input from an endpoint.
     pub endpoint_buffer_flits: usize,
     /// With [`FabricParams::has_short_egress`], by endpoint: the one class whose sink can pause, if any.

@@ -288,14 +288,11 @@ fn node_params(
         let more = bare.serial_latency(fabric);
         LinkParams { latency: inward + more, retry: bare.retry.map(|both| both + 2 * more), ..bare }
     });
-    let has_rails = spec.arrangement().rails != flitsmith_net::Rails::NONE;
-    let is_rail = |link: &Link| has_rails && !network.sends(router) && network.sends(link.peer);
     let endpoints = network.endpoints(router).len();
     NodeParams {
         endpoints,
         endpoint_buffer_flits,
         pausing_classes: Vec::new(),
-        rails: network.links(router).take_while(|(_, link)| is_rail(link)).count(),
         links: links.collect(),
     }
 }

@@ -44,7 +44,15 @@ impl Manager<'_> {
             plan.islands[1..].iter().flatten().flat_map(|&r| network.endpoints(r)).collect();
         cut_off.sort_unstable();
         let (dead_links, updown, islands) = (ends.collect(), plan.last_resort, plan.islands);
-        Reroute { paused_at, resumed_at, dead_links, updown, cut_off, islands }
+        Reroute {
+            paused_at,
+            resumed_at,
+            migrated: self.has_migrated,
+            dead_links,
+            updown,
+            cut_off,
+            islands,
+        }
     }
 
     async fn load_while_paused(

@@ -94,6 +94,8 @@ impl Manager<'_> {
         };
         self.write_tables(bus, &plan).await?;
         self.avoided = plan.avoided.clone();
-        Ok(Some(self.outcome(plan, [now; 2])))
+        // Accesses take effect in order, so every write has once this is answered.
+        self.first(bus, TABLES).await?;
+        Ok(Some(self.outcome(plan, [now, bus.cycles()])))
     }
 }

@@ -39,11 +39,12 @@ pub trait Bus: Send {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Reroute {
-    /// When it paused the endpoints, by [`Bus::cycles`]. If sources only moved to other layers, nothing paused,
-    /// and both times are when that began.
+    /// When it paused the endpoints, by [`Bus::cycles`].
     pub paused_at: u64,
     /// When it let them go on.
     pub resumed_at: u64,
+    /// Sources only moved to other path layers, between those two times, and nothing was paused.
+    pub migrated: bool,
     /// The two routers of each dead cable, by the topology file's numbers if it has any.
     pub dead_links: Vec<[u32; 2]>,
     /// The spec's algorithm did not fit the VCs, so routes go up and then down.

@@ -30,7 +30,7 @@ pub(crate) struct TransitFirst {
 
 impl TransitFirst {
     pub(crate) fn new(node: &NodeParams) -> Self {
-        let (endpoints, links) = (node.endpoints + node.rails, node.links.len() - node.rails);
+        let (endpoints, links) = (node.endpoints, node.links.len());
         Self {
             about: About::of::<Self>(format!("transit_first_{endpoints}_{links}")).inline(),
             clock: Wire::default(),

@@ -1,5 +1,5 @@
 use super::shortest::{self, Paths, ranks};
-use super::trees::{self, Tree, hops, peer, stage_before};
+use super::trees::{self, Form, Tree, hops, peer, stage_before};
 use crate::{NetError, Network, Port, RouterId, Routing, Tables, Topology};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -39,13 +39,12 @@ impl Routing for FatPaths {
         trees::check_size(network, "fatpaths", MOST_ROUTERS, self.layers)?;
         let minimal = shortest::tables(network, Paths::One)?;
         let classes = minimal.layers().max(vcs.unwrap_or(2).min(2));
+        let is_flat = classes > 1 && !network.has_delays() && network.distances().diameter <= 2;
         let mut search = Search {
             network,
             rank: ranks(network, true),
             classes,
-            keeps_last_apart: classes > 1
-                && !network.has_delays()
-                && network.distances().diameter <= 2,
+            form: if is_flat { Form::LastApart } else { Form::Plain },
             loads: vec![0; 2 * network.link_count()],
             total_load: 0,
             random: ChaCha8Rng::seed_from_u64(1),
@@ -57,7 +56,7 @@ impl Routing for FatPaths {
                 network.routers().map(minimal.towards(dest)).map(|it| it?.ports.iter().next());
             all[dest.index()] = search.layers(dest, first.collect(), self.layers);
         }
-        trees::tables(network, self.layers, &all, search.keeps_last_apart)
+        trees::tables(network, self.layers, &all, search.form)
     }
 }
 
@@ -66,7 +65,7 @@ struct Search<'a> {
     rank: Vec<usize>,
     /// The VC classes that a path may take, and how they are counted.
     classes: usize,
-    keeps_last_apart: bool,
+    form: Form,
     /// By channel: the paths that cross it.
     loads: Vec<i64>,
     total_load: i64,
@@ -181,7 +180,7 @@ impl Search<'_> {
 
     fn stage(&self, router: RouterId, port: Port, onward: &Path) -> usize {
         let is_up = self.rank[peer(self.network, router, port).index()] < self.rank[router.index()];
-        stage_before(onward.stage, is_up, self.keeps_last_apart)
+        stage_before(onward.stage, is_up, self.form)
     }
 
     fn extended(&self, router: RouterId, port: Port, onward: &Path) -> Path {

@@ -1,4 +1,4 @@
-use super::trees::{self, Tree, peer};
+use super::trees::{self, Form, Tree, peer};
 use crate::{NetError, Network, Port, RouterId, Routing, Tables, Topology};
 
 pub(super) const MOST_ROUTERS: usize = 4_096;
@@ -48,6 +48,11 @@ impl Routing for Lmc {
             }
             all
         };
-        trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(aliases)), false)
+        trees::tables(
+            network,
+            self.layers,
+            &Vec::from_iter(network.routers().map(aliases)),
+            Form::Plain,
+        )
     }
 }

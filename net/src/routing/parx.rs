@@ -1,4 +1,4 @@
-use super::trees::{self, hops, lightest, peer};
+use super::trees::{self, Form, hops, lightest, peer};
 use super::{Minimal, refusal};
 use crate::{LayerChoice, NetError, Network, RouterId, Routing, Tables, Topology};
 
@@ -38,8 +38,12 @@ impl Routing for Parx {
             tree
         };
         let of_dest = |dest| (0..HALVES).map(|half| tree(dest, half)).collect();
-        let routes =
-            trees::tables(network, HALVES, &Vec::from_iter(network.routers().map(of_dest)), false)?;
+        let routes = trees::tables(
+            network,
+            HALVES,
+            &Vec::from_iter(network.routers().map(of_dest)),
+            Form::Plain,
+        )?;
         let by_length = |source, dest| {
             let (lengths, mut layers) =
                 (trees::lengths(network, &routes, [source, dest]), vec![0, 1, 2, 3]);

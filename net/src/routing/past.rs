@@ -1,5 +1,5 @@
 use super::lmc::{MOST_ROUTERS, least_used};
-use super::trees::{self, hops};
+use super::trees::{self, Form, hops};
 use crate::{LayerChoice, NetError, Network, RouterId, Routing, Tables, Topology, limits};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -42,8 +42,12 @@ impl Routing for Past {
         let of_dest = |dest| {
             (0..count).filter(|_| !network.endpoints(dest).is_empty()).map(|_| tree(dest)).collect()
         };
-        let tables =
-            trees::tables(network, count, &Vec::from_iter(network.routers().map(of_dest)), false)?;
+        let tables = trees::tables(
+            network,
+            count,
+            &Vec::from_iter(network.routers().map(of_dest)),
+            Form::Plain,
+        )?;
         Ok(tables.with_layer_choice(LayerChoice::Destination))
     }
 }

@@ -1,4 +1,4 @@
-use super::trees::{self, hops, lightest, peer};
+use super::trees::{self, Form, hops, lightest, peer};
 use crate::{NetError, Network, RouterId, Routing, Tables, Topology};
 use petgraph::unionfind::UnionFind;
 use rand::SeedableRng;
@@ -95,8 +95,12 @@ impl Routing for Spain {
         let of_dest = |dest| {
             forests.iter().filter(|_| ends.contains(&dest)).map(|it| tree(dest, it)).collect()
         };
-        let tables =
-            trees::tables(network, count, &Vec::from_iter(network.routers().map(of_dest)), false)?;
+        let tables = trees::tables(
+            network,
+            count,
+            &Vec::from_iter(network.routers().map(of_dest)),
+            Form::Plain,
+        )?;
         let tables = if tables.layers() > count {
             trees::with_a_class_each(network, &tables)?
         } else {

@@ -59,14 +59,24 @@ pub(super) fn flat(network: &Network) -> Vec<Level> {
     Vec::from_iter((network.router_count() > 1).then(|| Level::flat(network)))
 }
 
+/// How trees become entries.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// An entry has all the cables to the tree's next router.
+    Plain,
+    /// The same, and the last VC class has only last hops, which shares short routes evenly among the VCs.
+    LastApart,
+    /// An entry has only the tree's own cable.
+    OneCable,
+}
+
 /// Tables from the trees of each destination and layer. A destination without endpoints has none. Their VC
-/// classes count the turns from down to up, as those of shortest paths do, so all layers share them. With
-/// `keeps_last_apart`, the last class has only last hops, which shares short routes evenly among the VCs.
+/// classes count the turns from down to up, as those of shortest paths do, so all layers share them.
 pub(super) fn tables(
     network: &Network,
     count: usize,
     trees: &[Vec<Tree>],
-    keeps_last_apart: bool,
+    form: Form,
 ) -> Result<Tables, NetError> {
     let rank = ranks(network, true);
     let column = |layer, _, dest: usize| {
@@ -78,9 +88,14 @@ pub(super) fn tables(
             for (at, port) in Vec::from_iter(unknown).into_iter().rev() {
                 let next = peer(network, at, port).index();
                 let is_up = rank[next] < rank[at.index()];
-                stages[at.index()] = Some(stage_before(stages[next], is_up, keeps_last_apart));
+                stages[at.index()] = Some(stage_before(stages[next], is_up, form));
             }
-            let ports = network.ports_to(router, peer(network, router, tree[router.index()]?));
+            let port = tree[router.index()]?;
+            let ports = if form == Form::OneCable {
+                port.into()
+            } else {
+                network.ports_to(router, peer(network, router, port))
+            };
             Some(Entry::new(ports, u8::try_from(stages[router.index()]? / 2).unwrap_or(u8::MAX)))
         };
         network.routers().map(entry).collect()
@@ -91,8 +106,11 @@ pub(super) fn tables(
 }
 
 /// The stage of a hop, from that of the next unless it is the last.
-pub(super) fn stage_before(next: Option<usize>, is_up: bool, keeps_last_apart: bool) -> usize {
-    stage_by_way_of(next.map_or(0, |stage| stage.max(2 * usize::from(keeps_last_apart))), is_up)
+pub(super) fn stage_before(next: Option<usize>, is_up: bool, form: Form) -> usize {
+    stage_by_way_of(
+        next.map_or(0, |stage| stage.max(2 * usize::from(form == Form::LastApart))),
+        is_up,
+    )
 }
 
 /// The same routes, of which no layer alone can deadlock, with a VC class for each layer.

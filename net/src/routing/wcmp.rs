@@ -1,8 +1,6 @@
-use super::trees::{self, Tree};
+use super::trees::{self, Form, Tree};
 use crate::{NetError, Network, RouterId, Routing, Tables, Topology};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+
 use std::collections::BTreeMap;
 
 const MOST_ROUTERS: usize = 2_048;
@@ -18,24 +16,32 @@ pub struct Wcmp {
 impl Wcmp {
     fn trees(self, network: &Network, dest: RouterId) -> Vec<Tree> {
         let ((order, lengths), count) = (network.nearest_first(dest), network.router_count());
-        let (mut trees, mut capacities) =
-            (vec![vec![None; count]; self.layers], vec![usize::MAX; count]);
-        let mut random = ChaCha8Rng::seed_from_u64(dest.0.into());
+        // By router: a cable for each unit of its capacity towards the destination.
+        let mut units = vec![Vec::new(); count];
         for &router in &order[1..] {
-            let mut ways = BTreeMap::new();
-            for (port, next) in network.nearer(router, &lengths) {
-                let (_, weight) = ways.entry(next).or_insert((port, 0));
-                *weight = capacities[next].min(*weight + 1);
+            let mut ways = Vec::from_iter(network.nearer(router, &lengths));
+            // Where cables are left over, they are other ones for each destination.
+            let turn = (router.index() + dest.index()) % ways.len();
+            ways.rotate_left(turn);
+            let mut taken = BTreeMap::new();
+            ways.retain(|&(_, next)| {
+                let taken = taken.entry(next).and_modify(|it| *it += 1).or_insert(1);
+                next == dest.index() || *taken <= units[next].len()
+            });
+            units[router.index()] = ways;
+        }
+        // Each router deals out runs of layers, by the traffic that comes in each.
+        let own = |router| vec![network.endpoints(router).len(); self.layers];
+        let (mut traffic, mut trees) =
+            (Vec::from_iter(network.routers().map(own)), vec![vec![None; count]; self.layers]);
+        for router in order[1..].iter().rev().map(|it| it.index()) {
+            let (total, mut before) = (traffic[router].iter().sum::<usize>(), 0);
+            for (layer, tree) in trees.iter_mut().enumerate() {
+                let (own, units) = (traffic[router][layer], &units[router]);
+                let (port, next) = units[(2 * before + own) * units.len() / (2 * total + 1)];
+                (tree[router], before) = (Some(port), before + own);
+                traffic[next][layer] += own;
             }
-            let mut units =
-                Vec::from_iter(ways.values().flat_map(|&(port, weight)| vec![port; weight]));
-            capacities[router.index()] = units.len();
-            // Where the shares do not come out even, the rest falls on other hops for each destination.
-            units.rotate_left((router.index() + dest.index()) % capacities[router.index()]);
-            let mut ports =
-                Vec::from_iter((0..self.layers).map(|k| units[k * units.len() / self.layers]));
-            ports.shuffle(&mut random);
-            trees.iter_mut().zip(ports).for_each(|(tree, port)| tree[router.index()] = Some(port));
         }
         trees
     }
@@ -52,6 +58,11 @@ impl Routing for Wcmp {
         let of_dest = |dest| {
             if network.endpoints(dest).is_empty() { Vec::new() } else { self.trees(network, dest) }
         };
-        trees::tables(network, self.layers, &Vec::from_iter(network.routers().map(of_dest)), false)
+        trees::tables(
+            network,
+            self.layers,
+            &Vec::from_iter(network.routers().map(of_dest)),
+            Form::OneCable,
+        )
     }
 }

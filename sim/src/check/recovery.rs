@@ -33,10 +33,8 @@ pub(super) fn describe(recovery: &Recovery, out: &mut fmt::Formatter) -> fmt::Re
         let links = if links.is_empty() { "none".into() } else { links.join(", ") };
         let (from, to) = (reroute.paused_at, reroute.resumed_at);
         let way = if reroute.updown { ", by up/down routing" } else { "" };
-        match from == to {
-            true => writeln!(out, "migration  from cycle {from}; dead links: {links}")?,
-            false => writeln!(out, "reroute    cycles {from} to {to}{way}; dead links: {links}")?,
-        }
+        let what = if reroute.migrated { "migration" } else { "reroute" };
+        writeln!(out, "{what:10} cycles {from} to {to}{way}; dead links: {links}")?;
         if !reroute.cut_off.is_empty() {
             writeln!(out, "cut off    endpoints {:?}", reroute.cut_off)?;
         }

@@ -21,23 +21,23 @@ impl Arbiter {
     }
 
     #[inline(always)]
-    pub fn request(&mut self, input: u8, is_transit: bool, rank: Option<u8>) {
+    pub fn request(&mut self, input: u8, is_link: bool, rank: Option<u8>) {
         match rank {
             Some(rank) if rank < self.rank => (self.rank, self.nearest) = (rank, [NOBODY; 2]),
             Some(rank) if rank > self.rank => return,
             _ => {}
         }
-        let group = usize::from(is_transit);
+        let group = usize::from(is_link);
         self.nearest[group] = self.nearest[group].min(input.wrapping_sub(self.first[group]).into());
     }
 
     /// Whether an input that has asked in this cycle is the one that wins. That ends the round.
     #[inline(always)]
-    pub fn grants(&mut self, input: u8, is_transit: bool) -> bool {
+    pub fn grants(&mut self, input: u8, is_link: bool) -> bool {
         let (group, [has_endpoint, has_link]) =
-            (usize::from(is_transit), self.nearest.map(|distance| distance != NOBODY));
+            (usize::from(is_link), self.nearest.map(|distance| distance != NOBODY));
         let is_for_link = has_link & (!has_endpoint | (usize::from(self.passed) < TRANSIT_PASSES));
-        let wins = (is_transit == is_for_link)
+        let wins = (is_link == is_for_link)
             & (self.nearest[group] == u16::from(input.wrapping_sub(self.first[group])));
         if wins {
             (self.first[group], self.nearest, self.rank) = (input + 1, [NOBODY; 2], u8::MAX);

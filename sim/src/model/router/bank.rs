@@ -12,9 +12,9 @@ pub(super) struct Bank {
     pub queues: u32,
     pub input: u32,
     pub column: u32,
-    /// Its port's number in the router, and whether that has a link which is no rail.
+    /// Its port's number in the router, and whether that has a link.
     pub port: u8,
-    pub is_transit: bool,
+    pub is_link: bool,
     /// Its input has other banks, so its credits must take turns with theirs.
     pub has_siblings: bool,
     /// It has several queues, so a frame may hold the switch only for a while.

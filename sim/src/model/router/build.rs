@@ -35,8 +35,7 @@ impl Routers {
                 (new.queues, new.class_queues) =
                     ((queue + port * count) as u32, (vcs * each_vc) as u16);
                 (new.input, new.column) = ((first + port) as u32, column as u32);
-                (new.port, new.is_transit, new.has_siblings) =
-                    (port as u8, port >= node.endpoints + node.rails, groups.len() > 1);
+                (new.port, new.is_link, new.has_siblings) = (port as u8, is_link, groups.len() > 1);
                 self.start_bank(bank + port, new, count, cells);
             }
             for port in own.clone() {

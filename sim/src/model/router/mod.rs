@@ -206,6 +206,5 @@ fn pop<const PLAIN: bool>(
 /// Whether a bank that has asked in this cycle gets its output, or needs none.
 #[inline(always)]
 fn wins(bank: &Bank, outputs: &mut [Output]) -> bool {
-    bank.offered.discards
-        || outputs[bank.offered.output()].arbiter.grants(bank.port, bank.is_transit)
+    bank.offered.discards || outputs[bank.offered.output()].arbiter.grants(bank.port, bank.is_link)
 }

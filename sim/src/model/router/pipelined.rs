@@ -110,11 +110,7 @@ impl Routers {
                     self.asking.insert_if(at, true);
                     if !queue.step.discards {
                         let rank = Self::rank::<PLAIN>(&self.columns, now, bank, bank.pick);
-                        outputs[queue.step.output()].arbiter.request(
-                            bank.port,
-                            bank.is_transit,
-                            rank,
-                        );
+                        outputs[queue.step.output()].arbiter.request(bank.port, bank.is_link, rank);
                     }
                 }
             }

@@ -61,7 +61,7 @@ impl Routers {
                 self.asking.insert_if(at, true);
                 if !bank.offered.discards {
                     let arbiter = &mut self.outputs[bank.offered.output()].arbiter;
-                    arbiter.request(bank.port, bank.is_transit, rank(bank, bank.pick));
+                    arbiter.request(bank.port, bank.is_link, rank(bank, bank.pick));
                 }
             }
         });
