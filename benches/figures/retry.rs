@@ -12,6 +12,12 @@ const RUNS: [&str; 6] = [
 ];
 
 pub fn print() {
+    for keys in ["", "--ber 1e-3", "link.fec=true", "link.fec=true --ber 1e-3"] {
+        let line = format!(
+            "sim link.retry=true link.latency=10 {keys} --load 1 --warmup 10000 --cycles 20000"
+        );
+        println!("{:.3}  {line}", number(&run(&line), "/accepted"));
+    }
     println!("accepted    packets    retries  flitsmith sim ...");
     for arguments in RUNS {
         let result = run(&format!("sim {arguments}"));

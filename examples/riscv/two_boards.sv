@@ -8,10 +8,10 @@ module west #(parameter BIT_CYCLES = 434) (
     input [5:0] r0_p4_rx
 );
     `WEST_ENDPOINTS
-    cores_west fabric (.*);
+    cores_west fabric (.r0_p4_up(), .*);
 endmodule
 
 module east (input clk, rst, output [5:0] r1_p3_tx, input [5:0] r1_p3_rx);
     `EAST_ENDPOINTS
-    cores_east fabric (.*);
+    cores_east fabric (.r1_p3_up(), .*);
 endmodule

@@ -1,7 +1,7 @@
 //! What a link with retry sends in each cycle, and the sizes that follow from it.
 
 use crate::flit::Flit;
-use crate::params::{Crc, FabricParams, GAP_CYCLES, LinkParams, RetryParams, SYMBOL_CYCLES};
+use crate::params::{Crc, FabricParams, Fec, GAP_CYCLES, LinkParams, RetryParams, SYMBOL_CYCLES};
 use crate::record::Value;
 use crate::sideband::Sideband;
 use crate::word::{Word, index_bits};
@@ -68,6 +68,7 @@ impl LinkParams {
         let acknowledged_after = acknowledged_after * if self.lanes > 0 { 3 } else { 1 };
         let mut retry = RetryParams {
             period: 1,
+            has_fec: self.fec,
             replay_flits,
             slack,
             total_bits: index_bits((slots.own + slots.shared).max(copies.unwrap_or(0)) + 1),
@@ -90,8 +91,18 @@ impl LinkParams {
 }
 
 impl RetryParams {
-    /// The width of a link word with its check.
+    /// The width of a link word on the wires.
     pub fn cable_bits(&self, fabric: &FabricParams) -> usize {
+        self.fec(fabric).map_or(self.checked_bits(fabric), Fec::bits)
+    }
+
+    /// Its forward error correction, if it has any.
+    pub fn fec(&self, fabric: &FabricParams) -> Option<Fec> {
+        self.has_fec.then(|| Fec { word_bits: self.checked_bits(fabric) })
+    }
+
+    /// Its width with its CRC alone.
+    pub fn checked_bits(&self, fabric: &FabricParams) -> usize {
         LinkWord::shape(fabric, self).bits() + self.crc(fabric).bits
     }
 

@@ -2,6 +2,7 @@
 //! the host's side of the UART.
 
 mod bitstream;
+mod board_links;
 mod board_top;
 mod bus_proofs;
 mod cabling;
@@ -17,6 +18,7 @@ mod self_test;
 mod user_design;
 
 pub use bitstream::{build, flash};
+pub use board_links::{BoardLink, board_links};
 pub use cabling::part_folder;
 pub use cost::{rdma_cost, router_cost};
 pub use flow::tools::{TOOLS, Tool};

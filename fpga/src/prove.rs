@@ -30,6 +30,7 @@ const RETRY: RetryParams = RetryParams {
     timeout: 256,
     signature: 0,
     period: 1,
+    has_fec: false,
 };
 
 type Emit = for<'a> fn(&'a mut Emitter, &FabricParams, &NodeParams) -> Result<&'a Module, Error>;

@@ -32,7 +32,7 @@ pub struct Boards {
 }
 
 impl Boards {
-    pub(super) fn read(reader: &mut Reader) -> Self {
+    pub(super) fn read(reader: &mut Reader, fec: bool) -> Self {
         let name = reader.text("board.name");
         let clock_mhz = reader.optional("board.clock_mhz", "a number from 10 to 250", |value| {
             value.as_f64().filter(|mhz| (10.0..=250.0).contains(mhz))
@@ -41,6 +41,7 @@ impl Boards {
             lanes: reader.number_or("link.board.lanes", 1..=16, 3),
             latency: reader.number_or("link.board.latency", 1..=limits::LATENCY, 1),
 
+            fec: reader.flag("link.board.fec", fec),
             retry: reader.flag("link.board.retry", true),
         };
         if !link.retry {

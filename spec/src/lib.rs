@@ -62,6 +62,8 @@ pub struct LinkSpec {
 
     /// It has a link layer.
     pub retry: bool,
+    /// That corrects errors before its CRC.
+    pub fec: bool,
     /// Between boards: the data wires in each direction. Otherwise 0.
     pub lanes: usize,
 }
@@ -144,19 +146,24 @@ impl Spec {
 
         let latency = reader.number_or("link.latency", 1..=limits::LATENCY, 1);
         let reliability = Reliability::read(reader, router.ecc, routing.migrates);
-        let retry = reader.flag("link.retry", reliability.writable_tables);
-        let [local, global] = ["local", "global"].map(|class| LinkSpec {
-            lanes: 0,
-            latency: reader.number_or(
-                &format!("link.{class}.latency"),
-                1..=limits::LATENCY,
-                latency,
-            ),
-
-            retry: reader.flag(&format!("link.{class}.retry"), retry),
+        let fec = reader.flag("link.fec", false);
+        let retry = reader.flag("link.retry", reliability.writable_tables || fec);
+        let [local, global] = ["local", "global"].map(|class| {
+            let key = |name| format!("link.{class}.{name}");
+            let latency = reader.number_or(&key("latency"), 1..=limits::LATENCY, latency);
+            let fec = reader.flag(&key("fec"), fec);
+            let retry = reader.flag(&key("retry"), retry || fec);
+            if fec && !retry {
+                reader.refuse(
+                    &key("retry"),
+                    "a link with FEC needs retry behind it".into(),
+                    "remove this key, or turn FEC off",
+                );
+            }
+            LinkSpec { lanes: 0, latency, retry, fec }
         });
         let controls_congestion = reader.flag("congestion.control", false);
-        let boards = Boards::read(reader);
+        let boards = Boards::read(reader, fec);
         let collective = Collective::read(reader, router.data_bits);
         let multicast = Multicast::read(reader);
         let streams = Streams::read(reader, &router);

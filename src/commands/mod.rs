@@ -145,8 +145,9 @@ fn read_workload(
 }
 
 fn describe(fabric: &Fabric) -> Outcome {
-    let summary = fabric.summary();
-    Outcome::new(&summary, &summary)
+    let (summary, links) = (fabric.summary(), flitsmith_fpga::board_links(fabric));
+    let text = links.iter().fold(summary.to_string(), |text, link| format!("{text}\n{link}"));
+    Outcome::new(text, &summary).with(serde_json::json!({ "board_links": links }))
 }
 
 /// Elaborates `spec` and does `work` on it, unless it can deadlock.

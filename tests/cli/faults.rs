@@ -82,6 +82,32 @@ fn a_link_that_is_cut_in_any_cycle_of_its_handshake_comes_up_later() {
 }
 
 #[test]
+fn fec_agrees_on_both_engines_and_leaves_retry_only_the_long_bursts() {
+    let pair = "topology.kind=mesh topology.dims=[2] router.data_bits=32 router.vcs=1 management.enabled=true link.fec=true";
+    let retries = |burst| {
+        number(
+            &on_both_engines(&format!("{pair} --ber 2e-4 --error-burst {burst} --cycles 5000")),
+            "/retries",
+        )
+    };
+    assert!(retries(4) < 20.0 && retries(9) > 100.0);
+}
+
+#[test]
+fn fec_keeps_most_of_the_throughput_at_one_wrong_bit_in_a_thousand() {
+    let accepted = |keys: &str| {
+        User::new().figure(
+            &format!(
+                "sim link.retry=true link.latency=10 {keys} --load 1 --warmup 2000 --cycles 5000"
+            ),
+            "/accepted",
+        )
+    };
+    let [clean, with, without] = ["", "link.fec=true --ber 1e-3", "--ber 1e-3"].map(accepted);
+    assert!(with > 0.8 * clean && without < 0.4 * clean, "{clean} {with} {without}");
+}
+
+#[test]
 fn single_upsets_are_corrected_and_double_ones_flagged() {
     let singles = on_both_engines("examples/reliable.toml --load 0.5 --upsets 0.2");
     assert!(number(&singles, "/recovery/corrected") > 500.0 && singles["packets"]["lost"] == 0);

@@ -158,8 +158,6 @@ fn after_a_cut_sources_migrate_and_no_other_flow_pauses() {
         // The columns start with the job and the source, and the ninth is the latency.
         let table = user.read(&format!("{key}/packets.csv"));
         let latencies = table.lines().filter(|row| row.starts_with(",8,")).map(|row| row.split(',').nth(8));
-        std::collections::HashMap<String, String>>().map(Result::unwrap);
-        let latencies = rows.filter(|row| row["source"] == "8").map(|row| row["latency"].parse::<u64>().unwrap());
         std::collections::BTreeSet::from_iter(latencies).len()
     });
     assert!(moved == 1 && paused > 1, "{moved} {paused}");

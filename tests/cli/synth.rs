@@ -262,3 +262,28 @@ fn a_part_has_the_pins_of_a_users_own_board() {
     user.write("mine.toml", text.replace("B11", "B1; rm"));
     assert!(user.complaint(2, line).contains("mine.toml:4:"));
 }
+
+#[test]
+fn a_part_says_whether_its_links_are_up_and_check_gives_their_rate() {
+    let (user, ring) = (User::new(), "examples/boards/ring-of-four.toml");
+    let link = user.json(&format!("check {ring}"))["board_links"][0].take();
+    let carried = user.figure(
+        &format!(
+            "sim {ring} --traffic shift:1 --load 1 --packet-flits 16 --warmup 20000 --cycles 200000"
+        ),
+        "/accepted",
+    );
+    let bits = user.figure(&format!("check {ring}"), "/spec/router/data_bits");
+    assert!(
+        (50.0 * bits * carried / link["payload_mbps"].as_f64().unwrap() - 1.0).abs() < 0.02,
+        "{link}"
+    );
+    let part = user.json(&format!("check {ring}"))["spec"]["part"][0]["name"].take();
+    let top = user.json(&format!("gen {ring} --part {part} -o out"))["top"].take();
+    assert_eq!(
+        user.read(&format!("out/rtl/{}.v", top.as_str().unwrap()))
+            .matches("output wire r0_p1_up")
+            .count(),
+        1
+    );
+}

@@ -8,10 +8,10 @@ module west #(parameter BIT_CYCLES = 434) (
     input [5:0] r0_p1_rx
 );
     `NODE(0, uart_tx)
-    cores_west fabric (.*);
+    cores_west fabric (.r0_p1_up(), .*);
 endmodule
 
 module east #(parameter BIT_CYCLES = 434) (input clk, rst, output [5:0] r1_p1_tx, input [5:0] r1_p1_rx);
     `NODE(1, )
-    cores_east fabric (.*);
+    cores_east fabric (.r1_p1_up(), .*);
 endmodule

@@ -54,6 +54,47 @@ impl Crc {
     }
 }
 
+/// The forward error correction of a link word: interleaved codes of Hsiao's. Their checks lie above the word,
+/// and each bit of the whole belongs to the code whose number is its place modulo [`CODES`](Self::CODES).
+#[derive(Clone, Copy, Debug)]
+pub struct Fec {
+    /// The width of the word with its CRC.
+    pub word_bits: usize,
+}
+
+impl Fec {
+    /// The codes, and so the longest burst that is corrected.
+    pub const CODES: usize = 4;
+
+    /// The most bits of the word that one code has.
+    pub fn message_bits(self) -> usize {
+        self.word_bits.div_ceil(Self::CODES)
+    }
+
+    /// The same with its checks.
+    pub fn code_bits(self) -> usize {
+        self.message_bits() + secded_bits(self.message_bits())
+    }
+
+    /// The width of the word with all the checks.
+    pub fn bits(self) -> usize {
+        self.word_bits + Self::CODES * secded_bits(self.message_bits())
+    }
+
+    /// The place of one bit of a code, whose checks count last. That of a bit which the word lacks, and which is
+    /// taken for zero, is [`bits`](Self::bits).
+    pub fn place(self, code: usize, bit: usize) -> usize {
+        let first_check =
+            self.word_bits + (code + Self::CODES - self.word_bits % Self::CODES) % Self::CODES;
+        match bit.checked_sub(self.message_bits()) {
+            Some(check) => first_check + Self::CODES * check,
+            None => Some(bit * Self::CODES + code)
+                .filter(|&it| it < self.word_bits)
+                .unwrap_or(self.bits()),
+        }
+    }
+}
+
 /// The check bits that correct one error and detect two in a word of `bits`.
 pub fn secded_bits(bits: usize) -> usize {
     (3..).find(|&checks| (1 << (checks - 1)) - checks >= bits).expect("the count has no bound")

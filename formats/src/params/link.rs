@@ -33,6 +33,8 @@ pub struct LinkParams {
     pub reports: bool,
     /// If it has a link layer: the sum of the latencies of both directions.
     pub retry: Option<usize>,
+    /// Its link layer corrects errors, which takes one of the cycles of `latency`.
+    pub fec: bool,
     /// Between boards: the data wires in each direction. Otherwise 0.
     pub lanes: usize,
 }
@@ -54,6 +56,8 @@ pub struct RetryParams {
     pub signature: u64,
     /// The cycles from one link word to the next.
     pub period: usize,
+    /// Link words have forward error correction.
+    pub has_fec: bool,
 }
 
 impl LinkParams {

@@ -53,7 +53,7 @@ registers! {
     OF_PORT:
     0 FLITS "r" "Flits that left by the port."
     1 STALLS "r" "Cycles in which one of its VCs had no credit."
-    2 LINK "r" "With retry. Bits 0 and 1: down, hello, ready or up. Bit 2: declared dead. Bit 3: the far end has other parameters, or none of its words can be read. Bit 4: its TABLES is in another state."
+    2 LINK "r" "With retry. Bits 0 and 1: down, hello, ready or up. Bit 2: declared dead. Bit 3: the far end has other parameters, or none of its words can be read. Bit 4: its TABLES is in another state. With FEC, from bit 8: the link words that arrived wrong and were put right."
     3 CRC_ERRORS "r" "Damaged or missing link words while the link was up."
     4 RETRIES "r" "Replays that the far end asked for."
     5 DROPS "r" "Frames discarded because the link was dead, or the endpoint isolated. At an endpoint's port, also its frames for no endpoint."
@@ -72,6 +72,8 @@ pub const DEAD: u32 = 4;
 pub const MISMATCHED: u32 = 8;
 /// The bit of [`LINK`] that says that the link waits for a manager to load tables.
 pub const OTHER_TABLES: u32 = 16;
+/// The lowest bit of the count of corrections in [`LINK`], below which is the link's state.
+pub const CORRECTIONS_BIT: usize = 8;
 /// The bit of [`ID`] that a host sets, and a reset clears.
 pub const MARK: u32 = 1 << 30;
 /// The lowest of the bits of [`PAUSE`] for single message classes.

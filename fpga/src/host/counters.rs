@@ -3,7 +3,7 @@
 use super::Boards;
 use flitsmith_base::Error;
 use flitsmith_formats::registers::{
-    CRC_ERRORS, DEAD, DROPS, FLITS, LINK, MISMATCHED, OTHER_TABLES, RETRIES,
+    CORRECTIONS_BIT, CRC_ERRORS, DEAD, DROPS, FLITS, LINK, MISMATCHED, OTHER_TABLES, RETRIES,
 };
 use flitsmith_formats::self_test_map::{COUNTER_NAMES, COUNTERS, FRAME_COUNTERS, OWN};
 use serde_json::{Map, Value};
@@ -51,6 +51,9 @@ impl Boards {
                             router.number as u32 * about.router_stride
                                 + 4 * register.at(own) as u32,
                         )?;
+                        if *register == LINK {
+                            row.insert("corrections".into(), (value >> CORRECTIONS_BIT).into());
+                        }
                         row.insert(
                             register.name.to_lowercase(),
                             if *register == LINK { link_state(value).into() } else { value.into() },

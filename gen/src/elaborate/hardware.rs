@@ -272,9 +272,11 @@ fn node_params(
     let links = network.links(router).map(|(_, link)| {
         let crosses = part_of[router.index()] != part_of[link.peer.index()];
         let class = if crosses { spec.boards().link } else { spec.link(link.class) };
-        let [outward, inward] =
-            network.latencies(link).map(|own| own.map_or(class.latency, usize::from));
+        let [outward, inward] = network
+            .latencies(link)
+            .map(|own| own.map_or(class.latency, usize::from) + usize::from(class.fec));
         let bare = LinkParams {
+            fec: class.fec,
             lanes: class.lanes,
             buffer_flits: match link.class {
                 _ if crosses => board,

@@ -95,7 +95,7 @@ impl<'a> Share<'a> {
                 node.links
                     .iter_mut()
                     .filter(|it| it.lanes > 0 && self.part.is_some())
-                    .for_each(|it| it.latency = 1);
+                    .for_each(|it| it.latency = 1 + usize::from(it.fec));
                 new.insert(emitter.node(&self.params, &node, &format!("r{router}"))?.clone());
             }
             top.add(format!("r{router}"), &modules[&kind], |top, port| {

@@ -13,7 +13,9 @@ pub use stalls::Stall;
 
 use crate::elaborate::Fabric;
 use flitsmith_base::Error;
-use flitsmith_formats::registers::{ALARM, DEAD, LINK, NAMED, OTHER_TABLES, Register, TABLES};
+use flitsmith_formats::registers::{
+    ALARM, CORRECTIONS_BIT, DEAD, LINK, NAMED, OTHER_TABLES, Register, TABLES,
+};
 use flitsmith_formats::{ManagementParams, link_state};
 use flitsmith_net::trees::Tree;
 use flitsmith_net::{EndpointId, Port, RouterId};
@@ -207,7 +209,9 @@ impl<'a> Manager<'a> {
         router: RouterId,
         port: Port,
     ) -> Result<u32, Error> {
-        bus.read(self.sizes.address(Some(router.index()), LINK.at(port.index()))).await
+        let word =
+            bus.read(self.sizes.address(Some(router.index()), LINK.at(port.index()))).await?;
+        Ok(word % (1 << CORRECTIONS_BIT))
     }
 
     /// Clears a router's alarm and reads its links. With ECC, the alarm may be for its table.

@@ -31,7 +31,7 @@ pub(crate) struct Cable {
     sideband_out: Wire<Out, Sideband>,
     /// A link word for the far end, above its CRC.
     word_out: Wire<Out>,
-    /// The link is up, for the self-test.
+    /// The link is up.
     up: Wire<Out>,
 }
 
@@ -52,7 +52,7 @@ impl Cable {
             flit_out: Wire::new(flit),
             sideband_out: Wire::like(&told),
             word_out: Wire::new(word),
-            up: Wire::new(test_bits),
+            up: Wire::new(test_bits.max(link.lanes.min(1))),
         }
     }
 }
@@ -173,7 +173,11 @@ impl RetryEnd {
         let name = if link.lanes > 0 { "serial_link_end" } else { "link_end" };
         Self {
             about: About::of::<Self>(name).qualified(format!("latency_{}", link.latency)),
-            words: Delay::new("link_word", &io.cable.word_in.val(), link.latency - 1),
+            words: Delay::new(
+                "link_word",
+                &io.cable.word_in.val(),
+                link.latency - 1 - usize::from(link.fec),
+            ),
             io,
             layer: LinkLayer::new(fabric, retry),
             totals: CreditTotals::new(fabric, retry),

@@ -1,5 +1,6 @@
 use super::control::Control;
 use super::control::LinkStates;
+use super::fec::{FecDecoder, FecEncoder};
 use super::receiver::Receiver;
 use super::sender::Sender;
 use crate::bundles::{Tx, Upsets};
@@ -22,7 +23,9 @@ record! {
         other_tables: bool,
         /// Pulses for a link word that was damaged or missing.
         crc_error: bool,
-        /// Pulses when the far end asks for a replay.
+        /// Pulses for one that was put right.
+        corrected: bool,
+/// Pulses when the far end asks for a replay.
         retry: bool,
         /// Pulses for a frame that was discarded.
         dropped: bool,
@@ -45,6 +48,7 @@ impl LinkStatus {
             mismatched,
             other_tables,
             crc_error,
+            corrected: false,
             retry,
             dropped,
             frame_out,
@@ -61,6 +65,8 @@ impl LinkStatus {
 /// With a parallel link, it sends a word in every cycle.
 ///
 /// With a serial link, it sends a word whenever the serialiser has had time for the one before.
+///
+/// With FEC, an arriving word is first corrected, which takes a cycle more.
 ///
 /// A flit takes one cycle to leave and one to arrive. The cost grows with the width times the
 /// link's round trip.
@@ -104,6 +110,11 @@ pub(crate) struct LinkLayer {
     sender: Sender,
     receiver: Receiver,
 
+    encoder: Optional<FecEncoder>,
+    decoder: Optional<FecDecoder>,
+    /// The arriving word after those, and the leaving one before them.
+    received: Wire<Local>,
+    checked: Wire<Local>,
     crc_in: CrcCheck,
     crc_out: Parities,
     heard: Wire<Local, LinkWord>,
@@ -122,18 +133,19 @@ pub(crate) struct LinkLayer {
     in_signature: Const,
     crc_bits: Const,
     state: LinkStates,
-    _cable_bits: usize,
+    _checked_bits: usize,
 }
 
 impl LinkLayer {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         let (flit, word, crc) =
             (Flit::on_link(fabric), LinkWord::shape(fabric, retry), retry.crc(fabric));
-        let cable_bits = word.bits() + crc.bits;
+        let (cable_bits, checked_bits) = (retry.cable_bits(fabric), retry.checked_bits(fabric));
         Self {
             about: About::of::<Self>("link_layer")
                 .with("a parallel", retry.period == 1)
                 .with("a serial", retry.period > 1)
+                .with("FEC", retry.has_fec)
                 .qualified(format!("of_{}_flits", retry.replay_flits)),
             clock: Wire::default(),
             flit: Wire::like(&flit),
@@ -152,6 +164,10 @@ impl LinkLayer {
             sender: Sender::new(fabric, retry),
             receiver: Receiver::new(fabric, retry),
 
+            encoder: retry.fec(fabric).map(FecEncoder::new).into(),
+            decoder: retry.fec(fabric).map(FecDecoder::new).into(),
+            received: Wire::new(checked_bits),
+            checked: Wire::new(checked_bits),
             crc_in: CrcCheck::new(crc, word.bits()),
             crc_out: Parities::crc(crc, word.bits()),
             heard: Wire::like(&word),
@@ -172,7 +188,7 @@ impl LinkLayer {
             in_signature: Const::new(bits((u32::MAX as usize) << (1 + tables::BITS), flit.bits())),
             crc_bits: Const::new(crc.bits),
             state: LinkStates::new(2),
-            _cable_bits: cable_bits,
+            _checked_bits: checked_bits,
         }
     }
 }
@@ -186,8 +202,16 @@ impl Logic for LinkLayer {
         self.waited.d.next = self.waited.q.val() + 1;
         self.sender.is_due.next = self.is_due.val();
 
-        self.heard.next = bits_as(self.arriving.val() >> self.crc_bits.val(), &self.heard);
-        self.crc_in.received.next = self.arriving.val();
+        self.received.next = self.arriving.val().get_bits::<FIT>(0);
+        self.status.next.corrected = false;
+        if self.decoder.present.val() {
+            clock!(self, clock, decoder);
+            self.decoder.coded.next = self.arriving.val();
+            self.received.next = self.decoder.word.val();
+            self.status.next.corrected = self.decoder.was_wrong.val() && self.good.val();
+        }
+        self.heard.next = bits_as(self.received.val() >> self.crc_bits.val(), &self.heard);
+        self.crc_in.received.next = self.received.val();
         self.good.next = self.crc_in.good.val();
         self.is_up.next = self.control.state.val() == self.state.up.val();
         self.is_down.next = self.control.state.val() == self.state.down.val();
@@ -199,7 +223,7 @@ impl Logic for LinkLayer {
         self.control.far_state.next = self.heard.val().state;
         self.control.agrees.next =
             !((self.heard.val().payload ^ self.signature.val()) & self.in_signature.val()).any();
-        self.control.garbled.next = !self.good.val() && self.arriving.val().any();
+        self.control.garbled.next = !self.good.val() && self.received.val().any();
         self.control.tables.next = self.tables.val();
         self.control.far_tables.next = self.heard.val().payload.get_bits::<FIT>(1);
         self.control.progress.next = self.sender.progress.val();
@@ -238,8 +262,13 @@ impl Logic for LinkLayer {
         }
         self.told.next.payload = self.sender.payload.val() | self.hello.val();
         self.crc_out.word.next = self.told.val().into();
-        self.cable.d.next = (bits(self.told.val(), self._cable_bits) << self.crc_bits.val())
+        self.checked.next = (bits(self.told.val(), self._checked_bits) << self.crc_bits.val())
             | !(self.crc_out.check.val() ^ self.flip.val());
+        self.cable.d.next = self.checked.val();
+        if self.encoder.present.val() {
+            self.encoder.word.next = self.checked.val();
+            self.cable.d.next = self.encoder.coded.val();
+        }
         if self.is_serial.val() {
             if self.is_due.val() {
                 self.waited.d.next = 0.into();
@@ -255,7 +284,7 @@ impl Logic for LinkLayer {
         self.status.next.other_tables = self.control.other_tables.val();
         self.status.next.crc_error = self.is_up.val()
             && !self.good.val()
-            && (!self.is_serial.val() || self.arriving.val().any());
+            && (!self.is_serial.val() || self.received.val().any());
         self.status.next.retry = self.sender.rewinds.val();
         self.status.next.frame_out = self.sender.is_ordinary.val() && self.flit.val().last;
         self.status.next.dropped =

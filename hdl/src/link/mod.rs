@@ -4,6 +4,7 @@ mod control;
 mod credit_recovery;
 mod credit_totals;
 mod end;
+mod fec;
 mod layer;
 mod receiver;
 mod sender;

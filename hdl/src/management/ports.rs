@@ -2,10 +2,11 @@ use super::counter::Counter;
 use crate::bundles::{InputEvents, Upsets};
 use crate::link::LinkStatus;
 use crate::rtl::prelude::*;
-use flitsmith_formats::ManagementParams;
 use flitsmith_formats::registers::{
-    CRC_ERRORS, DROPS, FLITS, FRAMES_IN, FRAMES_OUT, LINK, PORT_WORDS, RETRIES, STALLS,
+    CORRECTIONS_BIT, CRC_ERRORS, DROPS, FLITS, FRAMES_IN, FRAMES_OUT, LINK, PORT_WORDS, RETRIES,
+    STALLS,
 };
+use flitsmith_formats::{LinkParams, ManagementParams};
 
 /// A port's sources of upsets beside its banks: the table, and its replay buffer or egress queue.
 pub(super) const OTHER_MEMORIES: usize = 2;
@@ -46,6 +47,9 @@ pub(super) struct PortRegisters {
     /// For each of its memories: a word had two.
     pub(super) double: Vec<Bit<Out>>,
     counter: Vec<Counter>,
+    corrections: Optional<Counter>,
+    corrected: Wire<Local>,
+    corrections_bit: Const,
     event: Vec<Wire<Local>>,
     /// The word of each counter, in the order of `event`.
     place: Vec<Const>,
@@ -55,7 +59,9 @@ pub(super) struct PortRegisters {
 }
 
 impl PortRegisters {
-    pub(super) fn new(has_link_layer: bool, banks: usize, sizes: &ManagementParams) -> Self {
+    /// `link` is the port's link, if that has a link layer.
+    pub(super) fn new(link: Option<LinkParams>, banks: usize, sizes: &ManagementParams) -> Self {
+        let (has_link_layer, has_fec) = (link.is_some(), link.is_some_and(|it| it.fec));
         let counted = [FLITS, STALLS, CRC_ERRORS, RETRIES, DROPS, FRAMES_OUT, FRAMES_IN];
         Self {
             about: About::of::<Self>(if has_link_layer {
@@ -82,6 +88,9 @@ impl PortRegisters {
                 .iter()
                 .map(|&register| Counter::new(1, sizes.bits_of(register)))
                 .collect(),
+            corrections: optional(has_fec, || Counter::new(1, 32 - CORRECTIONS_BIT)),
+            corrected: Wire::new(32),
+            corrections_bit: Const::new(CORRECTIONS_BIT),
             event: many(counted.len(), || Wire::new(1)),
             place: counted.map(|register| Const::new(register.index)).into(),
             link_place: Const::new(LINK.index),
@@ -124,6 +133,16 @@ impl Logic for PortRegisters {
         }
         if self.has_link_layer.val() && self.word.val() == self.link_place.val() {
             self.value.next = bits(self.link.val(), 5);
+        }
+        self.corrected.next = 0.into();
+        if self.corrections.present.val() {
+            clock!(self, clock, corrections);
+            self.corrected.next = self.corrections.value.val();
+            self.corrections.events.next = self.link.val().corrected.into();
+            if self.word.val() == self.link_place.val() {
+                self.value.next =
+                    (self.corrected.val() << self.corrections_bit.val()) | bits(self.link.val(), 5);
+            }
         }
     }
 }

@@ -243,7 +243,13 @@ impl Registers {
             tree: (0..tree_count).map(tree).collect(),
             flushing: Reg::new(tree_count),
             port: (0..radix)
-                .map(|port| PortRegisters::new(has_layer(port), fabric.banks(node), management))
+                .map(|port| {
+                    PortRegisters::new(
+                        has_layer(port).then(|| node.links[port - node.endpoints]),
+                        fabric.banks(node),
+                        management,
+                    )
+                })
                 .collect(),
             routing_table: optional(is_writable, table),
             group_table: groups

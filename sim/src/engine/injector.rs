@@ -3,6 +3,7 @@
 
 use crate::engine::bits::mix;
 use crate::engine::checksum::misses;
+use crate::engine::fec::Decoder;
 use crate::engine::layout::{FlitLayout, WordLayout};
 use crate::engine::monitor::ports;
 use crate::run::{Faults, Schedule};
@@ -16,11 +17,15 @@ pub(crate) enum LinkFault {
     Silence,
     /// These bits of a link word flip, or of a flit's payload if the link has no retry.
     Flips(Vec<usize>),
+    /// These flip, and FEC puts the word right.
+    Corrected(Vec<usize>),
     /// These flip in a way that the link's CRC cannot see. If they change nothing but that CRC and the
     /// flit's payload, `payload` has the latter.
     Missed {
         bits: Vec<usize>,
         payload: Option<Vec<usize>>,
+        /// Some check of FEC fails.
+        is_noticed: bool,
     },
 }
 
@@ -29,6 +34,7 @@ struct Channel {
     /// The bits that it carries in a cycle, and those of its CRC.
     bits: u64,
     crc_bits: usize,
+    decoder: Option<Decoder>,
     /// Where a link word has its flit.
     flit_low: usize,
     /// The place of the next error among all the bits that it ever carries.
@@ -57,11 +63,12 @@ impl Injector {
             let link = port.index().checked_sub(node.endpoints).map(|link| node.links[link]);
             let word =
                 link.and_then(|link| link.layer(params)).map(|it| WordLayout::new(params, &it));
-            let bits = word.as_ref().map_or(payload.len(), |word| word.payload.end);
+            let bits = word.as_ref().map_or(payload.len(), |word| word.bits);
             let cuts = schedule.cuts.iter().filter(|(ends, _)| ends.contains(&(router, port)));
             let key = mix(mix(seed) ^ index as u64);
             Channel {
                 bits: bits as u64,
+                decoder: word.as_ref().and_then(|word| word.decoder.clone()),
                 flit_low: word.as_ref().map_or(0, |word| word.payload.start),
                 crc_bits: word.map_or(0, |word| word.crc.len()),
                 next_error: good_bits(mix(!key), log_good),
@@ -107,15 +114,23 @@ impl Injector {
             && (channel.cuts.iter().any(|cycles| cycles.contains(&cycle)) || is_dropped())
         {
             return LinkFault::Silence;
-        } else if channel.crc_bits > 0 && !flips.is_empty() && misses(channel.crc_bits, &flips) {
+        } else if flips.is_empty() {
+            return LinkFault::Nothing;
+        }
+        let left = channel.decoder.as_ref().map_or(flips.clone(), |it| it.left(&flips));
+        if left.is_empty() {
+            return LinkFault::Corrected(flips);
+        } else if channel.crc_bits > 0 && misses(channel.crc_bits, &left) {
             let in_payload = |bit: &usize| {
                 self.payload.iter().position(|place| channel.flit_low + place == *bit)
             };
             let payload =
-                flips.iter().filter(|&&bit| bit >= channel.crc_bits).map(in_payload).collect();
-            return LinkFault::Missed { bits: flips, payload };
+                left.iter().filter(|&&bit| bit >= channel.crc_bits).map(in_payload).collect();
+            let is_noticed =
+                channel.decoder.iter().flat_map(|it| it.syndromes(&flips)).any(|it| it != 0);
+            return LinkFault::Missed { bits: flips, payload, is_noticed };
         }
-        if flips.is_empty() { LinkFault::Nothing } else { LinkFault::Flips(flips) }
+        LinkFault::Flips(flips)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where the fields of flits and of link words lie on their wires.
 
+use super::fec::Decoder;
 use flitsmith_formats::{
     CreditTotal, FabricParams, Field, Flit, LinkWord, RetryParams, Sideband, Value,
 };
@@ -81,8 +82,11 @@ pub(crate) struct WordLayout {
     pub credit_total: Bits,
     pub hints: Bits,
     pub freed: Bits,
-    /// The highest field.
+    /// The highest field, but for the check bits of FEC.
     pub payload: Bits,
+    /// The width of the whole, and its FEC.
+    pub bits: usize,
+    pub decoder: Option<Decoder>,
 }
 
 impl WordLayout {
@@ -96,6 +100,8 @@ impl WordLayout {
             |bits| within(in_sideband(sideband.place(|it| &mut it.credit)).start, &bits);
         Self {
             crc: 0..crc_bits,
+            bits: retry.cable_bits(params),
+            decoder: retry.fec(params).map(Decoder::new),
             state: in_word(word.place(|it| &mut it.state)),
             seq: in_word(word.place(|it| &mut it.seq)),
             epoch: in_word(word.place(|it| &mut it.epoch)),

@@ -3,6 +3,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod checksum;
+pub(crate) mod fec;
 pub(crate) mod injector;
 pub(crate) mod layout;
 pub(crate) mod monitor;

@@ -7,7 +7,9 @@ use crate::engine::injector::LinkFault;
 use crate::engine::monitor::FlitSummary;
 use flitsmith_formats::RetryParams;
 use flitsmith_formats::link_state::UP;
-use flitsmith_formats::registers::{ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, RETRIES};
+use flitsmith_formats::registers::{
+    ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, LINK, RETRIES,
+};
 use std::sync::Arc;
 
 /// More cycles than lie between a grant and its flit.
@@ -73,11 +75,11 @@ impl Model<'_> {
             let port = cable.place.at as usize;
             let fault = self.injector.as_mut().map(|it| it.fault_at(self.first_port + port, cycle));
             let arrival = match (fault.unwrap_or(LinkFault::Nothing), word) {
-                (LinkFault::Missed { payload: Some(bits), .. }, Some(mut word))
+                (LinkFault::Missed { payload: Some(bits), is_noticed, .. }, Some(mut word))
                     if word.state == UP =>
                 {
                     word.flit.iter_mut().for_each(|flit| flit.flip(&bits, self.payload));
-                    cable.missed = Some(true);
+                    (cable.missed, word.was_wrong) = (Some(true), is_noticed);
                     Arrival::Word(word)
                 }
                 (LinkFault::Missed { .. }, word) => {
@@ -86,7 +88,10 @@ impl Model<'_> {
                 }
                 (LinkFault::Flips(_), _) => Arrival::Damaged,
                 (LinkFault::Nothing, Some(word)) => Arrival::Word(word),
-                (LinkFault::Nothing | LinkFault::Silence, _) => continue,
+                (LinkFault::Corrected(_), Some(word)) => {
+                    Arrival::Word(LinkWord { was_wrong: true, ..word })
+                }
+                (LinkFault::Nothing | LinkFault::Silence | LinkFault::Corrected(_), _) => continue,
             };
             let (place, shard, latency) = cable.far;
             if (shard, latency) == (self.shard, 1) {
@@ -177,6 +182,7 @@ impl Model<'_> {
         for (register, happened) in [
             (CRC_ERRORS, delivery.crc_error),
             (RETRIES, delivery.retry),
+            (LINK, delivery.corrected),
             (DROPS, delivery.dropped),
             (FRAMES_OUT, frame_out),
             (FRAMES_IN, delivery.frame_in),

@@ -11,6 +11,8 @@ use std::sync::Arc;
 /// What crosses the link in one cycle.
 #[derive(Clone, Debug)]
 pub(crate) struct LinkWord {
+    /// It has arrived with wrong bits, which FEC has noticed.
+    pub was_wrong: bool,
     pub state: u8,
     pub seq: u16,
     pub epoch: bool,
@@ -49,6 +51,7 @@ pub(super) struct Delivery {
     pub hints: Option<Arc<[u8]>>,
     pub freed: Option<Totals>,
     pub crc_error: bool,
+    pub corrected: bool,
     pub retry: bool,
     pub dropped: bool,
     pub frame_in: bool,
@@ -172,6 +175,7 @@ impl Link {
         let is_full = self.kept.len() + self.sizes.slack > self.sizes.replay_flits;
         self.blocked = !self.dead && (self.state != UP || is_full);
         let mut out = Delivery {
+            corrected: arriving.is_some_and(|word| word.was_wrong),
             crc_error: self.state == UP && arriving.is_none() && is_missing,
             ..Default::default()
         };
@@ -185,6 +189,7 @@ impl Link {
         let (credit_vc, credit_total) = self.tell(credit);
         let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
         self.leaving = self.is_due().then_some(LinkWord {
+            was_wrong: false,
             state: self.state,
             seq,
             epoch,

@@ -183,7 +183,7 @@ impl Model<'_> {
             self.adapters[node.adapters.clone()].iter().flat_map(Endpoint::ingresses);
         match far_end {
             Some(&FarEnd::Layer { cable }) if word % PORT_WORDS == LINK.index => {
-                self.cables[cable as usize].link.status()
+                self.cables[cable as usize].link.status() | count << CORRECTIONS_BIT
             }
             Some(&FarEnd::Endpoint(at)) if word % PORT_WORDS == ISOLATE.index => {
                 self.adapters[at as usize].is_isolated().into()

@@ -132,7 +132,12 @@ impl Links {
                 (LinkFault::Flips(bits), LinkKind::Plain { .. }) => {
                     bits.iter().map(|&bit| self.payload[bit]).collect()
                 }
-                (LinkFault::Flips(bits) | LinkFault::Missed { bits, .. }, _) => bits,
+                (
+                    LinkFault::Flips(bits)
+                    | LinkFault::Corrected(bits)
+                    | LinkFault::Missed { bits, .. },
+                    _,
+                ) => bits,
             };
             bits.iter().for_each(|bit| bytes[bit / 8] ^= 1 << (bit % 8));
         }

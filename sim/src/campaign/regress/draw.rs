@@ -110,6 +110,7 @@ const KEYS: &[Choice] = &[
     ("router.end_to_end_crc", &["", "", "", "", "", "true"]),
     ("link.latency", &["", "", "2", "5"]),
     ("link.retry", &["", "", "true"]),
+    ("link.fec", &["", "", "", "", "true"]),
     ("management.enabled", &["", "", "", "true"]),
     ("management.writable_tables", &["", "", "", "true"]),
     ("management.counter_bits", &["", "8"]),
@@ -205,7 +206,7 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
     let is_layered =
         takes(&["fatpaths", "spain", "multi-updown", "parx", "lmc", "wcmp", "uniform-random"]);
     let is_writable = has("management.writable_tables") || (is_layered && has("routing.migration"));
-    let has_retry = has("link.retry") || is_writable;
+    let has_retry = has("link.retry") || has("link.fec") || is_writable;
     let is_managed = has("management.enabled") || is_writable || has("router.ecc");
     // A fault goes only with what is to survive it.
     let applies = |key: &str| match key {

@@ -50,6 +50,7 @@ const KEYS: &[Choice] = &[
     ("router.end_to_end_crc", &["", "", "true"]),
     ("link.latency", &["", "", "6"]),
     ("link.retry", &["true"]),
+    ("link.fec", &["", "", "true"]),
     ("management.enabled", &["true"]),
     ("management.writable_tables", &["true", "true", "true", "true", ""]),
     ("management.counter_bits", &["", "8"]),

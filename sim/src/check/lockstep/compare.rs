@@ -8,7 +8,7 @@ use crate::engine::payload::{Contents, Part, Payload};
 use crate::model::{Flit, LinkWord, Term, Totals};
 use crate::rtl::{Circuit, Net};
 use flitsmith_formats::{
-    Credit, FabricParams, Field, HINT_BITS, HeaderValues, RetryParams, Tag, Value, link_state,
+    Credit, FabricParams, Fec, Field, HINT_BITS, HeaderValues, RetryParams, Tag, Value, link_state,
 };
 use std::fmt::Display;
 
@@ -155,7 +155,7 @@ impl Compare<'_> {
         frame: Option<&LinkWord>,
     ) -> Compared {
         let (length, crc_bits) = (layout.payload.end, layout.crc.len());
-        let Some(frame) = frame else { return self.same("frame", net, (0, length), 0) };
+        let Some(frame) = frame else { return self.same("frame", net, (0, layout.bits), 0) };
         let same = |name: &str, bits: &Bits, value| {
             self.same(format_args!("frame.{name}"), net, (bits.start, bits.len()), value)
         };
@@ -180,6 +180,17 @@ impl Compare<'_> {
                 &layout.payload,
                 low_bits(sizes.hello(frame.tables) as u64, layout.payload.len()),
             )?,
+        }
+        if let Some(decoder) = &layout.decoder {
+            let set =
+                (0..layout.bits).filter(|&bit| bits::get(self.circuit.read(net), bit, 1) == 1);
+            for (code, syndrome) in decoder.syndromes(&Vec::from_iter(set)).into_iter().enumerate()
+            {
+                let Some(check) = syndrome.checked_ilog2() else { continue };
+                let first = (length..).find(|bit| bit % Fec::CODES == code).unwrap_or(length);
+                let place = first + Fec::CODES * check as usize;
+                same("fec", &(place..place + 1), 1 ^ bits::get(self.circuit.read(net), place, 1))?;
+            }
         }
         let byte = |low: usize| bits::get(self.circuit.read(net), low, (length - low).min(8)) as u8;
         let message: Vec<_> = (crc_bits..length).step_by(8).rev().map(byte).collect();
