@@ -67,13 +67,17 @@ fn layers(keys: &mut Reader, default: usize) -> usize {
 
 /// What `auto` stands for; `docs/choosing.md` has the figures behind it. `vcs` are those that the user has fixed
 /// for each message class.
-fn automatic(kind: &str, vcs: Option<usize>) -> &'static str {
-    match kind {
-        "crossbar" | "mesh" | "hypercube" => "minimal",
+fn automatic(keys: &Reader, vcs: Option<usize>) -> &'static str {
+    let size = |key| keys.noted(key).as_u64().unwrap_or(0) as usize;
+    let (q, fits) = (size("topology.q"), |routers| routers <= FatPaths::MOST_ROUTERS);
+    match keys.noted("topology.kind").as_str().unwrap_or_default() {
+        "crossbar" | "ring" | "mesh" | "torus" | "hypercube" => "minimal",
         "fat-tree" | "multi-fat-tree" | "leaf-spine" | "clos" | "benes" | "butterfly" => {
             "minimal-adaptive"
         }
-        "hyperx" | "flattened-butterfly" if vcs != Some(1) => "clos-ad",
+        "slimfly" if fits(2 * q * q) => "fatpaths",
+        "polarfly" if fits(q * q + q + 1) => "fatpaths",
+        "jellyfish" | "xpander" | "random-shortcut" if fits(size("topology.routers")) => "fatpaths",
         _ if vcs.is_some_and(|vcs| vcs < 4) => "minimal",
         _ => "ugal",
     }
@@ -82,7 +86,7 @@ fn automatic(kind: &str, vcs: Option<usize>) -> &'static str {
 pub(super) fn read(keys: &mut Reader, vcs: Option<usize>) -> Algorithm {
     let names = ALGORITHMS.iter().map(|&(name, _)| (name, name)).chain([("auto", "")]);
     let name = match keys.choice(KEY, &Vec::from_iter(names)) {
-        "" => automatic(keys.noted("topology.kind").as_str().unwrap_or_default(), vcs),
+        "" => automatic(keys, vcs),
         name => name,
     };
     keys.note(KEY, name);

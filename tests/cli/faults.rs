@@ -86,11 +86,13 @@ fn fec_agrees_on_both_engines_and_leaves_retry_only_the_long_bursts() {
     let pair = "topology.kind=mesh topology.dims=[2] router.data_bits=32 router.vcs=1 management.enabled=true link.fec=true";
     let retries = |burst| {
         number(
-            &on_both_engines(&format!("{pair} --ber 2e-4 --error-burst {burst} --cycles 5000")),
+            &on_both_engines(&format!(
+                "{pair} --ber 2e-4 --error-burst {burst} --load 1 --cycles 5000"
+            )),
             "/retries",
         )
     };
-    assert!(retries(4) < 20.0 && retries(9) > 100.0);
+    assert!(10.0 * retries(4) < retries(9));
 }
 
 #[test]

@@ -7,7 +7,6 @@ use rand_chacha::ChaCha8Rng;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-const MOST_ROUTERS: usize = 2_048;
 /// The disjoint paths that a pair is to get beside its shortest.
 const DETOURS: usize = 2;
 /// The weight of a hop. The loads of a path's links add up to half of this.
@@ -29,6 +28,11 @@ pub struct FatPaths {
     pub layers: usize,
 }
 
+impl FatPaths {
+    /// The largest network that it routes.
+    pub const MOST_ROUTERS: usize = 2_048;
+}
+
 impl Routing for FatPaths {
     fn tables(
         &self,
@@ -36,7 +40,7 @@ impl Routing for FatPaths {
         network: &Network,
         vcs: Option<usize>,
     ) -> Result<Tables, NetError> {
-        trees::check_size(network, "fatpaths", MOST_ROUTERS, self.layers)?;
+        trees::check_size(network, "fatpaths", Self::MOST_ROUTERS, self.layers)?;
         let minimal = shortest::tables(network, Paths::One)?;
         let classes = minimal.layers().max(vcs.unwrap_or(2).min(2));
         let is_flat = classes > 1 && !network.has_delays() && network.distances().diameter <= 2;
