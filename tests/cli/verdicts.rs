@@ -8,7 +8,7 @@ fn has_status((line, status): (&str, &str)) {
 }
 
 cases! { has_status:
-    a_link_that_is_never_idle => ("tests/cases/dragonfly72.cfg --load 0.22", "stable"),
+    a_link_that_is_never_idle => ("tests/cases/dragonfly72.cfg --load 0.25", "stable"),
     just_under_a_links_limit => ("topology.kind=ring topology.routers=8 --traffic tornado --load 0.31", "stable"),
     just_over_it => ("topology.kind=ring topology.routers=8 --traffic tornado --load 0.35", "saturated"),
     one_sink_among_many => ("--traffic hotspot:3:0.1 --load 0.14", "saturated"),

@@ -238,13 +238,12 @@ impl FabricParams {
         Slots { vcs: self.ingress_vcs(), ..self.slots(node.endpoint_buffer_flits, false) }
     }
 
-    /// The injection limit, where the first router weighs detours: a frame begins only on a VC that has
+    /// The injection limit, where the first router weighs detours by hints: a frame begins only on a VC that has
     /// at most this many credits out. Its route would else be chosen by loads that are stale when it leaves.
     pub fn injection_limit(&self, node: &NodeParams) -> Option<usize> {
-        let (own, detours) = (self.ingress_slots(node).own, self.routing.detours.as_ref()?);
+        let (own, weighing) = (self.ingress_slots(node).own, self.routing.weighing()?);
         let limit = (own / 4).max(self.ingress_loop(node));
-        (detours.weighing.is_some() && detours.scope != Scope::EachLevel && limit + 1 < own)
-            .then_some(limit)
+        (weighing.tries_two && limit + 1 < own).then_some(limit)
     }
 
     /// The cycles after which an ingress can spend a credit again. Banks add one.
