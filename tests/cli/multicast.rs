@@ -20,6 +20,25 @@ fn a_frame_crosses_each_link_of_the_tree_once() {
 }
 
 #[test]
+fn a_pinned_number_names_its_group_at_the_ports() {
+    let user = User::new();
+    user.json("gen topology.kind=crossbar topology.ports=2 name=f 'multicast=[{members=[1],number=40}]' -o out");
+    assert!(user.read("out/rtl/f.v").contains("[5:0] s_axis_0_tdest"));
+    assert!(!user.tool("out", "verilator --lint-only -Wall -f files.f").contains("%Warning"));
+}
+
+#[test]
+fn the_members_that_are_left_get_their_copies_after_a_cut() {
+    let line = "sim topology.kind=mesh topology.dims=[3] 'multicast=[{members=[\"0-2\"]}]' management.writable_tables=true";
+    let run = User::new().json(&format!(
+        "{line} --traffic multicast:0 --fail-link 0:1@500 --warmup 0 --cycles 9000"
+    ));
+    // Of each nine copies, five stay within their part.
+    let share = number(&run, "/packets/delivered") / number(&run, "/packets/injected");
+    assert!((0.53..0.62).contains(&share), "{share}");
+}
+
+#[test]
 fn one_sender_fills_a_link() {
     let user = User::new();
     user.write("job.toml", "[[job]]\nendpoints = [5]\ntraffic = 'multicast:0'\nload = 1");

@@ -48,7 +48,7 @@ fn a_failure_is_shrunk_to_what_causes_it() {
     user.script("verilator", "case $* in\n*lint-only*) ! grep -q link_sender files.f || { echo %Warning >&2; exit 1; };;\n*) exec verilator \"$@\";;\nesac");
     let path = user.path("verilator").display().to_string();
     let user = user.with("VERILATOR", path);
-    let result = user.exits(1, "regress --count 1 --campaign 0 --seed 4 -o out");
+    let result = user.exits(1, "regress --count 1 --campaign 0 --seed 7 -o out");
     let spec = shlex::split(result["cases"][0]["repeat"].as_str().unwrap()).unwrap().remove(2);
     let spec = std::fs::read_to_string(spec).unwrap();
     assert!(spec.lines().count() <= 5 && spec.contains("true"), "{spec}");

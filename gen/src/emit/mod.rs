@@ -69,14 +69,15 @@ impl Folder {
         let mut emitter = Emitter::new(&name);
         let (mut top, edges) = (share.top(&mut emitter)?, Edges::new(share, &mut emitter)?);
         let mut tops = Vec::from_iter(edges.iter().map(|edges| edges.top.module()));
-        if !fabric.descriptions.is_empty() {
+        let is_bare = fabric.descriptions.is_empty() && edges.is_none();
+        if !is_bare {
             top.name += "_core";
         }
         let (bench, core_name) = (
             companions::bench(share, &top).map(|text| (format!("tb/{name}_tb.v"), text)),
             top.name.clone(),
         );
-        let mut shell = match fabric.descriptions.is_empty() {
+        let mut shell = match is_bare {
             true => Shell { top, joints: Joints::default(), rdma: Vec::new() },
             false => {
                 tops.push(top.module());

@@ -262,8 +262,13 @@ impl Outcome<'_> {
         // A multicast frame is counted once for all the copies that it would have had.
         let groups = experiment.fabric.groups().into_iter().flat_map(|groups| &groups.members);
         let copies = groups.map(Vec::len).max().unwrap_or(1) as u64;
+        // No copy is made for a member that is cut off, so none is counted.
+        let is_uncopied = |sent: &&Sent| {
+            experiment.fabric.groups().is_some() && island(sent.source) != island(sent.dest)
+        };
+        let made = lost.saturating_sub(self.missing.iter().filter(is_uncopied).count() as u64);
         counted
-            .map_or(0, |it| lost.saturating_sub(copies * (it.dropped + it.uncorrected + held)))
+            .map_or(0, |it| made.saturating_sub(copies * (it.dropped + it.uncorrected + held)))
             .max(late as u64)
     }
 }
