@@ -11,6 +11,7 @@ const EXPECTED: &str =
 /// A line of names above the numbers, and a name before each row's, are left out.
 fn rows(text: &str) -> Result<Vec<Vec<f64>>, usize> {
     let is_separator = |c: char| c.is_whitespace() || ",;\"".contains(c);
+    let finite = |word: &str| word.parse().ok().filter(|it: &f64| it.is_finite());
     let mut rows = Vec::new();
     for (index, line) in text.lines().enumerate() {
         let words = line
@@ -19,8 +20,8 @@ fn rows(text: &str) -> Result<Vec<Vec<f64>>, usize> {
             .unwrap_or_default()
             .split(is_separator)
             .filter(|it| !it.is_empty());
-        let numbers = words.map(str::parse).skip_while(Result::is_err);
-        let row: Vec<_> = numbers.collect::<Result<_, _>>().map_err(|_| index + 1)?;
+        let numbers = words.map(finite).skip_while(Option::is_none);
+        let row: Vec<_> = numbers.collect::<Option<_>>().ok_or(index + 1)?;
         rows.extend((!row.is_empty()).then_some(row));
     }
     Ok(rows)

@@ -263,3 +263,22 @@ fn every_other_algorithm_agrees() {
         ));
     }
 }
+
+#[test]
+fn a_flaw_in_a_traffic_matrix_is_named() {
+    let user = User::new();
+    user.write(
+        "f.toml",
+        "[topology]\nkind = 'flexfly'\nrouters_per_group = 1\nglobal_links = 2\ntraffic = 'm.csv'",
+    );
+    for (matrix, flaw) in [
+        ("0,1\n", "its count of rows is 1"),
+        ("0,1\n1,\n", "row 2 of 2 has a length of 1"),
+        ("0,-1\n1,0\n", "row 1 has -1"),
+        ("0,NaN\n1,0\n", "has more than numbers"),
+    ] {
+        user.write("m.csv", matrix);
+        let message = String::from_utf8(user.run("check f.toml").stderr).unwrap();
+        assert!(message.contains(flaw), "{message}");
+    }
+}

@@ -44,6 +44,21 @@ impl Flexfly {
         };
         std::iter::from_fn(next).collect()
     }
+
+    /// Why `traffic` is no square of amounts, if it is not.
+    fn flaw_in_traffic(&self) -> Option<String> {
+        let groups = self.traffic.len();
+        if !(2..=MOST_GROUPS).contains(&groups) {
+            return Some(format!("its count of rows is {groups}"));
+        }
+        self.traffic.iter().zip(1..).find_map(|(row, number): (_, usize)| {
+            if row.len() != groups {
+                return Some(format!("row {number} of {groups} has a length of {}", row.len()));
+            }
+            let wrong = row.iter().find(|it| !(0.0..f64::MAX).contains(*it))?;
+            Some(format!("row {number} has {wrong}"))
+        })
+    }
 }
 
 impl Topology for Flexfly {
@@ -54,16 +69,12 @@ impl Topology for Flexfly {
 
     fn network(&self) -> Result<Network, NetError> {
         let (size, groups) = (self.routers_per_group, self.traffic.len());
-        let is_row = |row: &Vec<f64>| {
-            row.len() == groups && row.iter().all(|it| (0.0..f64::MAX).contains(it))
-        };
-        if !(2..=MOST_GROUPS).contains(&groups) || !self.traffic.iter().all(is_row) {
+        if let Some(flaw) = self.flaw_in_traffic() {
             let fix = format!(
                 "give a row and a column for each of 2 to {MOST_GROUPS} groups, and no number below 0"
             );
-            return Err(
-                NetError::new("this is no traffic matrix", fix).at(Place::Key("topology.traffic"))
-            );
+            let message = format!("this is no traffic matrix: {flaw}");
+            return Err(NetError::new(message, fix).at(Place::Key("topology.traffic")));
         }
         limits::check_positive(&[size, self.global_links])?;
         let (routers, own) = (
