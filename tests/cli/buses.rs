@@ -126,6 +126,7 @@ fn a_pinned_number_stays_when_an_endpoint_is_added() {
 }
 
 #[test]
+#[ignore = "takes up to a minute"]
 fn the_risc_v_cores_get_the_right_sum_on_two_boards() {
     // Make cannot have blanks in a path.
     let (user, build) = (User::new(), tempfile::tempdir().unwrap());

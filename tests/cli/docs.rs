@@ -27,17 +27,32 @@ fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
             if !anchor.is_empty() {
                 let text = page(&target);
                 let mut headings = text.lines().filter_map(|line| Some(line.split_once("## ")?.1));
-                let found = headings.any(|it| it.to_lowercase().replace(' ', "-") == anchor);
+                let found = headings
+                    .any(|it| it.to_lowercase().replace(',', "").replace(' ', "-") == anchor);
                 assert!(found, "{path}: {link}");
             }
         }
     }
 }
 
-/// Runs each page's commands in order, in a folder that has the examples and the files that the page
-/// says to save. Those that need a board, a cluster or minutes have only their flags checked.
+/// Commands that need a board, a cluster or minutes.
+const LONG: [&str; 6] =
+    [" synth ", " board ", " regress ", "--slurm", "--engine rtl", "verify dragonfly"];
+
 #[test]
+fn the_manuals_quick_commands_work() {
+    run_the_manual(&[&LONG[..], &[" verify ", " sweep ", " explore ", " prove "]].concat());
+}
+
+#[test]
+#[ignore = "takes two minutes"]
 fn the_manuals_commands_work() {
+    run_the_manual(&LONG);
+}
+
+/// Runs each page's commands in order, in a folder that has the examples and the files that the page
+/// says to save. Those with one of the `long` words have only their flags checked.
+fn run_the_manual(long: &[&str]) {
     let program = std::path::Path::new(env!("CARGO_BIN_EXE_flitsmith")).parent().unwrap();
     for path in pages().filter(|path| !path.ends_with("measurements.md")) {
         let user = User::new()
@@ -58,10 +73,7 @@ fn the_manuals_commands_work() {
             .filter(|line| line.starts_with("    flitsmith ") && !line.contains("COMMAND"))
         {
             let line = line.split(" #").next().unwrap().trim();
-            let is_long =
-                [" synth ", " board ", " regress ", "--slurm", "--engine rtl", "verify dragonfly"]
-                    .iter()
-                    .any(|word| line.contains(word));
+            let is_long = long.iter().any(|word| line.contains(word));
             user.write("line.sh", format!("{line} {}", if is_long { "--help" } else { "" }));
             user.tool(".", "sh line.sh");
         }

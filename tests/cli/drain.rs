@@ -26,8 +26,13 @@ fn every_topology_under_every_algorithm() {
         let starter = String::from_utf8(user.run(&format!("init {kind}")).stdout).unwrap();
         user.write("spec", starter.replace("\nvcs = 4", "\n#"));
         let spec = format!("spec routing.algorithm={algorithm}");
-        if user.run(&format!("check {spec}")).status.code() == Some(2) {
-            refused.push(algorithm);
+        let check = user.run(&format!("check {spec}"));
+        if check.status.code() == Some(2) {
+            // A Beneš network's links go one way.
+            let message = String::from_utf8_lossy(&check.stderr);
+            if kind != "benes" || !message.contains("needs links that work both ways") {
+                refused.push(algorithm);
+            }
             continue;
         }
         for queueing in ["vc", "voq"] {

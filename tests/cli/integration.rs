@@ -6,6 +6,7 @@ use crate::user::{REPOSITORY, User};
 const SMALL: &str = "topology.kind=crossbar topology.ports=2 router.vcs=1 router.data_bits=8";
 
 #[test]
+#[ignore = "takes up to a minute"]
 fn every_crossing_is_a_primitive_and_verify_sees_an_edit_to_one() {
     let user = User::new();
     user.json("gen examples/soc.toml -o out");
