@@ -1,4 +1,4 @@
-use super::{trees, updown};
+use super::{shortest, trees, updown};
 use crate::{Entry, NetError, Network, RouterId, Routing, Tables, Topology, VcClasses};
 
 const MOST_ROUTERS: usize = 1_024;
@@ -26,10 +26,8 @@ impl Routing for MultiUpDown {
             roots.extend(network.breadth_first_from(roots.clone()).0.last());
         }
         let order = |&root| {
-            let (from_top, mut rank) =
-                (network.breadth_first(root).0, vec![0; network.router_count()]);
-            from_top.iter().enumerate().for_each(|(place, router)| rank[router.index()] = place);
-            (rank, from_top)
+            let from_top = network.breadth_first(root).0;
+            (shortest::places(network, &from_top), from_top)
         };
         let orders = Vec::from_iter(roots.iter().map(order));
         let column = |layer: usize, _, dest| {

@@ -64,6 +64,11 @@ pub(super) fn ranks(network: &Network, by_height: bool) -> Vec<usize> {
     let height = network.heights();
     let mut order = network.breadth_first(centre.unwrap_or_default()).0;
     order.sort_by_key(|router| std::cmp::Reverse(height[router.index()] * u32::from(by_height)));
+    places(network, &order)
+}
+
+/// By router: its place in `order`.
+pub(super) fn places(network: &Network, order: &[RouterId]) -> Vec<usize> {
     let mut rank = vec![0; network.router_count()];
     order.iter().enumerate().for_each(|(place, router)| rank[router.index()] = place);
     rank

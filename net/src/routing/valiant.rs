@@ -1,6 +1,6 @@
 use super::shortest::{self, Paths};
 use super::{UpDown, structured};
-use crate::{Detours, NetError, Network, Place, Routing, Scope, Selection};
+use crate::{Detours, NetError, Network, Routing, Scope, Selection};
 use crate::{Sensing, Tables, Topology};
 
 /// Up to this many routers, tables that look ahead are flat, and so see past a change of dimension.
@@ -41,8 +41,7 @@ impl Routing for Valiant {
             wider.or_else(|| structure.detours(self.scope))
         });
         if own.is_none() && self.scope != Scope::Source {
-            let error = NetError::new("`par` needs a dragonfly", "use `ugal` on this topology");
-            return Err(error.at(Place::Key("routing.algorithm")));
+            return Err(super::refusal("`par` needs a dragonfly", "ugal"));
         }
         let mut tables = match topology.structure() {
             Some(family) => structured(family, network, family.classes(), |entry, _, _, _| entry)?,
