@@ -1,5 +1,6 @@
 //! A board's file.
 
+use crate::links::{SerdesLane, Wires};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,14 +9,19 @@ macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../boards/", $name, ".toml")))),+] };
 }
 
+const SERDES_CHANNELS: usize = 4;
+
 /// Each board's name and file.
-pub const BUILT_IN: [(&str, &str); 6] = built_in!(
+pub const BUILT_IN: [(&str, &str); 9] = built_in!(
     "ulx3s-85f",
     "orangecrab-85f",
     "colorlight-i5",
     "icebreaker",
     "ice40-hx8k",
-    "tang-nano-20k"
+    "tang-nano-20k",
+    "tang-mega-138k",
+    "ecp5-evn",
+    "ecpix-5"
 );
 
 #[derive(Debug)]
@@ -92,6 +98,16 @@ pub struct Board {
     pub loader: Option<Token>,
     #[serde(default)]
     pub link_pins: Vec<Token>,
+    /// Differential pairs that links may take in place of those.
+    #[serde(default)]
+    pub pairs: Wires,
+    /// For each link that can have gearing cells, its wires.
+    #[serde(default)]
+    pub gearing: Vec<Wires>,
+    #[serde(default)]
+    pub serdes: Vec<SerdesLane>,
+    /// The I/O standard of pairs.
+    pub pair_standard: Option<Token>,
     /// The I/O standard of each pin that has no other.
     pub standard: Option<Token>,
     /// By pin: its I/O standard.
@@ -189,6 +205,16 @@ impl Board {
             .chain(self.link_pins.iter().map(|pin| (pin, None)))
     }
 
+    /// The pins of each way to build its links but `link_pins`. A pin may be in several.
+    fn other_link_pins(&self) -> [Vec<&Token>; 3] {
+        let serdes = self.serdes.iter().flat_map(|lane| lane.tx.iter().chain(&lane.rx));
+        [
+            self.pairs.pins().collect(),
+            self.gearing.iter().flat_map(Wires::pins).collect(),
+            serdes.collect(),
+        ]
+    }
+
     /// The I/O standard of a pin: its own, its table's, the board's, or LVCMOS33.
     pub(crate) fn standard_of(&self, site: &str) -> String {
         let own = self.standards.iter().map(|(pin, standard)| (pin, Some(standard)));
@@ -219,13 +245,36 @@ impl Board {
             Err(BoardError { problem, span: start.map_or(0..0, |start| start..start + near.len()) })
         };
         let pins: Vec<_> = board.uses().map(|(pin, _)| pin.0.to_uppercase()).collect();
-        let is_unused = |pin: &&Token| !pins.contains(&pin.0.to_uppercase());
+        let others = board
+            .other_link_pins()
+            .map(|all| Vec::from_iter(all.iter().map(|pin| pin.0.to_uppercase())));
+        let fixed = &pins[..pins.len() - board.link_pins.len()];
+        let ways = others.iter().map(|own| [fixed, own].concat()).chain([pins.clone()]);
+        let doubled = |all: Vec<String>| {
+            (0..all.len()).find(|&k| all[..k].contains(&all[k])).map(|k| all[k].clone())
+        };
+        let is_unused = |pin: &&Token| {
+            !others.iter().chain([&pins]).any(|all| all.contains(&pin.0.to_uppercase()))
+        };
+        let channels = Vec::from_iter(board.serdes.iter().map(|lane| lane.channel.to_string()));
         let is_no_name = |name: &&Token| name.0.contains(['-', '/', '.']);
         let is_foreign = |standard: &String| !board.fpga.family.drives(standard);
-        if let Some((_, pin)) =
-            pins.iter().enumerate().find(|(index, pin)| pins[..*index].contains(pin))
+        if let Some(pin) = ways.filter_map(doubled).next() {
+            return fault(format!("pin {pin} has two uses"), &pin);
+        } else if board.fpga.family != Family::Ecp5 && others.iter().any(|all| !all.is_empty()) {
+            return fault(
+                "`pairs`, `gearing` and `serdes` are built only for the ECP5".into(),
+                "family",
+            );
+        } else if !board.pairs.are_pairs() {
+            return fault("each wire under `pairs` is a list of two pins".into(), "[pairs]");
+        } else if board.serdes.iter().any(|lane| lane.channel >= SERDES_CHANNELS)
+            || doubled(channels).is_some()
         {
-            return fault(format!("pin {pin} has two uses"), pin);
+            return fault(
+                format!("each `channel` is another number from 0 to {}", SERDES_CHANNELS - 1),
+                "channel",
+            );
         } else if let Some(pin) = board.standards.keys().find(is_unused) {
             return fault(format!("`standards` names pin {pin}, which has no use"), &pin.0);
         } else if let Some(name) = board.held.keys().find(is_no_name) {

@@ -5,9 +5,11 @@
 #![allow(missing_docs)]
 
 mod board;
+mod links;
 mod pins;
 mod pll;
 
 pub use board::{Active, BUILT_IN, Board, BoardError, Family, Pull};
+pub use links::{LinkTiming, SerdesLane, Wire, Wires, link_constraints};
 pub use pins::Pin;
 pub use pll::{ClockSource, Pll};

@@ -9,11 +9,26 @@ pub struct Pin {
     pub port: String,
     pub site: String,
     pub pull: Pull,
+    /// It is the true pin of a differential pair.
+    pub is_pair: bool,
+    /// It has steep edges.
+    pub is_fast: bool,
+    /// The rate of the clock that it brings.
+    pub clock_mhz: Option<f64>,
 }
 
 impl Pin {
     pub fn new(port: impl ToString, site: impl ToString, pull: Pull) -> Self {
-        Self { port: port.to_string(), site: site.to_string().to_uppercase(), pull }
+        let (port, site) = (port.to_string(), site.to_string().to_uppercase());
+        Self { port, site, pull, is_pair: false, is_fast: false, clock_mhz: None }
+    }
+
+    fn standard(&self, board: &Board) -> String {
+        match (self.is_pair, &board.pair_standard) {
+            (true, Some(standard)) => standard.to_string().to_uppercase(),
+            (true, None) => "LVCMOS33D".into(),
+            (false, _) => board.standard_of(&self.site),
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct ClockSource {
     pub mhz: f64,
     /// None if it is the oscillator itself.
     pub pll: Option<Pll>,
+    /// That PLL's rate is twice `mhz`, for gearing cells or a SERDES.
+    pub has_link_clock: bool,
 }
 
 /// What a PLL's data sheet allows. Rates are in MHz.
@@ -87,18 +89,25 @@ impl Board {
         }
     }
 
-    /// The rates that its PLL may put out.
-    pub fn pll_range(&self) -> RangeInclusive<f64> {
-        self.limits().output
+    /// The rates that its PLL may put out. The open tools have none for Gowin's GW5A.
+    pub fn pll_range(&self) -> Option<RangeInclusive<f64>> {
+        (!self.fpga.package.to_string().starts_with("GW5")).then(|| self.limits().output)
     }
 
     /// The slowest clock from `wanted` MHz up that the PLL can make, or else the oscillator, if that
-    /// is near.
-    pub fn clock_source(&self, wanted: f64) -> Option<ClockSource> {
-        let made = self.pll(wanted).map(|pll| ClockSource { mhz: pll.mhz, pll: Some(pll) });
-        let direct = ClockSource { mhz: self.clock.mhz, pll: None };
+    /// is near. With `has_link_clock`, the PLL makes twice that rate too.
+    pub fn clock_source(&self, wanted: f64, has_link_clock: bool) -> Option<ClockSource> {
+        let factor = if has_link_clock { 2.0 } else { 1.0 };
+        let pll = self.pll_range().and_then(|_| self.pll(factor * wanted));
+        let made =
+            pll.map(|pll| ClockSource { mhz: pll.mhz / factor, pll: Some(pll), has_link_clock });
+        let direct = (!has_link_clock).then_some(ClockSource {
+            mhz: self.clock.mhz,
+            pll: None,
+            has_link_clock,
+        });
         made.into_iter()
-            .chain([direct])
+            .chain(direct)
             .find(|it| (wanted - 1e-9..=TOLERANCE * wanted).contains(&it.mhz))
     }
 
@@ -135,17 +144,20 @@ mod tests {
     fn every_board_can_make_its_clock() {
         for (name, text) in BUILT_IN {
             let board = Board::parse(text).unwrap();
-            let (wanted, pll) =
-                (board.clock.fabric_mhz, board.pll(board.clock.fabric_mhz).unwrap());
+            let (wanted, has_link_clock) = (board.clock.fabric_mhz, !board.gearing.is_empty());
             assert_eq!(board.name.to_string(), name);
-            assert!((wanted..wanted * 1.005).contains(&pll.mhz), "{name}: {pll:?}");
+            for source in [false, has_link_clock].map(|it| board.clock_source(wanted, it).unwrap())
+            {
+                assert!((wanted..wanted * 1.005).contains(&source.mhz), "{name}: {source:?}");
+            }
         }
     }
 
     #[test]
     fn an_ice40_below_16_mhz_runs_from_its_oscillator_or_not_at_all() {
         let board = Board::parse(BUILT_IN[3].1).unwrap();
-        let source = |mhz| board.clock_source(mhz).map(|it| (it.mhz.round(), it.pll.is_some()));
+        let source =
+            |mhz| board.clock_source(mhz, false).map(|it| (it.mhz.round(), it.pll.is_some()));
         assert_eq!(
             [10.0, 12.0, 14.0, 16.0].map(source),
             [None, Some((12.0, false)), None, Some((16.0, true))]

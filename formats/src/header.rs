@@ -7,6 +7,8 @@ use crate::word::Word;
 /// How far a field travels.
 #[derive(PartialEq)]
 enum Reach {
+    /// The same as `Routers`, and it is zero after a frame's first flit.
+    FirstFlit,
     /// The last router drops it.
     Routers,
     /// The destination's interface gets it.
@@ -31,6 +33,11 @@ macro_rules! header {
             pub fn ejected($fabric: &FabricParams) -> Self {
                 Self { $($field: Word::zero(if Reach::$reach == Reach::Destination { $width } else { 0 }),)+ }
             }
+
+            /// The same without what only a frame's first flit has.
+            pub fn of_later_flit(&self) -> Self {
+                Self { $($field: if Reach::$reach == Reach::FirstFlit { self.$field.clone() & 0 } else { self.$field.clone() },)+ }
+            }
         }
 
         /// A [`Header`] as plain numbers.
@@ -54,14 +61,14 @@ header! { |fabric|
     /// Its frame takes the one route of its flow, even under adaptive routing.
     ordered: bool, Routers, fabric.routing.is_adaptive.into();
     /// In a frame's first flit: 0 before a detour, 1 on the way to its via, 2 after that.
-    leg: u8, Routers, fabric.routing.leg_bits();
+    leg: u8, FirstFlit, fabric.routing.leg_bits();
     /// In a frame's first flit: where its detour leads.
-    via: u32, Routers, if fabric.carries_via() { fabric.via_bits() } else { 0 };
+    via: u32, FirstFlit, if fabric.carries_via() { fabric.via_bits() } else { 0 };
     /// In a frame's first flit: its path layer.
-    layer: u8, Routers, fabric.routing.carried_layer_bits();
+    layer: u8, FirstFlit, fabric.routing.carried_layer_bits();
     /// In a frame's first flit, with source routing: the hops that are left, the next one lowest.
-    route: u64, Routers, fabric.route_bits();
-/// It is a notice of congestion control, and no beat of a user's.
+    route: u64, FirstFlit, fabric.route_bits();
+    /// It is a notice of congestion control, and no beat of a user's.
     notice: bool, Destination, fabric.congestion.is_some().into();
     /// The bits of a notice that the data has no room for.
     spill: u32, Destination, fabric.congestion.map_or(0, |it| it.notice_bits().saturating_sub(fabric.router.data_bits));

@@ -1,7 +1,8 @@
 //! What a link with retry sends in each cycle, and the sizes that follow from it.
 
 use crate::flit::Flit;
-use crate::params::{Crc, FabricParams, Fec, GAP_CYCLES, LinkParams, RetryParams, SYMBOL_CYCLES};
+use crate::packet::PacketParams;
+use crate::params::{Crc, FabricParams, Fec, LinkParams, RetryParams};
 use crate::record::Value;
 use crate::sideband::Sideband;
 use crate::word::{Word, index_bits};
@@ -9,8 +10,6 @@ use crate::word::{Word, index_bits};
 /// The cycles from a grant until its flit is on the link, and until a full link stops the grants.
 const ROUTER_CYCLES: usize = 2;
 const READY_CYCLES: usize = 3;
-/// The flits that a serial link sends before the first is acknowledged, between unlike clocks too.
-const SERIAL_FLITS: usize = 6;
 
 crate::record! {
     /// What crosses the link in one cycle. On the wires, its inverted CRC lies below it.
@@ -45,6 +44,11 @@ impl LinkWord {
             payload: Word::zero(Flit::on_link(fabric).bits()),
         }
     }
+
+    /// The bits below its payload.
+    pub fn status_bits(&self) -> usize {
+        self.bits() - self.payload.bits()
+    }
 }
 
 impl LinkParams {
@@ -53,8 +57,14 @@ impl LinkParams {
         let acknowledged_after = self.retry? + 2;
         let in_engine = fabric.collective.map_or(ROUTER_CYCLES, |sizes| sizes.depth(sizes.radix));
         let slack = in_engine + READY_CYCLES;
-        let unacknowledged = if self.lanes > 0 { SERIAL_FLITS } else { acknowledged_after };
-        let replay_flits = (unacknowledged + slack).next_power_of_two();
+        let (data_bits, latency) = (fabric.router.data_bits, self.retry? / 2);
+        let packed =
+            self.board.map(|it| (it, it.most_flits(data_bits, latency, self.buffer_flits)));
+        let replay_flits = match packed {
+            Some((board, flits)) => board.loop_flits(data_bits, latency, flits).max(2 * slack),
+            None => acknowledged_after + slack,
+        }
+        .next_power_of_two();
         let slots = fabric.slots(self.buffer_flits, true);
         let fields = Flit::on_link(fabric).fields().into_iter().map(|field| field.width);
         let sizes = [slots.vcs, slots.own, slots.shared, replay_flits, fabric.hint_bits()];
@@ -64,10 +74,10 @@ impl LinkParams {
         let hash = |hash: u64, size: usize| {
             (hash ^ size as u64).wrapping_mul(0x100_0000_01b3).rotate_left(23)
         };
-        // A serial word also waits for its turn at each end.
-        let acknowledged_after = acknowledged_after * if self.lanes > 0 { 3 } else { 1 };
+
         let mut retry = RetryParams {
-            period: 1,
+            packets: None,
+            has_every_total: self.board.is_some(),
             has_fec: self.fec,
             replay_flits,
             slack,
@@ -76,22 +86,41 @@ impl LinkParams {
             timeout: (16 * acknowledged_after).next_power_of_two().max(256),
             signature: fields.chain(sizes).chain(fabric.digits.clone()).fold(1, hash) >> 32,
         };
-        if self.lanes > 0 {
-            retry.period =
-                SYMBOL_CYCLES * retry.cable_bits(fabric).div_ceil(self.lanes) + GAP_CYCLES;
+        if let Some((board, flits)) = packed {
+            let packets = PacketParams::new(fabric, &retry, board, flits);
+            let round_trip = 2 * packets.slowest_cycles() + 2 * acknowledged_after;
+            retry.hold_cycles += flits + 2 * packets.tail_symbols() * packets.phy.symbol_cycles;
+            retry.timeout = (packets.phy.recovery_cycles() + round_trip).next_power_of_two();
+            retry.packets = Some(packets);
         }
         Some(retry)
     }
 
-    /// The cycles that its serialiser and the far end's deserialiser add to the latency.
-    pub fn serial_latency(self, fabric: &FabricParams) -> usize {
-        let layer = self.layer(fabric).filter(|_| self.lanes > 0);
-        layer.map_or(0, |retry| retry.period - GAP_CYCLES + 2)
+    /// The sizes of its packets, if it joins two boards.
+    pub fn packets(self, fabric: &FabricParams) -> Option<PacketParams> {
+        self.board.and_then(|_| self.layer(fabric)?.packets)
+    }
+
+    /// The least and the most cycles that a flit takes to cross it while it is idle.
+    pub fn crossing_cycles(self, fabric: &FabricParams) -> [usize; 2] {
+        let in_packet = self.packets(fabric).map_or([0; 2], |it| it.first_flit_cycles());
+        in_packet.map(|cycles| cycles + self.latency + self.added_round_trip() / 2)
+    }
+
+    /// The rate of one flow of long frames while both directions are busy, if it joins two boards.
+    pub fn flits_per_cycle(self, fabric: &FabricParams) -> Option<f64> {
+        let (board, packets) = self.board.zip(self.packets(fabric))?;
+        let needed = board.loop_flits(fabric.router.data_bits, self.retry? / 2, packets.most_flits);
+        let slots = fabric.slots(self.buffer_flits, true);
+        Some(
+            packets.flits_per_cycle()
+                * ((slots.own + slots.shared) as f64 / needed as f64).min(1.0),
+        )
     }
 }
 
 impl RetryParams {
-    /// The width of a link word on the wires.
+    /// The width of a link word, or of a symbol, on the wires.
     pub fn cable_bits(&self, fabric: &FabricParams) -> usize {
         self.fec(fabric).map_or(self.checked_bits(fabric), Fec::bits)
     }
@@ -101,9 +130,18 @@ impl RetryParams {
         self.has_fec.then(|| Fec { word_bits: self.checked_bits(fabric) })
     }
 
-    /// Its width with its CRC alone.
+    /// Its width without that.
     pub fn checked_bits(&self, fabric: &FabricParams) -> usize {
-        LinkWord::shape(fabric, self).bits() + self.crc(fabric).bits
+        match self.packets {
+            Some(packets) => packets.symbol_bits(),
+            None => LinkWord::shape(fabric, self).bits() + self.crc(fabric).bits,
+        }
+    }
+
+    /// The bits of [`hello`](Self::hello) that are sent. In a packet's status, they begin at the upper bit of its state.
+    pub fn hello_bits(&self, fabric: &FabricParams) -> usize {
+        self.packets
+            .map_or(Flit::on_link(fabric).bits(), |it| it.status_symbols * it.payload_bits - 1)
     }
 
     /// The check on each link word.

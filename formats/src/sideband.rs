@@ -21,9 +21,13 @@ crate::record! {
 }
 
 impl Sideband {
-    /// The widths of its fields. `credit` is a [`CreditTotal`] with `retry`, and a [`Credit`] without.
+    /// The widths of its fields. `credit` is a [`Credit`] without `retry`, and with it a [`CreditTotal`]. Between boards it
+    /// is the total of every VC.
     pub fn shape(fabric: &FabricParams, retry: Option<&RetryParams>) -> Self {
         let credit = match retry {
+            Some(retry) if retry.has_every_total => {
+                Word::zero(fabric.link_vcs() * retry.total_bits)
+            }
             Some(retry) => CreditTotal::shape(fabric, retry).word(),
             None => Credit::shape(fabric.link_vcs()).word(),
         };

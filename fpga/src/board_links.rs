@@ -9,13 +9,15 @@ use std::fmt;
 #[derive(Clone, Debug, Serialize)]
 pub struct BoardLink {
     routers: [u32; 2],
-    /// In one direction, with the strobe.
+    /// As `link.board.kind` has it.
+    kind: &'static str,
+    /// In one direction, with the clock. A pair counts as one.
     wires: usize,
     /// In one direction, for long frames.
     payload_bits_per_cycle: f64,
     /// At the boards' clock, if the spec gives that or the boards.
     payload_mbps: Option<f64>,
-    /// What it adds to a frame's first beat, if that need not wait for the next link word.
+    /// The most that a frame's first beat takes to cross it, if it is idle.
     latency_cycles: usize,
 }
 
@@ -28,15 +30,16 @@ pub fn board_links(fabric: &Fabric) -> Vec<BoardLink> {
     };
     let (mhz, names) = (fabric.spec().clock_mhz().or_else(slowest), network.router_names());
     let describe = |(router, port, far): (_, _, &flitsmith_net::Link)| {
-        let link = Some(hardware.link(router, port)).filter(|it| it.lanes > 0)?;
-        let bits =
-            hardware.fabric.router.data_bits as f64 / link.layer(&hardware.fabric)?.period as f64;
+        let (link, params) = (hardware.link(router, port), &hardware.fabric);
+        let (board, bits) =
+            (link.board?, params.router.data_bits as f64 * link.flits_per_cycle(params)?);
         Some(BoardLink {
             routers: [router, far.peer].map(|it| names.number(it)),
-            wires: link.lanes + 1,
+            kind: board.kind.name(),
+            wires: board.wires(),
             payload_bits_per_cycle: bits,
             payload_mbps: mhz.map(|mhz| mhz * bits),
-            latency_cycles: link.latency + link.added_round_trip() / 2,
+            latency_cycles: link.crossing_cycles(params)[1],
         })
     };
     network.cables().filter_map(describe).collect()
@@ -46,6 +49,7 @@ impl fmt::Display for BoardLink {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self {
             routers: [a, b],
+            kind,
             wires,
             payload_bits_per_cycle: bits,
             latency_cycles: cycles,
@@ -54,6 +58,7 @@ impl fmt::Display for BoardLink {
         let rate = self
             .payload_mbps
             .map_or(format!("{bits:.2} bits a cycle"), |it| format!("{it:.1} Mbit/s"));
-        write!(out, "board link     {a}:{b}, {wires} wires each way, {rate}, {cycles} cycles")
+        let wires = if *wires == 1 { "one pair".into() } else { format!("{wires} wires") };
+        write!(out, "board link     {a}:{b}, {kind} on {wires} each way, {rate}, {cycles} cycles")
     }
 }

@@ -3,8 +3,9 @@
 use crate::Placement;
 use askama::Template;
 use flitsmith_base::Error;
-use flitsmith_constraints::{Active, Board, ClockSource, Family, Pin, Pll, Pull};
-use flitsmith_gen::emit::{Role, Top, known, literal, modules};
+use flitsmith_constraints::{Active, Board, ClockSource, Family, Pin, Pll, Pull, link_constraints};
+use flitsmith_formats::PhyKind;
+use flitsmith_gen::emit::{LINK_CLOCK, Role, Top, known, literal, modules};
 use flitsmith_hdl::{Emitter, Module, ModulePort, PowerOnPort};
 
 #[derive(Template)]
@@ -44,11 +45,14 @@ impl Placement<'_> {
     ) -> Result<(Top, Module), Error> {
         let (board, source) = (&self.boards[part], self.clocks[part]);
         let pll_name = format!("{name}_pll");
-        let ports = vec![
+        let mut ports = vec![
             ModulePort::new("osc", 1, true, "From the board's oscillator."),
             ModulePort::new("clk", 1, false, "The fabric's clock."),
             ModulePort::new("locked", 1, false, "That clock is stable."),
         ];
+        ports.extend(
+            source.has_link_clock.then(|| ModulePort::new(LINK_CLOCK, 1, false, "Twice as fast.")),
+        );
         let pll_cell = Module {
             text: PllCell { name: &pll_name, board, source }.to_string(),
             name: pll_name.clone(),
@@ -74,6 +78,13 @@ impl Placement<'_> {
             }
         });
         Ok((top, pll_cell))
+    }
+
+    /// The ports that stand for the cables of a SERDES in simulation. On a board they lead nowhere.
+    pub(crate) fn unplaced_ports(&self, part: usize) -> Vec<String> {
+        let ends =
+            self.share(part).phy_ends().into_iter().filter(|end| end.phy.kind == PhyKind::Serdes);
+        ends.flat_map(|end| ["tx", "rx"].map(|way| format!("{}_{way}", end.name()))).collect()
     }
 
     /// The pins that a top level can have by their names alone.
@@ -113,8 +124,14 @@ impl Placement<'_> {
         inner.extend([pll, top.clone()]);
         let mut files = modules(&emitter, &inner);
         files.push(constraints.clone());
+        files.extend(link_constraints(&self.link_timing(part)));
         Ok(Design { files, core, top, pll: pll_name, constraints: constraints.0 })
     }
+}
+
+/// What a port is tied to that leads nowhere.
+pub(crate) fn nowhere(port: &ModulePort) -> String {
+    if port.is_input { literal(&0u8.into(), port.width) } else { String::new() }
 }
 
 /// The port that a pin is a bit of.

@@ -2,67 +2,74 @@
 
 use crate::Placement;
 use flitsmith_base::{Error, one_of};
-use flitsmith_constraints::{Pin, Pull};
-use flitsmith_gen::emit::Share;
+use flitsmith_constraints::{LinkTiming, Pin, Pull, Wire, link_constraints};
+use flitsmith_formats::PhyKind;
+use flitsmith_gen::emit::{CableEnd, Share};
 use flitsmith_gen::{Fabric, Folder};
 
 impl Placement<'_> {
-    /// Each link takes the next free pins: its outputs, and then its inputs, the strobe first.
-    pub(crate) fn link_pins(&self, part: usize) -> Result<Vec<Pin>, Error> {
-        let (share, board, mut ports) = (self.share(part), &self.boards[part], Vec::new());
-        for (router, port, _) in share.cables() {
-            let lanes = self.fabric.hardware().link(router, port).lanes;
-            for (way, pull) in [("tx", Pull::None), ("rx", Pull::Up)] {
-                ports.extend(
-                    (0..=lanes).map(|bit| (format!("r{router}_p{port}_{way}[{bit}]"), pull)),
-                );
-            }
-        }
-        if ports.len() > board.link_pins.len() {
-            let (name, links, pins) =
-                (&self.fabric.parts()[part].name, share.cables().count(), board.link_pins.len());
-            let problem = format!(
-                "the {links} links of `{name}` take {} pins, and {} has {pins}",
-                ports.len(),
-                board.name
-            );
-            let fix = match pins / links / 2 {
-                0 | 1 => "choose parts with fewer links between them".into(),
-                wires => format!("set `link.board.lanes = {}`", wires - 1),
-            };
-            return Err(self
-                .fabric
-                .spec()
-                .locate(Error::input(problem, fix), &["link.board.lanes"]));
-        }
-        Ok(ports
-            .into_iter()
-            .zip(&board.link_pins)
-            .map(|((port, pull), site)| Pin::new(port, site, pull))
-            .collect())
+    /// The timing of each of a part's links that has a forwarded clock.
+    pub(crate) fn link_timing(&self, part: usize) -> Vec<LinkTiming> {
+        let timing = |end: CableEnd| {
+            let far = self.fabric.network().link(end.router, end.port)?.peer;
+            let (kind, far_mhz) =
+                (end.phy.kind, self.clocks[self.fabric.hardware().part_of[far.index()]].mhz);
+            (kind != PhyKind::Serdes).then(|| LinkTiming {
+                name: end.name(),
+                lanes: end.phy.lanes,
+                clock_mhz: if kind.has_link_clock() { 2.0 * far_mhz } else { far_mhz },
+                bit_ns: 1e3 / far_mhz / kind.word_bits() as f64,
+            })
+        };
+        self.share(part).phy_ends().into_iter().filter_map(timing).collect()
     }
 
-    /// `cabling.csv`, with a row for each wire; nothing for one board.
+    /// Those links' pins. A SERDES has pins of its own, which need no constraint.
+    pub(crate) fn link_pins(&self, part: usize) -> Result<Vec<Pin>, Error> {
+        let (mut pins, is_fast) =
+            (Vec::new(), self.fabric.spec().boards().phy.kind == PhyKind::Geared);
+        for (link, wires) in self.link_timing(part).iter().zip(&self.link_wires()?[part]) {
+            for (way, wires) in [("tx", &wires.outputs), ("rx", &wires.inputs)] {
+                pins.extend(wires.iter().enumerate().map(|(bit, wire)| {
+                    let (is_pair, is_input) = (matches!(wire, Wire::Pair(_)), way == "rx");
+                    let pull = if is_input && !is_pair { Pull::Up } else { Pull::None };
+                    Pin {
+                        is_pair,
+                        is_fast: is_fast && !is_input,
+                        clock_mhz: (is_input && bit == 0).then_some(link.clock_mhz),
+                        ..Pin::new(format!("{}_{way}[{bit}]", link.name), &wire.pins()[0], pull)
+                    }
+                }));
+            }
+        }
+        Ok(pins)
+    }
+
+    /// `cabling.csv`, with a row for each pin that sends; nothing for one board.
     pub(crate) fn cabling(&self) -> Result<Option<(String, String)>, Error> {
         let (parts, mut text) =
             (self.fabric.parts(), String::from("from_part,from_pin,to_part,to_pin,signal\n"));
-        let pins: Vec<_> =
-            (0..parts.len()).map(|part| self.link_pins(part)).collect::<Result<_, _>>()?;
+        let wires = self.link_wires()?;
         for (from, part) in parts.iter().enumerate() {
-            for (router, port, link) in self.share(from).cables() {
+            for ((router, port, link), own) in self.share(from).cables().zip(&wires[from]) {
                 let to = self.fabric.hardware().part_of[link.peer.index()];
-                let (sent, heard) = (
-                    format!("r{router}_p{port}_tx"),
-                    format!("r{}_p{}_rx", link.peer, link.peer_port),
-                );
-                let outputs = pins[from].iter().filter(|pin| pin.port.starts_with(&sent));
-                for (output, input) in
-                    outputs.zip(pins[to].iter().filter(|pin| pin.port.starts_with(&heard)))
-                {
-                    text += &format!(
-                        "{},{},{},{},{}\n",
-                        part.name, output.site, parts[to].name, input.site, output.port
-                    );
+                let far = self
+                    .share(to)
+                    .cables()
+                    .position(|it| (it.0, it.1) == (link.peer, link.peer_port));
+                let inputs = far.iter().flat_map(|&far| &wires[to][far].inputs);
+                for (bit, (output, input)) in own.outputs.iter().zip(inputs).enumerate() {
+                    let signs: &[_] =
+                        if matches!(output, Wire::Pair(_)) { &["+", "-"] } else { &[""] };
+                    for ((output, input), sign) in output.pins().iter().zip(input.pins()).zip(signs)
+                    {
+                        let [output, input] =
+                            [output, input].map(|pin| pin.to_string().to_uppercase());
+                        text += &format!(
+                            "{},{output},{},{input},r{router}_p{port}_tx[{bit}]{sign}\n",
+                            part.name, parts[to].name
+                        );
+                    }
                 }
                 if from < to {
                     text += &format!("{},GND,{},GND,ground\n", part.name, parts[to].name);
@@ -92,6 +99,10 @@ pub fn part_folder(fabric: &Fabric, name: &str, board: Option<&str>) -> Result<F
     Folder::of_share(
         &placement.share(part),
         None,
-        [pins].into_iter().chain(placement.cabling()?).collect(),
+        [pins]
+            .into_iter()
+            .chain(link_constraints(&placement.link_timing(part)))
+            .chain(placement.cabling()?)
+            .collect(),
     )
 }

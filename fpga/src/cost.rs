@@ -156,7 +156,7 @@ impl<'a> Cost<'a> {
             (1..=options.seeds.unwrap_or(1)).filter(|_| !options.synth_only && failure.is_none())
         {
             progress.stage("placing and routing", 0);
-            runs.push(flow.route(None, TARGET_MHZ, seed)?);
+            runs.push(flow.route(None, [TARGET_MHZ; 2], seed)?);
         }
         let by_seed = runs.iter().map(|run| run.fmax_mhz).collect();
         runs.sort_by(|a, b| a.fmax_mhz.total_cmp(&b.fmax_mhz));

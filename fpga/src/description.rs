@@ -3,9 +3,9 @@
 use flitsmith_base::digest;
 use flitsmith_formats::self_test_map::MAGIC;
 use flitsmith_gen::Fabric;
-use flitsmith_gen::emit::Share;
+use flitsmith_gen::emit::{CableEnd, Share};
 
-/// The words before the routers.
+/// The words before the routers and the cables, which have two each. The last of these words counts both.
 pub(crate) const HEAD_WORDS: usize = 7;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,16 @@ pub(crate) struct Description {
     /// The bytes from one router's registers to the next one's; 0 without management.
     pub router_stride: u32,
     pub routers: Vec<Router>,
+    pub cables: Vec<Cable>,
+}
+
+/// An end of a link to another board.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cable {
+    pub router: usize,
+    pub port: usize,
+    pub lanes: usize,
+    pub symbol_bits: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +79,12 @@ impl Description {
                 has_retry,
             }
         };
+        let cable = |end: &CableEnd| Cable {
+            router: end.router.index(),
+            port: end.port.index(),
+            lanes: end.phy.lanes,
+            symbol_bits: end.phy.symbol_bits,
+        };
         Self {
             fingerprint: fingerprint(fabric),
             part: share.part.unwrap_or(0),
@@ -77,6 +93,7 @@ impl Description {
             has_trees: !fabric.trees().is_empty(),
             router_stride: share.params.management.map_or(0, |sizes| sizes.address(Some(1), 0)),
             routers: share.routers.iter().map(router).collect(),
+            cables: share.phy_ends().iter().map(cable).collect(),
         }
     }
 
@@ -89,7 +106,7 @@ impl Description {
             self.clock_khz,
             self.has_trees.into(),
             self.router_stride,
-            self.routers.len() as u32,
+            pair(self.cables.len(), self.routers.len()),
         ];
         let router = |it: &Router| {
             [
@@ -97,10 +114,21 @@ impl Description {
                 (it.first_endpoint << 1) as u32 | u32::from(it.has_retry),
             ]
         };
-        head.into_iter().chain(self.routers.iter().flat_map(router)).collect()
+        let cable = |it: &Cable| [pair(it.router, it.port), pair(it.symbol_bits, it.lanes)];
+        head.into_iter()
+            .chain(self.routers.iter().flat_map(router))
+            .chain(self.cables.iter().flat_map(cable))
+            .collect()
     }
 
-    /// From the head, and two words for each router.
+    /// The numbers of routers and of cables, or zeros if `words` do not reach that far.
+    pub fn counts(words: &[u32]) -> [usize; 2] {
+        words
+            .get(HEAD_WORDS - 1)
+            .map_or([0; 2], |&both| [both as usize & 0xffff, both as usize >> 16])
+    }
+
+    /// From the head, and all that it counts.
     pub fn from_words(words: &[u32]) -> Self {
         let router = |pair: &[u32]| Router {
             number: pair[0] as usize >> 16,
@@ -109,6 +137,13 @@ impl Description {
             first_endpoint: pair[1] as usize >> 1,
             has_retry: pair[1] & 1 == 1,
         };
+        let cable = |pair: &[u32]| Cable {
+            router: pair[0] as usize >> 16,
+            port: pair[0] as usize & 0xffff,
+            symbol_bits: pair[1] as usize >> 16,
+            lanes: pair[1] as usize & 0xffff,
+        };
+        let (routers, cables) = words[HEAD_WORDS..].split_at(2 * Self::counts(words)[0]);
         Self {
             fingerprint: words[1],
             part: words[2] as usize & 0xffff,
@@ -116,7 +151,8 @@ impl Description {
             clock_khz: words[3],
             has_trees: words[4] == 1,
             router_stride: words[5],
-            routers: words[HEAD_WORDS..].chunks_exact(2).map(router).collect(),
+            routers: routers.chunks_exact(2).map(router).collect(),
+            cables: cables.chunks_exact(2).map(cable).collect(),
         }
     }
 

@@ -1,11 +1,16 @@
 //! Which board each part is on, and the clock that they all share.
 
+use crate::link_wires::check_kind;
 use flitsmith_base::{Error, Source, one_of};
 use flitsmith_constraints::{BUILT_IN, Board, ClockSource, Family};
-use flitsmith_formats::{Memory, MemoryChoice};
+use flitsmith_formats::{Memory, MemoryChoice, PhyKind};
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::Share;
+use flitsmith_spec::Spec;
 use std::path::Path;
+
+/// The fabric's clocks at which a SERDES has 1.6 to 3.2 Gbit/s.
+const SERDES_MHZ: std::ops::RangeInclusive<f64> = 40.0..=80.0;
 
 /// A fabric, with a board for each of its parts.
 pub struct Placement<'a> {
@@ -33,17 +38,33 @@ pub(crate) fn find_board(name: &str, base: &Path) -> Result<Board, Error> {
     })
 }
 
-/// `flag` is for each part that names no board of its own.
-pub(crate) fn board_of(fabric: &Fabric, part: usize, flag: Option<&str>) -> Result<Board, Error> {
-    let (spec, part) = (fabric.spec(), &fabric.parts()[part]);
+/// The board of the `part`-th `[[part]]`, or of a spec that has none. `flag` is for each that names no board of its own.
+pub(crate) fn named_board(
+    spec: &Spec,
+    part: usize,
+    flag: Option<&str>,
+) -> Result<Option<Board>, Error> {
     let flagged = flag.map(|name| find_board(name, Path::new(""))).transpose()?;
-    match (part.board.as_ref().filter(|(_, key)| flagged.is_none() || key != "board.name"), flagged)
-    {
-        (Some((name, key)), _) => {
-            find_board(name, spec.base()).map_err(|error| spec.locate(error, &[key]))
-        }
-        (None, Some(board)) => Ok(board),
-        (None, None) => {
+    let own = spec
+        .boards()
+        .parts
+        .get(part)
+        .and_then(|it| Some((it.board.as_ref()?, format!("part[{part}].board"))));
+    let common = spec
+        .boards()
+        .name
+        .as_ref()
+        .filter(|_| flagged.is_none())
+        .map(|name| (name, "board.name".into()));
+    let Some((name, key)) = own.or(common) else { return Ok(flagged) };
+    find_board(name, spec.base()).map(Some).map_err(|error| spec.locate(error, &[&key]))
+}
+
+/// The same for a part that must have one.
+pub(crate) fn board_of(fabric: &Fabric, part: usize, flag: Option<&str>) -> Result<Board, Error> {
+    match (named_board(fabric.spec(), part, flag)?, &fabric.parts()[part]) {
+        (Some(board), _) => Ok(board),
+        (None, part) => {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
             Err(Error::input(
                 format!("no board is named for `{}`", part.name),
@@ -68,7 +89,7 @@ pub(crate) fn check_family(fabric: &Fabric, board: &Board) -> Result<(), Error> 
             Error::input("a hop of 2 cycles needs LUT RAM, which iCE40 lacks", "give 3 or more");
         return Err(fabric.spec().locate(error, &["router.pipeline"]));
     }
-    Ok(())
+    check_kind(fabric, board)
 }
 
 /// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.
@@ -76,6 +97,7 @@ pub(crate) fn suit<'a>(mut share: Share<'a>, board: &Board) -> Share<'a> {
     if board.fpga.family == Family::Ice40 {
         share.params.router.memory = MemoryChoice::Always(Memory::Block);
     }
+    share.serdes_channels = board.serdes.iter().map(|lane| lane.channel).collect();
     share
 }
 
@@ -87,19 +109,39 @@ impl<'a> Placement<'a> {
         boards.iter().try_for_each(|board| check_family(fabric, board))?;
         let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
         let mhz = fabric.spec().clock_mhz().unwrap_or(slowest);
+        let kind = fabric.spec().boards().phy.kind;
+        let refuse =
+            |problem, fix| fabric.spec().locate(Error::input(problem, fix), &["board.clock_mhz"]);
         let clock = |board: &Board| {
-            board.clock_source(mhz).ok_or_else(|| {
-                let (own, range) = (board.clock.mhz, board.pll_range());
-                let problem = format!("the PLL of {} cannot make {mhz} MHz from {own}", board.name);
-                let fix = format!(
-                    "set `board.clock_mhz` to {own}, or to another rate from {} to {}",
-                    range.start(),
-                    range.end()
-                );
-                fabric.spec().locate(Error::input(problem, fix), &["board.clock_mhz"])
+            board.clock_source(mhz, boards.len() > 1 && kind.has_link_clock()).ok_or_else(|| {
+                let own = board.clock.mhz;
+                let others = board
+                    .pll_range()
+                    .map(|it| format!(", or to another rate from {} to {}", it.start(), it.end()));
+                let problem = format!("{} cannot make {mhz} MHz from {own}", board.name);
+                refuse(
+                    problem,
+                    format!("set `board.clock_mhz` to {own}{}", others.unwrap_or_default()),
+                )
             })
         };
-        Ok(Self { fabric, clocks: boards.iter().map(clock).collect::<Result<_, _>>()?, boards })
+        let clocks: Vec<_> = boards.iter().map(clock).collect::<Result<_, _>>()?;
+        let is_apart = |a: &&ClockSource| clocks.iter().any(|b| a.mhz / b.mhz > kind.most_ratio());
+        if let Some(fast) = clocks.iter().find(is_apart) {
+            let problem = format!(
+                "one board makes {:.3} MHz and another less, and a SERDES needs the same rate",
+                fast.mhz
+            );
+            return Err(refuse(problem, "set `board.clock_mhz = 50`".into()));
+        } else if boards.len() > 1 && kind == PhyKind::Serdes && !SERDES_MHZ.contains(&mhz) {
+            let fix = format!(
+                "give {} to {}, or set `link.board.kind = \"ddr\"`",
+                SERDES_MHZ.start(),
+                SERDES_MHZ.end()
+            );
+            return Err(refuse(format!("a SERDES cannot run at 40 times {mhz} MHz"), fix));
+        }
+        Ok(Self { fabric, clocks, boards })
     }
 
     pub(crate) fn share(&self, part: usize) -> Share<'a> {

@@ -29,7 +29,8 @@ const RETRY: RetryParams = RetryParams {
     hold_cycles: 1,
     timeout: 256,
     signature: 0,
-    period: 1,
+    packets: None,
+    has_every_total: false,
     has_fec: false,
 };
 

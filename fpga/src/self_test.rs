@@ -1,7 +1,7 @@
 //! A board's fabric beside its self-test.
 
 use crate::Placement;
-use crate::board_top::Design;
+use crate::board_top::{Design, nowhere};
 use crate::description::Description;
 use flitsmith_base::{Error, ErrorKind};
 use flitsmith_constraints::Active;
@@ -43,6 +43,7 @@ fn core(
             "shrink the topology, or spread it over boards with `[[part]]`",
         ));
     }
+    let cables = share.phy_ends();
     let sizes = SelfTestParams {
         endpoints: endpoints.clone(),
         links: ends.len(),
@@ -52,6 +53,7 @@ fn core(
             .iter()
             .map(|tree| tree.members.iter().map(|id| id.index()).collect())
             .collect(),
+        cables: cables.iter().map(|end| end.phy.lanes).collect(),
         description: Description::new(share, mhz).words(),
     };
     let inner = share.top(emitter)?;
@@ -89,6 +91,13 @@ fn core(
             SelfTestPort::SAxil => Role::Management(port.signal().into()),
             SelfTestPort::Flip => cable(CablePort::Flip),
             SelfTestPort::Up => cable(CablePort::Up),
+            SelfTestPort::Arrived => {
+                Role::Cable(cables[index].router, cables[index].port, CablePort::Arrived)
+            }
+            SelfTestPort::Faulty => {
+                Role::Cable(cables[index].router, cables[index].port, CablePort::Faulty)
+            }
+            SelfTestPort::Lanes => Role::Lanes(cables[index].router, cables[index].port),
         };
         // The fabric lacks an input that nothing in it reads.
         let Some(net) = inner.ports.iter().find(|net| net.role == role) else {
@@ -100,10 +109,9 @@ fn core(
     });
     top.nest("fabric".into(), &inner, |top, port| match port.role {
         _ if joined.contains(&port.role) => port.name.clone(),
-        Role::Clock(..) | Role::Pins => top.forward(port),
+        Role::Clock(..) | Role::LinkClock | Role::Pins => top.forward(port),
         // It tests message class 0, without `tuser`.
-        _ if port.is_input() => literal(&0u8.into(), port.width),
-        _ => String::new(),
+        _ => nowhere(&port.as_port()),
     });
     Ok([inner, top])
 }
@@ -119,7 +127,7 @@ impl Placement<'_> {
         let mut own_ports = HashMap::new();
         let [inner, core] = core(&share, source.mhz, &mut emitter, &mut own_ports)?;
         let (mut top, pll) = self.frame(part, &name, &mut emitter)?;
-        let leds = board.leds.pins.len().min(LEDS);
+        let (leds, unplaced) = (board.leds.pins.len().min(LEDS), self.unplaced_ports(part));
         top.nest("core".into(), &core, |top, port| match own_ports.get(&port.name) {
             Some(SelfTestPort::BitCycles) => literal(
                 &((source.mhz * 1e6 / f64::from(BAUD)).round() as u32 - 1).into(),
@@ -136,7 +144,8 @@ impl Placement<'_> {
                 (leds..LEDS).for_each(|index| drop(top.wire(led(index), 1)));
                 format!("{{{}}}", (0..LEDS).rev().map(led).collect::<Vec<_>>().join(", "))
             }
-            _ if matches!(port.role, Role::Clock(..)) => port.name.clone(),
+            _ if matches!(port.role, Role::Clock(..) | Role::LinkClock) => port.name.clone(),
+            _ if unplaced.contains(&port.name) => nowhere(&port.as_port()),
             _ => top.forward(port),
         });
 

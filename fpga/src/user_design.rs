@@ -1,12 +1,12 @@
 //! A user's own design in the place of the self-test.
 
 use crate::Placement;
-use crate::board_top::{Design, port_of};
+use crate::board_top::{Design, nowhere, port_of};
 use crate::flow::{Files, Flow};
 use flitsmith_base::{Error, Source, one_of};
 use flitsmith_formats::is_verilog_keyword;
 use flitsmith_gen::Folder;
-use flitsmith_gen::emit::Role;
+use flitsmith_gen::emit::{LINK_CLOCK, Role};
 use flitsmith_hdl::{Emitter, Module, ModulePort};
 use serde_json::Value;
 use std::path::PathBuf;
@@ -104,7 +104,10 @@ impl Placement<'_> {
         files.extend(sources);
         let (core, both_ways) = user.module(&Flow::new(board, &files)?.modules(&read)?)?;
         let (pins, name) = (self.named_pins(part)?, format!("{}_board", share.name()));
-        check_pins(&core, &Vec::from_iter(pins.iter().map(port_of)), own_pins.as_deref())?;
+        let unplaced = self.unplaced_ports(part);
+        let named = pins.iter().map(port_of).chain(unplaced.iter().map(String::as_str));
+        let named = named.chain(self.clocks[part].has_link_clock.then_some(LINK_CLOCK));
+        check_pins(&core, &Vec::from_iter(named), own_pins.as_deref())?;
 
         let mut emitter = Emitter::new(&name);
         let (mut top, pll) = self.frame(part, &share.name(), &mut emitter)?;
@@ -112,6 +115,8 @@ impl Placement<'_> {
             let is_there = top.ports.iter().chain(&top.wires).any(|net| net.name == port.name);
             if is_there {
                 port.name.clone()
+            } else if unplaced.contains(&port.name) {
+                nowhere(port)
             } else {
                 top.port(port.name.clone(), port, Role::Other)
             }

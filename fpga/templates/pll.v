@@ -7,6 +7,9 @@
 module {{ name }} (
     input  wire osc,     // From the board's oscillator.
     output wire clk,     // The fabric's clock.
+{%- if source.has_link_clock %}
+    output wire link_clk,  // Twice as fast.
+{%- endif %}
     output wire locked   // That clock is stable.
 );
 {%- if let Some(pll) = source.pll %}
@@ -18,9 +21,13 @@ module {{ name }} (
     EHXPLLL #(
         .CLKI_DIV({{ pll.input }}), .CLKFB_DIV({{ pll.feedback }}), .FEEDBK_PATH("CLKOP"),
         .CLKOP_ENABLE("ENABLED"), .CLKOP_DIV({{ pll.inner }}), .CLKOP_CPHASE({{ pll.inner - 1 }}),
+{%- if source.has_link_clock %}
+        .CLKOS2_ENABLE("ENABLED"), .CLKOS2_DIV({{ 2 * pll.output }}), .CLKOS2_CPHASE({{ 2 * pll.output - 1 }}),
+{%- endif %}
         .CLKOS_ENABLE("ENABLED"), .CLKOS_DIV({{ pll.output }}), .CLKOS_CPHASE({{ pll.output - 1 }})
     ) pll (
-        .CLKI(osc), .CLKFB(feedback), .CLKOP(feedback), .CLKOS(clk), .LOCK(locked),
+        .CLKI(osc), .CLKFB(feedback), .CLKOP(feedback), .LOCK(locked),
+        {% if source.has_link_clock %}.CLKOS(link_clk), .CLKOS2(clk){% else %}.CLKOS(clk){% endif %},
         .RST(1'b0), .STDBY(1'b0), .ENCLKOP(1'b0), .PLLWAKESYNC(1'b0),
         .PHASESEL0(1'b0), .PHASESEL1(1'b0), .PHASEDIR(1'b1), .PHASESTEP(1'b1), .PHASELOADREG(1'b1)
     );

@@ -6,8 +6,8 @@ use crate::{collective, fixture, interface, link, management, node, parts, route
 use flitsmith_base::Error;
 use flitsmith_formats::rdma::RdmaParams;
 use flitsmith_formats::{
-    BeatShape, BusParams, BusShape, BusStage, CollectiveParams, FabricParams, ManagementParams,
-    NodeParams, RetryParams, Stage, self_test_map,
+    BeatShape, BusParams, BusShape, BusStage, CollectiveParams, FabricParams, LinkParams,
+    ManagementParams, NodeParams, PhyParams, RetryParams, Stage, self_test_map,
 };
 
 impl Emitter {
@@ -96,14 +96,25 @@ impl Emitter {
         self.emit(&rdma::Rdma::new(sizes, timeout), instance)
     }
 
-    /// Adds the physical layer of a link between boards.
-    pub fn serial(
+    /// Adds the PHY of a link between boards, or those of the links on the `channels` of one `dual` of the SERDES.
+    pub fn phy(
         &mut self,
-        cable_bits: usize,
-        lanes: usize,
+        fabric: &FabricParams,
+        links: &[PhyParams],
+        (dual, channels): (usize, &[usize]),
         instance: &str,
     ) -> Result<&Module, Error> {
-        self.emit(&link::Serial::new(cable_bits, lanes), instance)
+        self.emit(link::Phy::new(links, (dual, channels), fabric.has_flips).module(), instance)
+    }
+
+    /// Adds one end of a link between boards, with its PHY.
+    pub fn bench_end(
+        &mut self,
+        fabric: &FabricParams,
+        link: LinkParams,
+        sizes: PhyParams,
+    ) -> Result<&Module, Error> {
+        self.emit(&link::BenchEnd::new(fabric, link.before_phy(), sizes), "dut")
     }
 
     /// Adds the logic that tests a fabric on a board.

@@ -27,8 +27,8 @@ pub use campaign::{
 };
 pub use check::{
     ClassFigures, Details, Impact, JobFigures, Latency, LinkLoad, Messages, Mismatch, Packets,
-    PortHistory, Records, Recovery, Report, Series, SizeFigures, Slowdown, Status, Timeline,
-    WaitingRank,
+    PortHistory, Records, Recovery, Report, Series, SizeFigures, Slowdown, Soak, Status, Timeline,
+    WaitingRank, soak,
 };
 pub use flitsmith_jobs::{Algorithm, JobFile, Settings, TimeUnit};
 pub use rtl::{Assembly, Rtl};

@@ -83,6 +83,13 @@ EXPORT bool flitsmith_settle(Instance* instance) try {
     return false;
 }
 
+// The same with a new level of `clk`.
+EXPORT bool flitsmith_edge(Instance* instance, bool level, bool reset) {
+    instance->model->clk = level;
+    instance->model->rst = reset;
+    return flitsmith_settle(instance);
+}
+
 EXPORT void flitsmith_cover(Instance* instance, const char* path) try {
 #if VM_COVERAGE
     Verilated::threadContextp(&instance->context);

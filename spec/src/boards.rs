@@ -1,11 +1,14 @@
 //! The keys that put a fabric on boards.
 
-use super::LinkSpec;
-use super::reader::Reader;
+use super::reader::{self, Reader};
+use super::{LinkSpec, Spec};
+use flitsmith_formats::{BoardParams, PhyKind};
 use flitsmith_net::limits;
 use std::ops::RangeInclusive;
 
 const MOST_PARTS: usize = 256;
+const KIND: &str = "link.board.kind";
+const LANES: &str = "link.board.lanes";
 
 /// The keys of one `[[part]]`.
 #[derive(Clone, Debug)]
@@ -29,6 +32,16 @@ pub struct Boards {
     pub parts: Vec<PartSpec>,
     /// The links between parts.
     pub link: LinkSpec,
+    /// Their kind and their lanes.
+    pub phy: BoardParams,
+    /// Their kind is left to [`Spec::choose_phy`]. Until then it is the one that every FPGA can have.
+    pub is_kind_open: bool,
+    /// They use differential pairs where all the boards have enough.
+    pub takes_pairs: bool,
+}
+
+fn usual_lanes(kind: PhyKind) -> usize {
+    if kind == PhyKind::Serdes { 1 } else { 3 }
 }
 
 impl Boards {
@@ -37,8 +50,20 @@ impl Boards {
         let clock_mhz = reader.optional("board.clock_mhz", "a number from 10 to 250", |value| {
             value.as_f64().filter(|mhz| (10.0..=250.0).contains(mhz))
         });
+        let kinds = PhyKind::ALL.map(|(name, kind)| (name, Some(kind)));
+        let kind =
+            reader.optional_choice(KIND, &[&[("auto", None)], &kinds[..]].concat()).flatten();
+        let lanes = reader.number_or(LANES, 1..=16, usual_lanes(kind.unwrap_or(PhyKind::Sdr)));
+        if kind == Some(PhyKind::Serdes) && lanes > 1 {
+            reader.refuse(
+                LANES,
+                "a link over a SERDES has one lane".into(),
+                "give 1, or remove this key",
+            );
+        }
+        let phy = BoardParams { kind: kind.unwrap_or(PhyKind::Sdr), lanes, has_phy: false };
+        let takes_pairs = reader.flag("link.board.pairs", true);
         let link = LinkSpec {
-            lanes: reader.number_or("link.board.lanes", 1..=16, 3),
             latency: reader.number_or("link.board.latency", 1..=limits::LATENCY, 1),
 
             fec: reader.flag("link.board.fec", fec),
@@ -67,6 +92,20 @@ impl Boards {
             let routers = reader.ranges(&key("routers"), limits::ROUTERS).unwrap_or_default();
             parts.push(PartSpec { name, routers, board: reader.text(&key("board")) });
         }
-        Self { name, clock_mhz, parts, link }
+        if parts.len() > 1 {
+            reader.note(KIND, phy.kind.name());
+        }
+        Self { name, clock_mhz, parts, link, phy, is_kind_open: kind.is_none(), takes_pairs }
+    }
+}
+
+impl Spec {
+    /// Sets the kind of the links between boards, if the spec leaves that open.
+    pub fn choose_phy(&mut self, kind: PhyKind) {
+        let has_lanes = self.has_key(LANES);
+        let Boards { phy, is_kind_open: true, .. } = &mut self.boards else { return };
+        (phy.kind, phy.lanes) = (kind, if has_lanes { phy.lanes } else { usual_lanes(kind) });
+        reader::insert(&mut self.resolved, KIND, kind.name().into());
+        reader::insert(&mut self.resolved, LANES, phy.lanes.into());
     }
 }

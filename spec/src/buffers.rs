@@ -9,6 +9,7 @@ const FLITS: std::ops::RangeInclusive<usize> = 2..=1024;
 const KINDS: [(&str, Queueing); 3] =
     [("vc", Queueing::Vc), ("banked", Queueing::Banked), ("voq", Queueing::Voq)];
 const QUEUEING: &str = "router.queueing";
+const BOARD_FLITS: &str = "link.board.buffer_flits";
 
 /// The depth that fills LUT RAM, and the depths at which banks pay.
 const SHALLOW: usize = 16;
@@ -58,6 +59,12 @@ impl Spec {
             self.buffers = Reader::amend(&self.entries, &mut self.resolved, |reader| {
                 Buffers::read_with(reader, [banked, vc, voq], depth)
             });
+        }
+        if self.boards.parts.len() > 1 && !self.has_key(BOARD_FLITS) {
+            let enough =
+                self.boards.phy.buffer_flits(self.router.data_bits, self.boards.link.latency);
+            self.buffers.flits[3] = enough.clamp(self.buffers.flits[0], *FLITS.end());
+            reader::insert(&mut self.resolved, BOARD_FLITS, self.buffers.flits[3].into());
         }
     }
 

@@ -64,8 +64,6 @@ pub struct LinkSpec {
     pub retry: bool,
     /// That corrects errors before its CRC.
     pub fec: bool,
-    /// Between boards: the data wires in each direction. Otherwise 0.
-    pub lanes: usize,
 }
 
 /// The files that a spec names, if they have been read already.
@@ -160,7 +158,7 @@ impl Spec {
                     "remove this key, or turn FEC off",
                 );
             }
-            LinkSpec { lanes: 0, latency, retry, fec }
+            LinkSpec { latency, retry, fec }
         });
         let controls_congestion = reader.flag("congestion.control", false);
         let boards = Boards::read(reader, fec);

@@ -96,8 +96,22 @@ pub enum BoardCommand {
         #[arg(long, value_name = "A:B")]
         cut: Option<String>,
     },
-    /// Run the boards in Verilator behind pseudo-terminals; type `unplug A:B`, `plug A:B` or `reset PART`
+    /// Run the boards in Verilator behind pseudo-terminals; type `unplug A:B`, `plug A:B`, `fail A:B LANE` or `reset PART`
     Sim(RigArgs),
+    /// Run one link between boards in Verilator on a cable that keeps failing, and check every flit
+    Soak {
+        #[command(flatten)]
+        spec: SpecArgs,
+        /// As for `synth`
+        #[arg(long, value_name = "B")]
+        board: Option<String>,
+        /// The flits that are to arrive
+        #[arg(long, value_name = "N", default_value_t = 100_000)]
+        flits: u64,
+        /// Fixes the flits and the faults
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
 }
 
 #[derive(Args)]
@@ -110,10 +124,13 @@ pub struct RigArgs {
     /// Each board's clock, such as 50,50.01 [default: the spec's]
     #[arg(long, value_name = "MHZ", value_delimiter = ',')]
     pub clocks: Vec<f64>,
-    /// The chance that a wire between boards is wrong for one cycle
+    /// The bit times from a cable's shortest wire to its longest
+    #[arg(long, value_name = "BITS", default_value_t = 0.0)]
+    pub skew: f64,
+    /// The chance that a bit between boards is wrong
     #[arg(long, value_name = "RATE", default_value_t = 0.0)]
     pub ber: f64,
-    /// Fixes the clocks' phases and the errors
+    /// Fixes the clocks' phases, the wires' lengths and the errors
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// Stop after this long [default: at Ctrl-C]

@@ -1,4 +1,4 @@
-use super::{load, on_fabric};
+use super::{load, load_for, on_fabric};
 use crate::arguments::{BoardCommand, RigArgs, SynthArgs};
 use crate::console::{Console, Outcome};
 use flitsmith_base::Error;
@@ -26,7 +26,7 @@ pub fn synth(arguments: &SynthArgs, console: &Console) -> Result<Outcome, Error>
     });
     let (folder, board) = (&arguments.output, arguments.board.as_deref());
     let options = Options { folder, force, seeds, synth_only, check_netlist, whole_node, design };
-    on_fabric(load(&arguments.spec, console)?, console, |fabric| {
+    on_fabric(load_for(&arguments.spec, arguments.board.as_deref(), console)?, console, |fabric| {
         match (arguments.router_id, arguments.rdma_id) {
             (Some(id), _) => router_cost(fabric, id, board, &options, console).map(outcome),
             (_, Some(id)) => rdma_cost(fabric, id, board, &options, console).map(outcome),
@@ -52,14 +52,31 @@ pub fn board(command: &BoardCommand, console: &Console) -> Result<Outcome, Error
                 Boards::open(&ports.port)?.reroute(fabric, cut.as_deref()).map(outcome)
             })
         }
+        &BoardCommand::Soak { ref spec, ref board, flits, seed } => {
+            on_fabric(load_for(spec, board.as_deref(), console)?, console, |fabric| {
+                let absent = || {
+                    Error::input(
+                        "the fabric has no link between boards",
+                        "spread its routers with `[[part]]`",
+                    )
+                };
+                let found =
+                    flitsmith_sim::soak(fabric, flits, seed, console)?.ok_or_else(absent)?;
+                Ok(Outcome::new(found.to_string(), &found))
+            })
+        }
         BoardCommand::Sim(arguments) => simulate(arguments, console),
     }
 }
 
 fn simulate(arguments: &RigArgs, console: &Console) -> Result<Outcome, Error> {
-    on_fabric(load(&arguments.spec, console)?, console, |fabric| {
-        let wiring =
-            Wiring { clocks: arguments.clocks.clone(), ber: arguments.ber, seed: arguments.seed };
+    on_fabric(load_for(&arguments.spec, arguments.board.as_deref(), console)?, console, |fabric| {
+        let wiring = Wiring {
+            clocks: arguments.clocks.clone(),
+            ber: arguments.ber,
+            skew: arguments.skew,
+            seed: arguments.seed,
+        };
         let mut rig =
             Rig::new(&Placement::new(fabric, arguments.board.as_deref())?, &wiring, console)?;
         let ports: Vec<_> =

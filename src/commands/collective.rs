@@ -32,7 +32,7 @@ fn completed(
     console: &Console,
 ) -> Result<Spec, Error> {
     let (path, mut overrides) = (arguments.spec.spec.as_deref(), arguments.spec.overrides.all());
-    let spec = read(path, &overrides, console)?;
+    let spec = read(path, &overrides, None, console)?;
     introduce(path, &overrides, &spec, console);
     let given = &spec.resolved()["collective"];
     let mut additions = Vec::from_iter((given["trees"] == 0).then_some(("trees", json!(1))));
@@ -54,5 +54,5 @@ fn completed(
         console.note(format_args!("The spec has no `collective.{key}`: using {value}."));
         overrides.push(format!("collective.{key}={value}"));
     }
-    read(path, &overrides, console)
+    read(path, &overrides, None, console)
 }

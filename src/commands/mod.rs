@@ -61,21 +61,32 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
 }
 
 fn load(arguments: &SpecArgs, console: &Console) -> Result<Spec, Error> {
+    load_for(arguments, None, console)
+}
+
+/// The same, with `board` for the parts that name none.
+fn load_for(arguments: &SpecArgs, board: Option<&str>, console: &Console) -> Result<Spec, Error> {
     let (path, overrides) = (arguments.spec.as_deref(), arguments.overrides.all());
-    let spec = read(path, &overrides, console)?;
+    let spec = read(path, &overrides, board, console)?;
     introduce(path, &overrides, &spec, console);
     Ok(spec)
 }
 
-fn read(path: Option<&Path>, overrides: &[String], console: &Console) -> Result<Spec, Error> {
-    let Some(path) = path else {
-        let is_blank = console.caller.as_ref().is_some_and(|caller| caller.has_blank_spec);
-        return if is_blank { Spec::from_toml("", overrides) } else { Spec::built_in(overrides) };
-    };
-    match StoredFolder::of_manifest(path)? {
-        Some(folder) => folder.spec(overrides),
-        None => Spec::load(path, overrides),
-    }
+fn read(
+    path: Option<&Path>,
+    overrides: &[String],
+    board: Option<&str>,
+    console: &Console,
+) -> Result<Spec, Error> {
+    let is_blank = console.caller.as_ref().is_some_and(|caller| caller.has_blank_spec);
+    let mut spec = match (path, path.map(StoredFolder::of_manifest).transpose()?.flatten()) {
+        (_, Some(folder)) => folder.spec(overrides),
+        (Some(path), None) => Spec::load(path, overrides),
+        (None, None) if is_blank => Spec::from_toml("", overrides),
+        (None, None) => Spec::built_in(overrides),
+    }?;
+    flitsmith_fpga::choose_links(&mut spec, board);
+    Ok(spec)
 }
 
 /// Says what a user may not expect of a spec.

@@ -41,7 +41,7 @@ pub fn rdma(arguments: &RdmaArgs, console: &Console) -> Result<Outcome, Error> {
 /// The spec, with an interface at every endpoint if it describes none. Its VCs are then those of each class.
 fn completed(arguments: &RdmaArgs, console: &Console) -> Result<Spec, Error> {
     let (path, mut overrides) = (arguments.spec.spec.as_deref(), arguments.spec.overrides.all());
-    let spec = read(path, &overrides, console)?;
+    let spec = read(path, &overrides, None, console)?;
     introduce(path, &overrides, &spec, console);
     if !spec.streams().endpoints.is_empty() {
         return Ok(spec);
@@ -52,5 +52,5 @@ fn completed(arguments: &RdmaArgs, console: &Console) -> Result<Spec, Error> {
     overrides
         .extend(vcs.map(|vcs| format!("router.vcs={}", (2 * vcs).min(flitsmith_net::limits::VCS))));
     console.note("The spec has no `[[endpoint]]`: giving each an RDMA interface, with VCs for requests and for replies.");
-    read(path, &overrides, console)
+    read(path, &overrides, None, console)
 }

@@ -15,8 +15,10 @@ pub fn analyze(arguments: &AnalyzeArgs, console: &Console) -> Result<Outcome, Er
     run.check()?;
     let paths: Vec<_> =
         each(&arguments.specs).into_iter().map(|path| path.map(|path| path.as_path())).collect();
-    let specs: Vec<_> =
-        paths.iter().map(|&path| read(path, &overrides, console)).collect::<Result<_, _>>()?;
+    let specs: Vec<_> = paths
+        .iter()
+        .map(|&path| read(path, &overrides, None, console))
+        .collect::<Result<_, _>>()?;
     let (mut analyses, mut networks, mut failure) = (Vec::new(), Vec::new(), None);
     for (path, spec) in paths.into_iter().zip(specs) {
         introduce(path, &overrides, &spec, console);

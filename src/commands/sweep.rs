@@ -212,7 +212,7 @@ impl Recipe<'_> {
 
 fn fabrics(recipes: &[Recipe], are_equal: bool, console: &Console) -> Result<Vec<Fabric>, Error> {
     let build = |recipe: &Recipe, more: &[String]| {
-        Fabric::new(read(recipe.path, &[&recipe.overrides, more].concat(), console)?, console)
+        Fabric::new(read(recipe.path, &[&recipe.overrides, more].concat(), None, console)?, console)
     };
     let mut fabrics: Vec<_> =
         recipes.iter().map(|recipe| build(recipe, &[])).collect::<Result<_, _>>()?;

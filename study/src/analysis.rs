@@ -45,9 +45,10 @@ impl Analysis {
         let ends = network
             .routers()
             .flat_map(|router| network.links(router).map(move |(port, _)| (router, port)));
-        let layers = ends.map(|(router, port)| hardware.link(router, port).layer(&hardware.fabric));
+        let rates =
+            ends.map(|(router, port)| hardware.link(router, port).packets(&hardware.fabric));
         let periods: Vec<_> =
-            layers.map(|layer| layer.map_or(1.0, |retry| retry.period as f64)).collect();
+            rates.map(|sizes| sizes.map_or(1.0, |it| 1.0 / it.flits_per_cycle())).collect();
         let bound = analysis::load_bound(network, fabric.tables(), demand, &periods);
         Ok(Self {
             moore_bound,

@@ -1,5 +1,7 @@
 //! The numbers that size a link.
 
+use super::BoardParams;
+use crate::packet::PacketParams;
 use crate::word::index_bits;
 
 /// The states of a link with retry, as its link words carry them.
@@ -17,11 +19,6 @@ pub mod link_state {
 /// At least once in this many cycles, a link word repeats the total of the next VC; a power of two.
 pub const REFRESH_PERIOD: usize = 32;
 
-/// The cycles for which a serial link holds each symbol, and those between two words.
-pub const SYMBOL_CYCLES: usize = 3;
-/// See [`SYMBOL_CYCLES`].
-pub const GAP_CYCLES: usize = 12;
-
 /// One end of a router-to-router link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LinkParams {
@@ -35,8 +32,8 @@ pub struct LinkParams {
     pub retry: Option<usize>,
     /// Its link layer corrects errors, which takes one of the cycles of `latency`.
     pub fec: bool,
-    /// Between boards: the data wires in each direction. Otherwise 0.
-    pub lanes: usize,
+    /// It joins two boards.
+    pub board: Option<BoardParams>,
 }
 
 /// The sizes of a link layer.
@@ -54,9 +51,11 @@ pub struct RetryParams {
     pub timeout: usize,
     /// A hash of all that the two ends must agree on. The state of their tables goes below it.
     pub signature: u64,
-    /// The cycles from one link word to the next.
-    pub period: usize,
-    /// Link words have forward error correction.
+    /// Between boards, packets take the place of link words.
+    pub packets: Option<PacketParams>,
+    /// A link word has the credit total of every VC, and not of one.
+    pub has_every_total: bool,
+    /// Link words or symbols have forward error correction.
     pub has_fec: bool,
 }
 
@@ -64,7 +63,17 @@ impl LinkParams {
     /// The credits that a busy link has out although nothing waits at its far end.
     pub fn in_flight(self) -> usize {
         let round_trip = 2 * self.latency + 5 + self.added_round_trip();
-        (if self.lanes > 0 { 1 } else { round_trip }).min(self.buffer_flits)
+        (if self.board.is_some() { 1 } else { round_trip }).min(self.buffer_flits)
+    }
+
+    /// The same with a PHY in place of the registers that stand for its latency, if it joins two boards.
+    pub fn before_phy(self) -> Self {
+        let Some(board) = self.board else { return self };
+        Self {
+            latency: 1 + usize::from(self.fec),
+            board: Some(BoardParams { has_phy: true, ..board }),
+            ..self
+        }
     }
 
     /// The cycles that a link layer adds to the credit loop.

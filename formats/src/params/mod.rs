@@ -1,5 +1,6 @@
 //! The numbers that size the hardware. The reference model reads the same ones.
 
+mod board;
 mod bus;
 mod classes;
 mod codes;
@@ -16,6 +17,7 @@ mod routing;
 pub mod self_test_map;
 pub mod trees;
 
+pub use board::*;
 pub use bus::*;
 pub use classes::*;
 pub use codes::*;
@@ -88,6 +90,8 @@ pub struct FabricParams {
     pub addresses: Option<Vec<u32>>,
     /// Some link has a link layer, and so can die.
     pub has_retry: bool,
+    /// It is spread over several boards.
+    pub has_boards: bool,
     /// Each link layer has an input that spoils its words, for the self-test.
     pub has_flips: bool,
     /// See [`ManagementParams`].

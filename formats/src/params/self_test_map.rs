@@ -11,7 +11,7 @@ pub const REPLY: u8 = 0x40;
 /// Marks the address of a word of the self-test. Any other is a byte address of the management port.
 pub const OWN: u32 = 1 << 30;
 /// The first word of the description. It ends in the version of all that is here.
-pub const MAGIC: u32 = 0x464c_5402;
+pub const MAGIC: u32 = 0x464c_5403;
 
 /// Write: cycles of traffic to make, which ends the rounds that it runs by itself. Read: those left.
 pub const RUN: u32 = 0;
@@ -27,6 +27,11 @@ pub const SPOIL: u32 = 4;
 pub const PLANT: u32 = 5;
 /// Spoils one frame in 32 on every link with retry.
 pub const NOISE: u32 = 1 << 16;
+/// The first word for the links to other boards. Each has four: the symbols that have arrived in runs, the packets with wrong
+/// bits among those, and a bit for each lane that it receives on.
+pub const CABLES: u32 = 1 << 11;
+/// The most such links that one board tests.
+pub const MOST_CABLES: usize = 512;
 /// The first word of [`SelfTestParams::description`].
 pub const DESCRIPTION: u32 = 1 << 12;
 /// The first word of the endpoints' counters.
@@ -66,6 +71,8 @@ pub struct SelfTestParams {
     pub endpoints: Vec<usize>,
     /// The ends of links with retry that it has.
     pub links: usize,
+    /// For each of those that leads to another board: its lanes.
+    pub cables: Vec<usize>,
     /// More cycles than a working fabric can be silent.
     pub patience: usize,
     /// By tree: its members.

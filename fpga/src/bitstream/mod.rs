@@ -75,6 +75,8 @@ impl Placement<'_> {
         progress: &dyn Progress,
     ) -> Result<Built, Error> {
         let (board, mhz) = (&self.boards[part], self.clocks[part].mhz);
+        // The word clocks of a SERDES have no constraint of their own.
+        let other_mhz = if self.unplaced_ports(part).is_empty() { mhz } else { 2.0 * mhz };
         let design = match &options.design {
             Some(user) => self.user_design(part, user)?,
             None => self.design(part)?,
@@ -110,7 +112,7 @@ impl Placement<'_> {
             }
             for seed in (1..=options.seeds.unwrap_or(3)).filter(|_| !options.synth_only) {
                 progress.stage(&format!("placing and routing {name}"), 0);
-                let routed = flow.route(Some(&design.constraints), mhz, seed)?;
+                let routed = flow.route(Some(&design.constraints), [mhz, other_mhz], seed)?;
                 if built.figures.fmax_mhz < Some(routed.fmax_mhz) {
                     built.figures.usage.luts = routed.luts.unwrap_or(cells.total.luts);
                     (built.figures.fmax_mhz, built.figures.critical_path) =
@@ -152,6 +154,12 @@ pub fn build(
     parts.clone().try_for_each(|part| placement.check_size(part))?;
     let prefixes: Vec<_> = parts.clone().map(|part| placement.prefix(part)).collect();
     options.check_folder(&prefixes, !options.synth_only)?;
+    if options.check_netlist && placement.boards.len() > 1 {
+        return Err(Error::input(
+            "one board's netlist cannot pass its self-test without the others",
+            "leave out ‹check_netlist›",
+        ));
+    }
     for board in &placement.boards {
         if options.check_netlist && board.fpga.family == Family::Gowin {
             return Err(Error::input(

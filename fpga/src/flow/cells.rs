@@ -13,7 +13,7 @@ const PARTS: [(&str, &str, &str); 17] = [
     (".bus_stage", "buses", "`data_bits`, or the number of AXI4 endpoints"),
     (".edges.", "adapters", "`router.data_bits`"),
     ("self_test.", "self-test", "the number of endpoints"),
-    ("_serial.", "links", "the number of links with retry"),
+    ("_phy.", "links", "the number of links with retry"),
     ("engine", "collectives", "`collective.trees`, `.ops` or `.types`"),
     ("registers.", "management", "`management.counter_bits`"),
     ("bridge.", "management", "`management.counter_bits`"),

@@ -78,6 +78,10 @@ impl<'a> Flow<'a> {
         written.map_err(|error| Error::io("write", &path, &error))
     }
 
+    fn is_gw5(&self) -> bool {
+        self.board.fpga.package.to_string().starts_with("GW5")
+    }
+
     pub fn keep(&mut self, name: &str) {
         self.kept.retain(|kept| kept != name);
         self.kept.push(name.into());
@@ -169,6 +173,7 @@ impl<'a> Flow<'a> {
             Family::Gowin if self.board.fpga.package.to_string().starts_with("GW2") => {
                 "synth_gowin -family gw2a -nowidelut -noiopads"
             }
+            Family::Gowin if self.is_gw5() => "synth_gowin -family gw5a -nowidelut -noiopads",
             Family::Gowin => "synth_gowin -nowidelut -noiopads",
         };
         script += &match self.board.fpga.family {
@@ -186,11 +191,11 @@ impl<'a> Flow<'a> {
         Ok(Cells::count(&self.json("netlist.json")?["modules"], top, apart))
     }
 
-    /// Places and routes for a clock of `mhz`. Without `constraints`, pins go anywhere.
+    /// Places and routes for a clock of `mhz`, and `other_mhz` for each that no constraint or PLL gives a rate. Without `constraints`, pins go anywhere.
     pub fn route(
         &mut self,
         constraints: Option<&str>,
-        mhz: f64,
+        [mhz, other_mhz]: [f64; 2],
         seed: u32,
     ) -> Result<Routed, Error> {
         let fpga = &self.board.fpga;
@@ -214,10 +219,10 @@ impl<'a> Flow<'a> {
             "--timing-allow-fail --json netlist.json --report report.json -q -l nextpnr.log";
         self.run(
             back_end(self.board)[0].find()?,
-            &format!("{own}{pins} --freq {mhz:.2} --seed {seed} {common}"),
+            &format!("{own}{pins} --freq {other_mhz:.2} --seed {seed} {common}"),
         )?;
         self.keep("nextpnr.log");
-        Ok(Routed::new(&self.json("report.json")?))
+        Ok(Routed::new(&self.json("report.json")?, mhz))
     }
 
     /// Makes the bitstream, and gives its file's name.
@@ -225,7 +230,10 @@ impl<'a> Flow<'a> {
         let (extension, arguments) = match self.board.fpga.family {
             Family::Ecp5 => ("bit", "--compress routed.txt".into()),
             Family::Ice40 => ("bin", "routed.txt".into()),
-            Family::Gowin => ("fs", format!("-d {} routed.json -o", self.board.fpga.package)),
+            Family::Gowin => {
+                let pins = if self.is_gw5() { "--cpu_as_gpio " } else { "" };
+                ("fs", format!("{pins}-d {} routed.json -o", self.board.fpga.package))
+            }
         };
         let name = format!("{stem}.{extension}");
         self.run(back_end(self.board)[1].find()?, &format!("{arguments} {name}"))?;

@@ -13,6 +13,7 @@ pub struct CriticalPath {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Routed {
+    /// The fastest that the fabric's clock could be. One at twice its rate counts half.
     pub fmax_mhz: f64,
     /// As nextpnr counts them, on a family where that can be compared with synthesis.
     pub luts: Option<usize>,
@@ -20,14 +21,19 @@ pub(crate) struct Routed {
 }
 
 impl Routed {
-    pub fn new(report: &Value) -> Self {
-        let clocks = report["fmax"].as_object().into_iter().flatten();
-        let fmax_mhz = clocks
-            .filter_map(|(_, clock)| clock["achieved"].as_f64())
-            .reduce(f64::min)
-            .unwrap_or(0.0);
+    /// The fabric's clock has `mhz`.
+    pub fn new(report: &Value, mhz: f64) -> Self {
+        let clocks =
+            report["fmax"].as_object().into_iter().flatten().filter_map(|(name, clock)| {
+                let multiple = (clock["constraint"].as_f64()? / mhz).round().max(1.0);
+                Some((name.as_str(), clock["achieved"].as_f64()? / multiple))
+            });
+        let (slowest, fmax_mhz) = clocks.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
         let mut paths = report["critical_paths"].as_array().into_iter().flatten();
-        let path = paths.find(|path| path["from"] == path["to"] && path["from"] != "<async>");
+        let is_slowest = |edge: &Value| {
+            edge.as_str().and_then(|it| it.split_once(' ')).is_some_and(|it| it.1 == slowest)
+        };
+        let path = paths.find(|path| is_slowest(&path["from"]) && is_slowest(&path["to"]));
         let steps = path.and_then(|path| path["path"].as_array()).map_or(&[][..], Vec::as_slice);
         let delay = |is_routing: bool| {
             let steps = steps.iter().filter(|step| (step["type"] == "routing") == is_routing);

@@ -1,11 +1,13 @@
 //! The counters of the endpoints' testers and of the links.
 
 use super::Boards;
+use super::port::Port;
+use crate::description::Cable;
 use flitsmith_base::Error;
 use flitsmith_formats::registers::{
     CORRECTIONS_BIT, CRC_ERRORS, DEAD, DROPS, FLITS, LINK, MISMATCHED, OTHER_TABLES, RETRIES,
 };
-use flitsmith_formats::self_test_map::{COUNTER_NAMES, COUNTERS, FRAME_COUNTERS, OWN};
+use flitsmith_formats::self_test_map::{CABLES, COUNTER_NAMES, COUNTERS, FRAME_COUNTERS, OWN};
 use serde_json::{Map, Value};
 
 type Row = Map<String, Value>;
@@ -14,6 +16,8 @@ pub(super) struct Counters {
     pub endpoints: Vec<Row>,
     /// One row for each end; none without management registers.
     pub links: Vec<Row>,
+    /// One row for each end that receives from another board.
+    pub cables: Vec<Row>,
 }
 
 fn link_state(word: u32) -> &'static str {
@@ -22,10 +26,40 @@ fn link_state(word: u32) -> &'static str {
     flag.map_or(["down", "hello", "ready", "up"][word as usize % 4], |(_, name)| name)
 }
 
+/// `first` is the first of its words. A packet with several wrong bits counts as one error.
+fn cable_row(port: &mut Port, first: u32, cable: &Cable) -> Result<Row, Error> {
+    let [symbols, errors, lanes] = [0, 1, 2].map(|word| port.read(OWN | (first + word)));
+    let (bits, errors, lanes) = (u64::from(symbols?) * cable.symbol_bits as u64, errors?, lanes?);
+    let columns = [
+        ("router", cable.router.into()),
+        ("port", cable.port.into()),
+        ("lanes", cable.lanes.into()),
+        ("lanes_up", lanes.count_ones().into()),
+        ("bits", bits.into()),
+        ("bit_errors", errors.into()),
+        ("error_rate", (bits > 0).then(|| f64::from(errors) / bits as f64).into()),
+    ];
+    Ok(columns.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => "-".into(),
+        _ => value
+            .as_f64()
+            .filter(|_| value.is_f64())
+            .map_or(value.to_string(), |rate| format!("{rate:.1e}")),
+    }
+}
+
 impl Boards {
     pub(super) fn counters(&mut self) -> Result<Counters, Error> {
-        let (mut endpoints, mut links) = (Vec::new(), Vec::new());
+        let (mut endpoints, mut links, mut cables) = (Vec::new(), Vec::new(), Vec::new());
         for super::Connection { port, about } in &mut self.0 {
+            for (index, cable) in about.cables.iter().enumerate() {
+                cables.push(cable_row(port, CABLES + 4 * index as u32, cable)?);
+            }
             for (index, id) in about.endpoints().enumerate() {
                 let mut row = Row::from_iter([("endpoint".into(), id.into())]);
                 let count = if about.has_trees { COUNTER_NAMES.len() } else { FRAME_COUNTERS };
@@ -63,7 +97,7 @@ impl Boards {
                 }
             }
         }
-        Ok(Counters { endpoints, links })
+        Ok(Counters { endpoints, links, cables })
     }
 }
 
@@ -76,7 +110,7 @@ impl Counters {
 
 impl std::fmt::Display for Counters {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        for rows in [&self.endpoints, &self.links] {
+        for rows in [&self.endpoints, &self.links, &self.cables] {
             let Some(widest) = rows.iter().max_by_key(|row| row.len()) else { continue };
             writeln!(
                 out,
@@ -84,9 +118,7 @@ impl std::fmt::Display for Counters {
                 widest.keys().map(|name| format!("{name:>13}")).collect::<String>()
             )?;
             for row in rows {
-                let cell = |value: &Value| {
-                    format!("{:>13}", value.as_str().map_or(value.to_string(), String::from))
-                };
+                let cell = |value: &Value| format!("{:>13}", shown(value));
                 writeln!(out, "{}", row.values().map(cell).collect::<String>())?;
             }
             writeln!(out)?;

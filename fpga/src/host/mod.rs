@@ -10,7 +10,9 @@ pub use trial::Trial;
 use crate::Answer;
 use crate::description::{Description, HEAD_WORDS};
 use flitsmith_base::{Error, ErrorKind};
-use flitsmith_formats::self_test_map::{DESCRIPTION, MAGIC, MOST_ENDPOINTS, OWN, STATUS};
+use flitsmith_formats::self_test_map::{
+    DESCRIPTION, MAGIC, MOST_CABLES, MOST_ENDPOINTS, OWN, STATUS,
+};
 use port::Port;
 use serde_json::json;
 
@@ -26,15 +28,10 @@ impl Connection {
     fn open(name: &str) -> Result<Self, Error> {
         let mut port = Port::open(name)?;
         let mut words = Vec::new();
-        while words.len()
-            < HEAD_WORDS + 2 * words.get(HEAD_WORDS - 1).map_or(0, |&routers| routers as usize)
-        {
+        while words.len() < HEAD_WORDS + 2 * Description::counts(&words).iter().sum::<usize>() {
             words.push(port.read(OWN | (DESCRIPTION + words.len() as u32))?);
-            if words[0] != MAGIC
-                || words
-                    .get(HEAD_WORDS - 1)
-                    .is_some_and(|&routers| routers as usize > MOST_ENDPOINTS)
-            {
+            let [routers, cables] = Description::counts(&words);
+            if words[0] != MAGIC || routers > MOST_ENDPOINTS || cables > MOST_CABLES {
                 return Err(port.fault("the board holds no self-test that this version knows"));
             }
         }
@@ -99,8 +96,7 @@ impl Boards {
             rows.push(json!({ "port": name, "part": part, "parts": parts, "clock_mhz": mhz, "self_test": verdict }));
         }
         let counters = self.counters()?;
-        let json =
-            json!({ "boards": rows, "endpoints": counters.endpoints, "links": counters.links });
+        let json = json!({ "boards": rows, "endpoints": counters.endpoints, "links": counters.links, "cables": counters.cables });
         let fix = "check the cables, and that all boards hold bitstreams from one `flitsmith synth`; \
             `flitsmith board test` judges afresh";
         let failure =

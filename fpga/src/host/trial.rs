@@ -188,6 +188,7 @@ impl Boards {
             "errors_injected": errors,
             "endpoints": clean.endpoints,
             "links": clean.links,
+        "cables": clean.cables,
         });
         Ok(Answer { text, json, failure })
     }

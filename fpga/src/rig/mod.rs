@@ -5,60 +5,70 @@ mod uart;
 use crate::Placement;
 use crate::cabling::part_index;
 use flitsmith_base::{Error, Progress};
+use flitsmith_constraints::ClockSource;
+use flitsmith_formats::MOST_SKEW;
 use flitsmith_gen::Fabric;
+use flitsmith_gen::emit::{CableEnd, known};
 use flitsmith_net::{Port, RouterId};
-use flitsmith_sim::rtl::Chip;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use flitsmith_sim::rtl::{Chip, Loose, Rack};
 use rayon::prelude::*;
 use uart::{BIT_CYCLES, Terminal};
-
-/// For this share of a cycle after a wire changes, the far end may read either value.
-const UNSETTLED: f64 = 0.3;
-const RESET_CYCLES: u32 = 4;
-/// The furthest that two clocks may be apart.
-const MOST_RATIO: f64 = 5.0 / 3.0;
 
 /// The clocks and cables of simulated boards.
 pub struct Wiring {
     /// By part, in MHz; those left out have the placement's.
     pub clocks: Vec<f64>,
-    /// The chance that a wire between boards is wrong for one cycle.
+    /// The chance that a bit between boards is wrong.
     pub ber: f64,
+    /// The bit times from a cable's shortest wire to its longest.
+    pub skew: f64,
     /// Fixes the errors on the cables.
     pub seed: u64,
 }
 
-struct Board {
-    chip: Chip,
-    terminal: Terminal,
-    /// `uart_tx` and `uart_rx`.
-    uart: [usize; 2],
-    period: f64,
-    next_edge: f64,
-    resetting: u32,
-}
-
-/// One direction of a cable.
-struct Wires {
-    end: (RouterId, Port),
-    /// Each a board and its pin.
-    from: (usize, usize),
-    to: (usize, usize),
-    width: usize,
-    old: u64,
-    new: u64,
-    settled_at: f64,
-    is_plugged: bool,
+impl Wiring {
+    /// The clock of each part.
+    fn check(&self, placement: &Placement) -> Result<Vec<f64>, Error> {
+        let clock =
+            |(part, own): (usize, &ClockSource)| self.clocks.get(part).copied().unwrap_or(own.mhz);
+        let clocks = Vec::from_iter(placement.clocks.iter().enumerate().map(clock));
+        let ratio = placement.fabric.spec().boards().phy.kind.most_ratio();
+        let are_near =
+            clocks.iter().all(|a| (1.0..=1e3).contains(a) && clocks.iter().all(|b| a / b <= ratio));
+        let (problem, fix) = if !are_near || self.clocks.len() > clocks.len() {
+            let fix = format!(
+                "give up to {} rates in MHz, the fastest at most {ratio:.3} times the slowest",
+                clocks.len()
+            );
+            (format!("‹clocks› cannot be {:?}", self.clocks), fix)
+        } else if !(0.0..=0.1).contains(&self.ber) {
+            (format!("‹ber› cannot be {}", self.ber), "give a value from 0 to 0.1".into())
+        } else if !(0.0..=MOST_SKEW as f64).contains(&self.skew) {
+            (
+                format!("‹skew› cannot be {}", self.skew),
+                format!("give a value from 0 to {MOST_SKEW}"),
+            )
+        } else {
+            return Ok(clocks);
+        };
+        Err(Error::input(problem, fix))
+    }
 }
 
 /// Boards in Verilator, joined by their cables.
 pub struct Rig<'a> {
     fabric: &'a Fabric,
-    boards: Vec<Board>,
-    wires: Vec<Wires>,
-    ber: f64,
-    random: ChaCha8Rng,
+    rack: Rack,
+    /// By board: its terminal, and its `uart_tx` and `uart_rx`.
+    terminals: Vec<(Terminal, [usize; 2])>,
+    /// By cable of the rack: the end that sends.
+    senders: Vec<(RouterId, Port)>,
+    skew: f64,
+}
+
+/// The probe of the delay lines at an end, if it has any.
+fn taps(end: &CableEnd) -> Option<(String, usize)> {
+    Chip::taps(&format!("fabric.{}_phy", end.name()), end.phy)
 }
 
 impl<'a> Rig<'a> {
@@ -68,135 +78,105 @@ impl<'a> Rig<'a> {
         wiring: &Wiring,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let (fabric, parts) = (placement.fabric, 0..placement.boards.len());
-        let clocks: Vec<_> = parts
-            .clone()
-            .map(|part| wiring.clocks.get(part).copied().unwrap_or(placement.clocks[part].mhz))
-            .collect();
-        let are_near =
-            clocks.iter().all(|a| *a >= 1.0 && clocks.iter().all(|b| a / b <= MOST_RATIO));
-        if !are_near || wiring.clocks.len() > parts.len() {
-            let fix = format!(
-                "give up to {} rates in MHz, the fastest at most 5/3 of the slowest",
-                parts.len()
-            );
-            return Err(Error::input(format!("‹clocks› cannot be {:?}", wiring.clocks), fix));
-        } else if !(0.0..=0.1).contains(&wiring.ber) {
-            return Err(Error::input(
-                format!("‹ber› cannot be {}", wiring.ber),
-                "give a value from 0 to 0.1",
-            ));
-        }
+        let (fabric, clocks) = (placement.fabric, wiring.check(placement)?);
+        let ends = Vec::from_iter((0..clocks.len()).map(|part| placement.share(part).phy_ends()));
         progress.stage("compiling", 0);
-        let chip = |part| {
+        let chip = |(part, ends): (usize, &Vec<CableEnd>)| {
             let mut design = placement.design(part)?;
             let outer = [&design.top.name, &design.pll].map(|module| format!("rtl/{module}.v"));
             design.files.retain(|(path, _)| path.ends_with(".v") && !outer.contains(path));
-            Chip::new(&design.core, &design.files, part + wiring.seed as u16 as usize)
+            let probes = Vec::from_iter(ends.iter().filter_map(taps));
+            Chip::new(&design.core, &probes, &design.files, part + wiring.seed as u16 as usize)
         };
-        let chips: Vec<_> = parts.clone().into_par_iter().map(chip).collect::<Result<_, _>>()?;
-        let (mut random, mut boards, mut wires) =
-            (ChaCha8Rng::seed_from_u64(wiring.seed), Vec::new(), Vec::new());
-        for part in parts {
-            for (router, port, link) in placement.share(part).cables() {
-                let far = fabric.hardware().part_of[link.peer.index()];
-                let from = (part, chips[part].pin(&format!("r{router}_p{port}_tx")));
-                let to = (far, chips[far].pin(&format!("r{}_p{}_rx", link.peer, link.peer_port)));
-                let width = fabric.hardware().link(router, port).lanes + 1;
-                wires.push(Wires {
-                    end: (router, port),
-                    from,
-                    to,
-                    width,
-                    old: 0,
-                    new: 0,
-                    settled_at: 0.0,
-                    is_plugged: true,
-                });
-            }
-        }
-        for (mut chip, mhz) in chips.into_iter().zip(clocks) {
+        let mut chips: Vec<_> = ends.par_iter().enumerate().map(chip).collect::<Result<_, _>>()?;
+        let terminal = |chip: &mut Chip| {
             chip.set(chip.pin("bit_cycles"), BIT_CYCLES - 1);
-            let (uart, next_edge) =
-                (["uart_tx", "uart_rx"].map(|name| chip.pin(name)), random.random::<f64>() / mhz);
-            boards.push(Board {
-                chip,
-                terminal: Terminal::open()?,
-                uart,
-                period: 1.0 / mhz,
-                next_edge,
-                resetting: RESET_CYCLES,
-            });
+            Ok((Terminal::open()?, ["uart_tx", "uart_rx"].map(|name| chip.pin(name))))
+        };
+        let terminals = chips.iter_mut().map(terminal).collect::<Result<_, Error>>()?;
+        let (mut rack, mut senders) =
+            (Rack::new(chips.into_iter().zip(clocks), wiring.seed), Vec::new());
+        for (part, end) in
+            ends.iter().enumerate().flat_map(|(part, own)| own.iter().map(move |end| (part, end)))
+        {
+            let link = known(fabric.network().link(end.router, end.port));
+            let (far, far_part) = (
+                CableEnd { router: link.peer, port: link.peer_port, ..*end },
+                fabric.hardware().part_of[link.peer.index()],
+            );
+            let ports = [format!("{}_tx", end.name()), format!("{}_rx", far.name())];
+            let cable = rack.join(
+                end.phy,
+                [(part, &ports[0]), (far_part, &ports[1])],
+                &taps(&far).unwrap_or_default().0,
+            );
+            rack.plug(cable, wiring.skew);
+            rack.cable(cable).ber = wiring.ber;
+            senders.push((end.router, end.port));
         }
-        Ok(Self { fabric, boards, wires, ber: wiring.ber, random })
+        Ok(Self { fabric, rack, terminals, senders, skew: wiring.skew })
     }
 
     /// Each part's name and serial port.
     pub fn ports(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.fabric
-            .parts()
-            .iter()
-            .zip(&self.boards)
-            .map(|(part, board)| (part.name.as_str(), board.terminal.path.as_str()))
+        let both = self.fabric.parts().iter().zip(&self.terminals);
+        both.map(|(part, (terminal, _))| (part.name.as_str(), terminal.path.as_str()))
     }
 
-    /// Takes the next clock edges, of whichever boards have them.
-    pub fn run(&mut self, edges: usize) -> Result<(), Error> {
-        for _ in 0..edges {
-            let next = self
-                .boards
-                .iter_mut()
-                .enumerate()
-                .min_by(|a, b| a.1.next_edge.total_cmp(&b.1.next_edge));
-            let Some((index, board)) = next else { break };
-            let now = board.next_edge;
-            for wires in self.wires.iter().filter(|wires| wires.to.0 == index) {
-                let late: u64 = if now < wires.settled_at { self.random.random() } else { 0 };
-                let value =
-                    if wires.is_plugged { wires.old & late | wires.new & !late } else { u64::MAX };
-                board.chip.set(wires.to.1, value & ((1 << wires.width) - 1));
-            }
-            let rx = board.terminal.step(board.resetting > 0 || board.chip.get(board.uart[0]) == 1);
-            board.chip.set(board.uart[1], rx.into());
-            board.chip.tick(board.resetting > 0)?;
-            (board.resetting, board.next_edge) =
-                (board.resetting.saturating_sub(1), now + board.period);
-            for wires in self.wires.iter_mut().filter(|wires| wires.from.0 == index) {
-                let errors: u64 = (0..wires.width)
-                    .filter(|_| self.ber > 0.0 && self.random.random_bool(self.ber))
-                    .map(|bit| 1 << bit)
-                    .sum();
-                (wires.old, wires.new, wires.settled_at) = (
-                    wires.new,
-                    board.chip.get(wires.from.1) ^ errors,
-                    now + UNSETTLED * board.period,
-                );
-            }
+    /// Takes the next cycles, of whichever boards have them.
+    pub fn run(&mut self, cycles: usize) -> Result<(), Error> {
+        for _ in 0..cycles {
+            let board = self.rack.next_cycle()?;
+            let ((terminal, [tx, rx]), is_reset) =
+                (&mut self.terminals[board], self.rack.is_reset(board));
+            let chip = self.rack.chip(board);
+            let level = terminal.step(is_reset || chip.get(*tx) == 1);
+            chip.set(*rx, level.into());
         }
         Ok(())
     }
 
-    /// Does what a line says: `unplug A:B`, `plug A:B` or `reset PART`.
+    /// The rack's two cables for `A:B`, the one from A first.
+    fn cables(&self, name: &str) -> Result<[usize; 2], Error> {
+        let found =
+            self.fabric.cable(name)?.map(|end| self.senders.iter().position(|it| *it == end));
+        let [Some(out), Some(back)] = found else {
+            return Err(Error::input(
+                format!("{name} is inside one board"),
+                "name a cable between two boards",
+            ));
+        };
+        Ok([out, back])
+    }
+
+    /// Does what a line says: `unplug A:B`, `plug A:B`, `fail A:B LANE` or `reset PART`.
     pub fn obey(&mut self, line: &str) -> Result<(), Error> {
         let line = line.to_lowercase();
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {}
-            ["reset", part] => self.boards[part_index(self.fabric, part)?].resetting = RESET_CYCLES,
-            [verb @ ("plug" | "unplug"), name] => {
-                let ends = self.fabric.cable(name)?;
-                let cable = self.wires.iter_mut().filter(|wires| ends.contains(&wires.end));
-                if cable.map(|wires| wires.is_plugged = verb == "plug").count() == 0 {
-                    return Err(Error::input(
-                        format!("{name} is inside one board"),
-                        "name a cable between two boards",
-                    ));
-                }
+            ["reset", part] => self.rack.reset(part_index(self.fabric, part)?),
+            ["plug", name] => {
+                self.cables(name)?.into_iter().for_each(|it| self.rack.plug(it, self.skew))
+            }
+            ["unplug", name] => self
+                .cables(name)?
+                .into_iter()
+                .for_each(|it| self.rack.cable(it).unplug(Loose::High)),
+            ["fail", name, lane] => {
+                let ([cable, _], lanes) =
+                    (self.cables(name)?, self.fabric.spec().boards().phy.lanes);
+                let absent = || {
+                    Error::input(
+                        format!("there is no lane {lane}"),
+                        format!("give one from 0 to {}", lanes - 1),
+                    )
+                };
+                let lane = lane.parse().ok().filter(|&lane| lane < lanes).ok_or_else(absent)?;
+                self.rack.cable(cable).fail(lane, Loose::High);
             }
             _ => {
-                return Err(Error::input(
-                    format!("{:?} is no command", line.trim()),
-                    "type `unplug A:B`, `plug A:B` or `reset PART`",
-                ));
+                let fix = "type `unplug A:B`, `plug A:B`, `fail A:B LANE` or `reset PART`";
+                return Err(Error::input(format!("{:?} is no command", line.trim()), fix));
             }
         }
         Ok(())

@@ -129,6 +129,7 @@ impl Hardware {
             has_flips: false,
             has_spare_number: (0..network.endpoint_count()).any(|id| access.looks_up(id)),
             has_short_egress: false,
+            has_boards: spec.boards().parts.len() > 1,
             has_retry: spec.boards().parts.len() > 1
                 || links().any(|(_, link)| spec.link(link.class).retry),
 
@@ -169,7 +170,7 @@ impl Hardware {
                 && !spec.controls_congestion();
         }
         if spec.controls_congestion() {
-            // Notices widen the words of a serial link, and so lengthen the round trip a little.
+            // Notices widen the flits of a link between boards, and so lengthen the round trip a little.
             let round_trip = 2 * longest_latency(spec, network, &fabric, &part_of);
             let depth = spec.buffer_flits().into_iter().min().unwrap_or(0);
             fabric.congestion = Some(CongestionParams::new(round_trip, fabric.endpoints, depth));
@@ -268,27 +269,26 @@ fn node_params(
     part_of: &[usize],
     router: RouterId,
 ) -> NodeParams {
-    let [endpoint_buffer_flits, local, global, board] = spec.buffer_flits();
+    let [endpoint_buffer_flits, local, global, between_boards] = spec.buffer_flits();
     let links = network.links(router).map(|(_, link)| {
         let crosses = part_of[router.index()] != part_of[link.peer.index()];
         let class = if crosses { spec.boards().link } else { spec.link(link.class) };
-        let [outward, inward] = network
-            .latencies(link)
-            .map(|own| own.map_or(class.latency, usize::from) + usize::from(class.fec));
-        let bare = LinkParams {
+        let board = crosses.then_some(spec.boards().phy);
+        let added = usize::from(class.fec) + board.map_or(0, |it| it.kind.latency());
+        let [outward, inward] =
+            network.latencies(link).map(|own| own.map_or(class.latency, usize::from) + added);
+        LinkParams {
             fec: class.fec,
-            lanes: class.lanes,
+            board,
             buffer_flits: match link.class {
-                _ if crosses => board,
+                _ if crosses => between_boards,
                 LinkClass::Global => global,
                 _ => local,
             },
             latency: inward,
             retry: class.retry.then_some(inward + outward),
             reports: fabric.hint_bits() > 0 && !network.endpoints(link.peer).is_empty(),
-        };
-        let more = bare.serial_latency(fabric);
-        LinkParams { latency: inward + more, retry: bare.retry.map(|both| both + 2 * more), ..bare }
+        }
     });
     let endpoints = network.endpoints(router).len();
     NodeParams {

@@ -5,10 +5,6 @@ use flitsmith_net::{Network, Port, RouterId};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-pub(super) fn link_cycles(params: &FabricParams, link: &LinkParams) -> usize {
-    link.latency + link.serial_latency(params) + link.added_round_trip() / 2
-}
-
 /// By router: the cycles from `from` by the quickest path. `link_at` gives the sizes of the link at a port.
 pub(super) fn least_latencies(
     network: &Network,
@@ -22,7 +18,7 @@ pub(super) fn least_latencies(
         if least[router.index()] == u32::MAX {
             least[router.index()] = cycles as u32;
             open.extend(network.links(router).map(|(_, link)| {
-                let hop = link_cycles(params, &link_at(link.peer, link.peer_port));
+                let [hop, _] = link_at(link.peer, link.peer_port).crossing_cycles(params);
                 Reverse((cycles + params.router.pipeline.transit_cycles() + hop, link.peer))
             }));
         }

@@ -30,7 +30,7 @@ impl Fabric {
     pub fn rdma_timeout(&self, endpoint: usize) -> usize {
         let (hardware, params) = (self.hardware(), &self.hardware().fabric);
         let links = hardware.kinds.iter().flat_map(|node| &node.links);
-        let period = links.filter_map(|link| link.layer(params)).map(|it| it.period).max();
+        let period = links.filter_map(|link| link.packets(params)).map(|it| it.flit_cycles()).max();
         let flits = (FRAME_WORDS * WORD_BYTES).div_ceil(params.keep_bits()).max(FRAME_WORDS);
         let usual = flits * period.unwrap_or(1) * params.endpoints + 4 * self.crossing_cycles();
         let own = self.described(endpoint).and_then(|it| it.rdma?.timeout);

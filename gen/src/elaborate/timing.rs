@@ -2,7 +2,7 @@
 
 use crate::elaborate::Fabric;
 use crate::elaborate::hardware::Hardware;
-use crate::elaborate::latency::{least_latencies, link_cycles};
+use crate::elaborate::latency::least_latencies;
 use flitsmith_net::{Network, RouterId};
 
 impl Hardware {
@@ -12,7 +12,7 @@ impl Hardware {
         let banked = usize::from(self.kinds.iter().any(|node| self.fabric.banks(node) > 1));
 
         let ends = |router| network.links(router).zip(&self.node(router).links);
-        let links = network.routers().flat_map(ends).filter(|(_, near)| near.lanes == 0).map(
+        let links = network.routers().flat_map(ends).filter(|(_, near)| near.board.is_none()).map(
             |((_, link), near)| {
                 let far = self.link(link.peer, link.peer_port);
                 (
@@ -41,7 +41,7 @@ impl Fabric {
     pub fn crossing_cycles(&self) -> usize {
         let links = self.hardware().kinds.iter().flat_map(|node| &node.links);
         let own = self.hardware().fabric.router_cycles();
-        let hop = links.map(|link| own + link_cycles(&self.hardware().fabric, link)).max();
+        let hop = links.map(|link| own + link.crossing_cycles(&self.hardware().fabric)[1]).max();
         4 + own + self.longest_route * hop.unwrap_or(0)
     }
 

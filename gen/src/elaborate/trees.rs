@@ -19,7 +19,7 @@ pub(crate) fn grower<'a>(
     let one_way = |(router, port): (RouterId, Port)| {
         let (node, link) = (hardware.node(router), hardware.link(router, port));
         let engine = hardware.fabric.collective.map_or(0, |sizes| sizes.depth(node.radix()));
-        (link.latency + link.added_round_trip() / 2 + engine + 1) as u64
+        (link.crossing_cycles(&hardware.fabric)[1] + engine + 1) as u64
     };
     Grower::new(network, |router, port, link: &Link| {
         let ends = [(router, port), (link.peer, link.peer_port)];

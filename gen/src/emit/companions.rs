@@ -5,9 +5,9 @@ use super::{Share, Top, bus_ports};
 use crate::elaborate::{Fabric, MapEntry};
 use askama::Template;
 use flitsmith_base::VERSION;
-use flitsmith_formats::FabricParams;
 use flitsmith_formats::FieldName;
 use flitsmith_formats::trees::{OPS, STATUSES, TYPES};
+use flitsmith_formats::{FabricParams, PhyKind};
 use flitsmith_hdl::StreamSignal;
 use flitsmith_spec::EndpointSpec;
 use std::ops::Range;
@@ -34,6 +34,7 @@ struct Readme<'a> {
     endpoints: String,
     has_bench: bool,
     is_part: bool,
+    phy: PhyKind,
     data_bits: usize,
     id_bits: usize,
     user_bits: usize,
@@ -57,9 +58,9 @@ struct Readme<'a> {
 struct Cable {
     near: String,
     far: String,
-    /// The least that it adds to a beat's time, and the time from one beat to the next.
+    /// The least that it adds to a beat's time, and the time from one beat of a long frame to the next.
     cycles: usize,
-    period: usize,
+    period: f64,
 }
 
 /// A share has one if frames between its endpoints stay inside it, and any source reaches any sink.
@@ -115,10 +116,8 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
         Cable {
             near: format!("r{router}_p{port}"),
             far: format!("r{}_p{}", link.peer, link.peer_port),
-            cycles: params.router.pipeline.transit_cycles()
-                + far.latency
-                + far.added_round_trip() / 2,
-            period: far.layer(params).map_or(1, |retry| retry.period),
+            cycles: params.router.pipeline.transit_cycles() + far.crossing_cycles(params)[0],
+            period: far.flits_per_cycle(params).map_or(1.0, |rate| (10.0 / rate).round() / 10.0),
         }
     });
     let (with_buses, all): (Vec<_>, Vec<_>) = share
@@ -143,6 +142,7 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
         name: &share.name(),
         has_bench,
         is_part: share.part.is_some(),
+        phy: fabric.spec().boards().phy.kind,
         version: VERSION,
         endpoints,
         data_bits: params.router.data_bits,

@@ -105,6 +105,10 @@ pub enum Role {
     Cable(RouterId, Port, CablePort),
     /// The pins of a link between boards.
     Pins,
+    /// The clock of the gearing cells or the SERDES of such links.
+    LinkClock,
+    /// The lanes on which the link at a router's port receives.
+    Lanes(RouterId, Port),
     /// Nothing that another module needs to tell apart.
     #[default]
     Other,
@@ -134,13 +138,18 @@ impl Role {
                 Some(format!("{} This side faces the core.", stream.heading()))
             }
             Self::Collective(member, _) => Some(member.heading()),
-            Self::Cable(router, port, _) => {
+            Self::Cable(router, port, _) | Self::Lanes(router, port) => {
                 Some(format!("The link at port {port} of router {router}."))
             }
             Self::Clock(Domain { name }, _) => Some(
                 name.as_ref().map_or(String::new(), |name| format!("The clock domain `{name}`.")),
             ),
-            Self::Bus(..) | Self::Rdma(..) | Self::Management(_) | Self::Pins | Self::Other => None,
+            Self::Bus(..)
+            | Self::Rdma(..)
+            | Self::Management(_)
+            | Self::Pins
+            | Self::LinkClock
+            | Self::Other => None,
         }
     }
 }

@@ -84,7 +84,9 @@ impl Top {
 
     /// Declares a port like one of an instance, unless it is a clock or a reset that is there.
     pub fn port(&mut self, name: String, like: &ModulePort, role: Role) -> String {
-        if !(matches!(role, Role::Clock(..)) && self.ports.iter().any(|port| port.role == role)) {
+        if !(matches!(role, Role::Clock(..) | Role::LinkClock)
+            && self.ports.iter().any(|port| port.role == role))
+        {
             self.ports.push(Net {
                 name: name.clone(),
                 direction: if like.is_input { "input" } else { "output" },

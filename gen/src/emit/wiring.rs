@@ -5,7 +5,7 @@ use super::top::{Top, literal};
 use crate::elaborate::Fabric;
 use flitsmith_base::Error;
 use flitsmith_formats::FabricParams;
-use flitsmith_hdl::{BridgePort, CablePort, ClockField, NodePort, SerialPort};
+use flitsmith_hdl::{BridgePort, CablePort, ClockField, NodePort};
 use flitsmith_hdl::{Emitter, Module, ModulePort};
 use flitsmith_net::{Link, Port, RouterId};
 use std::collections::HashMap;
@@ -23,10 +23,12 @@ pub struct Share<'a> {
     pub params: FabricParams,
     /// In order.
     pub routers: Vec<RouterId>,
-    /// It is a part, by this index, so its links to other boards end in serialisers and pins.
+    /// It is a part, by this index, so its links to other boards end in PHYs and pins.
     pub part: Option<usize>,
     /// It has the turns that the endpoints of the spec have no use for too.
     pub has_every_turn: bool,
+    /// The channels of the SERDES that its links take in turn, two to a dual. Beyond these, they count from 0.
+    pub serdes_channels: Vec<usize>,
 }
 
 impl<'a> Share<'a> {
@@ -39,6 +41,7 @@ impl<'a> Share<'a> {
             routers,
             part: None,
             has_every_turn: false,
+            serdes_channels: Vec::new(),
         }
     }
 
@@ -90,12 +93,10 @@ impl<'a> Share<'a> {
         for &router in &self.routers {
             let kind = hardware.kind_of[router.index()];
             if let std::collections::hash_map::Entry::Vacant(new) = modules.entry(kind) {
-                // A real serialiser takes the place of the registers that stand for its latency.
                 let mut node = hardware.node(router).clone();
-                node.links
-                    .iter_mut()
-                    .filter(|it| it.lanes > 0 && self.part.is_some())
-                    .for_each(|it| it.latency = 1 + usize::from(it.fec));
+                if self.part.is_some() {
+                    node.links.iter_mut().for_each(|link| *link = link.before_phy());
+                }
                 new.insert(emitter.node(&self.params, &node, &format!("r{router}"))?.clone());
             }
             top.add(format!("r{router}"), &modules[&kind], |top, port| {
@@ -116,23 +117,7 @@ impl<'a> Share<'a> {
                 }
             });
         }
-        for (router, own, _) in self.cables().filter(|_| self.part.is_some()) {
-            let (link, name) = (hardware.link(router, own), format!("r{router}_p{own}"));
-            let bits = link.layer(&self.params).map_or(0, |retry| retry.cable_bits(&self.params));
-            top.add(
-                format!("{name}_serial"),
-                emitter.serial(bits, link.lanes, &name)?,
-                |top, port| match known(port.field()) {
-                    SerialPort::Clock => port.signal().into(),
-                    SerialPort::Leaving => format!("{name}_frame_out"),
-                    SerialPort::Arriving => format!("{name}_frame_in"),
-                    SerialPort::Tx | SerialPort::Rx => {
-                        top.port(format!("{name}_{}", port.name), port, Role::Pins)
-                    }
-                },
-            );
-        }
-        Ok(top)
+        self.add_phys(&mut top, emitter).map(|()| top)
     }
 
     /// What a node's port is tied to. A net is declared if it is new.
@@ -185,9 +170,11 @@ impl<'a> Share<'a> {
         let (near, role) = (format!("r{router}_p{own}"), Role::Cable(router, own, wire));
         let signal = match wire {
             CablePort::FlitIn | CablePort::FlitOut => "flit",
-            CablePort::SidebandIn | CablePort::SidebandOut => port.signal(),
+            CablePort::SidebandIn | CablePort::SidebandOut | CablePort::Taken | CablePort::Good => {
+                port.signal()
+            }
             CablePort::WordIn | CablePort::WordOut => "frame",
-            CablePort::Flip | CablePort::Up => {
+            CablePort::Flip | CablePort::Up | CablePort::Arrived | CablePort::Faulty => {
                 return top.port(format!("{near}_{}", port.signal()), port, role);
             }
         };

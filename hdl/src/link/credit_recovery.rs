@@ -20,10 +20,12 @@ pub(super) struct CreditRecovery {
     pub(super) discarded: Bit<In>,
     /// The link is down.
     pub(super) is_down: Bit<In>,
-    /// `report` comes from a good link word.
+    /// The totals come from a good link word.
     pub(super) live: Bit<In>,
-    /// From the far end.
+    /// From the far end: one VC's total.
     pub(super) report: Wire<In, CreditTotal>,
+    /// From the far end: those of all the VCs.
+    pub(super) every_total: Wire<In>,
     total_vc: Wire<Local>,
     /// To the router's output.
     pub(super) credit: Wire<Out, Credit>,
@@ -40,6 +42,8 @@ pub(super) struct CreditRecovery {
     loses: Vec<Bit<Local>>,
     owes: Vec<Bit<Local>>,
     arbiter: Arbiter,
+    total_bits: Const,
+    has_every_total: Const<bool>,
 }
 
 impl CreditRecovery {
@@ -68,6 +72,9 @@ impl CreditRecovery {
             loses: many(vcs, Bit::default),
             owes: many(vcs, Bit::default),
             arbiter: Arbiter::new(vcs),
+            every_total: Wire::new(vcs * retry.total_bits),
+            total_bits: Const::new(retry.total_bits),
+            has_every_total: Const::new(retry.has_every_total),
         }
     }
 }
@@ -102,6 +109,11 @@ impl Logic for CreditRecovery {
             if self.is_down.val() {
                 self.paid[v].d.next = self.will_lack[v].val();
                 self.heard[v].d.next = 0.into();
+            } else if self.has_every_total.val() {
+                if self.live.val() {
+                    self.heard[v].d.next =
+                        self.every_total.val().get_bits::<FIT>(v * self.total_bits.val().index());
+                }
             } else if self.live.val() && self.total_vc.val() == v {
                 self.heard[v].d.next = self.report.val().total;
             }

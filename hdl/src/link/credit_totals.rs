@@ -2,8 +2,9 @@ use crate::parts::Incrementer;
 use crate::rtl::prelude::*;
 use flitsmith_formats::{Credit, CreditTotal, FabricParams, REFRESH_PERIOD, RetryParams};
 
-/// Turns a router's credits into a running total for each VC, so that a lost link word loses none. It
-/// reports the VC that has just had a credit, and otherwise each in turn.
+/// Turns a router's credits into a running total for each VC, so that a lost link word loses none.
+///
+/// With room for one total, it reports the VC that has just had a credit, and otherwise each in turn.
 ///
 /// A credit is in the total of the same cycle. It has a counter for each VC.
 #[derive(LogicBlock, Documented)]
@@ -14,10 +15,11 @@ pub(super) struct CreditTotals {
     pub(super) credit: Wire<In, Credit>,
     /// The link is down, so the totals start again.
     pub(super) is_down: Bit<In>,
-    /// A link word is made in this cycle.
-    pub(super) is_due: Bit<In>,
+
     /// For the next link word.
     pub(super) report: Wire<Out, CreditTotal>,
+    /// The totals of all the VCs.
+    pub(super) every_total: Wire<Out>,
     /// By VC: the credits since the link came up, before this cycle and with it.
     freed: Vec<Reg>,
     totals: Vec<Wire<Local>>,
@@ -28,17 +30,16 @@ pub(super) struct CreditTotals {
     phase: Reg,
     vc: Wire<Local>,
     last_vc: Const,
-    is_serial: Const<bool>,
 }
 
 impl CreditTotals {
     pub(super) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
         Self {
-            about: About::of::<Self>("credit_totals"),
+            about: About::of::<Self>("credit_totals").with("room", !retry.has_every_total),
             clock: Wire::default(),
             credit: Wire::like(&Credit::shape(fabric.link_vcs())),
             is_down: Bit::default(),
-            is_due: Bit::default(),
+            every_total: Wire::new(fabric.link_vcs() * retry.total_bits),
             report: Wire::like(&CreditTotal::shape(fabric, retry)),
             freed: many(fabric.link_vcs(), || Reg::new(retry.total_bits)),
             totals: many(fabric.link_vcs(), || Wire::new(retry.total_bits)),
@@ -48,7 +49,6 @@ impl CreditTotals {
             phase: Reg::new(index_bits(REFRESH_PERIOD)),
             vc: Wire::new(index_bits(fabric.link_vcs())),
             last_vc: Const::new(fabric.link_vcs() - 1),
-            is_serial: Const::new(retry.period > 1),
         }
     }
 }
@@ -75,16 +75,14 @@ impl Logic for CreditTotals {
         self.next_phase.down.next = false;
         self.phase.d.next = self.next_phase.result.val();
         self.vc.next = self.credit.val().vc;
-        if self.is_serial.val() || !self.credit.val().valid || self.phase.q.val().all() {
+        if !self.credit.val().valid || self.phase.q.val().all() {
             self.vc.next = self.turn.q.val();
             self.turn.d.next = 0.into();
             if self.turn.q.val() != self.last_vc.val() {
                 self.turn.d.next = self.turn.q.val() + 1;
             }
         }
-        if self.is_serial.val() && !self.is_due.val() {
-            self.turn.d.next = self.turn.q.val();
-        }
+        self.every_total.next = self.totals.val();
         self.report.next.vc = self.vc.val();
         self.report.next.total = self.totals[self.vc.val().index()].val();
     }

@@ -4,6 +4,7 @@
 use super::credit_recovery::CreditRecovery;
 use super::credit_totals::CreditTotals;
 use super::layer::{LinkLayer, LinkStatus};
+use super::symbol_pacer::SymbolPacer;
 use crate::bundles::{Rx, Tx, Upsets};
 use crate::parts::Delay;
 use crate::rtl::prelude::*;
@@ -11,7 +12,7 @@ use flitsmith_formats::{FabricParams, Flit, LinkParams, RetryParams, Sideband, f
 
 field_names! {
     /// The wires of a link at a node.
-    CablePort: flit_in, sideband_in, word_in, flip, flit_out, sideband_out, word_out, up
+    CablePort: flit_in, sideband_in, word_in, flip, flit_out, sideband_out, word_out, up, taken, good, arrived, faulty
 }
 
 /// A link's wires: link words if it has retry, and flits and a sideband if not.
@@ -21,18 +22,26 @@ pub(crate) struct Cable {
     flit_in: Wire<In>,
     /// What the far end tells this one.
     sideband_in: Wire<In, Sideband>,
-    /// A link word from the far end, above its CRC.
-    word_in: Wire<In>,
+    /// A link word from the far end, above its CRC. Between boards: a symbol, below a bit that says that there is one.
+    pub(super) word_in: Wire<In>,
     /// Spoils the CRC of the next link word, for the self-test.
-    flip: Wire<In>,
+    pub(super) flip: Wire<In>,
     /// A packed flit for the far end; bit 0 says that there is one.
     flit_out: Wire<Out>,
     /// What this end tells the far one.
     sideband_out: Wire<Out, Sideband>,
-    /// A link word for the far end, above its CRC.
-    word_out: Wire<Out>,
+    /// The same for the far end. For a PHY, it is only the symbol that is next.
+    pub(super) word_out: Wire<Out>,
     /// The link is up.
-    up: Wire<Out>,
+    pub(super) up: Wire<Out>,
+    /// The PHY takes the symbol at this edge.
+    pub(super) taken: Wire<In>,
+    /// A good packet has arrived, so the PHY need not train again.
+    pub(super) good: Wire<Out>,
+    /// A symbol has arrived, for the self-test.
+    arrived: Wire<Out>,
+    /// A packet has arrived with wrong bits, for the self-test.
+    faulty: Wire<Out>,
 }
 
 impl Cable {
@@ -44,15 +53,21 @@ impl Cable {
         }
         let told = if link.reports { heard.clone() } else { heard.for_transit_router() };
         let test_bits = usize::from(fabric.has_flips && word > 0);
+        let [on_board, on_phy] =
+            [link.board.is_some(), link.board.is_some_and(|it| it.has_phy)].map(usize::from);
         Self {
             flit_in: Wire::new(flit),
             sideband_in: Wire::like(&heard),
-            word_in: Wire::new(word),
+            word_in: Wire::new(word + on_board),
             flip: Wire::new(test_bits),
             flit_out: Wire::new(flit),
             sideband_out: Wire::like(&told),
-            word_out: Wire::new(word),
-            up: Wire::new(test_bits.max(link.lanes.min(1))),
+            word_out: Wire::new(word + on_board - on_phy),
+            up: Wire::new(test_bits.max(on_board)),
+            taken: Wire::new(on_phy),
+            good: Wire::new(on_phy),
+            arrived: Wire::new(on_phy.min(test_bits)),
+            faulty: Wire::new(on_phy.min(test_bits)),
         }
     }
 }
@@ -158,6 +173,7 @@ struct RetryEnd {
     about: About,
     io: LinkEndPorts,
     words: Delay<Word>,
+    pacer: Optional<SymbolPacer>,
     layer: LinkLayer,
     totals: CreditTotals,
     recovery: CreditRecovery,
@@ -165,12 +181,14 @@ struct RetryEnd {
     heard: Wire<Local, Sideband>,
     last_heard: Reg<Sideband>,
     lasting: Const,
+    has_every_total: Const<bool>,
+    valid_bit: Const,
 }
 
 impl RetryEnd {
     fn new(io: LinkEndPorts, fabric: &FabricParams, link: LinkParams, retry: &RetryParams) -> Self {
         let sideband = io.own.val();
-        let name = if link.lanes > 0 { "serial_link_end" } else { "link_end" };
+        let name = if link.board.is_some() { "board_link_end" } else { "link_end" };
         Self {
             about: About::of::<Self>(name).qualified(format!("latency_{}", link.latency)),
             words: Delay::new(
@@ -178,6 +196,13 @@ impl RetryEnd {
                 &io.cable.word_in.val(),
                 link.latency - 1 - usize::from(link.fec),
             ),
+            pacer: retry
+                .packets
+                .filter(|_| link.board.is_some_and(|it| !it.has_phy))
+                .map(|it| SymbolPacer::new(it.phy))
+                .into(),
+            has_every_total: Const::new(retry.has_every_total),
+            valid_bit: Const::new(retry.cable_bits(fabric)),
             io,
             layer: LinkLayer::new(fabric, retry),
             totals: CreditTotals::new(fabric, retry),
@@ -198,6 +223,17 @@ impl Logic for RetryEnd {
         self.words.far.next = self.cable.word_in.val();
         self.layer.arriving.next = self.words.near.val();
         self.cable.word_out.next = self.layer.leaving.val();
+        self.layer.is_taken.next = self.cable.taken.val().any();
+        if self.pacer.present.val() {
+            clock!(self, clock, pacer);
+            self.pacer.symbol.next = self.layer.leaving.val();
+            self.layer.is_taken.next = self.pacer.takes.val();
+            self.cable.word_out.next = self.pacer.sent.val();
+        }
+        self.cable.good.next = self.layer.good.val().into();
+        self.cable.arrived.next =
+            self.cable.word_in.val().get_bit(self.valid_bit.val().index()).into();
+        self.cable.faulty.next = self.layer.faulty.val().into();
         self.layer.flip.next = self.cable.flip.val();
         self.layer.tables.next = self.tables.val();
         self.layer.flit.next = self.rx.flit.val();
@@ -205,9 +241,13 @@ impl Logic for RetryEnd {
 
         self.totals.credit.next = self.tx.credit.val();
         self.totals.is_down.next = self.layer.is_down.val();
-        self.totals.is_due.next = self.layer.is_due.val();
+
         self.told.next = self.own.val();
-        self.told.next.credit = self.totals.report.val().into();
+        if self.has_every_total.val() {
+            self.told.next.credit = self.totals.every_total.val();
+        } else {
+            self.told.next.credit = self.totals.report.val().into();
+        }
         self.layer.own_sideband.next = self.told.val().into();
 
         self.heard.next = bits_as(self.layer.far_sideband.val(), &self.heard);
@@ -225,6 +265,7 @@ impl Logic for RetryEnd {
         self.recovery.is_down.next = self.layer.is_down.val();
         self.recovery.live.next = self.layer.live.val();
         self.recovery.report.next = bits_as(self.heard.val().credit, &self.recovery.report);
+        self.recovery.every_total.next = self.heard.val().credit.get_bits::<FIT>(0);
         self.rx.credit.next = self.recovery.credit.val();
 
         self.blocked.next = self.layer.blocked.val();

@@ -1,10 +1,11 @@
 use super::control::Control;
 use super::control::LinkStates;
-use super::fec::{FecDecoder, FecEncoder};
+use super::framer::{FramerPorts, WordFramer};
+use super::packet::PacketFramer;
 use super::receiver::Receiver;
 use super::sender::Sender;
 use crate::bundles::{Tx, Upsets};
-use crate::parts::{CrcCheck, Parities};
+
 use crate::rtl::prelude::*;
 use flitsmith_formats::LinkWord;
 use flitsmith_formats::registers::tables;
@@ -25,7 +26,7 @@ record! {
         crc_error: bool,
         /// Pulses for one that was put right.
         corrected: bool,
-/// Pulses when the far end asks for a replay.
+        /// Pulses when the far end asks for a replay.
         retry: bool,
         /// Pulses for a frame that was discarded.
         dropped: bool,
@@ -62,9 +63,9 @@ impl LinkStatus {
 /// acknowledgement, and a sideband whose contents it does not know. All but the flit repeat until
 /// they change, so a lost word loses nothing else.
 ///
-/// With a parallel link, it sends a word in every cycle.
+/// With a link in one chip, it sends a word in every cycle.
 ///
-/// With a serial link, it sends a word whenever the serialiser has had time for the one before.
+/// With a link between boards, a packet takes the place of many words.
 ///
 /// With FEC, an arriving word is first corrected, which takes a cycle more.
 ///
@@ -94,12 +95,16 @@ pub(crate) struct LinkLayer {
     pub(crate) live: Bit<Out>,
     /// The link is down.
     pub(crate) is_down: Bit<Out>,
-    /// A link word is made in this cycle.
-    pub(crate) is_due: Bit<Out>,
-    /// A link word above its CRC, which is inverted so that silence is no word.
+    /// From the far end: a link word, or a symbol below a bit that says that there is one.
     pub(crate) arriving: Wire<In>,
-    /// The same, for the far end.
+    /// For the far end: a link word or a symbol.
     pub(crate) leaving: Wire<Out>,
+    /// That symbol is taken at this edge.
+    pub(crate) is_taken: Bit<In>,
+    /// Something arrives whose CRC holds.
+    pub(crate) good: Bit<Out>,
+    /// Something arrives whose CRC fails, or that FEC has put right.
+    pub(crate) faulty: Bit<Out>,
     /// Spoils the CRC of the next link word.
     pub(crate) flip: Wire<In>,
     /// For the management registers.
@@ -110,41 +115,27 @@ pub(crate) struct LinkLayer {
     sender: Sender,
     receiver: Receiver,
 
-    encoder: Optional<FecEncoder>,
-    decoder: Optional<FecDecoder>,
-    /// The arriving word after those, and the leaving one before them.
-    received: Wire<Local>,
-    checked: Wire<Local>,
-    crc_in: CrcCheck,
-    crc_out: Parities,
+    framer: Variant<FramerPorts>,
     heard: Wire<Local, LinkWord>,
-    told: Wire<Local, LinkWord>,
-    /// The payload until the link is up.
-    hello: Wire<Local>,
-    good: Bit<Local>,
+    both_up: Bit<Local>,
     is_up: Bit<Local>,
-    cable: Reg,
-    /// The cycles since the last link word.
-    waited: Reg,
-    last_wait: Const,
-    is_serial: Const<bool>,
-
     signature: Const,
     in_signature: Const,
-    crc_bits: Const,
     state: LinkStates,
-    _checked_bits: usize,
 }
 
 impl LinkLayer {
     pub(crate) fn new(fabric: &FabricParams, retry: &RetryParams) -> Self {
-        let (flit, word, crc) =
-            (Flit::on_link(fabric), LinkWord::shape(fabric, retry), retry.crc(fabric));
-        let (cable_bits, checked_bits) = (retry.cable_bits(fabric), retry.checked_bits(fabric));
+        let (flit, word) = (Flit::on_link(fabric), LinkWord::shape(fabric, retry));
+        let framer = match &retry.packets {
+            Some(sizes) => Variant::of(PacketFramer::new(fabric, retry, sizes)),
+            None => Variant::of(WordFramer::new(fabric, retry)),
+        };
+        let hello_bits = retry.hello_bits(fabric);
         Self {
             about: About::of::<Self>("link_layer")
-                .with("a parallel", retry.period == 1)
-                .with("a serial", retry.period > 1)
+                .with("a link in", retry.packets.is_none())
+                .with("a link between", retry.packets.is_some())
                 .with("FEC", retry.has_fec)
                 .qualified(format!("of_{}_flits", retry.replay_flits)),
             clock: Wire::default(),
@@ -155,8 +146,10 @@ impl LinkLayer {
             blocked: Bit::default(),
             own_sideband: Wire::like(&word.sideband),
             far_sideband: Wire::like(&word.sideband),
-            arriving: Wire::new(cable_bits),
-            leaving: Wire::new(cable_bits),
+            arriving: Wire::like(&framer.arriving.val()),
+            leaving: Wire::like(&framer.leaving.val()),
+            is_taken: Bit::default(),
+            faulty: Bit::default(),
             status: Wire::like(&LinkStatus::shape()),
             upsets: Wire::like(&Upsets::NONE),
             tables: Wire::new(fabric.table_state_bits()),
@@ -164,31 +157,17 @@ impl LinkLayer {
             sender: Sender::new(fabric, retry),
             receiver: Receiver::new(fabric, retry),
 
-            encoder: retry.fec(fabric).map(FecEncoder::new).into(),
-            decoder: retry.fec(fabric).map(FecDecoder::new).into(),
-            received: Wire::new(checked_bits),
-            checked: Wire::new(checked_bits),
-            crc_in: CrcCheck::new(crc, word.bits()),
-            crc_out: Parities::crc(crc, word.bits()),
+            framer,
             heard: Wire::like(&word),
-            told: Wire::like(&word),
-            hello: Wire::like(&word.payload),
+            both_up: Bit::default(),
             good: Bit::default(),
             live: Bit::default(),
             is_up: Bit::default(),
             is_down: Bit::default(),
-            cable: Reg::new(cable_bits),
             flip: Wire::new(fabric.has_flips.into()),
-            waited: Reg::new(index_bits(retry.period)),
-            is_due: Bit::default(),
-            last_wait: Const::new(retry.period - 1),
-            is_serial: Const::new(retry.period > 1),
-
-            signature: Const::new(bits(retry.hello(0), flit.bits())),
-            in_signature: Const::new(bits((u32::MAX as usize) << (1 + tables::BITS), flit.bits())),
-            crc_bits: Const::new(crc.bits),
+            signature: Const::new(bits(retry.hello(0), hello_bits)),
+            in_signature: Const::new(bits((u32::MAX as usize) << (1 + tables::BITS), hello_bits)),
             state: LinkStates::new(2),
-            _checked_bits: checked_bits,
         }
     }
 }
@@ -196,36 +175,26 @@ impl LinkLayer {
 impl Logic for LinkLayer {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, control, sender, receiver, cable);
-        dff_setup!(self, clock, waited);
-        self.is_due.next = self.waited.q.val() == self.last_wait.val();
-        self.waited.d.next = self.waited.q.val() + 1;
-        self.sender.is_due.next = self.is_due.val();
-
-        self.received.next = self.arriving.val().get_bits::<FIT>(0);
-        self.status.next.corrected = false;
-        if self.decoder.present.val() {
-            clock!(self, clock, decoder);
-            self.decoder.coded.next = self.arriving.val();
-            self.received.next = self.decoder.word.val();
-            self.status.next.corrected = self.decoder.was_wrong.val() && self.good.val();
-        }
-        self.heard.next = bits_as(self.received.val() >> self.crc_bits.val(), &self.heard);
-        self.crc_in.received.next = self.received.val();
-        self.good.next = self.crc_in.good.val();
+        clock!(self, clock, control, sender, receiver, framer);
+        self.framer.arriving.next = self.arriving.val();
+        self.heard.next = self.framer.heard.val();
+        self.good.next = self.framer.good.val();
+        self.faulty.next = self.framer.garbled.val() || self.framer.corrected.val();
         self.is_up.next = self.control.state.val() == self.state.up.val();
         self.is_down.next = self.control.state.val() == self.state.down.val();
-        self.live.next = self.good.val()
+        self.both_up.next = self.good.val()
             && self.heard.val().state == self.state.up.val()
             && self.control.state.val() >= self.state.ready.val();
+        self.framer.live.next = self.both_up.val();
+        self.live.next = self.both_up.val() && self.framer.has_status.val();
 
         self.control.good.next = self.good.val();
         self.control.far_state.next = self.heard.val().state;
         self.control.agrees.next =
-            !((self.heard.val().payload ^ self.signature.val()) & self.in_signature.val()).any();
-        self.control.garbled.next = !self.good.val() && self.received.val().any();
+            !((self.framer.far_hello.val() ^ self.signature.val()) & self.in_signature.val()).any();
+        self.control.garbled.next = self.framer.garbled.val();
         self.control.tables.next = self.tables.val();
-        self.control.far_tables.next = self.heard.val().payload.get_bits::<FIT>(1);
+        self.control.far_tables.next = self.framer.far_hello.val().get_bits::<FIT>(1);
         self.control.progress.next = self.sender.progress.val();
         self.control.clean.next = !self.receiver.busy.val();
 
@@ -237,54 +206,42 @@ impl Logic for LinkLayer {
         self.sender.ack.next = self.heard.val().ack;
         self.sender.nak.next = self.heard.val().nak;
         self.blocked.next = self.sender.blocked.val();
-        self.upsets.next = self.sender.upsets.val();
+        self.sender.is_due.next = self.framer.takes.val();
+        self.upsets.next = bits_as(
+            self.sender.upsets.val().to_bits() | self.framer.upsets.val().to_bits(),
+            &self.upsets,
+        );
 
         self.sent.next = self.sender.is_ordinary.val() && self.sender.accepts.val();
         self.discarded.next = self.sender.is_ordinary.val() && !self.sender.accepts.val();
 
         Tx::link(&mut self.tx, &mut self.receiver.tx);
         self.receiver.is_down.next = self.is_down.val();
-        self.receiver.live.next = self.live.val();
-        self.receiver.offered.next = bits_as(self.heard.val().payload, &self.flit);
-        self.receiver.seq.next = self.heard.val().seq;
-        self.receiver.epoch.next = self.heard.val().epoch;
+        self.receiver.live.next = self.framer.offers.val();
+        self.receiver.offered.next = bits_as(self.framer.offer.val().payload, &self.flit);
+        self.receiver.seq.next = self.framer.offer.val().seq;
+        self.receiver.epoch.next = self.framer.offer.val().epoch;
         self.far_sideband.next = self.heard.val().sideband;
 
-        self.told.next.state = self.control.state.val();
-        self.told.next.seq = self.sender.seq.val();
-        self.told.next.epoch = self.sender.epoch.val();
-        self.told.next.ack = self.receiver.ack.val();
-        self.told.next.nak = self.receiver.nak.val();
-        self.told.next.sideband = self.own_sideband.val();
-        self.hello.next = self.signature.val() | (bits(self.tables.val(), 3) << 1);
-        if self.is_up.val() {
-            self.hello.next = 0.into();
-        }
-        self.told.next.payload = self.sender.payload.val() | self.hello.val();
-        self.crc_out.word.next = self.told.val().into();
-        self.checked.next = (bits(self.told.val(), self._checked_bits) << self.crc_bits.val())
-            | !(self.crc_out.check.val() ^ self.flip.val());
-        self.cable.d.next = self.checked.val();
-        if self.encoder.present.val() {
-            self.encoder.word.next = self.checked.val();
-            self.cable.d.next = self.encoder.coded.val();
-        }
-        if self.is_serial.val() {
-            if self.is_due.val() {
-                self.waited.d.next = 0.into();
-            } else {
-                self.cable.d.next = 0.into();
-            }
-        }
-        self.leaving.next = self.cable.q.val();
+        self.framer.told.next.state = self.control.state.val();
+        self.framer.told.next.seq = self.sender.seq.val();
+        self.framer.told.next.epoch = self.sender.epoch.val();
+        self.framer.told.next.ack = self.receiver.ack.val();
+        self.framer.told.next.nak = self.receiver.nak.val();
+        self.framer.told.next.sideband = self.own_sideband.val();
+        self.framer.told.next.payload = self.sender.payload.val();
+        self.framer.is_up.next = self.is_up.val();
+        self.framer.hello.next = self.signature.val() | (bits(self.tables.val(), 3) << 1);
+        self.framer.flip.next = self.flip.val();
+        self.framer.is_taken.next = self.is_taken.val();
+        self.leaving.next = self.framer.leaving.val();
 
         self.status.next.state = self.control.state.val();
         self.status.next.dead = self.control.dead.val();
         self.status.next.mismatched = self.control.mismatched.val();
         self.status.next.other_tables = self.control.other_tables.val();
-        self.status.next.crc_error = self.is_up.val()
-            && !self.good.val()
-            && (!self.is_serial.val() || self.received.val().any());
+        self.status.next.crc_error = self.is_up.val() && self.framer.missed.val();
+        self.status.next.corrected = self.framer.corrected.val();
         self.status.next.retry = self.sender.rewinds.val();
         self.status.next.frame_out = self.sender.is_ordinary.val() && self.flit.val().last;
         self.status.next.dropped =

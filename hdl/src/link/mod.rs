@@ -5,17 +5,22 @@ mod credit_recovery;
 mod credit_totals;
 mod end;
 mod fec;
+mod framer;
 mod layer;
+mod packet;
+mod phy;
 mod receiver;
 mod sender;
-mod serial;
+
 mod sideband;
+mod symbol_pacer;
 
 pub use end::CablePort;
 pub(crate) use end::{Cable, LinkEnd};
 pub(crate) use layer::LinkStatus;
+pub(crate) use phy::{BenchEnd, Phy};
+pub use phy::{BenchPort, PhyPort};
 pub(crate) use receiver::Receiver;
 pub(crate) use sender::Sender;
-pub(crate) use serial::Serial;
-pub use serial::SerialPort;
+
 pub(crate) use sideband::SidebandPort;

@@ -37,9 +37,9 @@ pub(crate) struct Sender {
     pub(super) progress: Bit<Out>,
     /// The far end asks for a replay, which begins a cycle later.
     pub(super) rewinds: Bit<Out>,
-    /// A link word is made in this cycle.
+    /// `payload` is taken at this edge.
     pub(super) is_due: Bit<In>,
-    /// For that word: a packed flit; zero if there is none or the link is not up.
+    /// A packed flit; zero if there is none or the link is not up.
     pub(super) payload: Wire<Out>,
     /// Its sequence number.
     pub(super) seq: Wire<Out>,
@@ -79,7 +79,7 @@ pub(crate) struct Sender {
     never_overflows: Assertion,
     block_ram: Const<bool>,
     ecc: Const<bool>,
-    is_serial: Const<bool>,
+    may_wait: Const<bool>,
 }
 
 impl Sender {
@@ -103,7 +103,7 @@ impl Sender {
             progress: Bit::default(),
             rewinds: Bit::default(),
             is_due: Bit::default(),
-            is_serial: Const::new(retry.period > 1),
+            may_wait: Const::new(retry.packets.is_some()),
             payload: Wire::new(flit.bits()),
             seq: Wire::new(seq_bits),
             epoch: Bit::default(),
@@ -212,7 +212,7 @@ impl Logic for Sender {
         }
         self.next_cursor.next = self.cursor.q.val();
         self.has_sent_all.next = self.is_caught_up.q.val();
-        if self.is_serial.val() && !self.is_due.val() {
+        if self.may_wait.val() && !self.is_due.val() {
             self.replay.used.next = false;
         } else if self.replays.q.val() {
             self.next_cursor.next = self.after_cursor.result.val();
@@ -234,9 +234,7 @@ impl Logic for Sender {
         }
         self.replays.d.next = !self.has_sent_all.val();
         self.is_caught_up.d.next = self.has_sent_all.val() && !self.accepts.val();
-        if self.passes.val()
-            && !self.goes_back.val()
-            && (!self.is_serial.val() || self.is_due.val())
+        if self.passes.val() && !self.goes_back.val() && (!self.may_wait.val() || self.is_due.val())
         {
             self.is_caught_up.d.next = true;
         }

@@ -7,6 +7,7 @@ mod about;
 mod ecp5_gate;
 mod ecp5_mux;
 pub(crate) mod emit;
+mod io_cells;
 mod marks;
 mod optional;
 mod ram;
@@ -17,6 +18,7 @@ pub(crate) mod tests;
 mod wire;
 
 pub use ecp5_mux::ECP5_CELLS;
+pub use io_cells::TAP_BITS;
 pub use register::ClockField;
 
 /// What the primitives of this folder need in scope, the macros' unqualified paths included.
@@ -37,6 +39,7 @@ pub(crate) mod prelude {
     pub(crate) use super::basics::*;
     pub(crate) use super::ecp5_gate::{Ecp5Gate, GATE_INPUTS};
     pub(crate) use super::ecp5_mux::{ECP5_MUX_LEVELS, Ecp5Mux};
+    pub(crate) use super::io_cells::{LaneCells, SerdesCells};
     pub(crate) use super::marks::{Assertion, Symbol, symbols};
     pub(crate) use super::optional::{Optional, Variant, optional};
     pub(crate) use super::ram::Ram;

@@ -1,5 +1,6 @@
 //! The logic that tests a fabric on a board: traffic, checks, LEDs, and a UART for a host.
 
+mod cable_meter;
 mod checker;
 mod console;
 mod contributor;

@@ -1,3 +1,4 @@
+use super::cable_meter::CableMeter;
 use super::checker::Sink;
 use super::console::Console;
 use super::contributor::{Contributing, Listening};
@@ -30,7 +31,7 @@ const _: () =
 flitsmith_formats::field_names! {
     /// The ports of the self-test.
     SelfTestPort: clock, bit_cycles, uart_rx, uart_tx, dark, leds, s_axis, m_axis, s_coll, m_coll,
-        s_axil, flip, up
+        s_axil, flip, up, arrived, faulty, lanes
 }
 
 /// Tests a fabric from its ports. LED 0 is lit once it has passed, and flashes if it has failed or
@@ -67,6 +68,14 @@ pub(crate) struct SelfTest {
     flip: Vec<Wire<Out>>,
     /// One link is up.
     up: Vec<Wire<In>>,
+    /// A symbol arrives from another board.
+    arrived: Vec<Wire<In>>,
+    /// A packet from there has wrong bits.
+    faulty: Vec<Wire<In>>,
+    /// A bit for each lane that such a link receives on.
+    lanes: Vec<Wire<In>>,
+    meter: Vec<CableMeter>,
+    first_cable: Const,
     console: Console,
     master: Optional<Master>,
     tester: Vec<Tester>,
@@ -137,6 +146,11 @@ impl SelfTest {
             is_noisy: Bit::default(),
             is_cut: Reg::default(),
             up: many(sizes.links, || Wire::new(1)),
+            arrived: many(sizes.cables.len(), || Wire::new(1)),
+            faulty: many(sizes.cables.len(), || Wire::new(1)),
+            lanes: sizes.cables.iter().copied().map(Wire::new).collect(),
+            meter: sizes.cables.iter().copied().map(CableMeter::new).collect(),
+            first_cable: Const::new(CABLES as usize / 4),
             lamps: many(4, Bit::default),
             id: sizes.endpoints.iter().map(|&id| Const::new(id)).collect(),
             description: (0..words).map(|index| Const::new(word(index))).collect(),
@@ -244,6 +258,18 @@ impl Logic for SelfTest {
             self.rounds.reduced[e].next = self.tester[e].reduced.val();
             self.rounds.erred[e].next = self.tester[e].erred.val();
             self.is_noisy.next = (self.tester[0].random.val() & 31) == 0;
+        }
+        for c in 0..self.meter.len() {
+            clock!(self, clock, meter[c]);
+            self.meter[c].clear.next = self.clearing.q.val();
+            self.meter[c].running.next = self.rounds.running.val();
+            self.meter[c].arrived.next = self.arrived[c].val().any();
+            self.meter[c].faulty.next = self.faulty[c].val().any();
+            self.meter[c].lanes.next = self.lanes[c].val();
+            self.meter[c].word.next = self.word.val().get_bits::<FIT>(0);
+            if self.word.val() >> 2 == self.first_cable.val().index() + c {
+                self.value.d.next = self.meter[c].value.val();
+            }
         }
         self.is_cut.d.next = false;
         for l in 0..self.flip.len() {

@@ -1,8 +1,8 @@
 //! A run in lockstep, followed by a burst that takes the fabric to its limits.
 
 use super::simulation::Simulation;
-use crate::check::Report;
 use crate::check::lockstep::{Lockstep, Mismatch, Recording};
+use crate::check::{Report, Soak, soak};
 use crate::rtl::{Build, Rtl};
 use crate::run::{Faults, MOST_CYCLES, NEVER, Run};
 use crate::workload::{Collective, Rdma};
@@ -38,6 +38,8 @@ pub struct Verdict {
     pub bus_answers: u64,
     /// The RDMA operations that were checked.
     pub rdma_results: u64,
+    /// What a link between boards did with its PHYs, if there is one.
+    pub board_link: Option<Soak>,
     #[serde(skip)]
     stress_failure: Option<Error>,
     #[serde(skip)]
@@ -103,6 +105,15 @@ pub fn verify(
             }
             verdict.mismatches = verdict.interface_failure.is_some().into();
         }
+        if verdict.failure().is_none() {
+            match soak(rtl.fabric(), 0, run.seed, progress) {
+                Ok(found) => verdict.board_link = found,
+                Err(fault) if fault.kind() == ErrorKind::Design => {
+                    (verdict.mismatches, verdict.interface_failure) = (1, Some(fault))
+                }
+                Err(other) => return Err(other),
+            }
+        }
         Ok(verdict)
     })
 }
@@ -160,7 +171,7 @@ fn compare(
     rtl.cover(&mut lockstep[0].rtl, experiment.run)?;
     let [Lockstep { flits_compared, mismatch, .. }] = lockstep;
     let mismatches = mismatch.is_some().into();
-    let (waveform, bus_answers, rdma_results, interface_failure) = Default::default();
+    let (waveform, bus_answers, rdma_results, board_link, interface_failure) = Default::default();
     Ok(Verdict {
         report,
         flits_compared,
@@ -168,6 +179,7 @@ fn compare(
         mismatch,
         waveform,
         bus_answers,
+        board_link,
         rdma_results,
         stress_failure,
         interface_failure,
@@ -238,6 +250,9 @@ impl fmt::Display for Verdict {
         }
         if self.bus_answers > 0 {
             writeln!(out, "buses      {} answers checked", self.bus_answers)?;
+        }
+        if let Some(link) = &self.board_link {
+            writeln!(out, "PHY        {} flits checked through its faults", link.flits)?;
         }
         if self.rdma_results > 0 {
             writeln!(out, "RDMA       {} operations checked", self.rdma_results)?;

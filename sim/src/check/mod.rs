@@ -2,6 +2,7 @@
 
 pub(crate) mod backlog;
 pub(crate) mod buses;
+mod cables;
 mod details;
 pub(crate) mod diagnosis;
 pub(crate) mod edges;
@@ -14,6 +15,7 @@ mod report;
 pub(crate) mod scoreboard;
 pub(crate) mod statistics;
 
+pub use cables::{Soak, soak};
 pub use details::{Details, LinkLoad};
 pub use diagnosis::Status;
 pub(crate) use job_figures::JobsOutcome;

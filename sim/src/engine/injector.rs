@@ -7,9 +7,13 @@ use crate::engine::fec::Decoder;
 use crate::engine::layout::{FlitLayout, WordLayout};
 use crate::engine::monitor::ports;
 use crate::run::{Faults, Schedule};
+use flitsmith_formats::{Fec, symbol_kind};
 use flitsmith_gen::Fabric;
 use flitsmith_net::RouterId;
 use std::ops::Range;
+
+/// Two bits of a symbol's payload that belong to one code of FEC.
+const UNCORRECTABLE: [usize; 2] = [symbol_kind::BITS, symbol_kind::BITS + Fec::CODES];
 
 pub(crate) enum LinkFault {
     Nothing,
@@ -17,6 +21,11 @@ pub(crate) enum LinkFault {
     Silence,
     /// These bits of a link word flip, or of a flit's payload if the link has no retry.
     Flips(Vec<usize>),
+    /// These bits of a symbol flip, and those in `left` are still wrong after any FEC.
+    Spoilt {
+        bits: Vec<usize>,
+        left: Vec<usize>,
+    },
     /// These flip, and FEC puts the word right.
     Corrected(Vec<usize>),
     /// These flip in a way that the link's CRC cannot see. If they change nothing but that CRC and the
@@ -34,6 +43,9 @@ struct Channel {
     /// The bits that it carries in a cycle, and those of its CRC.
     bits: u64,
     crc_bits: usize,
+    has_symbols: bool,
+    /// The last of those vanished.
+    was_silent: bool,
     decoder: Option<Decoder>,
     /// Where a link word has its flit.
     flit_low: usize,
@@ -70,6 +82,8 @@ impl Injector {
                 bits: bits as u64,
                 decoder: word.as_ref().and_then(|word| word.decoder.clone()),
                 flit_low: word.as_ref().map_or(0, |word| word.payload.start),
+                was_silent: false,
+                has_symbols: link.is_some_and(|link| link.board.is_some()),
                 crc_bits: word.map_or(0, |word| word.crc.len()),
                 next_error: good_bits(mix(!key), log_good),
                 key,
@@ -110,16 +124,22 @@ impl Injector {
         }
         let is_dropped =
             || self.drop_below > 0 && mix(mix(channel.key).wrapping_add(cycle)) < self.drop_below;
-        if channel.crc_bits > 0
+        if (channel.crc_bits > 0 || channel.has_symbols)
             && (channel.cuts.iter().any(|cycles| cycles.contains(&cycle)) || is_dropped())
         {
+            channel.was_silent = channel.has_symbols;
             return LinkFault::Silence;
+        } else if std::mem::take(&mut channel.was_silent) {
+            // Otherwise the ends of two like packets could make a good one, which the model cannot foresee.
+            return LinkFault::Spoilt { bits: UNCORRECTABLE.into(), left: UNCORRECTABLE.into() };
         } else if flips.is_empty() {
             return LinkFault::Nothing;
         }
         let left = channel.decoder.as_ref().map_or(flips.clone(), |it| it.left(&flips));
         if left.is_empty() {
             return LinkFault::Corrected(flips);
+        } else if channel.has_symbols {
+            return LinkFault::Spoilt { bits: flips, left };
         } else if channel.crc_bits > 0 && misses(channel.crc_bits, &left) {
             let in_payload = |bit: &usize| {
                 self.payload.iter().position(|place| channel.flit_low + place == *bit)

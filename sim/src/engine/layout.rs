@@ -70,7 +70,7 @@ impl FlitLayout {
     }
 }
 
-/// A link word above its CRC.
+/// A link word above its CRC. One that is read from a packet has no CRC.
 pub(crate) struct WordLayout {
     pub crc: Bits,
     pub state: Bits,
@@ -78,13 +78,15 @@ pub(crate) struct WordLayout {
     pub epoch: Bits,
     pub ack: Bits,
     pub nak: Bits,
+    /// The credits, and the two fields of those if they are one VC's total.
+    pub credits: Bits,
     pub credit_vc: Bits,
     pub credit_total: Bits,
     pub hints: Bits,
     pub freed: Bits,
     /// The highest field, but for the check bits of FEC.
     pub payload: Bits,
-    /// The width of the whole, and its FEC.
+    /// The width of the whole or of a symbol, and its FEC.
     pub bits: usize,
     pub decoder: Option<Decoder>,
 }
@@ -93,7 +95,8 @@ impl WordLayout {
     pub fn new(params: &FabricParams, retry: &RetryParams) -> Self {
         let (word, sideband) =
             (LinkWord::shape(params, retry), Sideband::shape(params, Some(retry)));
-        let (total, crc_bits) = (CreditTotal::shape(params, retry), retry.crc(params).bits);
+        let total = CreditTotal::shape(params, retry);
+        let crc_bits = retry.packets.map_or(retry.crc(params).bits, |_| 0);
         let in_word = |bits| within(crc_bits, &bits);
         let in_sideband = |bits| within(in_word(word.place(|it| &mut it.sideband)).start, &bits);
         let in_credit =
@@ -107,6 +110,7 @@ impl WordLayout {
             epoch: in_word(word.place(|it| &mut it.epoch)),
             ack: in_word(word.place(|it| &mut it.ack)),
             nak: in_word(word.place(|it| &mut it.nak)),
+            credits: in_sideband(sideband.place(|it| &mut it.credit)),
             credit_vc: in_credit(total.place(|it| &mut it.vc)),
             credit_total: in_credit(total.place(|it| &mut it.total)),
             hints: in_sideband(sideband.place(|it| &mut it.hints)),

@@ -10,6 +10,7 @@ pub(crate) mod monitor;
 pub(crate) mod payload;
 mod pins;
 pub(crate) mod rdma;
+pub(crate) mod symbols;
 
 pub(crate) use pins::{Answer, Beat, BusPins, MemberPins, Offer, Pins, StreamPins};
 

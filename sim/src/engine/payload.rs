@@ -7,6 +7,9 @@
 use super::bits::{low_bits, mix};
 use std::sync::Arc;
 
+/// Where links between boards would take longer for it, one beat of filler in this many has gaps in its `tkeep`.
+const SPARSE_BEATS: u64 = 256;
+
 /// The bits of one beat. Equal bits give equal values.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Contents {
@@ -34,6 +37,8 @@ impl Contents {
 pub(crate) struct Payload {
     pub data_bits: usize,
     pub user_bits: usize,
+    /// Most beats of filler keep all their bytes.
+    pub is_dense: bool,
 }
 
 /// A signal of a beat.
@@ -59,7 +64,11 @@ impl Part {
 
 impl Payload {
     pub fn of(params: &flitsmith_formats::FabricParams) -> Self {
-        Self { data_bits: params.router.data_bits, user_bits: params.flit_user_bits() }
+        Self {
+            data_bits: params.router.data_bits,
+            user_bits: params.flit_user_bits(),
+            is_dense: params.has_boards,
+        }
     }
 
     /// One beat of the filler that has `key`. The first has the key's own low bits.
@@ -95,6 +104,12 @@ impl Payload {
             let lane = match &contents.lanes {
                 Some(lanes) => lanes[before + low / 64],
                 None if place == 0 => contents.word,
+                None if part == Part::Keep
+                    && self.is_dense
+                    && !mix(contents.word).is_multiple_of(SPARSE_BEATS) =>
+                {
+                    u64::MAX
+                }
                 None => mix(contents.word.wrapping_mul(place + 1)),
             };
             (low, width, low_bits(lane, width))
@@ -155,7 +170,8 @@ mod tests {
     #[test]
     fn bytes_and_flips_survive_at_every_width() {
         for data_bits in (8..=1_024).step_by(8) {
-            let payload = Payload { data_bits, user_bits: data_bits % 65 };
+            let payload =
+                Payload { data_bits, user_bits: data_bits % 65, is_dense: data_bits % 3 == 0 };
             for count in [0, 1, data_bits / 16, data_bits / 8] {
                 let bytes: Vec<_> = (0..count as u64).map(|index| mix(index + 1) as u8).collect();
                 assert_eq!(payload.unpack(&payload.pack(&bytes)).collect::<Vec<_>>(), bytes);

@@ -196,10 +196,7 @@ impl<'a> Model<'a> {
                 }
                 (FarEnd::Layer { cable }, Some(sizes)) => {
                     let cable = &mut self.cables[cable as usize];
-                    let old = std::mem::replace(
-                        cable,
-                        Cable::new(place, cable.far, sizes, params.link_vcs()),
-                    );
+                    let old = std::mem::replace(cable, Cable::new(place, cable.far, params, sizes));
                     cable.shown = old.shown;
                 }
                 _ => {}
@@ -240,7 +237,7 @@ fn with_layers(
         let FarEnd::Router { place, latency, shard } = plain else { return plain };
         let link = hardware.link(RouterId(first_router + own.router), own.port);
         let Some(sizes) = link.layer(&hardware.fabric) else { return plain };
-        cables.push(Cable::new(own, (place, shard, latency), sizes, hardware.fabric.link_vcs()));
+        cables.push(Cable::new(own, (place, shard, latency), &hardware.fabric, sizes));
         FarEnd::Layer { cable: cables.len() as u32 - 1 }
     });
     (ends.collect(), cables)

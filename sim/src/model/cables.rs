@@ -1,19 +1,37 @@
 //! Carries link words between link layers, and what they deliver to their routers.
 
 use super::link::{Arrival, Delivery, Link, LinkWord, Sideband};
+use super::packets::Completes;
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::engine::injector::LinkFault;
 use crate::engine::monitor::FlitSummary;
-use flitsmith_formats::RetryParams;
 use flitsmith_formats::link_state::UP;
 use flitsmith_formats::registers::{
     ALARM, CRC_ERRORS, DROPS, FRAMES_IN, FRAMES_OUT, LINK, RETRIES,
 };
+use flitsmith_formats::{FabricParams, RetryParams};
 use std::sync::Arc;
 
 /// More cycles than lie between a grant and its flit.
 const CYCLES: usize = 4;
+
+/// A state, a sequence number and an epoch, and a flit.
+type Watched = ((u8, u16, bool), Option<FlitSummary>);
+
+fn watched(leaving: &Arrival) -> Option<Watched> {
+    let summary = |flit: &Option<Flit>| flit.as_ref().map(Flit::summary);
+    let of_word = |word: &LinkWord| ((word.state, word.seq, word.epoch), summary(&word.flit));
+    match leaving {
+        Arrival::Word(word) => Some(of_word(word)),
+        Arrival::Symbol(symbol) => match &symbol.completes {
+            Completes::Flit(it) => Some(((UP, it.seq, it.epoch), summary(&it.flit))),
+            Completes::Packet(status) => status.as_ref().map(of_word),
+            Completes::Nothing => None,
+        },
+        Arrival::Nothing | Arrival::Damaged => None,
+    }
+}
 
 /// A link layer with its wires.
 pub(super) struct Cable {
@@ -25,21 +43,26 @@ pub(super) struct Cable {
     pub far: (Place, u32, u16),
     /// What reaches it in this cycle.
     arriving: Arrival,
-    /// What the monitor is to see of the word that leaves next: its state, number and epoch, and its flit.
-    launched: Option<((u8, u16, bool), Option<FlitSummary>)>,
+    /// What the monitor is to see of what leaves next.
+    launched: Option<Watched>,
     /// The CRC misses an error in the word that leaves next, and whether the model can follow that.
     missed: Option<bool>,
     heard: Option<Arc<[u8]>>,
-    /// The word that was on the cable in the last step, kept only for lockstep.
-    pub shown: Option<LinkWord>,
+    /// What was on the cable in the last step, kept only for lockstep.
+    pub shown: Arrival,
 }
 
 impl Cable {
-    pub fn new(place: Place, far: (Place, u32, u16), sizes: RetryParams, vcs: usize) -> Self {
+    pub fn new(
+        place: Place,
+        far: (Place, u32, u16),
+        params: &FabricParams,
+        sizes: RetryParams,
+    ) -> Self {
         let (from_router, arriving, launched, missed, heard, shown) = Default::default();
         Self {
             place,
-            link: Link::new(sizes, vcs),
+            link: Link::new(params, sizes),
             from_router,
             far,
             arriving,
@@ -64,34 +87,41 @@ impl Model<'_> {
             let word = if self.wires.is_some() {
                 cable.link.leaving.clone()
             } else {
-                cable.link.leaving.take()
+                std::mem::take(&mut cable.link.leaving)
             };
-            cable.launched = word
-                .as_ref()
-                .map(|it| ((it.state, it.seq, it.epoch), it.flit.as_ref().map(Flit::summary)));
-            if word.is_none() && cable.link.is_serial() {
+            cable.launched = watched(&word);
+            if matches!(word, Arrival::Nothing) && cable.link.has_symbols() {
                 continue;
             }
             let port = cable.place.at as usize;
             let fault = self.injector.as_mut().map(|it| it.fault_at(self.first_port + port, cycle));
             let arrival = match (fault.unwrap_or(LinkFault::Nothing), word) {
-                (LinkFault::Missed { payload: Some(bits), is_noticed, .. }, Some(mut word))
-                    if word.state == UP =>
-                {
+                (
+                    LinkFault::Missed { payload: Some(bits), is_noticed, .. },
+                    Arrival::Word(mut word),
+                ) if word.state == UP => {
                     word.flit.iter_mut().for_each(|flit| flit.flip(&bits, self.payload));
                     (cable.missed, word.was_wrong) = (Some(true), is_noticed);
                     Arrival::Word(word)
                 }
                 (LinkFault::Missed { .. }, word) => {
-                    cable.missed = Some(word.is_none());
+                    cable.missed = Some(matches!(word, Arrival::Nothing));
                     Arrival::Damaged
                 }
                 (LinkFault::Flips(_), _) => Arrival::Damaged,
-                (LinkFault::Nothing, Some(word)) => Arrival::Word(word),
-                (LinkFault::Corrected(_), Some(word)) => {
+                (LinkFault::Silence, _) | (_, Arrival::Nothing) => continue,
+                (LinkFault::Corrected(_), Arrival::Word(word)) => {
                     Arrival::Word(LinkWord { was_wrong: true, ..word })
                 }
-                (LinkFault::Nothing | LinkFault::Silence | LinkFault::Corrected(_), _) => continue,
+                (LinkFault::Corrected(_), Arrival::Symbol(mut symbol)) => {
+                    symbol.was_wrong = true;
+                    Arrival::Symbol(symbol)
+                }
+                (LinkFault::Spoilt { left, .. }, Arrival::Symbol(mut symbol)) => {
+                    symbol.spoil(&left);
+                    Arrival::Symbol(symbol)
+                }
+                (_, unchanged) => unchanged,
             };
             let (place, shard, latency) = cable.far;
             if (shard, latency) == (self.shard, 1) {
@@ -120,9 +150,9 @@ impl Model<'_> {
         *self.words.day(now) = words;
         for cable in &mut self.cables {
             if self.wires.is_some() {
-                cable.shown = cable.link.leaving.take();
+                cable.shown = std::mem::take(&mut cable.link.leaving);
             }
-            if cable.launched.is_some() || !cable.link.is_serial() {
+            if cable.launched.is_some() || !cable.link.has_symbols() {
                 let port = cable.place.at as usize;
                 let (header, flit) = cable.launched.take().unwrap_or_default();
                 self.monitor.link_word(port, now, header, cable.link.seq_bits(), flit);
@@ -152,9 +182,8 @@ impl Model<'_> {
                     freed: freed.unwrap_or_default(),
                     tables: node.registers.tables,
                 },
-                &cable.arriving,
+                std::mem::take(&mut cable.arriving),
             );
-            cable.arriving = Arrival::Nothing;
             self.routers.block(cable.place.at as usize, cable.link.blocked);
             let (place, dead) = (cable.place, cable.link.dead);
             if dead != was_dead {

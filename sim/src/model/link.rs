@@ -1,16 +1,19 @@
 //! One end of a link with retry.
 
+use super::packets::{Completes, Numbered, Packer, Symbol, Unpacker};
 use super::{Flit, Totals};
 use flitsmith_formats::link_state::{DOWN, HELLO, READY, UP};
 use flitsmith_formats::registers::tables::LOADING;
 use flitsmith_formats::registers::{DEAD, MISMATCHED, OTHER_TABLES};
-use flitsmith_formats::{HeaderValues, REFRESH_PERIOD, RetryParams};
+use flitsmith_formats::{FabricParams, HeaderValues, REFRESH_PERIOD, RetryParams};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// What crosses the link in one cycle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct LinkWord {
+    /// It stands for a packet without a status.
+    pub is_bare: bool,
     /// It has arrived with wrong bits, which FEC has noticed.
     pub was_wrong: bool,
     pub state: u8,
@@ -18,14 +21,23 @@ pub(crate) struct LinkWord {
     pub epoch: bool,
     pub ack: u16,
     pub nak: bool,
+    /// One VC's total of credits; or between boards, by VC, all of them.
     pub credit_vc: u8,
     pub credit_total: u16,
+    pub every_total: Option<Arc<Vec<u16>>>,
     /// By port of the sending router.
     pub hints: Option<Arc<[u8]>>,
     pub freed: Totals,
     pub flit: Option<Flit>,
     /// The state of the sending router's tables, which counts before the link is up.
     pub tables: u8,
+}
+
+impl LinkWord {
+    /// Only a link that is up sends a packet without a status.
+    pub(super) fn bare() -> Self {
+        Self { is_bare: true, state: UP, ..Self::default() }
+    }
 }
 
 /// What a router has for each link word to carry beside its flit.
@@ -36,11 +48,22 @@ pub(super) struct Sideband {
 }
 
 #[derive(Clone, Default)]
-pub(super) enum Arrival {
+pub(crate) enum Arrival {
     #[default]
     Nothing,
     Damaged,
     Word(LinkWord),
+    Symbol(Box<Symbol>),
+}
+
+impl Arrival {
+    pub fn has_flit(&self) -> bool {
+        match self {
+            Self::Word(word) => word.flit.is_some(),
+            Self::Symbol(symbol) => matches!(symbol.completes, Completes::Flit(_)),
+            Self::Nothing | Self::Damaged => false,
+        }
+    }
 }
 
 /// What a link gives its router in a cycle, and what it counts.
@@ -77,8 +100,10 @@ pub(super) struct Link {
     pub state: u8,
     pub dead: bool,
     pub blocked: bool,
-    /// On the cable in this cycle; `None` just after a reset.
-    pub leaving: Option<LinkWord>,
+    /// On the cable in this cycle; nothing just after a reset, or between two symbols.
+    pub leaving: Arrival,
+    /// Between boards.
+    packets: Option<Box<(Packer, Unpacker)>>,
     timer: usize,
     /// Damaged words in a row while it was not up, and whether anything came in this timeout.
     unreadable: usize,
@@ -101,18 +126,19 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn new(sizes: RetryParams, vcs: usize) -> Self {
+    pub fn new(params: &FabricParams, sizes: RetryParams) -> Self {
         Self {
             sizes,
             state: DOWN,
             dead: false,
             blocked: true,
-            leaving: None,
+            leaving: Arrival::Nothing,
+            packets: sizes.packets.map(|it| (Packer::new(params, it), Unpacker::new(it)).into()),
             timer: 0,
             unreadable: 0,
             has_heard: false,
             other_tables: false,
-            vcs: vec![Vc::default(); vcs],
+            vcs: vec![Vc::default(); params.link_vcs()],
             kept: VecDeque::new(),
             acked: 0,
             cursor: 0,
@@ -130,12 +156,8 @@ impl Link {
         self.sizes.seq_bits()
     }
 
-    pub fn is_serial(&self) -> bool {
-        self.sizes.period > 1
-    }
-
-    fn is_due(&self) -> bool {
-        self.age.is_multiple_of(self.sizes.period)
+    pub fn has_symbols(&self) -> bool {
+        self.packets.is_some()
     }
 
     /// The value of its register.
@@ -163,13 +185,24 @@ impl Link {
         now: u64,
         (flit, credit): (Option<Flit>, Option<u8>),
         Sideband { hints, freed, tables }: Sideband,
-        arriving: &Arrival,
+        arriving: Arrival,
     ) -> Delivery {
-        let is_missing = self.sizes.period == 1 || matches!(arriving, Arrival::Damaged);
-        self.listen(arriving, tables);
-        let arriving = if let Arrival::Word(frame) = arriving { Some(frame) } else { None };
+        let state = self.state;
+        let is_live = |far: &LinkWord| far.state == UP && state >= READY;
+        let (mut arriving, mut offer) = (arriving, None);
+        if let Some((_, unpacker)) = self.packets.as_deref_mut() {
+            let symbol = if let Arrival::Symbol(symbol) = arriving { Some(*symbol) } else { None };
+            (arriving, offer) = unpacker.step(symbol, state == UP, is_live);
+        } else if let Arrival::Word(far) = &mut arriving
+            && is_live(far)
+        {
+            offer = Some(Numbered { seq: far.seq, epoch: far.epoch, flit: far.flit.take() });
+        }
+        let is_missing = !self.has_symbols() || matches!(arriving, Arrival::Damaged);
+        self.listen(&arriving, tables);
+        let arriving = if let Arrival::Word(frame) = &arriving { Some(frame) } else { None };
         self.age += 1;
-        let live = arriving.filter(|frame| frame.state == UP && self.state >= READY);
+        let live = arriving.filter(|far| is_live(far) && !far.is_bare);
         let progress = live.is_some_and(|far| far.ack != self.acked || self.kept.is_empty());
         let is_clean = self.state != DOWN || !self.is_busy();
         let is_full = self.kept.len() + self.sizes.slack > self.sizes.replay_flits;
@@ -184,24 +217,29 @@ impl Link {
         out.freed = live.map(|far| far.freed).or((self.state == DOWN).then(Totals::default));
 
         let (seq, epoch, ack, nak) = (self.cursor, self.epoch, self.expected, self.nak);
-        out.flit = self.receive(live);
+        out.flit = self.receive(offer);
         out.frame_in = self.state != DOWN && out.flit.as_ref().is_some_and(Flit::ends_frame);
         let (credit_vc, credit_total) = self.tell(credit);
-        let flit = self.send(now, flit, &mut out).filter(|_| self.state == UP);
-        self.leaving = self.is_due().then_some(LinkWord {
+        self.keep(now, flit, &mut out);
+        let word = |link: &Self| LinkWord {
+            is_bare: false,
             was_wrong: false,
-            state: self.state,
+            state,
             seq,
             epoch,
             ack,
             nak,
             credit_vc,
             credit_total,
+            every_total: link
+                .has_symbols()
+                .then(|| Arc::new(link.vcs.iter().map(|vc| vc.freed).collect())),
             hints,
             freed,
-            flit,
+            flit: link.next_flit(now).filter(|_| state == UP).cloned(),
             tables,
-        });
+        };
+        self.send(word);
         if self.epoch != self.far_nak {
             (self.epoch, self.cursor) = (self.far_nak, self.acked);
         }
@@ -231,7 +269,7 @@ impl Link {
                 }
             }
             Arrival::Damaged => self.unreadable += usize::from(self.state != UP),
-            Arrival::Nothing => {}
+            Arrival::Nothing | Arrival::Symbol(_) => {}
         }
     }
 
@@ -250,7 +288,7 @@ impl Link {
     }
 
     /// The flit for the router: the next in sequence, or one that ends a cut frame.
-    fn receive(&mut self, live: Option<&LinkWord>) -> Option<Flit> {
+    fn receive(&mut self, offer: Option<Numbered>) -> Option<Flit> {
         let flit = if self.state == DOWN {
             let vc = self.vcs.iter().rposition(|vc| vc.open && vc.held == 0)?;
             Flit {
@@ -260,9 +298,9 @@ impl Link {
                 ..Flit::default()
             }
         } else {
-            let far = live?;
+            let far = offer?;
             self.nak ^= far.seq != self.expected && far.epoch == self.nak;
-            let flit = far.flit.as_ref().filter(|_| far.seq == self.expected)?.clone();
+            let flit = far.flit.filter(|_| far.seq == self.expected)?;
             self.expected = Self::wrapped(self.expected + 1, self.seq_bits());
             flit
         };
@@ -278,16 +316,16 @@ impl Link {
         if let Some(vc) = credit.map(|vc| &mut self.vcs[usize::from(vc)]) {
             (vc.held, vc.freed) = (vc.held - 1, Self::wrapped(vc.freed + 1, self.sizes.total_bits));
         }
-        let is_prompt = self.sizes.period == 1 && !self.age.is_multiple_of(REFRESH_PERIOD);
+        let is_prompt = !self.age.is_multiple_of(REFRESH_PERIOD);
         let vc = credit.filter(|_| is_prompt).unwrap_or_else(|| {
-            let next = (self.tell_turn + usize::from(self.is_due())) % self.vcs.len();
+            let next = (self.tell_turn + 1) % self.vcs.len();
             std::mem::replace(&mut self.tell_turn, next) as u8
         });
         (vc, self.vcs[usize::from(vc)].freed)
     }
 
-    /// Keeps or discards the router's flit, and gives the one that goes on the cable.
-    fn send(&mut self, now: u64, mut flit: Option<Flit>, out: &mut Delivery) -> Option<Flit> {
+    /// Keeps or discards the router's flit.
+    fn keep(&mut self, now: u64, mut flit: Option<Flit>, out: &mut Delivery) {
         if let Some(flit) = flit.take_if(|flit| flit.collective) {
             self.kept.extend((self.state == UP).then_some((flit, now)));
         } else if let Some(flit) = flit {
@@ -303,12 +341,28 @@ impl Link {
         self.vcs
             .iter_mut()
             .for_each(|vc| vc.dropping = vc.in_frame && (vc.dropping || self.state != UP));
+    }
+
+    /// A flit goes straight through, or else can be read back two cycles later.
+    fn next_flit(&self, now: u64) -> Option<&Flit> {
         let place = Self::wrapped(self.cursor.wrapping_sub(self.acked), self.seq_bits());
-        // A flit goes straight through, or else can be read back two cycles later.
-        let (flit, _) =
-            self.kept.get(place.into()).filter(|(_, came)| came + 1 != now && self.is_due())?;
-        self.cursor = Self::wrapped(self.cursor + 1, self.seq_bits());
-        Some(flit.clone())
+        self.kept.get(place.into()).filter(|(_, came)| came + 1 != now).map(|(flit, _)| flit)
+    }
+
+    /// Works out what is on the cable in the next cycle. `word` makes what the link has to say.
+    fn send(&mut self, word: impl FnOnce(&Self) -> LinkWord) {
+        let cycles = self.sizes.packets.map_or(1, |it| it.phy.symbol_cycles);
+        let is_due = !self.has_symbols() || (self.age > 1 && (self.age - 1).is_multiple_of(cycles));
+        let (word, is_sent) = (is_due.then(|| word(self)), self.age.is_multiple_of(cycles));
+        let mut is_taken = word.as_ref().is_some_and(|word| word.flit.is_some());
+        self.leaving = match self.packets.as_deref_mut() {
+            None => word.map_or(Arrival::Nothing, Arrival::Word),
+            Some((packer, _)) => {
+                is_taken = word.is_some_and(|word| packer.advance(word));
+                if is_sent { Arrival::Symbol(packer.symbol().into()) } else { Arrival::Nothing }
+            }
+        };
+        self.cursor = Self::wrapped(self.cursor + u16::from(is_taken), self.seq_bits());
     }
 
     /// Takes the far end's acknowledgement and credits, and says whether it asks for a replay.
@@ -316,9 +370,15 @@ impl Link {
         let arrived = Self::wrapped(far.ack.wrapping_sub(self.acked), self.seq_bits());
         self.kept.drain(..usize::from(arrived));
         self.acked = far.ack;
-        let vc = &mut self.vcs[usize::from(far.credit_vc)];
-        let paid = Self::wrapped(far.credit_total.wrapping_sub(vc.heard), self.sizes.total_bits);
-        (vc.heard, vc.unpaid, vc.owed) = (far.credit_total, vc.unpaid - paid, vc.owed + paid);
+        let one =
+            far.every_total.is_none().then_some((usize::from(far.credit_vc), far.credit_total));
+        for (vc, total) in
+            far.every_total.iter().flat_map(|all| all.iter().copied().enumerate()).chain(one)
+        {
+            let vc = &mut self.vcs[vc];
+            let paid = Self::wrapped(total.wrapping_sub(vc.heard), self.sizes.total_bits);
+            (vc.heard, vc.unpaid, vc.owed) = (total, vc.unpaid - paid, vc.owed + paid);
+        }
         std::mem::replace(&mut self.far_nak, far.nak) != far.nak
     }
 

@@ -26,6 +26,7 @@ mod link;
 mod loads;
 mod management;
 mod multicast;
+mod packets;
 mod periods;
 
 pub(crate) mod rdma;
@@ -41,7 +42,8 @@ mod wiring;
 
 pub(crate) use collective::{Term, Totals};
 pub(crate) use flit::Flit;
-pub(crate) use link::LinkWord;
+pub(crate) use link::{Arrival, LinkWord};
+pub(crate) use packets::{Completes, Symbol};
 pub(crate) use wires::Wires;
 
 use crate::engine::Pins;
@@ -62,7 +64,6 @@ use flitsmith_formats::FabricParams;
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
 use interfaces::Interface;
-use link::Arrival;
 use loads::Loads;
 use management::Registers;
 use management::Stage;
@@ -171,11 +172,11 @@ impl Model<'_> {
         RouterId::at(self.first_router + index)
     }
 
-    /// The link word that left a port in the cycle of the last step.
-    pub fn link_word(&self, router: RouterId, port: Port) -> Option<&LinkWord> {
+    /// What left a port with a link layer in the cycle of the last step.
+    pub fn link_word(&self, router: RouterId, port: Port) -> &Arrival {
         let far_end = self.far_ends[self.nodes[router.index()].ports.start + port.index()];
-        let FarEnd::Layer { cable } = far_end else { return None };
-        self.cables[cable as usize].shown.as_ref()
+        let FarEnd::Layer { cable } = far_end else { return &Arrival::Nothing };
+        &self.cables[cable as usize].shown
     }
 
     #[inline(never)]

@@ -5,8 +5,8 @@ use super::instance::{Instance, Library};
 use super::netlist::{Pin, Role, Unit};
 use crate::engine::bits::{get, put};
 use flitsmith_base::{Error, ErrorKind};
-use flitsmith_gen::emit::Net;
-use flitsmith_hdl::Module;
+use flitsmith_formats::PhyParams;
+use flitsmith_hdl::{Module, TAP_BITS};
 use rustc_hash::FxHashMap;
 
 /// A running module that has `clk` and `rst`.
@@ -18,22 +18,32 @@ pub struct Chip {
 }
 
 impl Chip {
-    /// Compiles `top` from `files`, which are paths and texts. Its inputs start at zero.
-    pub fn new(top: &Module, files: &[(String, String)], seed: usize) -> Result<Self, Error> {
-        Self::probing(top, &[], files, seed, Build::Fast)
+    /// Compiles `top` from `files`, which are paths and texts. Its inputs start at zero. `wires` inside it are further pins;
+    /// each is a path and a width.
+    pub fn new(
+        top: &Module,
+        wires: &[(String, usize)],
+        files: &[(String, String)],
+        seed: usize,
+    ) -> Result<Self, Error> {
+        Self::probing(top, wires, files, seed, Build::Fast)
     }
 
-    /// The same, with `wires` of the module as further pins.
+    /// Such a wire for the delay lines of the PHY at `path`, if it has any.
+    pub fn taps(path: &str, phy: PhyParams) -> Option<(String, usize)> {
+        phy.kind.has_delays().then(|| (format!("{path}.cells.taps"), TAP_BITS * phy.lanes))
+    }
+
     pub(crate) fn probing(
         top: &Module,
-        wires: &[Net],
+        wires: &[(String, usize)],
         files: &[(String, String)],
         seed: usize,
         build: Build,
     ) -> Result<Self, Error> {
-        let probes = wires.iter().map(|wire| Pin {
-            name: wire.name.clone(),
-            width: wire.width,
+        let probes = wires.iter().map(|(name, width)| Pin {
+            name: name.clone(),
+            width: *width,
             role: Role::Probe,
         });
         let pins =
@@ -102,6 +112,11 @@ impl Chip {
     /// Sets an input.
     pub fn set(&mut self, pin: usize, value: u64) {
         put(self.instance.pin_mut(pin), 0, value);
+    }
+
+    /// Gives `clk` a level.
+    pub(crate) fn edge(&mut self, is_high: bool, reset: bool) -> Result<(), Error> {
+        self.instance.edge(is_high, reset).then_some(()).ok_or_else(unsettled)
     }
 
     /// Takes a rising edge.

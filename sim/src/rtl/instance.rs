@@ -14,6 +14,7 @@ pub(super) struct Library {
     new: unsafe extern "C" fn(c_int, *mut *mut u8) -> *mut c_void,
     delete: unsafe extern "C" fn(*mut c_void),
     tick: unsafe extern "C" fn(*mut c_void, bool, u64) -> bool,
+    edge: unsafe extern "C" fn(*mut c_void, bool, bool) -> bool,
     settle: unsafe extern "C" fn(*mut c_void) -> bool,
     cover: unsafe extern "C" fn(*mut c_void, *const c_char),
     trace: unsafe extern "C" fn(*mut c_void, *const c_char),
@@ -36,6 +37,7 @@ impl Library {
                 new: *library.get(b"flitsmith_new")?,
                 delete: *library.get(b"flitsmith_delete")?,
                 tick: *library.get(b"flitsmith_tick")?,
+                edge: *library.get(b"flitsmith_edge")?,
                 settle: *library.get(b"flitsmith_settle")?,
                 cover: *library.get(b"flitsmith_cover")?,
                 trace: *library.get(b"flitsmith_trace")?,
@@ -86,6 +88,12 @@ impl Instance {
     pub fn tick(&mut self, reset: bool, cycle: u64) -> bool {
         // SAFETY: the handle is live, and the shim lets no exception out.
         unsafe { (self.library.tick)(self.handle, reset, cycle) }
+    }
+
+    /// Gives the clock a level. False as for `tick`.
+    pub fn edge(&mut self, is_high: bool, reset: bool) -> bool {
+        // SAFETY: as for `tick`.
+        unsafe { (self.library.edge)(self.handle, is_high, reset) }
     }
 
     /// Follows a change of inputs. False as for `tick`.

@@ -5,6 +5,7 @@ use crate::engine::bits::get;
 use crate::engine::injector::{Injector, LinkFault};
 use crate::engine::layout::{Bits, FlitLayout, WordLayout};
 use crate::engine::monitor::{FlitSummary, Monitor, ports};
+use crate::engine::symbols::{Analyser, Record};
 use flitsmith_formats::RetryParams;
 use flitsmith_gen::Fabric;
 use flitsmith_net::{Port, RouterId};
@@ -13,7 +14,7 @@ use flitsmith_net::{Port, RouterId};
 pub(crate) struct LinkNets {
     pub router: RouterId,
     pub port: Port,
-    /// The flit, or the link word that holds it.
+    /// The flit, the link word that holds it, or a symbol.
     pub main: Net,
     pub kind: LinkKind,
     /// Where the far router reads `main`, if that is in another instance.
@@ -24,13 +25,13 @@ pub(crate) struct LinkNets {
 
 pub(crate) enum LinkKind {
     Plain { credit: Net, hints: Option<Net>, freed: Option<Net> },
-    Words { sizes: RetryParams, layout: Box<WordLayout> },
+    Words { sizes: RetryParams, layout: Box<WordLayout>, analyser: Option<Box<Analyser>> },
 }
 
 impl LinkNets {
-    /// Whether it is a serial link that is between two words.
+    /// Whether it is a link between boards that is between two symbols.
     fn rests(&self, circuit: &Circuit) -> bool {
-        matches!(self.kind, LinkKind::Words { sizes, .. } if sizes.period > 1)
+        matches!(self.kind, LinkKind::Words { analyser: Some(_), .. })
             && circuit.read(self.main).iter().all(|&byte| byte == 0)
     }
 }
@@ -52,7 +53,11 @@ impl Links {
             let (main, kind) = match link.layer(params) {
                 Some(sizes) => (
                     net("frame")?,
-                    LinkKind::Words { sizes, layout: WordLayout::new(params, &sizes).into() },
+                    LinkKind::Words {
+                        sizes,
+                        layout: WordLayout::new(params, &sizes).into(),
+                        analyser: sizes.packets.map(|it| Analyser::new(params, &sizes, it).into()),
+                    },
                 ),
                 None => (
                     net("flit")?,
@@ -73,9 +78,18 @@ impl Links {
         }
     }
 
-    pub(super) fn watch(&self, circuit: &Circuit, monitor: &mut Monitor, cycle: u64) {
-        for link in self.all.iter().filter(|link| !link.rests(circuit)) {
-            let bytes = circuit.read(link.main);
+    pub(super) fn watch(&mut self, circuit: &Circuit, monitor: &mut Monitor, cycle: u64) {
+        for link in self.all.iter_mut().filter(|link| !link.rests(circuit)) {
+            let mut bytes = circuit.read(link.main);
+            if let LinkKind::Words { analyser: Some(analyser), .. } = &mut link.kind {
+                analyser.take(bytes);
+            }
+            if let LinkKind::Words { analyser: Some(analyser), .. } = &link.kind {
+                let (Record::Flit(word) | Record::Packet(Some(word))) = &analyser.record else {
+                    continue;
+                };
+                bytes = word;
+            }
             let flit = |base: usize| {
                 let field = |bits: &Bits| get(bytes, base + bits.start, bits.len());
                 let data = &self.flit.beat[0];
@@ -93,7 +107,9 @@ impl Links {
                 LinkKind::Plain { .. } => {
                     flit(0).into_iter().for_each(|flit| monitor.flit(link.index, cycle, flit))
                 }
-                LinkKind::Words { sizes, layout } => {
+                LinkKind::Words { sizes, layout, analyser } => {
+                    let has_flit =
+                        analyser.as_ref().is_none_or(|it| matches!(it.record, Record::Flit(_)));
                     let [state, seq, epoch] = [&layout.state, &layout.seq, &layout.epoch]
                         .map(|it| get(bytes, it.start, it.len()));
                     let header = (state as u8, seq as u16, epoch == 1);
@@ -102,7 +118,7 @@ impl Links {
                         cycle,
                         header,
                         sizes.seq_bits(),
-                        flit(layout.payload.start),
+                        flit(layout.payload.start).filter(|_| has_flit),
                     );
                 }
             }
@@ -135,6 +151,7 @@ impl Links {
                 (
                     LinkFault::Flips(bits)
                     | LinkFault::Corrected(bits)
+                    | LinkFault::Spoilt { bits, .. }
                     | LinkFault::Missed { bits, .. },
                     _,
                 ) => bits,

@@ -1,5 +1,6 @@
 //! The bridge to Verilator.
 
+mod cable;
 mod chip;
 mod circuit;
 mod compile;
@@ -9,13 +10,16 @@ mod instance;
 mod interfaces;
 pub(crate) mod links;
 mod netlist;
+mod rack;
 mod rdma;
 mod tools;
 
+pub use cable::{Cable, Loose};
 pub use chip::Chip;
-pub(crate) use circuit::{Circuit, Net};
+pub(crate) use circuit::Circuit;
 pub use coverage::Coverage;
 pub(crate) use engine::RtlEngine;
+pub use rack::Rack;
 pub(crate) use rdma::RdmaChip;
 pub use tools::{cache_directory, compiler_version, verilator_version};
 
@@ -23,7 +27,7 @@ use crate::run::Run;
 pub(crate) use compile::Build;
 use compile::Toolchain;
 use flitsmith_base::{Error, Progress};
-use flitsmith_gen::emit::{Edges, Shell};
+use flitsmith_gen::emit::{Edges, Shell, Top};
 use flitsmith_gen::{Fabric, Folder};
 use flitsmith_net::RouterId;
 use instance::Library;
@@ -203,7 +207,7 @@ impl<'a> Rtl<'a> {
         let compile = |(edges, files): &(Edges, Vec<_>)| {
             chip::Chip::probing(
                 &edges.top.module(),
-                &edges.top.wires,
+                &probes(&edges.top),
                 files,
                 0,
                 self.build(Build::Quick),
@@ -215,7 +219,7 @@ impl<'a> Rtl<'a> {
     /// The top level with all that is in it, compiled.
     pub(crate) fn whole(&self) -> Result<(&Shell, chip::Chip), Error> {
         let (top, build) = (&self.shell.top, self.build(Build::Quick));
-        let chip = chip::Chip::probing(&top.module(), &top.wires, &self.all_files, 0, build)?;
+        let chip = chip::Chip::probing(&top.module(), &probes(top), &self.all_files, 0, build)?;
         Ok((&self.shell, chip))
     }
 
@@ -283,6 +287,11 @@ impl RtlEngine {
         let cell = cell_of(router, instances.len());
         instances[cell].trace(path);
     }
+}
+
+/// The names and the widths of a module's wires.
+fn probes(top: &Top) -> Vec<(String, usize)> {
+    top.wires.iter().map(|wire| (wire.name.clone(), wire.width)).collect()
 }
 
 /// There is a cell for each router, or one for them all.

@@ -2,6 +2,7 @@
 
 mod compare;
 mod interfaces;
+mod link_words;
 
 use crate::engine::injector::Injector;
 use crate::engine::monitor::Monitor;
@@ -82,27 +83,39 @@ impl<'a> Lockstep<'a> {
     }
 
     fn compare(&mut self, cycle: u64, pins: &Pins) -> Result<(), (RouterId, Port, Difference)> {
-        let compare = Compare { circuit: &self.rtl.circuit, formats: &self.formats };
+        let (compare, read) =
+            (&Compare { formats: &self.formats }, |net| self.rtl.circuit.read(net));
         for link in &self.rtl.links.all {
             let wires = self.model.wires.as_mut().expect("`new` asked for them");
             let wire = std::mem::take(wires.at(cycle, link.router, link.port));
             let word = self.model.link_word(link.router, link.port);
-            self.flits_compared += u64::from(word.map_or(&wire.flit, |word| &word.flit).is_some());
+            self.flits_compared += u64::from(
+                word.has_flit()
+                    || wire.flit.is_some() && matches!(link.kind, LinkKind::Plain { .. }),
+            );
             let compared = match &link.kind {
-                LinkKind::Words { sizes, layout } => {
-                    compare.link_word(link.main, sizes, layout, word)
+                LinkKind::Words { sizes, layout, analyser } => {
+                    link_words::Link { compare, sizes, layout }.compare(
+                        read(link.main),
+                        analyser.as_deref(),
+                        word,
+                    )
                 }
                 &LinkKind::Plain { credit, hints, freed } => {
-                    (compare.flit(link.main, 0, wire.flit.as_ref()))
-                        .and_then(|()| compare.credit(credit, wire.credit))
+                    (compare.flit(read(link.main), 0, wire.flit.as_ref()))
+                        .and_then(|()| compare.credit(read(credit), wire.credit))
                         .and_then(|()| {
                             freed.map_or(Ok(()), |net| {
-                                compare.freed(net, 0, &self.model.freed(link.router, link.port))
+                                compare.freed(
+                                    read(net),
+                                    0,
+                                    &self.model.freed(link.router, link.port),
+                                )
                             })
                         })
                         .and_then(|()| {
                             hints.map_or(Ok(()), |net| {
-                                compare.hints(net, 0, self.model.hints(link.router))
+                                compare.hints(read(net), 0, self.model.hints(link.router))
                             })
                         })
                 }
