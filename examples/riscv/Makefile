@@ -3,14 +3,14 @@
 HERE := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
 # The folder with the spec, the program and the top modules. rdma/Makefile gives another.
 SYSTEM ?= $(HERE)
+SPEC = $(SYSTEM)cores.toml
 BUILD ?= $(HERE)../../build/riscv
 FLITSMITH ?= cargo run --quiet --release --manifest-path $(HERE)../../Cargo.toml --
 export PATH := $(HERE)../../.venv/bin:$(PATH)
 
 PICORV32 = $$(python3 -c 'import pythondata_cpu_picorv32 as it; print(it.data_location)')/picorv32.v
 PARTS = $(PICORV32) $(HERE)parts.sv $(NODE)
-TWO_BOARDS = --set link.board.lanes=5 \
-	--set 'part=[{name="west",routers=[0]},{name="east",routers=[1]}]'
+TWO_BOARDS = --set 'part=[{name="west",routers=[0]},{name="east",routers=[1]}]'
 VERILATE = verilator --binary --top-module bench -j 0 -O1 -Wno-fatal -Wno-lint -Wno-style \
 	-MAKEFLAGS OPT_FAST=-O0 -Ione -I$(SYSTEM) $(PARTS) $(HERE)bench.sv
 SOURCES = $(SYSTEM)endpoints.svh $(PARTS) $(BUILD)/program.hex
@@ -23,7 +23,7 @@ tools:
 	$(HERE)../../scripts/install-tools test
 
 program:
-	$(FLITSMITH) gen $(SYSTEM)cores.toml -o $(BUILD)/one
+	$(FLITSMITH) gen $(SPEC) -o $(BUILD)/one
 	cd $(BUILD) && riscv64-unknown-elf-gcc -march=rv32i -mabi=ilp32 -mcmodel=medany -mno-relax -Os \
 		-Wall -Werror -ffreestanding -nostdlib -Ione -Wl,--section-start=.init=0,-N,--no-warn-rwx-segments \
 		$(SYSTEM)program.c $(LIBRARY) -lgcc -o program.elf
@@ -35,16 +35,16 @@ one-board: program
 	cd $(BUILD) && sim1/Vbench
 
 two-boards: program
-	$(FLITSMITH) gen $(SYSTEM)cores.toml $(TWO_BOARDS) --part west -o $(BUILD)/west
-	$(FLITSMITH) gen $(SYSTEM)cores.toml $(TWO_BOARDS) --part east -o $(BUILD)/east
+	$(FLITSMITH) gen $(SPEC) $(TWO_BOARDS) --part west -o $(BUILD)/west
+	$(FLITSMITH) gen $(SPEC) $(TWO_BOARDS) --part east -o $(BUILD)/east
 	cd $(BUILD) && $(VERILATE) --Mdir sim2 -DTWO_BOARDS $(SYSTEM)two_boards.sv west/rtl/*.v east/rtl/*.v > sim2.log
 	cd $(BUILD) && sim2/Vbench
 
 bitstream: program
-	$(FLITSMITH) synth $(SYSTEM)cores.toml -o $(BUILD)/ulx3s --top soc --source $(SYSTEM)one_board.sv $(SOURCES)
+	$(FLITSMITH) synth $(SPEC) -o $(BUILD)/ulx3s --top soc --source $(SYSTEM)one_board.sv $(SOURCES)
 
 two-bitstreams: program
 	for part in west east; do \
-		$(FLITSMITH) synth $(SYSTEM)cores.toml $(TWO_BOARDS) -o $(BUILD)/ulx3s-$$part --part $$part --top $$part \
+		$(FLITSMITH) synth $(SPEC) $(TWO_BOARDS) -o $(BUILD)/ulx3s-$$part --part $$part --top $$part \
 			--source $(SYSTEM)two_boards.sv $(SOURCES) || exit; \
 	done

@@ -21,7 +21,7 @@ pub use flit::{Credit, Flit, Reduction, Tag};
 pub use header::{Header, HeaderValues};
 pub use keywords::is_verilog_keyword;
 pub use link_word::LinkWord;
-pub use packet::{FlitRecord, LinkSymbol, PacketParams, symbol_kind};
+pub use packet::{CRC_PREFIX, FlitRecord, LinkSymbol, PACKET_CRC, PacketParams, symbol_kind};
 pub use params::*;
 pub use pastey::paste;
 pub use rdma_words::{CompletionWord, ExtentWord, ReceiptWord, ReplyWord, RequestWord, WorkWord};

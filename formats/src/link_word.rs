@@ -89,7 +89,8 @@ impl LinkParams {
         if let Some((board, flits)) = packed {
             let packets = PacketParams::new(fabric, &retry, board, flits);
             let round_trip = 2 * packets.slowest_cycles() + 2 * acknowledged_after;
-            retry.hold_cycles += flits + 2 * packets.tail_symbols() * packets.phy.symbol_cycles;
+            let tail = packets.tail_symbols() * packets.phy.symbol_cycles;
+            retry.hold_cycles += flits + 2 * (tail + packets.phy.latency());
             retry.timeout = (packets.phy.recovery_cycles() + round_trip).next_power_of_two();
             retry.packets = Some(packets);
         }
@@ -110,7 +111,7 @@ impl LinkParams {
     /// The rate of one flow of long frames while both directions are busy, if it joins two boards.
     pub fn flits_per_cycle(self, fabric: &FabricParams) -> Option<f64> {
         let (board, packets) = self.board.zip(self.packets(fabric))?;
-        let needed = board.loop_flits(fabric.router.data_bits, self.retry? / 2, packets.most_flits);
+        let needed = board.loop_flits(fabric.router.data_bits, self.latency, packets.most_flits);
         let slots = fabric.slots(self.buffer_flits, true);
         Some(
             packets.flits_per_cycle()

@@ -25,6 +25,12 @@ pub mod symbol_kind {
     pub const BITS: usize = 2;
 }
 
+/// The check on each packet. It covers [`CRC_PREFIX`], then each payload, and after that of a flit's last symbol whether that
+/// is `LAST`. An error in a kind moves the bits after it, and is missed by chance alone, so this is the widest check.
+pub const PACKET_CRC: Crc = CRCS[CRCS.len() - 1].0;
+/// It is neither 0 nor 1, which are what a packet leaves behind if its `END` is taken for the end of a flit.
+pub const CRC_PREFIX: u8 = 0b101;
+
 const PAYLOAD_BITS: std::ops::RangeInclusive<usize> = 8..=128;
 /// A status has room for the state, that of the tables, and 12 bits of the signature.
 const LEAST_STATUS_BITS: usize = 16;
@@ -108,7 +114,7 @@ impl BoardParams {
     /// The depth of a VC's buffer at which one flow fills it, over a cable of so many cycles.
     pub fn buffer_flits(self, data_bits: usize, cable: usize) -> usize {
         let flits = 2 * self.wanted_flits(data_bits) / 3;
-        self.loop_flits(data_bits, cable + self.kind.latency(), flits).next_power_of_two()
+        self.loop_flits(data_bits, cable + self.kind.usual_latency(), flits).next_power_of_two()
     }
 
     /// The most flits in a packet. The next packet can follow at once, if the buffer is deep enough for that.
@@ -131,8 +137,7 @@ pub struct PacketParams {
     pub flit_symbols: usize,
     /// Those of the status.
     pub status_symbols: usize,
-    /// The check on each packet. It covers a one, then each payload, and after that of a flit's last symbol whether that is `LAST`.
-    pub crc: Crc,
+
     /// The most flits in a packet.
     pub most_flits: usize,
     /// What carries the symbols.
@@ -159,17 +164,15 @@ impl PacketParams {
             let [body_symbols, flit_symbols, status_symbols] =
                 [record.body_bits(), record.bits(), status_bits]
                     .map(|bits| bits.div_ceil(payload_bits));
-            let (flit_bits, other_bits) =
-                (flit_symbols * payload_bits + 1, status_symbols * payload_bits + 1);
-            let longest = CRCS[CRCS.len() - 1].1;
-            let most_flits = most_flits.min(longest.saturating_sub(other_bits) / flit_bits).max(1);
+            let room = CRCS[CRCS.len() - 1].1 - status_symbols * payload_bits;
+            let most_flits = most_flits.min(room / (flit_symbols * payload_bits + 1)).max(1);
             let BoardParams { kind, lanes, .. } = board;
             let mut sizes = Self {
                 payload_bits,
                 body_symbols,
                 flit_symbols,
                 status_symbols,
-                crc: Crc::for_message(longest.min(most_flits * flit_bits + other_bits)),
+
                 most_flits,
                 phy: PhyParams {
                     kind,
@@ -179,7 +182,10 @@ impl PacketParams {
                     patience: 0,
                 },
             };
-            sizes.phy.patience = (2 * sizes.slowest_cycles()).next_power_of_two().max(1_024);
+            // A replay waits for a packet in each direction, and its acknowledgement for one more.
+            let replay =
+                3 * sizes.slowest_cycles() + 2 * retry.hold_cycles + 4 * sizes.phy.latency();
+            sizes.phy.patience = replay.next_power_of_two().max(1_024);
             Some(sizes)
         };
         // A far clock that is much faster must not bring more than a symbol a cycle.
@@ -203,7 +209,7 @@ impl PacketParams {
 
     /// The symbols of the CRC, which has zeros below it.
     pub fn crc_symbols(&self) -> usize {
-        self.crc.bits.div_ceil(self.payload_bits)
+        PACKET_CRC.bits.div_ceil(self.payload_bits)
     }
 
     /// Those of the status and the CRC.

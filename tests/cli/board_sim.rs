@@ -89,7 +89,7 @@ fn four_boards_lose_nothing(clocks: &str) -> Simulation {
 #[ignore = "takes a minute"]
 fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
     four_boards_lose_nothing("--clocks 50,50.01,50,49.99");
-    let mut simulation = four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --ber 1e-4 --seed 7");
+    let mut simulation = four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --skew 2 --ber 1e-4 --seed 7");
     simulation.after("unplug 0:1", 6);
     assert_eq!(simulation.board(1, "status")["boards"][0]["self_test"], "failed");
     assert!(number(&simulation.board(1, "test --cycles 5000 --load 0.02"), "/packets/lost") > 0.0);
@@ -114,6 +114,20 @@ fn a_dead_link_fails_the_status_even_without_management() {
     becomes(0);
     writeln!(simulation.child.stdin.as_ref().unwrap(), "unplug 0:1").unwrap();
     assert!(String::from_utf8_lossy(&becomes(1).stderr).contains("has a dead link"));
+}
+
+#[test]
+fn the_self_test_measures_a_cables_error_rate_and_shows_a_failed_lane() {
+    let mut simulation = Simulation::start("tests/cases/mismatch.toml --skew 2 --ber 2e-4");
+    simulation.after("", 2);
+    let result = simulation.board(0, "test --cycles 100000 --load 0.02");
+    for cable in result["cables"].as_array().unwrap() {
+        assert!((number(cable, "/error_rate") / 2e-4 - 1.0).abs() < 0.35, "{cable}");
+    }
+    writeln!(simulation.child.stdin.as_ref().unwrap(), "fail 0:1 2").unwrap();
+    let has_two_lanes = |_| simulation.board(0, "status")["cables"][1]["lanes_up"] == 2;
+    assert!((0..20).any(has_two_lanes));
+    simulation.passes();
 }
 
 /// What the port sends over and over, and the complaint.

@@ -77,6 +77,8 @@ contents_in_block_ram_at_eight_ports => "examples/cost/node8.toml topology.route
     multicast_on_plain_links => "examples/multicast.toml link.latency=3 --traffic multicast:0 --load 0.1",
     multicast_with_everything => "examples/multicast.toml router.message_classes=2 router.multicast_flits=8 management.writable_tables=true \
         router.ecc=true router.end_to_end_crc=true congestion.control=true collective.trees=1 --traffic multicast:1 --ber 1e-4 --load 1",
+    boards_with_everything => "examples/reliable.toml 'part=[{routers=[0]},{routers=[\"1-3\"]}]' link.board.kind=ddr link.board.lanes=8 \
+        router.memory=block collective.trees=1 congestion.control=true --ber 3e-4 --upsets 0.1 --load 0.3",
     widths_and_clocks => "examples/soc.toml",
     user_lanes_and_lone_resets => "tests/cases/streams.toml",
     a_receive_buffer_with_ecc => "examples/ring.toml router.ecc=true 'endpoint=[{receive_buffer=100,clock=\"io\"}]' --stall 0.5",
@@ -105,17 +107,6 @@ fn is_caught((file, old, new): (&str, &str, &str)) {
 cases! { is_caught:
     an_edit_to_the_arbiter => ("f_arbiter_2", "request & ahead", "request | ahead"),
     an_edit_to_the_credit_counter => ("f_output_3", "0_spare ^ ~{", "0_spare | ~{"),
-}
-
-#[test]
-fn links_between_boards_have_their_real_rate() {
-    let spec = "examples/ring.toml topology.routers=2 'part=[{routers=[0]},{routers=[1]}]' link.board.lanes=8";
-    let verdict =
-        User::new().json(&format!("verify {spec} --traffic neighbour --load 1 --ber 1e-4"));
-    assert!(
-        (0.015..0.025).contains(&number(&verdict, "/accepted"))
-            && number(&verdict, "/retries") > 0.0
-    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests of the binary as a user runs it.
 
 mod bad_input;
+mod board_links;
 mod board_sim;
 mod booksim;
 mod buses;

@@ -140,12 +140,23 @@ fn they_do_after_a_thousand_operations() {
     passes_with_outside_memories("1000");
 }
 
-#[test]
-fn the_risc_v_cores_agree_across_two_boards() {
+fn the_risc_v_cores_agree(target: &str, counter: usize) {
     // Make cannot have blanks in a path.
     let (program, build) = (env!("CARGO_BIN_EXE_flitsmith"), tempfile::tempdir().unwrap());
     let variables = format!("FLITSMITH='{program}' BUILD='{}'", build.path().display());
     let printed = User::new()
-        .tool(".", &format!("make -C '{REPOSITORY}/examples/riscv/rdma' {variables} two-boards"));
-    assert!(printed.contains("The counter is at 20, and the cells are right."), "{printed}");
+        .tool(".", &format!("make -C '{REPOSITORY}/examples/riscv/rdma' {variables} {target}"));
+    let line = format!("The counter is at {counter}, and the cells are right.");
+    assert!(printed.contains(&line), "{printed}");
+}
+
+#[test]
+fn the_risc_v_cores_agree_across_two_boards() {
+    the_risc_v_cores_agree("two-boards", 20);
+}
+
+#[test]
+#[ignore = "takes two minutes"]
+fn they_do_on_a_ring_of_four() {
+    the_risc_v_cores_agree("four-boards", 40);
 }

@@ -40,8 +40,8 @@ impl PhyKind {
         if self == Self::Serdes { 2 } else { 1 }
     }
 
-    /// The cycles from the one in which it takes a symbol until the far end has that.
-    pub fn latency(self) -> usize {
+    /// [`PhyParams::latency`] with the symbols of 32-bit data, by which buffers are sized.
+    pub fn usual_latency(self) -> usize {
         [6, 10, 23, 16][self as usize]
     }
 
@@ -93,6 +93,9 @@ pub const STEP_FRAMES: usize = 16;
 /// See [`STEP_FRAMES`].
 pub const SCAN_STEPS: usize = 5;
 
+/// The cycles in which a queue's pointer crosses to another clock, and the answer comes back.
+const POINTER_CYCLES: usize = 8;
+
 /// The sizes of a PHY.
 ///
 /// In training, a lane's bits alternate, except that a word may begin with a *mark*: a repeated bit. A frame has a mark
@@ -107,7 +110,7 @@ pub struct PhyParams {
     pub symbol_bits: usize,
     /// The cycles of the fabric that a symbol takes on all the lanes.
     pub symbol_cycles: usize,
-    /// The cycles without a good packet after which it trains again; a power of two.
+    /// The cycles without progress after which it trains again; a power of two.
     pub patience: usize,
 }
 
@@ -117,6 +120,18 @@ impl PhyParams {
         self.symbol_bits
             .div_ceil(self.kind.word_bits())
             .next_multiple_of(self.kind.words_per_cycle())
+    }
+
+    /// The depth of the queue before a sender with a clock of its own. Its symbols last while its pointers cross and come back.
+    pub fn tx_queue_symbols(self) -> Option<usize> {
+        let depth = POINTER_CYCLES.div_ceil(self.symbol_cycles).next_power_of_two().max(2);
+        self.kind.has_link_clock().then_some(depth)
+    }
+
+    /// The cycles from the one in which it takes a symbol until the far end has that. That queue is always full.
+    pub fn latency(self) -> usize {
+        let queued = self.tx_queue_symbols().map_or(0, |depth| (depth + 1) * self.symbol_cycles);
+        [6, 10, 8, 7][self.kind as usize] + queued
     }
 
     /// The fewest lanes that it goes on with.

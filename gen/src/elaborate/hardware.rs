@@ -274,10 +274,10 @@ fn node_params(
         let crosses = part_of[router.index()] != part_of[link.peer.index()];
         let class = if crosses { spec.boards().link } else { spec.link(link.class) };
         let board = crosses.then_some(spec.boards().phy);
-        let added = usize::from(class.fec) + board.map_or(0, |it| it.kind.latency());
+        let added = usize::from(class.fec) + board.map_or(0, |it| it.kind.usual_latency());
         let [outward, inward] =
             network.latencies(link).map(|own| own.map_or(class.latency, usize::from) + added);
-        LinkParams {
+        let usual = LinkParams {
             fec: class.fec,
             board,
             buffer_flits: match link.class {
@@ -288,7 +288,9 @@ fn node_params(
             latency: inward,
             retry: class.retry.then_some(inward + outward),
             reports: fabric.hint_bits() > 0 && !network.endpoints(link.peer).is_empty(),
-        }
+        };
+        let Some(phy) = usual.packets(fabric).map(|it| it.phy) else { return usual };
+        LinkParams { latency: inward + phy.latency() - phy.kind.usual_latency(), ..usual }
     });
     let endpoints = network.endpoints(router).len();
     NodeParams {

@@ -63,7 +63,7 @@ impl Share<'_> {
                     PhyPort::Leaving => net("frame_out"),
                     PhyPort::Arriving => net("frame_in"),
                     PhyPort::Taken => net("taken_in"),
-                    PhyPort::Good => net("good_out"),
+                    PhyPort::Progress => net("progress_out"),
                     PhyPort::Lanes => {
                         top.port(net("lanes"), port, Role::Lanes(end.router, end.port))
                     }

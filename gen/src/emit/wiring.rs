@@ -170,9 +170,10 @@ impl<'a> Share<'a> {
         let (near, role) = (format!("r{router}_p{own}"), Role::Cable(router, own, wire));
         let signal = match wire {
             CablePort::FlitIn | CablePort::FlitOut => "flit",
-            CablePort::SidebandIn | CablePort::SidebandOut | CablePort::Taken | CablePort::Good => {
-                port.signal()
-            }
+            CablePort::SidebandIn
+            | CablePort::SidebandOut
+            | CablePort::Taken
+            | CablePort::Progress => port.signal(),
             CablePort::WordIn | CablePort::WordOut => "frame",
             CablePort::Flip | CablePort::Up | CablePort::Arrived | CablePort::Faulty => {
                 return top.port(format!("{near}_{}", port.signal()), port, role);

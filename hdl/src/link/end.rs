@@ -12,7 +12,7 @@ use flitsmith_formats::{FabricParams, Flit, LinkParams, RetryParams, Sideband, f
 
 field_names! {
     /// The wires of a link at a node.
-    CablePort: flit_in, sideband_in, word_in, flip, flit_out, sideband_out, word_out, up, taken, good, arrived, faulty
+    CablePort: flit_in, sideband_in, word_in, flip, flit_out, sideband_out, word_out, up, taken, progress, arrived, faulty
 }
 
 /// A link's wires: link words if it has retry, and flits and a sideband if not.
@@ -36,8 +36,8 @@ pub(crate) struct Cable {
     pub(super) up: Wire<Out>,
     /// The PHY takes the symbol at this edge.
     pub(super) taken: Wire<In>,
-    /// A good packet has arrived, so the PHY need not train again.
-    pub(super) good: Wire<Out>,
+    /// The link has made progress, so the PHY need not train again.
+    pub(super) progress: Wire<Out>,
     /// A symbol has arrived, for the self-test.
     arrived: Wire<Out>,
     /// A packet has arrived with wrong bits, for the self-test.
@@ -65,7 +65,7 @@ impl Cable {
             word_out: Wire::new(word + on_board - on_phy),
             up: Wire::new(test_bits.max(on_board)),
             taken: Wire::new(on_phy),
-            good: Wire::new(on_phy),
+            progress: Wire::new(on_phy),
             arrived: Wire::new(on_phy.min(test_bits)),
             faulty: Wire::new(on_phy.min(test_bits)),
         }
@@ -230,7 +230,7 @@ impl Logic for RetryEnd {
             self.layer.is_taken.next = self.pacer.takes.val();
             self.cable.word_out.next = self.pacer.sent.val();
         }
-        self.cable.good.next = self.layer.good.val().into();
+        self.cable.progress.next = self.layer.progress.val().into();
         self.cable.arrived.next =
             self.cable.word_in.val().get_bit(self.valid_bit.val().index()).into();
         self.cable.faulty.next = self.layer.faulty.val().into();

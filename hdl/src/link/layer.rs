@@ -101,8 +101,8 @@ pub(crate) struct LinkLayer {
     pub(crate) leaving: Wire<Out>,
     /// That symbol is taken at this edge.
     pub(crate) is_taken: Bit<In>,
-    /// Something arrives whose CRC holds.
-    pub(crate) good: Bit<Out>,
+    /// Something arrives whose CRC holds. If the link is up, that also acknowledges a flit, or none is waiting for it.
+    pub(crate) progress: Bit<Out>,
     /// Something arrives whose CRC fails, or that FEC has put right.
     pub(crate) faulty: Bit<Out>,
     /// Spoils the CRC of the next link word.
@@ -160,7 +160,7 @@ impl LinkLayer {
             framer,
             heard: Wire::like(&word),
             both_up: Bit::default(),
-            good: Bit::default(),
+            progress: Bit::default(),
             live: Bit::default(),
             is_up: Bit::default(),
             is_down: Bit::default(),
@@ -178,17 +178,17 @@ impl Logic for LinkLayer {
         clock!(self, clock, control, sender, receiver, framer);
         self.framer.arriving.next = self.arriving.val();
         self.heard.next = self.framer.heard.val();
-        self.good.next = self.framer.good.val();
+
         self.faulty.next = self.framer.garbled.val() || self.framer.corrected.val();
         self.is_up.next = self.control.state.val() == self.state.up.val();
         self.is_down.next = self.control.state.val() == self.state.down.val();
-        self.both_up.next = self.good.val()
+        self.both_up.next = self.framer.good.val()
             && self.heard.val().state == self.state.up.val()
             && self.control.state.val() >= self.state.ready.val();
         self.framer.live.next = self.both_up.val();
         self.live.next = self.both_up.val() && self.framer.has_status.val();
 
-        self.control.good.next = self.good.val();
+        self.control.good.next = self.framer.good.val();
         self.control.far_state.next = self.heard.val().state;
         self.control.agrees.next =
             !((self.framer.far_hello.val() ^ self.signature.val()) & self.in_signature.val()).any();
@@ -196,6 +196,8 @@ impl Logic for LinkLayer {
         self.control.tables.next = self.tables.val();
         self.control.far_tables.next = self.framer.far_hello.val().get_bits::<FIT>(1);
         self.control.progress.next = self.sender.progress.val();
+        self.progress.next =
+            self.sender.progress.val() || (self.framer.good.val() && !self.is_up.val());
         self.control.clean.next = !self.receiver.busy.val();
 
         self.sender.flit.next = self.flit.val();

@@ -4,7 +4,8 @@ use super::checksum::checksum;
 use flitsmith_formats::symbol_kind::{BITS, END, LAST, MORE};
 use flitsmith_formats::word::{Word, bits};
 use flitsmith_formats::{
-    FabricParams, Flit, FlitRecord, LinkWord, PacketParams, RetryParams, Value, link_state,
+    CRC_PREFIX, FabricParams, Flit, FlitRecord, LinkWord, PACKET_CRC, PacketParams, RetryParams,
+    Value, link_state,
 };
 use num_bigint::BigUint;
 
@@ -41,7 +42,7 @@ impl Analyser {
             word: LinkWord::shape(params, retry),
             last: FlitRecord::shape(params, retry),
             pieces: Word::zero(0),
-            covered: 1u8.into(),
+            covered: CRC_PREFIX.into(),
             kind: END,
             record: Record::Nothing,
         }
@@ -85,8 +86,8 @@ impl Analyser {
     }
 
     fn end_packet(&mut self) -> Record {
-        let covered = std::mem::replace(&mut self.covered, 1u8.into());
-        if checksum(self.sizes.crc.bits, &covered.to_bytes_be()) != 0 {
+        let covered = std::mem::replace(&mut self.covered, CRC_PREFIX.into());
+        if checksum(PACKET_CRC.bits, &covered.to_bytes_be()) != 0 {
             return Record::Nothing;
         }
         let has_status = self.pieces.bits() == self.sizes.tail_symbols() * self.sizes.payload_bits;

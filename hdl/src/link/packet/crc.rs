@@ -1,6 +1,6 @@
 use crate::parts::Parities;
 use crate::rtl::prelude::*;
-use flitsmith_formats::{LinkSymbol, PacketParams, symbol_kind};
+use flitsmith_formats::{CRC_PREFIX, LinkSymbol, PACKET_CRC, PacketParams, symbol_kind};
 
 symbols! {
     /// What a symbol ends.
@@ -37,7 +37,7 @@ pub(super) struct PacketCrc {
 
 impl PacketCrc {
     pub(super) fn new(sizes: &PacketParams) -> Self {
-        let (crc, payload_bits) = (sizes.crc, sizes.payload_bits);
+        let (crc, payload_bits) = (PACKET_CRC, sizes.payload_bits);
         Self {
             about: About::of::<Self>("packet_crc"),
             earlier: Wire::new(crc.bits),
@@ -46,7 +46,7 @@ impl PacketCrc {
             parities: Parities::crc(crc, payload_bits),
             sum: Wire::new(crc.bits + payload_bits),
             after_payload: Wire::new(crc.bits),
-            feedback: Const::new(Self::first(sizes)),
+            feedback: Const::new(bits(crc.polynomial as usize, crc.bits)),
             payload_bits: Const::new(payload_bits),
             crc_bits: Const::new(crc.bits),
             kind: Kinds::new(symbol_kind::BITS),
@@ -55,9 +55,11 @@ impl PacketCrc {
         }
     }
 
-    /// What a packet's CRC starts from: that of a single one.
-    pub(super) fn first(sizes: &PacketParams) -> Word {
-        bits(sizes.crc.polynomial as usize, sizes.crc.bits)
+    /// What a packet's CRC starts from.
+    pub(super) fn first() -> Word {
+        let columns = PACKET_CRC.columns(8).into_iter().enumerate();
+        let ones = columns.filter(|(bit, _)| CRC_PREFIX >> bit & 1 == 1);
+        bits(ones.fold(0, |sum, (_, column)| sum ^ column as usize), PACKET_CRC.bits)
     }
 }
 

@@ -1,7 +1,8 @@
 use super::crc::{Kinds, PacketCrc};
 use crate::rtl::prelude::*;
 use flitsmith_formats::{
-    FabricParams, Flit, FlitRecord, LinkSymbol, LinkWord, PacketParams, RetryParams, symbol_kind,
+    FabricParams, Flit, FlitRecord, LinkSymbol, LinkWord, PACKET_CRC, PacketParams, RetryParams,
+    symbol_kind,
 };
 
 symbols! {
@@ -115,7 +116,7 @@ impl Packer {
             is_idle: Bit::default(),
             last_epoch: Reg::default(),
             spoils: Reg::new(fabric.has_flips.into()),
-            crc: Reg::data(&Word::zero(sizes.crc.bits)),
+            crc: Reg::data(&Word::zero(PACKET_CRC.bits)),
             next_crc: PacketCrc::new(sizes),
             flit: Wire::like(&Flit::on_link(fabric)),
             record: Wire::like(&record),
@@ -129,9 +130,9 @@ impl Packer {
             last_count: Const::new(sizes.most_flits - 1),
             inherited: Const::new(record.inherited()),
             compared: Const::new(!Word::zero(record.bits()) << head_low),
-            first_crc: Const::new(PacketCrc::first(sizes)),
+            first_crc: Const::new(PacketCrc::first()),
             payload_bits: Const::new(payload_bits),
-            crc_bits: Const::new(sizes.crc.bits),
+            crc_bits: Const::new(PACKET_CRC.bits),
             has_gaps: Const::new(sizes.phy.drops_gaps()),
             has_long_crc: Const::new(sizes.crc_symbols() > 1),
             part: Parts::new(2),
@@ -139,7 +140,7 @@ impl Packer {
             _record_bits: record.bits(),
             _status_bits: word.status_bits(),
             _held_bits: held_symbols * payload_bits,
-            _sum_bits: sizes.crc.bits + payload_bits,
+            _sum_bits: PACKET_CRC.bits + payload_bits,
             _payload_bits: payload_bits,
         }
     }

@@ -3,8 +3,8 @@ use crate::bundles::Upsets;
 use crate::parts::Store;
 use crate::rtl::prelude::*;
 use flitsmith_formats::{
-    FabricParams, Flit, FlitRecord, LinkSymbol, LinkWord, Memory, PacketParams, RetryParams,
-    link_state, symbol_kind,
+    FabricParams, Flit, FlitRecord, LinkSymbol, LinkWord, Memory, PACKET_CRC, PacketParams,
+    RetryParams, link_state, symbol_kind,
 };
 
 /// Puts symbols together again. It keeps the flits of a packet until its CRC holds, and then offers one in each cycle.
@@ -116,7 +116,7 @@ impl Unpacker {
             length: Reg::new(index_bits(longest + 2)),
             is_new: Reg::default(),
             has_correction: Reg::default(),
-            crc: Reg::data(&Word::zero(sizes.crc.bits)),
+            crc: Reg::data(&Word::zero(PACKET_CRC.bits)),
             next_crc: PacketCrc::new(sizes),
             record: Wire::like(&record),
             expected: Reg::data(&record),
@@ -139,7 +139,7 @@ impl Unpacker {
             status_low: Const::new(sizes.crc_symbols() * payload_bits),
             body: Const::new(!(!Word::zero(record.bits()) << record.body_bits())),
             inherited: Const::new(record.inherited()),
-            first_crc: Const::new(PacketCrc::first(sizes)),
+            first_crc: Const::new(PacketCrc::first()),
             up: Const::new(usize::from(link_state::UP)),
             block_ram: Const::new(memory == Memory::Block),
             ecc: Const::new(fabric.router.ecc),

@@ -90,7 +90,7 @@ impl Logic for BenchEnd {
         self.phy.leaving[0].next = self.link_end.cable.word_out.val();
         self.link_end.cable.taken.next = self.phy.taken[0].val();
         self.link_end.cable.word_in.next = self.phy.arriving[0].val();
-        self.phy.good[0].next = self.link_end.cable.good.val();
+        self.phy.progress[0].next = self.link_end.cable.progress.val();
         self.lanes.next = self.phy.lanes[0].val();
         self.tx.next = self.phy.tx[0].val();
         self.phy.rx[0].next = self.rx.val();

@@ -20,8 +20,8 @@ pub(super) struct Coding {
     pub(super) taken: Bit<Out>,
     /// To the link layer: a symbol, below a bit that says that there is one.
     pub(super) arriving: Wire<Out>,
-    /// A good packet has arrived.
-    pub(super) good: Bit<In>,
+    /// The link has made progress.
+    pub(super) progress: Bit<In>,
     /// A bit for each lane that it receives on.
     pub(super) lanes: Wire<Out>,
     /// Stops the edge clocks of gearing cells.
@@ -70,15 +70,14 @@ pub(super) struct Coding {
 
 impl Coding {
     pub(super) fn new(sizes: PhyParams) -> Self {
-        let (lanes, queue) =
-            (sizes.lanes, || SymbolQueue::new(sizes.symbol_bits, sizes.symbol_cycles));
+        let (lanes, queue) = (sizes.lanes, |depth| SymbolQueue::new(sizes.symbol_bits, depth));
         Self {
             about: About::of::<Self>("phy_coding"),
             clock: Wire::default(),
             leaving: Wire::new(sizes.symbol_bits),
             taken: Bit::default(),
             arriving: Wire::new(sizes.symbol_bits + 1),
-            good: Bit::default(),
+            progress: Bit::default(),
             lanes: Wire::new(lanes),
             stops_gears: Bit::default(),
             resets_gears: Bit::default(),
@@ -97,8 +96,8 @@ impl Coding {
             receiving: Wire::default(),
             serialiser: Serialiser::new(sizes),
             deserialiser: Deserialiser::new(sizes),
-            tx_queue: optional(sizes.kind.has_link_clock(), queue),
-            rx_queue: queue(),
+            tx_queue: sizes.tx_queue_symbols().map(queue).into(),
+            rx_queue: queue(if sizes.symbol_cycles >= 3 { 4 } else { 8 }),
             own_lanes: Synchroniser::new(lanes),
             far_lanes: Synchroniser::new(lanes),
             shown_lanes: Synchroniser::new(lanes),
@@ -122,7 +121,7 @@ impl Logic for Coding {
         self.tx_trained.foreign.next = self.serialiser.is_trained.val().into();
         self.rx_trained.clk.next = self.clock.val().clk;
         self.rx_trained.foreign.next = self.deserialiser.is_trained.val().into();
-        self.supervisor.good.next = self.good.val();
+        self.supervisor.progress.next = self.progress.val();
         self.supervisor.is_trained.next =
             self.tx_trained.safe.val().any() || self.rx_trained.safe.val().any();
         self.supervisor.has_acted.next =

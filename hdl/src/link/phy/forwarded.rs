@@ -49,7 +49,7 @@ impl Logic for SdrPhy {
         self.coding.leaving.next = self.leaving[0].val();
         self.taken[0].next = self.coding.taken.val().into();
         self.arriving[0].next = self.coding.arriving.val();
-        self.coding.good.next = self.good[0].val().any();
+        self.coding.progress.next = self.progress[0].val().any();
         self.lanes[0].next = self.coding.lanes.val().get_bits::<FIT>(0);
 
         self.coding.tx_clk.next = self.clock.val().clk;
@@ -111,7 +111,7 @@ impl Logic for DdrPhy {
         self.coding.leaving.next = self.leaving[0].val();
         self.taken[0].next = self.coding.taken.val().into();
         self.arriving[0].next = self.coding.arriving.val();
-        self.coding.good.next = self.good[0].val().any();
+        self.coding.progress.next = self.progress[0].val().any();
         self.lanes[0].next = self.coding.lanes.val().get_bits::<FIT>(0);
 
         self.cells.clk.next = self.clock.val().clk;

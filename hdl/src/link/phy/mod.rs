@@ -22,7 +22,7 @@ use flitsmith_formats::{PhyKind, PhyParams};
 
 flitsmith_formats::field_names! {
     /// The ports of a PHY.
-    PhyPort: clock, link_clk, leaving, taken, arriving, good, lanes, tx, rx
+    PhyPort: clock, link_clk, leaving, taken, arriving, progress, lanes, tx, rx
 }
 
 /// The ports of the PHYs of one or two links.
@@ -37,8 +37,8 @@ pub(crate) struct PhyPorts {
     taken: Vec<Wire<Out>>,
     /// To the link layer: a symbol, below a bit that says that there is one.
     arriving: Vec<Wire<Out>>,
-    /// A good packet has arrived.
-    good: Vec<Wire<In>>,
+    /// The link has made progress.
+    progress: Vec<Wire<In>>,
     /// A bit for each lane that it receives on, for the self-test.
     lanes: Vec<Wire<Out>>,
     /// To the cable, with the clock in bit 0.
@@ -58,7 +58,7 @@ impl PhyPorts {
             leaving: each(links, |it| it.symbol_bits),
             taken: each(links, |_| 1),
             arriving: each(links, |it| it.symbol_bits + 1),
-            good: each(links, |_| 1),
+            progress: each(links, |_| 1),
             lanes: each(links, |it| if shows_lanes { it.lanes } else { 0 }),
             tx: each(links, |it| it.port_bits()),
             rx: each(links, |it| it.port_bits()),

@@ -78,7 +78,7 @@ impl Logic for SerdesPhy {
             self.coding[k].leaving.next = self.leaving[k].val();
             self.taken[k].next = self.coding[k].taken.val().into();
             self.arriving[k].next = self.coding[k].arriving.val();
-            self.coding[k].good.next = self.good[k].val().any();
+            self.coding[k].progress.next = self.progress[k].val().any();
             self.lanes[k].next = self.coding[k].lanes.val();
 
             self.coding[k].tx_clk.next = self.cells.tx_clk.val().get_bit(k);

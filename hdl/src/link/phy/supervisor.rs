@@ -4,15 +4,15 @@ use flitsmith_formats::PhyParams;
 /// Training starts again if it has taken this many scans, in case a cell has to be reset.
 const MOST_SCANS: usize = 16;
 
-/// Starts a PHY's training again when no good packet has come for a while. The far end then gets none, and does the same.
+/// Starts a PHY's training again when its link has made no progress for a while. The far end then makes none, and does the same.
 ///
 /// A start takes 16 cycles or more. It has one counter.
 #[derive(LogicBlock, Documented)]
 pub(super) struct Supervisor {
     about: About,
     pub(super) clock: Wire<In, Clock>,
-    /// A good packet has arrived.
-    pub(super) good: Bit<In>,
+    /// The link has made progress.
+    pub(super) progress: Bit<In>,
     /// Either direction has ended its training.
     pub(super) is_trained: Bit<In>,
     /// Both directions have been reset.
@@ -36,7 +36,7 @@ impl Supervisor {
         Self {
             about: About::of::<Self>("phy_supervisor"),
             clock: Wire::default(),
-            good: Bit::default(),
+            progress: Bit::default(),
             is_trained: Bit::default(),
             has_acted: Bit::default(),
             runs: Bit::default(),
@@ -64,7 +64,7 @@ impl Logic for Supervisor {
                 self.is_running.d.next = self.has_acted.val();
                 self.timer.d.next = self.timer.q.val();
             }
-        } else if self.good.val() || self.is_trained.val() != self.was_trained.q.val() {
+        } else if self.progress.val() || self.is_trained.val() != self.was_trained.q.val() {
             self.timer.d.next = 0.into();
         } else if self.timer.q.val().all()
             || (self.is_trained.val() && self.timer.q.val() == self.last_wait.val())

@@ -40,9 +40,8 @@ pub(super) struct SymbolQueue {
 }
 
 impl SymbolQueue {
-    /// For symbols that come once in so many cycles at most.
-    pub(super) fn new(symbol_bits: usize, symbol_cycles: usize) -> Self {
-        let depth = if symbol_cycles >= 3 { 4 } else { 8 };
+    /// `depth` is a power of two.
+    pub(super) fn new(symbol_bits: usize, depth: usize) -> Self {
         let pointer_bits = index_bits(depth) + 1;
         let lasting = || Reg::data(&Word::zero(pointer_bits)).starting_at_zero();
         Self {

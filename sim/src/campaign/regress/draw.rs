@@ -155,6 +155,12 @@ const KEYS: &[Choice] = &[
             "[{ protocol = 'rdma' }, { protocol = 'rdma', clock = 'b', timeout = 2048 }]",
         ],
     ),
+    (
+        "link.board.kind",
+        &["", "", "", "", "", "", "", "", "", "", "", "", "sdr", "ddr", "geared", "serdes"],
+    ),
+    ("link.board.lanes", &["", "1", "2", "5", "8"]),
+    ("link.board.buffer_flits", &["", "3", "16"]),
 ];
 
 const FLAGS: &[Choice] = &[
@@ -217,11 +223,15 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
             is_layered || (takes(&["valiant", "ugal"]) && chosen.contains(&(key, "user")))
         }
         "routing.migration" => is_layered,
+        "link.board.lanes" => {
+            has("link.board.kind") && !chosen.contains(&("link.board.kind", "serdes"))
+        }
+        "link.board.buffer_flits" => has("link.board.kind"),
         "routing.permutation" => takes(&["looping"]),
         "collective.ops" | "collective.types" | "collective.timeout" => has("collective.trees"),
         "management.counter_bits" | "management.stall_timeout" => is_managed,
         "--stop-source" | "--stop-sink" => is_managed && has("management.stall_timeout"),
-        "--ber" | "--drop-rate" => has_retry,
+        "--ber" | "--drop-rate" => has_retry || has("link.board.kind"),
         "--fail-link" => is_writable,
         "--reset-router" => has_retry,
         "--upsets" | "--double-upsets" => has("router.ecc"),
@@ -232,8 +242,13 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
         .copied()
         .filter(|(key, _)| applies(key))
         .partition(|(key, _)| key.starts_with("--"));
-    let spec = spec(&keys);
-    let fabric = Fabric::new(Spec::from_toml(&spec, &[]).ok()?, &Silent).ok()?;
+    let build = |spec: &str| Fabric::new(Spec::from_toml(spec, &[]).ok()?, &Silent).ok();
+    let mut spec = spec(&keys);
+    if has("link.board.kind") {
+        let last = build(&spec)?.network().router_count() - 1;
+        spec += &format!("part = [{{ routers = [0] }}, {{ routers = ['1-{last}'] }}]\n");
+    }
+    let fabric = build(&spec)?;
     Simulation::new(&fabric, &Run::default()).ok()?;
     let network = fabric.network();
     let has_cable = "0:1".parse().is_ok_and(|name| network.cable(name).is_ok());

@@ -57,6 +57,7 @@ struct Bench {
     rack: Rack,
     ends: [End; 2],
     phy: PhyParams,
+    has_fec: bool,
     /// More cycles than any recovery takes.
     patience: u64,
     random: ChaCha8Rng,
@@ -102,6 +103,7 @@ pub fn soak(
         rack,
         ends,
         phy: packets.phy,
+        has_fec: link.fec,
         patience,
         random,
         latency: 0,
@@ -210,8 +212,7 @@ impl Bench {
         let rate = (self.found.flits - flits) as f64 / (2 * (self.ends[0].cycle - cycle)) as f64;
         self.found.payload_bits_per_cycle = rate * params.router.data_bits as f64;
 
-        let modelled =
-            (link.before_phy().crossing_cycles(params)[1] + self.phy.kind.latency()) as u64;
+        let modelled = (link.before_phy().crossing_cycles(params)[1] + self.phy.latency()) as u64;
         if latencies[PROBES - 1] > modelled + LATENCY_MARGIN {
             return Err(self.fault(&format!(
                 "a flit took {} cycles, and not {modelled},",
@@ -266,9 +267,9 @@ impl Bench {
             self.wait(self.phy.recovery_cycles() as u64)?;
             self.carry(stretch)?;
             let far = self.rack.chip(1 - cable);
-            if far.get(far.pin("lanes")) != (1 << self.phy.lanes) - 1 - (1 << lane)
-                || self.ends[0].deaths != deaths
-            {
+            let unused = far.get(far.pin("lanes")) ^ ((1 << self.phy.lanes) - 1);
+            let is_corrected = self.has_fec && unused == 0;
+            if !(unused == 1 << lane || is_corrected) || self.ends[0].deaths != deaths {
                 return Err(self.fault("the link did not go on with the lanes that were left"));
             }
             self.found.failed_lanes += 1;

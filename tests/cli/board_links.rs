@@ -1,0 +1,89 @@
+//! Links between boards: their packets in lockstep, their PHYs on the bench, and their pins.
+
+use crate::user::{User, cases, number};
+
+const PAIR: &str = "tests/cases/two-boards.toml";
+
+/// More keys; the least Mbit/s of payload at 50 MHz; and the raw bits that the lanes move in a cycle.
+fn is_fast_and_loses_nothing((keys, least_mbps, raw_bits): (&str, f64, f64)) {
+    let user = User::new();
+    let verdict = user.json(&format!(
+        "verify {PAIR} {keys} --ber 2e-3 --packet-flits 1,3,40 --load 0.1 --warmup 0 --cycles 4000"
+    ));
+    assert!(verdict["mismatches"] == 0 && number(&verdict, "/retries") > 10.0);
+    let bench = &verdict["board_link"];
+    let bits = number(bench, "/payload_bits_per_cycle");
+    assert!(50.0 * bits >= least_mbps && bits >= 0.7 * raw_bits, "{bench}");
+    assert!(number(bench, "/deaths") >= 4.0 && number(bench, "/flits") > 5_000.0, "{bench}");
+    assert_eq!(bench["failed_lanes"] == 0, keys.contains("evn"));
+
+    let checked = user.json(&format!("check {PAIR} {keys}"))["board_links"][0].take();
+    let long = "--traffic shift:1 --load 1 --packet-flits 1000 --warmup 20000 --cycles 100000";
+    let modelled = 32.0 * user.figure(&format!("sim {PAIR} {keys} {long}"), "/accepted");
+    for other in [number(&checked, "/payload_bits_per_cycle"), modelled] {
+        assert!((other / bits - 1.0).abs() < 0.04, "{other}, {bench}");
+    }
+    let slowest = number(bench, "/latency_cycles/1");
+    assert!((number(&checked, "/latency_cycles") - slowest).abs() <= 2.0, "{checked}, {bench}");
+}
+
+cases! { is_fast_and_loses_nothing:
+    sdr => ("board.name=icebreaker", 113.0, 3.0),
+    ddr => ("", 225.0, 6.0),
+    geared => ("link.board.kind=geared", 450.0, 12.0),
+    serdes => ("board.name=ecp5-evn", 1_400.0, 40.0),
+}
+
+#[test]
+fn a_first_beat_crosses_two_boards_in_50_cycles() {
+    let light = "--traffic shift:1 --load 0.001 --packet-flits 1 --cycles 200000";
+    assert!(User::new().figure(&format!("sim {PAIR} {light}"), "/latency/p99") <= 50.0);
+}
+
+/// Wide symbols wait longer for a sender's own clock, and FEC lets the short packets pass a failed lane.
+#[test]
+fn wide_symbols_with_fec_pass_too() {
+    let keys = "link.board.kind=geared link.board.lanes=5 link.fec=true router.data_bits=72";
+    let run = "--ber 2e-3 --drop-rate 0.01 --load 0.1 --warmup 0 --cycles 2000";
+    assert_eq!(User::new().json(&format!("verify {PAIR} {keys} {run}"))["mismatches"], 0);
+}
+
+#[test]
+#[ignore = "takes half an hour"]
+fn ten_million_flits_cross_each_kind() {
+    for kind in ["sdr", "ddr", "geared", "serdes"] {
+        let line = format!("board soak {PAIR} link.board.kind={kind} --flits 10000000");
+        assert!(User::new().figure(&line, "/flits") >= 1e7);
+    }
+}
+
+/// More keys, a row of `cabling.csv`, and a piece of the pin constraints.
+fn is_cabled((keys, row, constraint): (&str, &str, &str)) {
+    let user = User::new();
+    user.json(&format!("gen {PAIR} {keys} --part left -o out"));
+    assert!(user.read("out/cabling.csv").contains(&format!("\n{row}\n")));
+    assert!(user.read("out/pins.lpf").contains(constraint));
+    assert_eq!(user.path("out/links.sdc").exists(), !keys.contains("ecpix"));
+    assert!(!user.tool("out", "verilator --lint-only -Wall -f files.f").contains("%Warning"));
+}
+
+cases! { is_cabled:
+    on_pairs => ("", "left,A8,right,H17,r0_p1_tx[0]-", "\"r0_p1_rx[1]\" IO_TYPE=LVCMOS33D"),
+    on_single_wires => ("link.board.pairs=false", "left,B11,right,A9,r0_p1_tx[0]", "\"r0_p1_rx[0]\" 50.000 MHZ"),
+    with_a_clock_pin_for_gearing => ("link.board.kind=geared", "left,H18,right,G3,r0_p1_tx[0]+", "\"r0_p1_rx[0]\" 100.000 MHZ"),
+    on_a_serdes => ("board.name=ecpix-5", "left,AD16,right,AF15,r0_p1_tx[0]+", "\"osc\" 100 MHZ"),
+}
+
+/// More keys, and a piece of the complaint.
+fn is_refused((keys, complaint): (&str, &str)) {
+    let said = User::new().complaint(2, &format!("gen {PAIR} {keys} --part left -o out"));
+    assert!(said.contains(complaint), "{said}");
+}
+
+cases! { is_refused:
+    ddr_on_an_ice40 => ("board.name=icebreaker link.board.kind=ddr", "link.board.kind = \"sdr\""),
+    a_board_without_a_serdes => ("link.board.kind=serdes", "SERDES lanes for 0"),
+    two_lanes_of_a_serdes => ("link.board.kind=serdes link.board.lanes=2", "one lane"),
+    a_serdes_too_slow => ("board.name=ecp5-evn board.clock_mhz=25", "40 to 80"),
+    more_lanes_than_gearing_cells => ("link.board.kind=geared link.board.lanes=4", "link.board.lanes = 3"),
+}
