@@ -9,6 +9,7 @@ mod collective;
 mod congestion;
 mod jobs;
 mod limits;
+mod links;
 mod mutants;
 mod rdma;
 mod retry;
@@ -23,6 +24,7 @@ use std::process::Command;
 const SECTIONS: &[(&str, fn())] = &[
     ("throughput", throughput::print),
     ("retry", retry::print),
+    ("links", links::print),
     ("collective", collective::print),
     ("engines", area::print_engines),
     ("saturation", saturation::print),

@@ -110,13 +110,8 @@ impl LinkParams {
 
     /// The rate of one flow of long frames while both directions are busy, if it joins two boards.
     pub fn flits_per_cycle(self, fabric: &FabricParams) -> Option<f64> {
-        let (board, packets) = self.board.zip(self.packets(fabric))?;
-        let needed = board.loop_flits(fabric.router.data_bits, self.latency, packets.most_flits);
         let slots = fabric.slots(self.buffer_flits, true);
-        Some(
-            packets.flits_per_cycle()
-                * ((slots.own + slots.shared) as f64 / needed as f64).min(1.0),
-        )
+        Some(self.packets(fabric)?.flits_per_cycle_with(slots.own + slots.shared, self.latency))
     }
 }
 

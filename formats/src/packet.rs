@@ -36,8 +36,9 @@ const PAYLOAD_BITS: std::ops::RangeInclusive<usize> = 8..=128;
 const LEAST_STATUS_BITS: usize = 16;
 /// A narrower symbol is taken if it gives this share of the best rate, as it costs less logic and less time.
 const NEARLY: f64 = 0.97;
-/// What the routers and the link layers add to a credit's way round.
-const TURN_CYCLES: usize = 28;
+/// What the routers and the link layers add to a credit's way round; and that with the heads and tails of packets.
+const ROUTER_CYCLES: usize = 12;
+const TURN_CYCLES: usize = ROUTER_CYCLES + 16;
 
 crate::record! {
     /// What a PHY moves at a time.
@@ -217,6 +218,11 @@ impl PacketParams {
         self.status_symbols + self.crc_symbols()
     }
 
+    /// A packet with so many flits ends with its frame. The half of a frame would hold the far router's output until the next.
+    pub fn enough_flits(&self) -> usize {
+        (2 * self.most_flits).div_ceil(3)
+    }
+
     /// The symbols of a full packet in which so many flits have a head.
     fn symbols(&self, heads: usize) -> usize {
         let flits = heads * self.flit_symbols + (self.most_flits - heads) * self.body_symbols;
@@ -226,6 +232,13 @@ impl PacketParams {
     /// The rate of long frames, while credits last.
     pub fn flits_per_cycle(&self) -> f64 {
         self.most_flits as f64 / (self.symbols(1) * self.phy.symbol_cycles) as f64
+    }
+
+    /// The rate while both directions are busy, if a VC has so many credits. `latency` is that of one direction.
+    pub(crate) fn flits_per_cycle_with(&self, credits: usize, latency: usize) -> f64 {
+        let packets = 2 * self.symbols(1) * self.phy.symbol_cycles;
+        let round = 2 * latency + ROUTER_CYCLES + packets + self.most_flits / 2;
+        self.flits_per_cycle().min(credits as f64 / round as f64)
     }
 
     /// The cycles of the longest packet on the fewest lanes.
@@ -241,7 +254,7 @@ impl PacketParams {
     /// The least and the most cycles by which a packet delays a flit that finds the link idle. It waits for the symbol
     /// that is leaving, and for a gap.
     pub fn first_flit_cycles(&self) -> [usize; 2] {
-        let least = (self.flit_symbols + self.crc_symbols()) * self.phy.symbol_cycles + 1;
+        let least = (self.flit_symbols + self.crc_symbols()) * self.phy.symbol_cycles + 2;
         [least, least + 2 * self.phy.symbol_cycles.max(2)]
     }
 }

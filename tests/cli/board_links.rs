@@ -18,7 +18,7 @@ fn is_fast_and_loses_nothing((keys, least_mbps, raw_bits): (&str, f64, f64)) {
     assert_eq!(bench["failed_lanes"] == 0, keys.contains("evn"));
 
     let checked = user.json(&format!("check {PAIR} {keys}"))["board_links"][0].take();
-    let long = "--traffic shift:1 --load 1 --packet-flits 1000 --warmup 20000 --cycles 100000";
+    let long = "--traffic shift:1 --load 1 --packet-flits 256 --warmup 100000 --cycles 100000";
     let modelled = 32.0 * user.figure(&format!("sim {PAIR} {keys} {long}"), "/accepted");
     for other in [number(&checked, "/payload_bits_per_cycle"), modelled] {
         assert!((other / bits - 1.0).abs() < 0.04, "{other}, {bench}");
@@ -36,8 +36,22 @@ cases! { is_fast_and_loses_nothing:
 
 #[test]
 fn a_first_beat_crosses_two_boards_in_50_cycles() {
-    let light = "--traffic shift:1 --load 0.001 --packet-flits 1 --cycles 200000";
-    assert!(User::new().figure(&format!("sim {PAIR} {light}"), "/latency/p99") <= 50.0);
+    let user = User::new();
+    let trace: String = (1..200).map(|index| format!("{},0,1,1\n", 1009 * index)).collect();
+    user.write("trace.csv", format!("cycle,source,dest,flits\n{trace}"));
+    assert!(
+        user.figure(
+            &format!("sim {PAIR} --trace trace.csv --warmup 0 --cycles 210000"),
+            "/latency/max"
+        ) <= 50.0
+    );
+}
+
+/// A packet that ended inside a frame would hold the far router's output against its own endpoint.
+#[test]
+fn short_frames_fill_the_link_and_starve_no_source() {
+    let result = User::new().json(&format!("sim {PAIR} --load 1 --warmup 10000 --cycles 50000"));
+    assert!(number(&result, "/accepted_min_source") > 0.25, "{result}");
 }
 
 /// Wide symbols wait longer for a sender's own clock, and FEC lets the short packets pass a failed lane.

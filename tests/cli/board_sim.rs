@@ -89,7 +89,8 @@ fn four_boards_lose_nothing(clocks: &str) -> Simulation {
 #[ignore = "takes a minute"]
 fn four_boards_with_clocks_200_ppm_apart_then_unrelated_and_unplugged() {
     four_boards_lose_nothing("--clocks 50,50.01,50,49.99");
-    let mut simulation = four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --skew 2 --ber 1e-4 --seed 7");
+    let mut simulation =
+        four_boards_lose_nothing("--clocks 50,37.3,61.1,44.9 --skew 2 --ber 1e-4 --seed 7");
     simulation.after("unplug 0:1", 6);
     assert_eq!(simulation.board(1, "status")["boards"][0]["self_test"], "failed");
     assert!(number(&simulation.board(1, "test --cycles 5000 --load 0.02"), "/packets/lost") > 0.0);

@@ -37,7 +37,7 @@ pub fn unprotected(
 fn paths(user: &User, top: &str, clock_of: impl Fn(&str) -> Option<String>) -> BTreeSet<Path> {
     let sources = user.read("out/files.f").replace('\n', " ");
     let script = format!(
-        "read_verilog -lib +/ecp5/cells_bb.v; read_verilog {sources}; hierarchy -top {top}; proc; rename -wire t:$dff; flatten; opt_clean; write_json flat.json"
+        "read_verilog -lib +/ecp5/cells_bb.v; read_verilog {sources}; hierarchy -top {top}; proc; rename -wire t:$dff; flatten; opt_expr t:$dff t:$not t:$logic_not; opt_clean; write_json flat.json"
     );
     user.tool("out", &format!("yosys -q -p '{script}'"));
     let json: Value = serde_json::from_str(&user.read("out/flat.json")).unwrap();
@@ -132,9 +132,10 @@ fn a_boards_pins_are_synchronised_and_a_bypass_is_found() {
     let spec = format!(
         "name=f topology.kind=ring topology.routers=2 router.data_bits=8 router.vcs=1 {halves}"
     );
-    user.json(&format!("synth {spec} --board ulx3s-85f --synth-only -o ."));
+    user.json(&format!("synth {spec} link.board.kind=sdr --board ulx3s-85f --synth-only -o ."));
     std::fs::rename(user.path("part0"), user.path("out")).unwrap();
-    assert_eq!(unprotected(&user, "f_part0_board", |_| None), [""; 0]);
-    user.edit("out/rtl/f_part0_serial_3.v", "<= sampler_safe[0];", "<= rx[0];");
-    assert_eq!(unprotected(&user, "f_part0_board", |_| None).len(), 1);
+    let lanes = |port: &str| port.ends_with("_rx").then(|| port.into());
+    assert_eq!(unprotected(&user, "f_part0_board", lanes), [""; 0]);
+    user.edit("out/rtl/f_part0_reset_bridge.v", "~request_safe", "~runs");
+    assert!(unprotected(&user, "f_part0_board", lanes).len() > 10);
 }

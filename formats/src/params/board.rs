@@ -42,7 +42,7 @@ impl PhyKind {
 
     /// [`PhyParams::latency`] with the symbols of 32-bit data, by which buffers are sized.
     pub fn usual_latency(self) -> usize {
-        [6, 10, 23, 16][self as usize]
+        [5, 9, 22, 15][self as usize]
     }
 
     /// It needs `link_clk`, at twice the fabric's rate, and sends on a clock that it makes from that.
@@ -131,7 +131,7 @@ impl PhyParams {
     /// The cycles from the one in which it takes a symbol until the far end has that. That queue is always full.
     pub fn latency(self) -> usize {
         let queued = self.tx_queue_symbols().map_or(0, |depth| (depth + 1) * self.symbol_cycles);
-        [6, 10, 8, 7][self.kind as usize] + queued
+        [5, 9, 7, 6][self.kind as usize] + queued
     }
 
     /// The fewest lanes that it goes on with.

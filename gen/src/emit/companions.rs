@@ -58,8 +58,8 @@ struct Readme<'a> {
 struct Cable {
     near: String,
     far: String,
-    /// The least that it adds to a beat's time, and the time from one beat of a long frame to the next.
-    cycles: usize,
+    /// What it adds to a beat's time while it is idle, and the time from one beat of a long frame to the next.
+    cycles: String,
     period: f64,
 }
 
@@ -116,7 +116,13 @@ pub(super) fn readme(share: &Share, has_bench: bool) -> String {
         Cable {
             near: format!("r{router}_p{port}"),
             far: format!("r{}_p{}", link.peer, link.peer_port),
-            cycles: params.router.pipeline.transit_cycles() + far.crossing_cycles(params)[0],
+            cycles: match far
+                .crossing_cycles(params)
+                .map(|it| it + params.router.pipeline.transit_cycles())
+            {
+                [least, most] if least < most => format!("{least} to {most}"),
+                [only, _] => only.to_string(),
+            },
             period: far.flits_per_cycle(params).map_or(1.0, |rate| (10.0 / rate).round() / 10.0),
         }
     });

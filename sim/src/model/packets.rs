@@ -150,7 +150,9 @@ impl Packer {
             && !is_replay
             && old.zip(new.flit.as_ref()).is_some_and(|both| self.follows(both));
         self.is_bare = std::mem::take(&mut self.is_idle);
-        self.room = if self.is_bare || is_replay { 0 } else { self.room - 1 };
+        let has_enough = self.sizes.most_flits - self.room + 1 >= self.sizes.enough_flits()
+            && new.flit.as_ref().is_some_and(|flit| flit.last);
+        self.room = if self.is_bare || is_replay || has_enough { 0 } else { self.room - 1 };
         (self.flit, self.status, self.has_flits) = (Some(new), None, true);
         if follows { self.sizes.body_symbols } else { self.sizes.flit_symbols }
     }

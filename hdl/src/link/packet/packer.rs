@@ -15,8 +15,8 @@ symbols! {
     }
 }
 
-/// Gathers flits into packets, and cuts those into symbols. A packet goes on while a flit is at hand, up to a limit. With
-/// no flit to send, it sends the status alone, over and over.
+/// Gathers flits into packets, and cuts those into symbols. A packet goes on while a flit is at hand, up to a limit, or to
+/// the end of a frame near that. With no flit to send, it sends the status alone, over and over.
 ///
 /// A flit that finds the link idle cuts such a packet short, and goes with nothing but its CRC. The first flit of a replay
 /// also ends its packet, so that a noisy link still makes progress.
@@ -71,6 +71,7 @@ pub(super) struct Packer {
     status_left: Const,
     crc_left: Const,
     last_count: Const,
+    enough_count: Const,
     inherited: Const,
     compared: Const,
     first_crc: Const,
@@ -128,6 +129,7 @@ impl Packer {
             status_left: Const::new(sizes.status_symbols - 1),
             crc_left: Const::new(sizes.crc_symbols() - 1),
             last_count: Const::new(sizes.most_flits - 1),
+            enough_count: Const::new(sizes.enough_flits() - 1),
             inherited: Const::new(record.inherited()),
             compared: Const::new(!Word::zero(record.bits()) << head_low),
             first_crc: Const::new(PacketCrc::first()),
@@ -219,7 +221,8 @@ impl Logic for Packer {
                 self.is_closed.d.next = self.last_count.val() == 0;
                 if self.is_open.val() {
                     self.count.d.next = self.count.q.val() + 1;
-                    self.is_closed.d.next = self.count.q.val() == self.last_count.val();
+                    self.is_closed.d.next = self.count.q.val() == self.last_count.val()
+                        || (self.flit.val().last && self.count.q.val() >= self.enough_count.val());
                     if !self.needs_head.val() {
                         self.left.d.next = self.body_left.val();
                     }

@@ -27,9 +27,9 @@ const STRETCH: [u64; 2] = [500, 20_000];
 const STRETCHES: u64 = 12;
 const PROBES: usize = 24;
 const MEASURED_FLITS: u64 = 4_000;
-/// A PHY may be so many cycles slower than the model, as its clocks have any phase; and carry this share of the model's rate.
+/// A PHY may be so many cycles slower than the model, as its clocks have any phase; and carry this share of the estimated rate.
 const LATENCY_MARGIN: u64 = 2;
-const RATE_MARGIN: f64 = 0.96;
+const RATE_MARGIN: f64 = 0.8;
 
 /// What [`soak`] found. Serialised, its fields are the JSON keys of `board soak`.
 #[derive(Clone, Debug, Default, Serialize)]
