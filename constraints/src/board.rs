@@ -9,8 +9,6 @@ macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../boards/", $name, ".toml")))),+] };
 }
 
-const SERDES_CHANNELS: usize = 4;
-
 /// Each board's name and file.
 pub const BUILT_IN: [(&str, &str); 9] = built_in!(
     "ulx3s-85f",
@@ -186,9 +184,22 @@ pub struct Held {
 impl Family {
     /// Whether a pin constraint is enough to give a pin this standard.
     fn drives(self, standard: &str) -> bool {
-        let is_differential =
-            standard.contains("LVDS") || standard.trim_end_matches(['_', 'I']).ends_with('D');
-        self == Self::Ecp5 || !is_differential
+        self == Self::Ecp5 || !is_differential(standard)
+    }
+}
+
+fn is_differential(standard: &str) -> bool {
+    standard.contains("LVDS") || standard.trim_end_matches(['_', 'I']).ends_with('D')
+}
+
+impl Fpga {
+    /// The channels of its SERDES.
+    fn serdes_channels(&self) -> usize {
+        match self.device.0.to_lowercase().strip_prefix("um") {
+            Some(size) if size.ends_with("25k") => 2,
+            Some(_) => 4,
+            None => 0,
+        }
     }
 }
 
@@ -257,6 +268,7 @@ impl Board {
             !others.iter().chain([&pins]).any(|all| all.contains(&pin.0.to_uppercase()))
         };
         let channels = Vec::from_iter(board.serdes.iter().map(|lane| lane.channel.to_string()));
+        let most_channels = board.fpga.serdes_channels();
         let is_no_name = |name: &&Token| name.0.contains(['-', '/', '.']);
         let is_foreign = |standard: &String| !board.fpga.family.drives(standard);
         if let Some(pin) = ways.filter_map(doubled).next() {
@@ -268,11 +280,20 @@ impl Board {
             );
         } else if !board.pairs.are_pairs() {
             return fault("each wire under `pairs` is a list of two pins".into(), "[pairs]");
-        } else if board.serdes.iter().any(|lane| lane.channel >= SERDES_CHANNELS)
+        } else if let Some(standard) =
+            board.pair_standard.as_ref().filter(|it| !is_differential(&it.0.to_uppercase()))
+        {
+            return fault(
+                format!("{standard} is no differential standard, such as LVDS"),
+                &standard.0,
+            );
+        } else if !channels.is_empty() && most_channels == 0 {
+            return fault(format!("the device {} has no SERDES", board.fpga.device), "[[serdes]]");
+        } else if board.serdes.iter().any(|lane| lane.channel >= most_channels)
             || doubled(channels).is_some()
         {
             return fault(
-                format!("each `channel` is another number from 0 to {}", SERDES_CHANNELS - 1),
+                format!("each `channel` is another number from 0 to {}", most_channels - 1),
                 "channel",
             );
         } else if let Some(pin) = board.standards.keys().find(is_unused) {

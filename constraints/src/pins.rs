@@ -26,7 +26,7 @@ impl Pin {
     fn standard(&self, board: &Board) -> String {
         match (self.is_pair, &board.pair_standard) {
             (true, Some(standard)) => standard.to_string().to_uppercase(),
-            (true, None) => "LVCMOS33D".into(),
+            (true, None) => board.standard_of(&self.site) + "D",
             (false, _) => board.standard_of(&self.site),
         }
     }

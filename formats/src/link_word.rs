@@ -61,7 +61,10 @@ impl LinkParams {
         let packed =
             self.board.map(|it| (it, it.most_flits(data_bits, latency, self.buffer_flits)));
         let replay_flits = match packed {
-            Some((board, flits)) => board.loop_flits(data_bits, latency, flits).max(2 * slack),
+            // A packet is acknowledged only after the next has gone.
+            Some((board, flits)) => {
+                board.loop_flits(data_bits, latency, flits).max(2 * (flits + 1) + slack)
+            }
             None => acknowledged_after + slack,
         }
         .next_power_of_two();

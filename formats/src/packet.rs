@@ -252,9 +252,9 @@ impl PacketParams {
     }
 
     /// The least and the most cycles by which a packet delays a flit that finds the link idle. It waits for the symbol
-    /// that is leaving, and for a gap.
+    /// that is leaving and for a gap, or for a CRC.
     pub fn first_flit_cycles(&self) -> [usize; 2] {
         let least = (self.flit_symbols + self.crc_symbols()) * self.phy.symbol_cycles + 2;
-        [least, least + 2 * self.phy.symbol_cycles.max(2)]
+        [least, least + self.crc_symbols().max(2) * self.phy.symbol_cycles.max(2)]
     }
 }

@@ -24,7 +24,7 @@ pub use cabling::part_folder;
 pub use cost::{rdma_cost, router_cost};
 pub use flow::tools::{TOOLS, Tool};
 pub use host::{Boards, Trial};
-pub use link_wires::choose_links;
+pub use link_wires::{choose_links, link_fault};
 pub use placement::{Placement, check_boards};
 pub use prove::{Proofs, prove};
 pub use report::{Answer, Options};

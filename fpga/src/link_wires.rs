@@ -1,26 +1,36 @@
 //! Which kind of link a fabric's boards get, and which of their wires each link takes.
 
 use crate::Placement;
-use crate::placement::named_board;
+use crate::placement::{clocks_of, find_board, named_board};
 use flitsmith_base::{Error, Silent};
 use flitsmith_constraints::{Board, Family, Wire, Wires};
 use flitsmith_formats::PhyKind;
 use flitsmith_gen::Fabric;
 use flitsmith_gen::emit::Share;
 use flitsmith_spec::Spec;
+use std::path::Path;
 
 const KIND: &str = "link.board.kind";
 const LANES: &str = "link.board.lanes";
 
-/// Gives the links between boards the fastest kind that needs no more of the user, unless the spec names one. `board` is for
-/// the parts whose board the spec does not name.
-pub fn choose_links(spec: &mut Spec, board: Option<&str>) {
+/// Gives the links between boards the fastest kind that needs no more of the user, unless the spec names one. While a part's
+/// board is unknown, they are what any board can have. `board` is for the parts whose board the spec does not name.
+pub fn choose_links(spec: &mut Spec, board: Option<&str>) -> Result<(), Error> {
     let parts = 0..spec.boards().parts.len();
-    if parts.len() < 2 || !spec.boards().is_kind_open {
-        return;
+    if parts.len() < 2 {
+        return Ok(());
     }
+    board.map(|name| find_board(name, Path::new(""))).transpose()?;
     let boards = parts.map(|part| named_board(spec, part, board).ok().flatten());
-    let Some(boards) = boards.collect::<Option<Vec<_>>>() else { return };
+    match boards.collect::<Option<Vec<_>>>() {
+        None => spec.choose_single_wires(),
+        Some(boards) if spec.boards().is_kind_open => spec.choose_phy(fastest(spec, &boards)),
+        Some(_) => {}
+    }
+    Ok(())
+}
+
+fn fastest(spec: &Spec, boards: &[Board]) -> PhyKind {
     let has_lanes = |fabric: Fabric| {
         boards
             .iter()
@@ -29,12 +39,13 @@ pub fn choose_links(spec: &mut Spec, board: Option<&str>) {
     };
     let has_serdes = boards.iter().all(|board| !board.serdes.is_empty())
         && (!spec.has_key(LANES) || spec.boards().phy.lanes == 1)
+        && clocks_of(spec, boards, PhyKind::Serdes).is_ok()
         && Fabric::new(spec.clone(), &Silent).is_ok_and(has_lanes);
-    spec.choose_phy(match boards.iter().all(|board| board.fpga.family == Family::Ecp5) {
+    match boards.iter().all(|board| board.fpga.family == Family::Ecp5) {
         _ if has_serdes => PhyKind::Serdes,
         true => PhyKind::Ddr,
         false => PhyKind::Sdr,
-    });
+    }
 }
 
 /// The wires of the first `links` links of a board, from pins that are all alike; `None` if it has too few.
@@ -99,6 +110,7 @@ impl Placement<'_> {
             refuse(problem, format!("set `{KIND} = \"ddr\"`"), KIND)
         };
         let fewer_lanes = |most_wires: usize| match most_wires {
+            0 | 1 if phy.kind == PhyKind::Geared => format!("set `{KIND} = \"ddr\"`"),
             0 | 1 => "choose parts with fewer links between them".into(),
             wires => format!("set `{LANES} = {}`", wires - 1),
         };
@@ -138,7 +150,7 @@ impl Placement<'_> {
                 in_turn(&pins, links, wires).ok_or_else(|| {
                     let (needed, count) = (2 * wires * links, pins.len());
                     let problem = format!(
-                        "the {links} links of `{name}` take {needed} pins, and {} has {count}",
+                        "`{name}` needs {needed} pins for its links, and {} has {count}",
                         board.name
                     );
                     refuse(problem, fewer_lanes(count / links / 2), LANES)
@@ -146,6 +158,15 @@ impl Placement<'_> {
             }
         }
     }
+}
+
+/// Why the links cannot be built on the boards that the spec names, if it names them all.
+pub fn link_fault(fabric: &Fabric) -> Option<Error> {
+    let parts = fabric.parts().len();
+    let is_named = |part| named_board(fabric.spec(), part, None).is_ok_and(|it| it.is_some());
+    let placement =
+        (parts > 1 && (0..parts).all(is_named)).then(|| Placement::new(fabric, None))?;
+    placement.and_then(|it| it.link_wires()).err()
 }
 
 /// Refuses a kind of link that a board's family has no cells for.

@@ -101,46 +101,54 @@ pub(crate) fn suit<'a>(mut share: Share<'a>, board: &Board) -> Share<'a> {
     share
 }
 
+/// By board: where its clock comes from, if links of this `kind` join them.
+pub(crate) fn clocks_of(
+    spec: &Spec,
+    boards: &[Board],
+    kind: PhyKind,
+) -> Result<Vec<ClockSource>, Error> {
+    let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
+    let mhz = spec.clock_mhz().unwrap_or(slowest);
+    let has_link_clock = boards.len() > 1 && kind.has_link_clock();
+    let refuse = |problem, fix| spec.locate(Error::input(problem, fix), &["board.clock_mhz"]);
+    let clock = |board: &Board| {
+        board.clock_source(mhz, has_link_clock).ok_or_else(|| {
+            let (own, name) = (board.clock.mhz, &board.name);
+            if has_link_clock {
+                let problem =
+                    format!("{name} cannot make twice {mhz} MHz from {own}, for its links");
+                return refuse(problem, format!("set `board.clock_mhz = {slowest}`"));
+            }
+            let others = board
+                .pll_range()
+                .map(|it| format!(", or to another rate from {} to {}", it.start(), it.end()));
+            let fix = format!("set `board.clock_mhz` to {own}{}", others.unwrap_or_default());
+            refuse(format!("{name} cannot make {mhz} MHz from {own}"), fix)
+        })
+    };
+    let clocks: Vec<_> = boards.iter().map(clock).collect::<Result<_, _>>()?;
+    let is_apart = |a: &&ClockSource| clocks.iter().any(|b| a.mhz / b.mhz > kind.most_ratio());
+    if let Some(fast) = clocks.iter().find(is_apart) {
+        let problem = format!(
+            "one board makes {:.3} MHz and another less, and a SERDES needs the same rate",
+            fast.mhz
+        );
+        return Err(refuse(problem, "set `board.clock_mhz = 50`".into()));
+    } else if boards.len() > 1 && kind == PhyKind::Serdes && !SERDES_MHZ.contains(&mhz) {
+        let (least, most) = SERDES_MHZ.into_inner();
+        let fix = format!("give {least} to {most}, or set `link.board.kind = \"ddr\"`");
+        return Err(refuse(format!("a SERDES cannot run at 40 times {mhz} MHz"), fix));
+    }
+    Ok(clocks)
+}
+
 impl<'a> Placement<'a> {
     /// `board` is for the parts whose board the spec does not name.
     pub fn new(fabric: &'a Fabric, board: Option<&str>) -> Result<Self, Error> {
         let boards = (0..fabric.parts().len()).map(|part| board_of(fabric, part, board));
         let boards: Vec<_> = boards.collect::<Result<_, _>>()?;
         boards.iter().try_for_each(|board| check_family(fabric, board))?;
-        let slowest = boards.iter().map(|board| board.clock.fabric_mhz).fold(f64::MAX, f64::min);
-        let mhz = fabric.spec().clock_mhz().unwrap_or(slowest);
-        let kind = fabric.spec().boards().phy.kind;
-        let refuse =
-            |problem, fix| fabric.spec().locate(Error::input(problem, fix), &["board.clock_mhz"]);
-        let clock = |board: &Board| {
-            board.clock_source(mhz, boards.len() > 1 && kind.has_link_clock()).ok_or_else(|| {
-                let own = board.clock.mhz;
-                let others = board
-                    .pll_range()
-                    .map(|it| format!(", or to another rate from {} to {}", it.start(), it.end()));
-                let problem = format!("{} cannot make {mhz} MHz from {own}", board.name);
-                refuse(
-                    problem,
-                    format!("set `board.clock_mhz` to {own}{}", others.unwrap_or_default()),
-                )
-            })
-        };
-        let clocks: Vec<_> = boards.iter().map(clock).collect::<Result<_, _>>()?;
-        let is_apart = |a: &&ClockSource| clocks.iter().any(|b| a.mhz / b.mhz > kind.most_ratio());
-        if let Some(fast) = clocks.iter().find(is_apart) {
-            let problem = format!(
-                "one board makes {:.3} MHz and another less, and a SERDES needs the same rate",
-                fast.mhz
-            );
-            return Err(refuse(problem, "set `board.clock_mhz = 50`".into()));
-        } else if boards.len() > 1 && kind == PhyKind::Serdes && !SERDES_MHZ.contains(&mhz) {
-            let fix = format!(
-                "give {} to {}, or set `link.board.kind = \"ddr\"`",
-                SERDES_MHZ.start(),
-                SERDES_MHZ.end()
-            );
-            return Err(refuse(format!("a SERDES cannot run at 40 times {mhz} MHz"), fix));
-        }
+        let clocks = clocks_of(fabric.spec(), &boards, fabric.spec().boards().phy.kind)?;
         Ok(Self { fabric, clocks, boards })
     }
 

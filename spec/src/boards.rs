@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 const MOST_PARTS: usize = 256;
 const KIND: &str = "link.board.kind";
 const LANES: &str = "link.board.lanes";
+const PAIRS: &str = "link.board.pairs";
 
 /// The keys of one `[[part]]`.
 #[derive(Clone, Debug)]
@@ -62,7 +63,7 @@ impl Boards {
             );
         }
         let phy = BoardParams { kind: kind.unwrap_or(PhyKind::Sdr), lanes, has_phy: false };
-        let takes_pairs = reader.flag("link.board.pairs", true);
+        let takes_pairs = reader.flag(PAIRS, true);
         let link = LinkSpec {
             latency: reader.number_or("link.board.latency", 1..=limits::LATENCY, 1),
 
@@ -100,6 +101,14 @@ impl Boards {
 }
 
 impl Spec {
+    /// Keeps the links between boards off differential pairs, if the spec leaves that open.
+    pub fn choose_single_wires(&mut self) {
+        if !self.has_key(PAIRS) {
+            self.boards.takes_pairs = false;
+            reader::insert(&mut self.resolved, PAIRS, false.into());
+        }
+    }
+
     /// Sets the kind of the links between boards, if the spec leaves that open.
     pub fn choose_phy(&mut self, kind: PhyKind) {
         let has_lanes = self.has_key(LANES);

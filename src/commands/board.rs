@@ -26,7 +26,9 @@ pub fn synth(arguments: &SynthArgs, console: &Console) -> Result<Outcome, Error>
     });
     let (folder, board) = (&arguments.output, arguments.board.as_deref());
     let options = Options { folder, force, seeds, synth_only, check_netlist, whole_node, design };
-    on_fabric(load_for(&arguments.spec, arguments.board.as_deref(), console)?, console, |fabric| {
+    // Parts that are built one by one must agree on their links, so only the spec chooses those.
+    let every_board = board.filter(|_| arguments.part.is_none());
+    on_fabric(load_for(&arguments.spec, every_board, console)?, console, |fabric| {
         match (arguments.router_id, arguments.rdma_id) {
             (Some(id), _) => router_cost(fabric, id, board, &options, console).map(outcome),
             (_, Some(id)) => rdma_cost(fabric, id, board, &options, console).map(outcome),

@@ -1,4 +1,4 @@
-use super::{load_for, on_fabric};
+use super::{load, on_fabric};
 use crate::arguments::GenArgs;
 use crate::console::{Console, Outcome};
 use flitsmith_base::{Error, Progress};
@@ -6,7 +6,7 @@ use flitsmith_gen::Folder;
 use serde_json::json;
 
 pub fn generate(arguments: &GenArgs, console: &Console) -> Result<Outcome, Error> {
-    on_fabric(load_for(&arguments.spec, arguments.board.as_deref(), console)?, console, |fabric| {
+    on_fabric(load(&arguments.spec, console)?, console, |fabric| {
         console.stage("writing", 0);
         let folder = match &arguments.part {
             Some(part) => flitsmith_fpga::part_folder(fabric, part, arguments.board.as_deref())?,

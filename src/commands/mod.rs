@@ -35,6 +35,12 @@ pub fn run(command: &Command, console: &Console) -> Result<Outcome, Error> {
             if let Err(error) = flitsmith_fpga::check_boards(fabric) {
                 console.note(format_args!("warning: {error}; `flitsmith synth` says what to give"));
             }
+            if let Some(fault) = flitsmith_fpga::link_fault(fabric) {
+                console.note(format_args!(
+                    "warning: these links cannot be built: {fault}; {}",
+                    fault.fix()
+                ));
+            }
             Ok(describe(fabric))
         }),
         Command::Gen(arguments) => generate::generate(arguments, console),
@@ -85,7 +91,7 @@ fn read(
         (None, None) if is_blank => Spec::from_toml("", overrides),
         (None, None) => Spec::built_in(overrides),
     }?;
-    flitsmith_fpga::choose_links(&mut spec, board);
+    flitsmith_fpga::choose_links(&mut spec, board)?;
     Ok(spec)
 }
 

@@ -88,16 +88,48 @@ cases! { is_cabled:
     on_a_serdes => ("board.name=ecpix-5", "left,AD16,right,AF15,r0_p1_tx[0]+", "\"osc\" 100 MHZ"),
 }
 
+#[test]
+fn parts_that_are_built_one_by_one_agree_on_their_links() {
+    let user = User::new();
+    let halves = "examples/ring.toml topology.routers=2 'part=[{routers=[0]},{routers=[1]}]'";
+    for (part, board) in [("part0", "ecp5-evn"), ("part1", "icebreaker")] {
+        user.json(&format!("gen {halves} --part {part} --board {board} -o {part}"));
+        assert!(user.path(&format!("{part}/rtl/ring4_{part}_sdr_phy.v")).exists());
+        assert!(!user.read(&format!("{part}/cabling.csv")).contains('+'));
+    }
+    user.complaint(2, &format!("board soak {halves} --board ulx3s"));
+    let slow = user.json(&format!("check {PAIR} board.name=ecp5-evn board.clock_mhz=25"));
+    assert_eq!(slow["board_links"][0]["kind"], "ddr");
+}
+
+#[test]
+fn a_boards_file_offers_only_what_its_fpga_has() {
+    let user = User::new();
+    let text = include_str!("../../constraints/boards/ecp5-evn.toml");
+    for (old, new, complaint) in [
+        ("um5g-85k", "85k", "has no SERDES"),
+        ("um5g-85k", "um-25k", "from 0 to 1"),
+        ("[fpga]", "pair_standard = \"LVCMOS33\"\n[fpga]", "no differential standard"),
+    ] {
+        user.write("mine.toml", text.replace(old, new));
+        let said = user.complaint(2, &format!("gen {PAIR} --part left --board mine.toml -o out"));
+        assert!(said.contains(complaint) && said.contains("mine.toml:"), "{said}");
+    }
+}
+
 /// More keys, and a piece of the complaint.
 fn is_refused((keys, complaint): (&str, &str)) {
-    let said = User::new().complaint(2, &format!("gen {PAIR} {keys} --part left -o out"));
+    let user = User::new();
+    let said = user.complaint(2, &format!("gen {PAIR} {keys} --part left -o out"));
     assert!(said.contains(complaint), "{said}");
+    let checked = user.run(&format!("check {PAIR} {keys}"));
+    assert!(String::from_utf8_lossy(&checked.stderr).contains(complaint));
 }
 
 cases! { is_refused:
     ddr_on_an_ice40 => ("board.name=icebreaker link.board.kind=ddr", "link.board.kind = \"sdr\""),
     a_board_without_a_serdes => ("link.board.kind=serdes", "SERDES lanes for 0"),
     two_lanes_of_a_serdes => ("link.board.kind=serdes link.board.lanes=2", "one lane"),
-    a_serdes_too_slow => ("board.name=ecp5-evn board.clock_mhz=25", "40 to 80"),
+    a_serdes_too_slow => ("board.name=ecp5-evn link.board.kind=serdes board.clock_mhz=25", "40 to 80"),
     more_lanes_than_gearing_cells => ("link.board.kind=geared link.board.lanes=4", "link.board.lanes = 3"),
 }

@@ -138,7 +138,7 @@ impl Rack {
         board
             .link_clock
             .into_iter()
-            .for_each(|pin| board.chip.set(pin, (board.quarter % 2 == 0).into()));
+            .for_each(|pin| board.chip.set(pin, (board.quarter.is_multiple_of(2)).into()));
         board.chip.edge(board.quarter < 2, board.resetting > 0)?;
         for joint in self.joints.iter_mut().filter(|joint| joint.from.0 == index) {
             joint.cable.send(board.next_edge, board.chip.get(joint.from.1));

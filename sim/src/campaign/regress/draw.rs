@@ -231,7 +231,7 @@ pub(super) fn configuration(choices: &[usize]) -> Option<(String, Vec<String>)> 
         "collective.ops" | "collective.types" | "collective.timeout" => has("collective.trees"),
         "management.counter_bits" | "management.stall_timeout" => is_managed,
         "--stop-source" | "--stop-sink" => is_managed && has("management.stall_timeout"),
-        "--ber" | "--drop-rate" => has_retry || has("link.board.kind"),
+        "--ber" | "--drop-rate" => has_retry,
         "--fail-link" => is_writable,
         "--reset-router" => has_retry,
         "--upsets" | "--double-upsets" => has("router.ecc"),

@@ -27,9 +27,10 @@ const STRETCH: [u64; 2] = [500, 20_000];
 const STRETCHES: u64 = 12;
 const PROBES: usize = 24;
 const MEASURED_FLITS: u64 = 4_000;
-/// A PHY may be so many cycles slower than the model, as its clocks have any phase; and carry this share of the estimated rate.
+/// A PHY may be so many cycles slower than the model, as its clocks have any phase; and carry this share of the estimated rate,
+/// as with few credits that depends on how the packets of the two directions overlap.
 const LATENCY_MARGIN: u64 = 2;
-const RATE_MARGIN: f64 = 0.8;
+const RATE_MARGIN: f64 = 0.6;
 
 /// What [`soak`] found. Serialised, its fields are the JSON keys of `board soak`.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -194,9 +195,9 @@ impl Bench {
     /// Compares the link with the model, on like clocks and a perfect cable.
     fn measure(&mut self, params: &FabricParams, link: LinkParams) -> Result<(), Error> {
         self.until("the link did not come up", |bench| bench.ends.iter().all(|end| end.is_up))?;
-        let mut latencies = Vec::new();
+        let (mut latencies, idle) = (Vec::new(), 100 + 4 * link.crossing_cycles(params)[1] as u64);
         for _ in 0..PROBES {
-            let pause = self.random.random_range(100..200);
+            let pause = self.random.random_range(idle..2 * idle);
             self.wait(pause)?;
             self.ends[0].traffic = Traffic::One;
             self.carry(1)?;
