@@ -63,7 +63,7 @@ fn wide_symbols_with_fec_pass_too() {
 }
 
 #[test]
-#[ignore = "takes half an hour"]
+#[ignore = "takes five minutes"]
 fn ten_million_flits_cross_each_kind() {
     for kind in ["sdr", "ddr", "geared", "serdes"] {
         let line = format!("board soak {PAIR} link.board.kind={kind} --flits 10000000");
