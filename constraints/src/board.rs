@@ -1,6 +1,7 @@
 //! A board's file.
 
 use crate::links::{SerdesLane, Wires};
+use crate::token::Token;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -26,42 +27,6 @@ pub const BUILT_IN: [(&str, &str); 9] = built_in!(
 pub struct BoardError {
     pub problem: String,
     pub span: Range<usize>,
-}
-
-/// A name or a pin, which is safe in a script or a constraint file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "Spelling")]
-pub struct Token(String);
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected text or a number")]
-enum Spelling {
-    Text(String),
-    Number(u32),
-}
-
-impl TryFrom<Spelling> for Token {
-    type Error = String;
-
-    fn try_from(spelling: Spelling) -> Result<Self, String> {
-        let text = match spelling {
-            Spelling::Text(text) => text.trim().to_string(),
-            Spelling::Number(number) => number.to_string(),
-        };
-        let is_plain = text.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_/.".contains(c));
-        if is_plain {
-            Ok(Self(text))
-        } else {
-            Err(format!("{text:?} is not only letters, digits and `-_/.`"))
-        }
-    }
-}
-
-impl std::fmt::Display for Token {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.0.fmt(out)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -8,6 +8,7 @@ mod board;
 mod links;
 mod pins;
 mod pll;
+mod token;
 
 pub use board::{Active, BUILT_IN, Board, BoardError, Family, Pull};
 pub use links::{LinkTiming, SerdesLane, Wire, Wires, link_constraints};

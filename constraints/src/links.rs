@@ -1,6 +1,6 @@
 //! What a board offers to cables beyond single pins, and the bounds on such a cable's timing.
 
-use crate::board::Token;
+use crate::token::Token;
 use askama::Template;
 use serde::Deserialize;
 

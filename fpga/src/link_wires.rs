@@ -168,17 +168,3 @@ pub fn link_fault(fabric: &Fabric) -> Option<Error> {
         (parts > 1 && (0..parts).all(is_named)).then(|| Placement::new(fabric, None))?;
     placement.and_then(|it| it.link_wires()).err()
 }
-
-/// Refuses a kind of link that a board's family has no cells for.
-pub(crate) fn check_kind(fabric: &Fabric, board: &Board) -> Result<(), Error> {
-    let kind = fabric.spec().boards().phy.kind;
-    if fabric.parts().len() < 2 || kind == PhyKind::Sdr || board.fpga.family == Family::Ecp5 {
-        return Ok(());
-    }
-    let problem = format!(
-        "a `{}` link needs the I/O cells of an ECP5, which {} lacks",
-        kind.name(),
-        board.name
-    );
-    Err(fabric.spec().locate(Error::input(problem, format!("set `{KIND} = \"sdr\"`")), &[KIND]))
-}

@@ -1,6 +1,5 @@
 //! Which board each part is on, and the clock that they all share.
 
-use crate::link_wires::check_kind;
 use flitsmith_base::{Error, Source, one_of};
 use flitsmith_constraints::{BUILT_IN, Board, ClockSource, Family};
 use flitsmith_formats::{Memory, MemoryChoice, PhyKind};
@@ -90,6 +89,22 @@ pub(crate) fn check_family(fabric: &Fabric, board: &Board) -> Result<(), Error> 
         return Err(fabric.spec().locate(error, &["router.pipeline"]));
     }
     check_kind(fabric, board)
+}
+
+/// Refuses a kind of link that a board's family has no cells for.
+fn check_kind(fabric: &Fabric, board: &Board) -> Result<(), Error> {
+    let kind = fabric.spec().boards().phy.kind;
+    if fabric.parts().len() < 2 || kind == PhyKind::Sdr || board.fpga.family == Family::Ecp5 {
+        return Ok(());
+    }
+    let problem = format!(
+        "a `{}` link needs the I/O cells of an ECP5, which {} lacks",
+        kind.name(),
+        board.name
+    );
+    Err(fabric
+        .spec()
+        .locate(Error::input(problem, "set `link.board.kind = \"sdr\"`"), &["link.board.kind"]))
 }
 
 /// iCE40 has no LUT RAM. The form of a RAM does not change the fabric's timing.

@@ -44,14 +44,14 @@ fn a_users_list_names_what_fails() {
 #[test]
 fn a_failure_is_shrunk_to_what_causes_it() {
     let user = User::new();
-    // A Verilator that warns of any fabric that has link retry, which the first case of this seed has.
+    // A Verilator that warns of any fabric that has link retry, which the first case of this seed has between two boards.
     user.script("verilator", "case $* in\n*lint-only*) ! grep -q link_sender files.f || { echo %Warning >&2; exit 1; };;\n*) exec verilator \"$@\";;\nesac");
     let path = user.path("verilator").display().to_string();
     let user = user.with("VERILATOR", path);
     let result = user.exits(1, "regress --count 1 --campaign 0 --seed 7 -o out");
     let spec = shlex::split(result["cases"][0]["repeat"].as_str().unwrap()).unwrap().remove(2);
     let spec = std::fs::read_to_string(spec).unwrap();
-    assert!(spec.lines().count() <= 5 && spec.contains("true"), "{spec}");
+    assert!(spec.lines().count() <= 5 && spec.contains("link.board.kind"), "{spec}");
 }
 
 #[test]

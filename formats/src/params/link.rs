@@ -1,7 +1,7 @@
 //! The numbers that size a link.
 
 use super::BoardParams;
-use crate::packet::PacketParams;
+use super::packet::PacketParams;
 use crate::word::index_bits;
 
 /// The states of a link with retry, as its link words carry them.

@@ -1,7 +1,7 @@
 //! Carries link words between link layers, and what they deliver to their routers.
 
-use super::link::{Arrival, Delivery, Link, LinkWord, Sideband};
-use super::packets::Completes;
+use super::link::{Delivery, Link, Sideband};
+use super::link_word::{Arrival, Completes, LinkWord};
 use super::wiring::{FarEnd, Place};
 use super::{Flit, Model};
 use crate::engine::injector::LinkFault;

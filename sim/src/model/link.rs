@@ -1,6 +1,7 @@
 //! One end of a link with retry.
 
-use super::packets::{Completes, Numbered, Packer, Symbol, Unpacker};
+use super::link_word::{Arrival, LinkWord, Numbered};
+use super::packets::{Packer, Unpacker};
 use super::{Flit, Totals};
 use flitsmith_formats::link_state::{DOWN, HELLO, READY, UP};
 use flitsmith_formats::registers::tables::LOADING;
@@ -9,61 +10,11 @@ use flitsmith_formats::{FabricParams, HeaderValues, REFRESH_PERIOD, RetryParams}
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// What crosses the link in one cycle.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LinkWord {
-    /// It stands for a packet without a status.
-    pub is_bare: bool,
-    /// It has arrived with wrong bits, which FEC has noticed.
-    pub was_wrong: bool,
-    pub state: u8,
-    pub seq: u16,
-    pub epoch: bool,
-    pub ack: u16,
-    pub nak: bool,
-    /// One VC's total of credits; or between boards, by VC, all of them.
-    pub credit_vc: u8,
-    pub credit_total: u16,
-    pub every_total: Option<Arc<Vec<u16>>>,
-    /// By port of the sending router.
-    pub hints: Option<Arc<[u8]>>,
-    pub freed: Totals,
-    pub flit: Option<Flit>,
-    /// The state of the sending router's tables, which counts before the link is up.
-    pub tables: u8,
-}
-
-impl LinkWord {
-    /// Only a link that is up sends a packet without a status.
-    pub(super) fn bare() -> Self {
-        Self { is_bare: true, state: UP, ..Self::default() }
-    }
-}
-
 /// What a router has for each link word to carry beside its flit.
 pub(super) struct Sideband {
     pub hints: Option<Arc<[u8]>>,
     pub freed: Totals,
     pub tables: u8,
-}
-
-#[derive(Clone, Default)]
-pub(crate) enum Arrival {
-    #[default]
-    Nothing,
-    Damaged,
-    Word(LinkWord),
-    Symbol(Box<Symbol>),
-}
-
-impl Arrival {
-    pub fn has_flit(&self) -> bool {
-        match self {
-            Self::Word(word) => word.flit.is_some(),
-            Self::Symbol(symbol) => matches!(symbol.completes, Completes::Flit(_)),
-            Self::Nothing | Self::Damaged => false,
-        }
-    }
 }
 
 /// What a link gives its router in a cycle, and what it counts.

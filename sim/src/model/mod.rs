@@ -23,6 +23,7 @@ mod flit;
 mod interfaces;
 mod layers;
 mod link;
+mod link_word;
 mod loads;
 mod management;
 mod multicast;
@@ -42,8 +43,7 @@ mod wiring;
 
 pub(crate) use collective::{Term, Totals};
 pub(crate) use flit::Flit;
-pub(crate) use link::{Arrival, LinkWord};
-pub(crate) use packets::{Completes, Symbol};
+pub(crate) use link_word::{Arrival, Completes, LinkWord, Symbol};
 pub(crate) use wires::Wires;
 
 use crate::engine::Pins;

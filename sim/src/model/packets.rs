@@ -1,48 +1,12 @@
-//! The packets of a link between boards. A symbol holds what it completes, and no bits.
+//! The packets of a link between boards.
 
 use super::Flit;
-use super::link::{Arrival, LinkWord};
+use super::link_word::{Arrival, Completes, LinkWord, Numbered, Symbol};
 use crate::engine::bits::low_bits;
 use crate::engine::payload::{Part, Payload};
-use flitsmith_formats::symbol_kind::{BEAT, BITS, END, LAST, MORE};
+use flitsmith_formats::symbol_kind::{BEAT, END, LAST, MORE};
 use flitsmith_formats::{FabricParams, Header, PacketParams, Value};
 use std::collections::VecDeque;
-
-/// A flit with its sequence number and its epoch, or those two alone.
-#[derive(Clone, Debug)]
-pub(crate) struct Numbered {
-    pub seq: u16,
-    pub epoch: bool,
-    pub flit: Option<Flit>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Completes {
-    #[default]
-    Nothing,
-    Flit(Numbered),
-    /// With its status, if it has one.
-    Packet(Option<LinkWord>),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Symbol {
-    pub kind: u8,
-    pub completes: Completes,
-    /// Its place in its packet.
-    place: usize,
-    is_damaged: bool,
-    pub was_wrong: bool,
-}
-
-impl Symbol {
-    /// Inverts bits that no FEC puts right.
-    pub(super) fn spoil(&mut self, bits: &[usize]) {
-        self.kind =
-            bits.iter().filter(|&&bit| bit < BITS).fold(self.kind, |kind, bit| kind ^ 1 << bit);
-        self.is_damaged = true;
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
