@@ -77,7 +77,7 @@ contents_in_block_ram_at_eight_ports => "examples/cost/node8.toml topology.route
     multicast_on_plain_links => "examples/multicast.toml link.latency=3 --traffic multicast:0 --load 0.1",
     multicast_with_everything => "examples/multicast.toml router.message_classes=2 router.multicast_flits=8 management.writable_tables=true \
         router.ecc=true router.end_to_end_crc=true congestion.control=true collective.trees=1 --traffic multicast:1 --ber 1e-4 --load 1",
-    boards_with_everything => "examples/reliable.toml 'part=[{routers=[0]},{routers=[\"1-3\"]}]' link.board.kind=ddr link.board.lanes=8 \
+    boards_with_everything => "examples/reliable.toml topology.routers=3 'part=[{routers=[0]},{routers=[1,2]}]' link.board.kind=ddr link.board.lanes=8 \
         router.memory=block collective.trees=1 congestion.control=true --ber 3e-4 --upsets 0.1 --load 0.3",
     widths_and_clocks => "examples/soc.toml",
     user_lanes_and_lone_resets => "tests/cases/streams.toml",

@@ -5,7 +5,7 @@ use crate::user::{REPOSITORY, User, number};
 #[test]
 fn random_configurations_pass_and_a_second_run_resumes() {
     let user = User::new();
-    let first = user.json("regress --count 3 -o out");
+    let first = user.json("regress --count 3 --seed 2 -o out");
     assert!(
         first["passed"] == 3
             && ["/coverage", "/bit_coverage"]
@@ -16,9 +16,11 @@ fn random_configurations_pass_and_a_second_run_resumes() {
             && number(&first, "/modules/queue/covered") > 20.0
     );
     let without_tools = user.with("VERILATOR", "missing");
-    assert_eq!(without_tools.json("regress --count 3 -o out"), first);
+    assert_eq!(without_tools.json("regress --count 3 --seed 2 -o out"), first);
     assert!(
-        without_tools.complaint(3, "regress --count 4 -o out").contains("cannot run Verilator")
+        without_tools
+            .complaint(3, "regress --count 4 --seed 2 -o out")
+            .contains("cannot run Verilator")
     );
     assert_eq!(without_tools.read("out/junit.xml").matches("<testcase ").count(), 3);
 }
