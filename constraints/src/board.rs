@@ -169,6 +169,11 @@ impl Fpga {
 }
 
 impl Board {
+    /// Its FPGA is of Gowin's GW5 series, for which the open tools have no PLL and one clock buffer.
+    pub fn is_gw5(&self) -> bool {
+        self.fpga.package.0.starts_with("GW5")
+    }
+
     /// Each pin, and the I/O standard that its table gives.
     fn uses(&self) -> impl Iterator<Item = (&Token, Option<&Token>)> {
         let uart = [&self.uart.tx, &self.uart.rx].map(|pin| (pin, self.uart.standard.as_ref()));

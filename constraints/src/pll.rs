@@ -89,9 +89,9 @@ impl Board {
         }
     }
 
-    /// The rates that its PLL may put out. The open tools have none for Gowin's GW5A.
+    /// The rates that its PLL may put out.
     pub fn pll_range(&self) -> Option<RangeInclusive<f64>> {
-        (!self.fpga.package.to_string().starts_with("GW5")).then(|| self.limits().output)
+        (!self.is_gw5()).then(|| self.limits().output)
     }
 
     /// The slowest clock from `wanted` MHz up that the PLL can make, or else the oscillator, if that

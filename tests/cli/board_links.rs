@@ -117,6 +117,14 @@ fn a_boards_file_offers_only_what_its_fpga_has() {
     }
 }
 
+#[test]
+fn a_tang_megas_links_are_for_its_vendors_tools() {
+    let (user, spec) = (User::new(), format!("{PAIR} board.name=tang-mega-138k"));
+    assert!(user.complaint(2, &format!("synth {spec} -o out")).contains("one clock buffer"));
+    user.json(&format!("gen {spec} --part left -o out"));
+    assert!(user.read("out/pins.cst").contains("\"r0_p1_rx[0]\" Y22;"));
+}
+
 /// More keys, and a piece of the complaint.
 fn is_refused((keys, complaint): (&str, &str)) {
     let user = User::new();

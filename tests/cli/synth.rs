@@ -142,6 +142,23 @@ fn a_miss_or_an_excess_exits_1_with_the_figures_and_no_bitstream() {
 }
 
 #[test]
+fn a_hold_violation_gets_other_seeds_and_then_no_bitstream() {
+    let user = User::new();
+    user.script(
+        "bin/nextpnr-ice40",
+        r#"[ "$1" = -V ] && exec echo 99.0
+        echo '{"fmax": {"clk": {"achieved": 90, "constraint": 24}}}' > report.json
+        echo "Warning: Hold/min time violation for clock 'posedge clk':" | tee nextpnr.log >&2"#,
+    );
+    let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
+    let user = user.with("PATH", path);
+    let said = user.complaint(1, &format!("synth {TINY} --board ice40-hx8k -o out"));
+    assert!(said.contains("hold time") && said.contains("--seeds"), "{said}");
+    assert!(user.read("out/build.sh").contains("--seed 3"));
+    assert!(!user.path("out/dragonfly72.bin").exists());
+}
+
+#[test]
 fn an_unknown_board_exits_2_and_a_missing_tool_3() {
     let complaint = User::new().complaint(2, "synth --board ulx3s -o out");
     assert!(complaint.contains("\"ulx3s-85f\" perhaps") && complaint.contains("tang-nano-20k"));

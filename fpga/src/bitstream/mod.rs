@@ -29,6 +29,23 @@ struct Built {
     failure: Option<Error>,
 }
 
+/// Why a part has no bitstream, if its best placement `reached` that clock.
+fn missed_timing(name: &str, reached: f64, mhz: f64) -> Error {
+    let (miss, fix): (String, String) = if reached >= mhz {
+        (
+            "a path is too short for its hold time".into(),
+            "raise ‹seeds›, or see nextpnr.log for the path".into(),
+        )
+    } else {
+        let slower = (0.95 * reached).floor();
+        (
+            format!("it reaches {reached} MHz, not {mhz:.2}"),
+            format!("set `board.clock_mhz = {slower}`, or raise `router.pipeline`"),
+        )
+    };
+    Error::new(ErrorKind::Design, format!("`{name}` misses timing: {miss}"), fix)
+}
+
 impl Placement<'_> {
     /// Refuses at once a part whose output registers and buffers alone are too much.
     fn check_size(&self, part: usize) -> Result<(), Error> {
@@ -46,6 +63,21 @@ impl Placement<'_> {
             ErrorKind::Design,
             format!("`{}` does not fit: it takes at least {excess}", share.name()),
             SHRINK,
+        ))
+    }
+
+    /// Refuses a part whose links' clocks nextpnr has no buffers for.
+    fn check_clock_buffers(&self, part: usize) -> Result<(), Error> {
+        let board = &self.boards[part];
+        if !board.is_gw5() || self.share(part).cables().next().is_none() {
+            return Ok(());
+        }
+        Err(Error::input(
+            format!(
+                "nextpnr has one clock buffer for {}, and a link to another board needs a second",
+                board.name
+            ),
+            "choose another board for this part, or build what `gen --part` gives with Gowin's tools",
         ))
     }
 
@@ -118,23 +150,14 @@ impl Placement<'_> {
                     (built.figures.fmax_mhz, built.figures.critical_path) =
                         (Some(routed.fmax_mhz), Some(routed.path));
                 }
-                if routed.fmax_mhz >= mhz {
+                if routed.fmax_mhz >= mhz && routed.meets_hold {
                     built.bitstream = Some(format!("{prefix}{}", flow.pack(name)?));
                     return Ok(());
                 } else if routed.fmax_mhz < NEAR_MISS * mhz && options.seeds.is_none() {
                     break;
                 }
             }
-            let Some(reached) = built.figures.fmax_mhz else { return Ok(()) };
-            let fix = format!(
-                "set `board.clock_mhz = {}`, or raise `router.pipeline`",
-                (0.95 * reached).floor()
-            );
-            Err(Error::new(
-                ErrorKind::Design,
-                format!("`{name}` misses timing: it reaches {reached} MHz, not {mhz:.2}"),
-                fix,
-            ))
+            built.figures.fmax_mhz.map_or(Ok(()), |reached| Err(missed_timing(name, reached, mhz)))
         };
         built.failure = match steps() {
             Err(error) if error.kind() != ErrorKind::Design => return Err(error),
@@ -152,6 +175,9 @@ pub fn build(
 ) -> Result<Answer, Error> {
     let (parts, cabling) = (placement.wanted_parts(options)?, placement.cabling()?);
     parts.clone().try_for_each(|part| placement.check_size(part))?;
+    if !options.synth_only {
+        parts.clone().try_for_each(|part| placement.check_clock_buffers(part))?;
+    }
     let prefixes: Vec<_> = parts.clone().map(|part| placement.prefix(part)).collect();
     options.check_folder(&prefixes, !options.synth_only)?;
     if options.check_netlist && placement.boards.len() > 1 {

@@ -78,10 +78,6 @@ impl<'a> Flow<'a> {
         written.map_err(|error| Error::io("write", &path, &error))
     }
 
-    fn is_gw5(&self) -> bool {
-        self.board.fpga.package.to_string().starts_with("GW5")
-    }
-
     pub fn keep(&mut self, name: &str) {
         self.kept.retain(|kept| kept != name);
         self.kept.push(name.into());
@@ -173,7 +169,7 @@ impl<'a> Flow<'a> {
             Family::Gowin if self.board.fpga.package.to_string().starts_with("GW2") => {
                 "synth_gowin -family gw2a -nowidelut -noiopads"
             }
-            Family::Gowin if self.is_gw5() => "synth_gowin -family gw5a -nowidelut -noiopads",
+            Family::Gowin if self.board.is_gw5() => "synth_gowin -family gw5a -nowidelut -noiopads",
             Family::Gowin => "synth_gowin -nowidelut -noiopads",
         };
         script += &match self.board.fpga.family {
@@ -217,12 +213,12 @@ impl<'a> Flow<'a> {
         let pins = constraints.map_or(String::new(), |file| format!(" {flag}{file}"));
         let common =
             "--timing-allow-fail --json netlist.json --report report.json -q -l nextpnr.log";
-        self.run(
+        let warnings = self.run(
             back_end(self.board)[0].find()?,
             &format!("{own}{pins} --freq {other_mhz:.2} --seed {seed} {common}"),
         )?;
         self.keep("nextpnr.log");
-        Ok(Routed::new(&self.json("report.json")?, mhz))
+        Ok(Routed::new(&self.json("report.json")?, &warnings, mhz))
     }
 
     /// Makes the bitstream, and gives its file's name.
@@ -231,7 +227,7 @@ impl<'a> Flow<'a> {
             Family::Ecp5 => ("bit", "--compress routed.txt".into()),
             Family::Ice40 => ("bin", "routed.txt".into()),
             Family::Gowin => {
-                let pins = if self.is_gw5() { "--cpu_as_gpio " } else { "" };
+                let pins = if self.board.is_gw5() { "--cpu_as_gpio " } else { "" };
                 ("fs", format!("{pins}-d {} routed.json -o", self.board.fpga.package))
             }
         };

@@ -3,6 +3,9 @@
 use serde::Serialize;
 use serde_json::Value;
 
+/// Its report leaves these out, so they are known by its warning.
+const HOLD_VIOLATION: &str = "Hold/min time violation";
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct CriticalPath {
     pub from: String,
@@ -18,11 +21,13 @@ pub(crate) struct Routed {
     /// As nextpnr counts them, on a family where that can be compared with synthesis.
     pub luts: Option<usize>,
     pub path: CriticalPath,
+    /// No path is too short. A slower clock does not help one that is.
+    pub meets_hold: bool,
 }
 
 impl Routed {
     /// The fabric's clock has `mhz`.
-    pub fn new(report: &Value, mhz: f64) -> Self {
+    pub fn new(report: &Value, warnings: &str, mhz: f64) -> Self {
         let clocks =
             report["fmax"].as_object().into_iter().flatten().filter_map(|(name, clock)| {
                 let multiple = (clock["constraint"].as_f64()? / mhz).round().max(1.0);
@@ -49,6 +54,7 @@ impl Routed {
         Self {
             fmax_mhz: (fmax_mhz * 100.0).floor() / 100.0,
             luts: report["utilization"]["TRELLIS_COMB"]["used"].as_u64().map(|used| used as usize),
+            meets_hold: !warnings.contains(HOLD_VIOLATION),
             path: CriticalPath {
                 from: cell(steps.first()),
                 to: cell(steps.last()),
