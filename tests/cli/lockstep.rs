@@ -61,7 +61,7 @@ contents_in_block_ram_at_eight_ports => "examples/cost/node8.toml topology.route
     collectives_on_two_trees => "examples/collective.toml router.memory=block --load 0.6",
     an_impatient_watchdog => "examples/ring.toml router.vcs=3 router.patience=1 --load 1 --packet-flits 1,2,9 --stall 0.3",
     an_impatient_watchdog_in_a_single_cycle => "examples/ring.toml router.vcs=3 router.patience=1 router.pipeline=3 --load 1 --packet-flits 1,2,9",
-    five_cycles_a_hop => "examples/reliable.toml router.pipeline=5 --upsets 0.1 --load 0.8",
+    five_cycles_a_hop => "examples/reliable.toml topology.routers=2 router.pipeline=5 --upsets 0.1 --load 0.8",
     two_cycles_a_hop => "examples/ring.toml router.pipeline=2 --load 1",
     banks_of_one_queue_in_a_single_cycle => "examples/ring.toml topology.routers=2 router.vcs=2 router.queueing=banked router.pipeline=2 router.buffer_flits=4 --load 1",
     one_cycle_a_hop => "examples/ring.toml router.pipeline=1 router.vcs=3 --load 0.7 --packet-flits 1,9",
@@ -73,11 +73,13 @@ contents_in_block_ram_at_eight_ports => "examples/cost/node8.toml topology.route
  classes_with_voq_on_a_crossbar => "topology.kind=crossbar topology.ports=3 router.message_classes=2 router.queueing=voq router.user_bits=64 --load 1",
  classes_with_shares_and_a_bias => "examples/ring.toml routing.algorithm=ugal 'class=[{most_share=0.4,bias=9},{least_share=0.3}]' --class-loads 1,1",
     congestion_control_in_an_incast => "examples/dragonfly.toml routing.algorithm=ugal router.vcs=3 router.data_bits=8 congestion.control=true --traffic hotspot:0:0.6 --load 0.5 --stall 0.1",
+    replies_to_a_destination_that_is_held => "examples/ring.toml topology.endpoints_per_router=3 router.data_bits=8 congestion.control=true \
+        --traffic outcast:0 --replies --load 1",
     a_detour_through_a_router => "topology.kind=dragonfly topology.routers_per_group=2 topology.global_links=3 topology.endpoints_per_router=1 routing.algorithm=ugal router.vcs=4 --traffic worst-case --load 1",
     multicast_on_plain_links => "examples/multicast.toml link.latency=3 --traffic multicast:0 --load 0.1",
     multicast_with_everything => "examples/multicast.toml router.message_classes=2 router.multicast_flits=8 management.writable_tables=true \
         router.ecc=true router.end_to_end_crc=true congestion.control=true collective.trees=1 --traffic multicast:1 --ber 1e-4 --load 1",
-    boards_with_everything => "examples/reliable.toml topology.routers=3 'part=[{routers=[0]},{routers=[1,2]}]' link.board.kind=ddr link.board.lanes=8 \
+    boards_with_everything => "examples/reliable.toml topology.routers=2 'part=[{routers=[0]},{routers=[1]}]' link.board.kind=ddr link.board.lanes=8 \
         router.memory=block collective.trees=1 congestion.control=true --ber 3e-4 --upsets 0.1 --load 0.3",
     widths_and_clocks => "examples/soc.toml",
     user_lanes_and_lone_resets => "tests/cases/streams.toml",

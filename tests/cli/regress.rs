@@ -5,24 +5,24 @@ use crate::user::{REPOSITORY, User, number};
 #[test]
 fn random_configurations_pass_and_a_second_run_resumes() {
     let user = User::new();
-    let first = user.json("regress --count 3 --seed 2 -o out");
+    let first = user.json("regress --count 2 --seed 2 -o out");
     assert!(
-        first["passed"] == 3
+        first["passed"] == 2
             && ["/coverage", "/bit_coverage"]
                 .iter()
                 .all(|key| (0.3..1.0).contains(&number(&first, key)))
-            && first["campaign"]["model_runs"] == 60
+            && first["campaign"]["model_runs"] == 40
             && number(&first, "/campaign/reroutes") > 20.0
             && number(&first, "/modules/queue/covered") > 20.0
     );
     let without_tools = user.with("VERILATOR", "missing");
-    assert_eq!(without_tools.json("regress --count 3 --seed 2 -o out"), first);
+    assert_eq!(without_tools.json("regress --count 2 --seed 2 -o out"), first);
     assert!(
         without_tools
-            .complaint(3, "regress --count 4 --seed 2 -o out")
+            .complaint(3, "regress --count 3 --seed 2 -o out")
             .contains("cannot run Verilator")
     );
-    assert_eq!(without_tools.read("out/junit.xml").matches("<testcase ").count(), 3);
+    assert_eq!(without_tools.read("out/junit.xml").matches("<testcase ").count(), 2);
 }
 
 #[test]

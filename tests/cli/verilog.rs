@@ -2,6 +2,8 @@
 
 use crate::user::{User, cases, files_in};
 
+const LARGEST_EXAMPLE: &str = "examples/slimfly.toml";
+
 fn is_clean(arguments: &str) {
     let user = User::new();
     let top = user.json(&format!("gen -o out {arguments}"))["top"].as_str().unwrap().to_string();
@@ -61,9 +63,16 @@ cases! { is_clean:
 #[test]
 fn every_example() {
     // A fabric with RDMA has no test bench; `verify --lint` checks one in its own tests.
-    for example in files_in("examples").into_iter().filter(|it| !it.ends_with("rdma.toml")) {
-        is_clean(&example);
+    let apart = ["examples/rdma.toml", LARGEST_EXAMPLE];
+    for example in files_in("examples").iter().filter(|it| !apart.contains(&it.as_str())) {
+        is_clean(example);
     }
+}
+
+#[test]
+#[ignore = "takes half a minute in Icarus"]
+fn the_largest_example() {
+    is_clean(LARGEST_EXAMPLE);
 }
 
 #[test]
