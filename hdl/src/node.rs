@@ -204,7 +204,7 @@ impl Logic for Node {
             clock!(self, clock, link_end[l], sideband[l]);
             Cable::link(&mut self.link[l], &mut self.link_end[l].cable);
             self.link_end[l].own.next = self.sideband[l].told.val();
-            self.sideband[l].heard.next = self.link_end[l].far.val();
+            self.sideband[l].heard.next = self.link_end[l].far_sideband.val();
             self.sideband[l].own_hints.next = self.router.hints_out.val();
             self.sideband[l].own_freed.next = 0.into();
             self.router.hints_in[l].next = self.sideband[l].far_hints.val();

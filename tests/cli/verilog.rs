@@ -2,6 +2,10 @@
 
 use crate::user::{User, cases, files_in};
 
+/// Verilator warns of a port with such a name, but only in a module that it does not inline.
+const CPP_WORDS: &str = "abort auto bool catch char complex delete deque double far float friend huge inline \
+    interrupt iterator list long map near operator override private public queue reference register \
+    requires set short stack switch template vector";
 const LARGEST_EXAMPLE: &str = "examples/slimfly.toml";
 
 fn is_clean(arguments: &str) {
@@ -14,6 +18,8 @@ fn is_clean(arguments: &str) {
         let is_port =
             |line: &&str| ["    input ", "    output "].iter().any(|it| line.starts_with(it));
         for port in text.lines().filter(is_port) {
+            let mut words = port.split("//").next().unwrap().split([' ', ',']);
+            assert!(!words.any(|it| CPP_WORDS.split(' ').any(|cpp| cpp == it)), "{file}: {port}");
             assert!(
                 port.split_once("// ").is_some_and(|(_, comment)| comment.len() > 5),
                 "{file}: {port}"

@@ -147,20 +147,20 @@ impl Logic for Combiner {
             }
         }
 
-        self.waiting.far.next = self.early.val().into();
-        self.is_float.far.next =
+        self.waiting.entering.next = self.early.val().into();
+        self.is_float.entering.next =
             (self.computes.val() && self.a.val().op == self.code.sum.val()).into();
-        self.late.d.next = self.waiting.near.val();
+        self.late.d.next = self.waiting.leaving.val();
         for k in 0..self.adder.len() {
             clock!(self, clock, adder[k]);
             self.adder[k].a.next = self.a.val().data.get_bits::<FIT>(0);
             self.adder[k].b.next = self.b.val().data.get_bits::<FIT>(0);
-            if self.is_float.near.val().any()
-                && self.waiting.near.val().datatype == self.adder_type[k].val()
+            if self.is_float.leaving.val().any()
+                && self.waiting.leaving.val().datatype == self.adder_type[k].val()
             {
                 self.late.d.next.data = self.adder[k].sum.val();
                 self.late.d.next.status =
-                    self.waiting.near.val().status | self.adder[k].flags.val();
+                    self.waiting.leaving.val().status | self.adder[k].flags.val();
             }
         }
         self.result.next = self.late.q.val();

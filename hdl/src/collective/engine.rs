@@ -159,9 +159,9 @@ impl Logic for Engine {
         self.chosen_term.next = self.slot[self.scheduler.down_tree.val().index()].falling.val();
         self.leaving.next = bits_as(self.chosen_term.val(), &self.leaving);
         self.leaving.next.tree = self.scheduler.down_tree.val();
-        self.falling.far.next = self.leaving.val().into();
+        self.falling.entering.next = self.leaving.val().into();
         self.risen.next = bits_as(self.reducer.term.val(), &self.risen);
-        self.fallen.next = bits_as(self.falling.near.val(), &self.fallen);
+        self.fallen.next = bits_as(self.falling.leaving.val(), &self.fallen);
 
         self.found[0].next = 0.into();
         self.upsets.next = bits_as(self.found[self.last_found.val().index()].val(), &self.upsets);
@@ -205,7 +205,8 @@ impl Logic for Engine {
                 self.member[e * self.trees.val().index() + t].may_send.next =
                     self.slot[t].may_send[e].val();
                 self.member[e * self.trees.val().index() + t].accepts.next =
-                    self.scheduler.falls_to.val().get_bit(e) && self.falling.near.val().tree == t;
+                    self.scheduler.falls_to.val().get_bit(e)
+                        && self.falling.leaving.val().tree == t;
             }
             for l in 0..self.link_mux.len() {
                 self.slot[t].arriving[l + self.first_link.val().index()].next =
@@ -239,7 +240,7 @@ impl Logic for Engine {
             self.link_mux[l].from_router.next = self.from_router[l].val();
             self.to_router[l].next = self.link_mux[l].to_router.val();
             self.to_link[l].next = self.link_mux[l].to_link.val();
-            self.link_mux[l].sent.next = self.falling.near.val();
+            self.link_mux[l].sent.next = self.falling.leaving.val();
             self.link_mux[l].is_sent.next =
                 self.scheduler.falls_to.val().get_bit(l + self.first_link.val().index());
             if self.scheduler.rises_to.val().get_bit(l + self.first_link.val().index()) {

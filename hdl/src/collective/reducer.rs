@@ -81,9 +81,9 @@ impl Logic for Reducer {
             self.combiner[k].b.next = self.heap[2 * k + 2].val();
             self.heap[k].next = self.combiner[k].result.val();
         }
-        self.up_tags.far.next = self.up_tag.val().into();
+        self.up_tags.entering.next = self.up_tag.val().into();
         self.decoder.combined.next = self.heap[0].val();
-        self.decoder.up_tag.next = self.up_tags.near.val();
+        self.decoder.up_tag.next = self.up_tags.leaving.val();
         self.decoder.is_final.next = self.is_final.val();
         self.decoder.router.next = self.router.val();
         self.finished.d.next = self.decoder.term.val();

@@ -84,7 +84,7 @@ pub(crate) struct LinkEndPorts {
     /// What the node tells the far end, apart from credits.
     pub(crate) own: Wire<In, Sideband>,
     /// What the far end has last told it.
-    pub(crate) far: Wire<Out, Sideband>,
+    pub(crate) far_sideband: Wire<Out, Sideband>,
     /// The state of the router's tables, which the far end must share for the link to come up.
     pub(crate) tables: Wire<In>,
     /// The link can take only the flits that are already granted.
@@ -111,7 +111,7 @@ impl LinkEnd {
             rx: Rx::new(&flit),
             tx: Tx::new(&flit),
             own: Wire::like(&sideband),
-            far: Wire::like(&sideband),
+            far_sideband: Wire::like(&sideband),
             tables: Wire::new(fabric.table_state_bits()),
             blocked: Bit::default(),
             is_pending: Bit::default(),
@@ -149,11 +149,11 @@ impl Logic for PlainEnd {
         self.cable.sideband_out.next = self.own.val();
         self.cable.sideband_out.next.credit = self.tx.credit.val().into();
 
-        self.flits.far.next = self.cable.flit_in.val();
-        self.sideband.far.next = self.cable.sideband_in.val().into();
-        self.tx.flit.next = self.flits.near.val();
-        self.far.next = self.sideband.near.val();
-        self.rx.credit.next = bits_as(self.sideband.near.val().credit, &self.rx.credit);
+        self.flits.entering.next = self.cable.flit_in.val();
+        self.sideband.entering.next = self.cable.sideband_in.val().into();
+        self.tx.flit.next = self.flits.leaving.val();
+        self.far_sideband.next = self.sideband.leaving.val();
+        self.rx.credit.next = bits_as(self.sideband.leaving.val().credit, &self.rx.credit);
 
         self.blocked.next = false;
         self.is_pending.next = false;
@@ -220,8 +220,8 @@ impl Logic for RetryEnd {
     fn update(&mut self) {
         clock!(self, clock, words, layer, totals, recovery);
         dff_setup!(self, clock, last_heard);
-        self.words.far.next = self.cable.word_in.val();
-        self.layer.arriving.next = self.words.near.val();
+        self.words.entering.next = self.cable.word_in.val();
+        self.layer.arriving.next = self.words.leaving.val();
         self.cable.word_out.next = self.layer.leaving.val();
         self.layer.is_taken.next = self.cable.taken.val().any();
         if self.pacer.present.val() {
@@ -257,7 +257,7 @@ impl Logic for RetryEnd {
             self.last_heard.d.next =
                 bits_as(self.last_heard.q.val().to_bits() & self.lasting.val(), &self.heard);
         }
-        self.far.next = self.last_heard.q.val();
+        self.far_sideband.next = self.last_heard.q.val();
 
         self.recovery.vc.next = self.rx.flit.val().vc;
         self.recovery.sent.next = self.layer.sent.val();

@@ -50,7 +50,7 @@ impl Logic for SidebandPort {
         self.told.next.hints = self.own_hints.val();
         self.told.next.freed = self.own_freed.val();
         self.far_hints.next = self.heard.val().hints;
-        self.freed.far.next = self.heard.val().freed;
-        self.far_freed.next = self.freed.near.val();
+        self.freed.entering.next = self.heard.val().freed;
+        self.far_freed.next = self.freed.leaving.val();
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct PortRegisters {
     /// For each of its memories: a word had one wrong bit.
     pub(super) single: Vec<Bit<Out>>,
     /// For each of its memories: a word had two.
-    pub(super) double: Vec<Bit<Out>>,
+    pub(super) uncorrected: Vec<Bit<Out>>,
     counter: Vec<Counter>,
     corrections: Optional<Counter>,
     corrected: Wire<Local>,
@@ -83,7 +83,7 @@ impl PortRegisters {
             dead: Bit::default(),
             busy: Bit::default(),
             single: many(OTHER_MEMORIES + banks, Bit::default),
-            double: many(OTHER_MEMORIES + banks, Bit::default),
+            uncorrected: many(OTHER_MEMORIES + banks, Bit::default),
             counter: counted[..if has_link_layer { counted.len() } else { 2 }]
                 .iter()
                 .map(|&register| Counter::new(1, sizes.bits_of(register)))
@@ -109,11 +109,11 @@ impl Logic for PortRegisters {
         self.busy.next = self.link.val().busy;
         self.single[0].next = self.events.val().route.table_corrected;
         self.single[1].next = self.upsets.val().corrected;
-        self.double[0].next = self.events.val().route.table_failed;
-        self.double[1].next = self.upsets.val().failed;
+        self.uncorrected[0].next = self.events.val().route.table_failed;
+        self.uncorrected[1].next = self.upsets.val().failed;
         for b in 0..self.banks.val().index() {
             self.single[b + 2].next = self.events.val().buffer_corrected.get_bit(b);
-            self.double[b + 2].next = self.events.val().buffer_failed.get_bit(b);
+            self.uncorrected[b + 2].next = self.events.val().buffer_failed.get_bit(b);
         }
 
         self.event[0].next = self.sent.val().into();

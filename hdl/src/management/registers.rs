@@ -333,7 +333,7 @@ impl Logic for Registers {
             self.discarded[p].next = self.port[p].discarded.val();
             self.dead[p].next = self.port[p].dead.val();
             self.single[p].next = self.port[p].single.val();
-            self.double[p].next = self.port[p].double.val();
+            self.double[p].next = self.port[p].uncorrected.val();
             self.quiet[p].next = self.settled[p].val() && !self.port[p].busy.val();
             self.upset[p].next = 0.into();
             if self.planted.q.val().get_bits::<8>(0) == p {

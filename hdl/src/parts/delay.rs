@@ -9,9 +9,9 @@ pub(crate) struct Delay<T: Value> {
     about: About,
     pub(crate) clock: Wire<In, Clock>,
     /// What leaves the pipeline.
-    pub(crate) near: Wire<Out, T>,
+    pub(crate) leaving: Wire<Out, T>,
     /// What enters it, packed.
-    pub(crate) far: Wire<In>,
+    pub(crate) entering: Wire<In>,
     stage: Vec<Reg<T>>,
     tap: Vec<Wire<Local, T>>,
     cycles: Const,
@@ -22,8 +22,8 @@ impl<T: Value> Delay<T> {
         Self {
             about: About::of::<Self>(format!("{name}_delay_{cycles}")).inline_if(cycles == 0),
             clock: Wire::default(),
-            near: Wire::like(shape),
-            far: Wire::new(shape.bits()),
+            leaving: Wire::like(shape),
+            entering: Wire::new(shape.bits()),
             stage: many(cycles, || Reg::reset_to(shape)),
             tap: many(cycles + 1, || Wire::like(shape)),
             cycles: Const::new(cycles),
@@ -42,12 +42,12 @@ impl<T: Value> Delay<T> {
 impl<T: Value> Logic for Delay<T> {
     #[hdl_gen]
     fn update(&mut self) {
-        self.tap[0].next = bits_as(self.far.val(), &self.near);
+        self.tap[0].next = bits_as(self.entering.val(), &self.leaving);
         for k in 0..self.stage.len() {
             clock!(self, clock, stage[k]);
             self.stage[k].d.next = self.tap[k].val();
             self.tap[k + 1].next = self.stage[k].q.val();
         }
-        self.near.next = self.tap[self.cycles.val().index()].val();
+        self.leaving.next = self.tap[self.cycles.val().index()].val();
     }
 }

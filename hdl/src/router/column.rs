@@ -200,7 +200,7 @@ impl Logic for Column {
             clock!(self, clock, watchdog);
             self.claim.next = self.watchdog.claim.val();
             for i in 0..self.banks.len() {
-                self.banks[i].watched.next = self.watchdog.queue.val();
+                self.banks[i].watched.next = self.watchdog.watched.val();
                 self.watchdog.report[i].next = self.banks[i].report.val();
                 if self.watchdog.port.val() == i {
                     self.banks[i].urgent.next = self.claim.val().valid;

@@ -16,7 +16,7 @@ pub(crate) struct Watchdog {
     /// The input that it is visiting.
     pub(crate) port: Wire<Out>,
     /// The queue that it is visiting.
-    pub(crate) queue: Wire<Out>,
+    pub(crate) watched: Wire<Out>,
     /// What one input reports of that queue.
     pub(crate) report: Vec<Wire<In, Report>>,
     /// To the outputs.
@@ -53,7 +53,7 @@ impl Watchdog {
                 .qualified(format!("for_{outputs}_outputs")),
             clock: Wire::default(),
             port: Wire::new(node.port_bits()),
-            queue: Wire::new(index_bits(queues)),
+            watched: Wire::new(index_bits(queues)),
             report: many(node.radix(), || Wire::like(&report)),
             claim: Wire::like(&claim),
             claim_is_free: many(outputs, Bit::default),
@@ -77,7 +77,7 @@ impl Logic for Watchdog {
     fn update(&mut self) {
         dff_setup!(self, clock, at_port, at_queue, passed_over, claimed, was_claimed, was_free);
         self.port.next = self.at_port.q.val();
-        self.queue.next = self.at_queue.q.val();
+        self.watched.next = self.at_queue.q.val();
         self.seen.next = self.report[self.at_port.q.val().index()].val();
 
         if !self.seen.val().waiting {

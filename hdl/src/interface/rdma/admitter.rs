@@ -25,7 +25,7 @@ pub(super) struct Admitter {
     about: About,
     pub(super) clock: Wire<In, Clock>,
     /// From the windows.
-    pub(super) short: Wire<In, Packet>,
+    pub(super) short_packet: Wire<In, Packet>,
     /// It is taken at this edge.
     pub(super) short_taken: Bit<Out>,
     /// From the work queue.
@@ -83,7 +83,7 @@ impl Admitter {
         Self {
             about: About::of::<Self>("rdma_admitter"),
             clock: Wire::default(),
-            short: Wire::like(&Packet::shape()),
+            short_packet: Wire::like(&Packet::shape()),
             short_taken: Bit::default(),
             queued: Wire::like(&Packet::shape()),
             queued_taken: Bit::default(),
@@ -129,14 +129,14 @@ impl Logic for Admitter {
         dff_setup!(self, clock, phase, is_short, is_known, is_unreachable, is_locked, comparand);
         self.packet.next = self.queued.val();
         if self.is_short.q.val() {
-            self.packet.next = self.short.val();
+            self.packet.next = self.short_packet.val();
         }
         self.target.next = self.packet.val().target;
         if self.phase.q.val() == self.at.idle.val() {
-            self.is_short.d.next = self.short.val().valid;
+            self.is_short.d.next = self.short_packet.val().valid;
             self.target.next = self.queued.val().target;
-            if self.short.val().valid {
-                self.target.next = self.short.val().target;
+            if self.short_packet.val().valid {
+                self.target.next = self.short_packet.val().target;
             }
         }
         self.is_known.d.next = !(self.target.val() >> self.peer_bits.val()).any()
@@ -212,7 +212,7 @@ impl Logic for Admitter {
             if self.greets.val() {
                 self.phase.d.next = self.at.greeting.val();
             }
-        } else if self.short.val().valid || self.queued.val().valid {
+        } else if self.short_packet.val().valid || self.queued.val().valid {
             self.phase.d.next = self.at.waiting.val();
         }
     }

@@ -22,7 +22,7 @@ pub(super) struct Retirer {
     /// The end of a hello.
     pub(super) greeted: Wire<Out, Verdict>,
     /// The end of an access to a window.
-    pub(super) short: Wire<Out, Verdict>,
+    pub(super) short_verdict: Wire<Out, Verdict>,
     /// The completions that have been written.
     pub(super) completed: Wire<Out>,
     /// A packet of the oldest operation has failed.
@@ -51,7 +51,7 @@ impl Retirer {
             ticket: Wire::like(&Ticket::shape()),
             retires: Bit::default(),
             greeted: Wire::like(&Verdict::shape()),
-            short: Wire::like(&Verdict::shape()),
+            short_verdict: Wire::like(&Verdict::shape()),
             completed: Wire::new(HALF_BITS),
             has_failed: Bit::default(),
             job: Wire::like(&Job::shape()),
@@ -77,8 +77,8 @@ impl Logic for Retirer {
             self.ending.val().valid || (self.oldest.val().valid && !self.ticket.val().completes);
         self.greeted.next = self.oldest.val();
         self.greeted.next.valid = self.oldest.val().valid && self.ticket.val().is_hello;
-        self.short.next = self.oldest.val();
-        self.short.next.valid = self.oldest.val().valid && self.ticket.val().is_short;
+        self.short_verdict.next = self.oldest.val();
+        self.short_verdict.next.valid = self.oldest.val().valid && self.ticket.val().is_short;
 
         self.job.next.valid = self.is_writing.q.val();
         self.job.next.address = bits(self.address.q.val(), 32) << 3;

@@ -101,7 +101,7 @@ impl Logic for Rdma {
         self.registers.completed.next = self.retirer.completed.val();
         self.registers.filled.next = self.responder.filled.val();
         self.registers.taken.next = self.admitter.short_taken.val();
-        self.registers.ended.next = self.retirer.short.val();
+        self.registers.ended.next = self.retirer.short_verdict.val();
         self.registers.result.next = self.collector.result.val();
 
         self.fetcher.work.next = self.registers.work.val();
@@ -111,7 +111,7 @@ impl Logic for Rdma {
         self.fetcher.has_failed.next = self.retirer.has_failed.val();
         self.fetcher.taken.next = self.admitter.queued_taken.val();
 
-        self.admitter.short.next = self.registers.packet.val();
+        self.admitter.short_packet.next = self.registers.packet.val();
         self.admitter.queued.next = self.fetcher.packet.val();
         self.admitter.has_room.next = self.slots.has_room.val();
         self.admitter.is_empty.next = self.slots.is_empty.val();

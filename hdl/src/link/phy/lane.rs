@@ -190,9 +190,9 @@ impl Logic for Lane {
                 self.pair.next = self.recent.val().get_bits::<FIT>(self.pair_lows[k].val().index());
             }
         }
-        self.aligned.far.next = (self.pair.val() >> self.start_bit.q.val()).get_bits::<FIT>(0);
-        self.word.next = self.aligned.near.val().get_bits::<FIT>(1);
+        self.aligned.entering.next = (self.pair.val() >> self.start_bit.q.val()).get_bits::<FIT>(0);
+        self.word.next = self.aligned.leaving.val().get_bits::<FIT>(1);
         self.is_marked.next =
-            self.aligned.near.val().get_bit(0) == self.aligned.near.val().get_bit(1);
+            self.aligned.leaving.val().get_bit(0) == self.aligned.leaving.val().get_bit(1);
     }
 }
